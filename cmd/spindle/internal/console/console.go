@@ -1,0 +1,62 @@
+// Package console prints results, notes and progress. Results go to standard
+// output; everything else goes to standard error.
+package console
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// A Console is a command's standard streams.
+type Console struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// JSON is set if results are wanted as JSON rather than for people.
+	JSON bool
+}
+
+// Result prints value as JSON, or else calls forPeople with a writer that
+// aligns tab-separated columns.
+func (c *Console) Result(value any, forPeople func(w io.Writer)) error {
+	if c.JSON {
+		encoder := json.NewEncoder(c.Out)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	}
+	columns := tabwriter.NewWriter(c.Out, 0, 0, 2, ' ', 0)
+	forPeople(columns)
+	return columns.Flush()
+}
+
+// Notef prints one line on standard error.
+func (c *Console) Notef(format string, args ...any) {
+	fmt.Fprintln(c.Err, Text(fmt.Sprintf(format, args...)))
+}
+
+// Text spells out control characters, so that a name from a file cannot steer
+// a terminal or break a line.
+func Text(s string) string {
+	var text strings.Builder
+	for _, r := range s {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			text.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
+}
+
+// IsTerminal reports whether a stream is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,97 @@
+// Package dataset holds labelled data in the two forms that training takes:
+// recordings, which are filtered and cut into windows, and tables of feature
+// rows, which are used as they are.
+//
+// Matrices are row-major float32 slices. A class is an index into Set.Classes.
+package dataset
+
+import "context"
+
+// Unlabelled is the class of a row or window that has none.
+const Unlabelled = -1
+
+// A Set holds recordings or a table, never both.
+type Set struct {
+	Classes    []string
+	Recordings []Recording
+	Table      *Table
+}
+
+// A Table is rows of features.
+type Table struct {
+	// Width is the number of features in a row.
+	Width int
+	// X holds the rows.
+	X []float32
+	// Y holds each row's class.
+	Y []int
+	// Groups numbers, for each row, the unit that validation keeps on one side
+	// of a split. It is nil if the rows are independent.
+	Groups []int
+	// Parts names the files that the rows came from, in order.
+	Parts []Part
+}
+
+// A Part is the run of a table's rows that one file gave.
+type Part struct {
+	Name string
+	Rows int
+}
+
+// Rows is the number of rows.
+func (t *Table) Rows() int { return len(t.Y) }
+
+// Row returns row i without copying it.
+func (t *Table) Row(i int) []float32 { return t.X[i*t.Width : (i+1)*t.Width] }
+
+// A Layout says what the frames of a signal hold.
+type Layout struct {
+	// Rate is in frames a second, or 0 if not stated.
+	Rate float64
+	// Channels is the number of values in a frame.
+	Channels int
+	// Names names the channels, or is nil if they are not stated.
+	Names []string
+	// Rails holds each channel's converter limits, or is nil if unknown.
+	Rails []Rails
+}
+
+// Rails are the lowest and highest microvolts that a converter can give. Both
+// are 0 if unknown.
+type Rails struct{ Low, High float32 }
+
+// A Chunk is a run of consecutive frames. A jump in Index from one chunk's end
+// to the next one's start is a gap.
+type Chunk struct {
+	// Index is the index of the first frame.
+	Index int64
+	// Samples holds whole frames in microvolts.
+	Samples []float32
+	// LeadOff has bit c set if the sensor reports channel c's electrode off.
+	LeadOff uint64
+}
+
+// A Recording is one continuous signal, apart from its gaps. It is played
+// rather than held, so its length costs no memory.
+type Recording struct {
+	Name string
+	// Group names the unit that validation keeps on one side of a split: the
+	// recording itself, or its subject.
+	Group  string
+	Layout Layout
+	// Precut is set if the recording is a single window cut by someone else.
+	Precut bool
+	// Spans lists the labelled stretches, ordered by start.
+	Spans []Span
+	// Play passes the signal to yield from its start, and stops at yield's
+	// first error. A chunk is valid only during the call. Play may be called
+	// many times, and from several goroutines at once.
+	Play func(ctx context.Context, yield func(Chunk) error) error
+}
+
+// A Span gives one class to the time from Start up to End, in seconds from
+// frame 0. A span that covers a whole recording ends at +Inf.
+type Span struct {
+	Start, End float64
+	Class      int
+}

@@ -1,0 +1,55 @@
+// Package testenv finds the real data and the outside programs that Spindle's
+// tests use, and skips a test when they are absent.
+package testenv
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Data returns the path of a file or folder under $SPINDLE_DATA.
+func Data(t testing.TB, elem ...string) string {
+	t.Helper()
+	root := os.Getenv("SPINDLE_DATA")
+	if root == "" {
+		t.Skip("SPINDLE_DATA is not set")
+	}
+	return filepath.Join(root, filepath.Join(elem...))
+}
+
+// Program returns the path of a program on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		t.Skipf("%s is not on PATH", name)
+	}
+	return path
+}
+
+// Python returns the path of python3, if it has the given top-level modules.
+func Python(t testing.TB, modules ...string) string {
+	t.Helper()
+	const probe = "import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"
+	python := Program(t, "python3")
+	if exec.Command(python, append([]string{"-c", probe}, modules...)...).Run() != nil {
+		t.Skipf("python3 lacks one of %v", modules)
+	}
+	return python
+}
+
+// Run runs a program and returns its standard output. A failure ends the test.
+func Run(t testing.TB, program string, args ...string) []byte {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %q: %v\n%s%s", program, args, err, out, &stderr)
+	}
+	return out
+}
