@@ -1,0 +1,125 @@
+package quality
+
+import (
+	"math"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+)
+
+const (
+	// Living tissue never holds a converter at one value for this long.
+	flatSeconds = 0.25
+	flatSamples = 24
+	// A seizure may graze the converter's limit, so a few clipped samples pass.
+	railedShare = 0.1
+	// A signal that spans only a few converter steps rests on its extremes by chance.
+	plateauSteps = 16
+	// Epileptic spikes reach about 25 times the mean step between samples.
+	glitchRatio = 50
+	humShare    = 0.5
+)
+
+// A Defect makes a window unfit to train on.
+type Defect uint8
+
+// The defects. Flat and Railed are hard evidence of a sensor fault.
+const (
+	None Defect = iota
+	Glitch
+	Flat
+	Railed
+)
+
+func (d Defect) String() string { return [...]string{"ok", "glitch", "flat", "railed"}[d] }
+
+// A Reading describes one window of one channel. Amplitudes are in the
+// samples' unit.
+type Reading struct {
+	Defect Defect
+	// RMS is taken about the mean.
+	RMS float32
+	// Slope and Curve are the mean absolute first and second differences, which
+	// measure the middle and the top of the spectrum.
+	Slope, Curve float32
+	// Hum is the RMS of the stronger mains tone, and HumHz its frequency. Both
+	// are 0 if the sample rate is too low to show one.
+	Hum, HumHz float32
+}
+
+// Humming reports whether mains hum holds most of the window's power.
+func (r Reading) Humming() bool { return r.Hum*r.Hum > humShare*r.RMS*r.RMS }
+
+// A Checker checks windows of one length and rate. It is read-only, so
+// goroutines may share it.
+type Checker struct {
+	length  int
+	flatRun int
+	tones   []tone
+}
+
+// NewChecker returns a checker for windows of the given number of samples.
+func NewChecker(rate float64, length int) *Checker {
+	return &Checker{
+		length:  length,
+		flatRun: min(length, max(flatSamples, int(flatSeconds*rate))),
+		tones:   mainsTones(rate, length),
+	}
+}
+
+// Check judges one window, and allocates nothing. The rails may be zero.
+func (c *Checker) Check(window []float32, rails dataset.Rails) Reading {
+	if len(window) != c.length {
+		panic("quality: wrong window length")
+	}
+	if len(window) < 3 {
+		return Reading{}
+	}
+	s := summarize(window)
+	n := float32(len(window))
+	r := Reading{RMS: s.rms, Slope: s.steps / (n - 1), Curve: s.bends / (n - 2)}
+	for i := range c.tones {
+		if hum := c.tones[i].rms(window); hum > r.Hum {
+			r.Hum, r.HumHz = hum, c.tones[i].hz
+		}
+	}
+	// A spike makes two large steps, which must not count towards the usual one.
+	usualStep := (s.steps - 2*s.largestStep) / (n - 1)
+	if len(window) >= flatSamples && s.largestStep > glitchRatio*usualStep {
+		r.Defect = Glitch
+	}
+	nearRail := rails.High > rails.Low && (s.low <= rails.Low || s.high >= rails.High)
+	if nearRail || s.repeats >= min(c.flatRun-1, int(railedShare/2*n)) {
+		r.Defect = max(r.Defect, c.stuck(window, s, rails))
+	}
+	return r
+}
+
+// stuck looks closely at a window that has many repeated values.
+func (c *Checker) stuck(window []float32, s summary, rails dataset.Rails) Defect {
+	run, longestRun, atRail, onPlateau := 0, 0, 0, 0
+	smallestStep := float32(math.Inf(1))
+	for i, v := range window {
+		if i > 0 && v != window[i-1] {
+			run = 0
+			smallestStep = min(smallestStep, max(v-window[i-1], window[i-1]-v))
+		}
+		run++
+		longestRun = max(longestRun, run)
+		if rails.High > rails.Low && (v <= rails.Low || v >= rails.High) {
+			atRail++
+		}
+		if v == s.low || v == s.high {
+			onPlateau++
+		}
+	}
+	limit := max(3, int(railedShare*float64(len(window))))
+	switch {
+	case atRail >= limit:
+		return Railed
+	case longestRun >= c.flatRun:
+		return Flat
+	case onPlateau >= limit && s.high-s.low >= plateauSteps*smallestStep:
+		return Railed
+	}
+	return None
+}
