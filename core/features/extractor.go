@@ -1,0 +1,134 @@
+package features
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// A Kind names a set of features.
+type Kind string
+
+// The kinds of features.
+const (
+	// Raw is the samples themselves.
+	Raw Kind = "raw"
+	// EEG is each channel's spectrum and waveform, summarised.
+	EEG Kind = "eeg"
+	// Covariance is the channels' covariance matrix, which a Transform maps to
+	// the tangent space at the training windows' mean.
+	Covariance Kind = "covariance"
+)
+
+const (
+	// MinWindow is the fewest samples that EEG and Covariance describe.
+	MinWindow = 16
+	// MaxCovarianceChannels bounds Covariance, whose cost is cubic in them.
+	MaxCovarianceChannels = 256
+)
+
+// A Shape describes the windows that an Extractor is given.
+type Shape struct {
+	// Rate is in samples a second. Only EEG needs it.
+	Rate float64
+	// Channels and Window are the number of channels and of samples in each.
+	Channels, Window int
+	// Top is the highest frequency to describe, or 0 for half the rate.
+	Top float64
+}
+
+// Validate reports whether the kind exists and can describe such windows.
+func (k Kind) Validate(s Shape) error {
+	switch {
+	case k != Raw && k != EEG && k != Covariance:
+		return fmt.Errorf("unknown features %q: choose eeg, covariance or raw", k)
+	case s.Channels < 1 || s.Window < 1:
+		return fmt.Errorf("a window of %d channels by %d samples is empty", s.Channels, s.Window)
+	case k != Raw && s.Window < MinWindow:
+		return fmt.Errorf("%s features need a window of at least %d samples, not %d", k, MinWindow, s.Window)
+	case k == EEG && !(s.Rate > 0):
+		return fmt.Errorf("%s features need a sample rate", k)
+	case k == Covariance && s.Channels > MaxCovarianceChannels:
+		return fmt.Errorf("%s features take at most %d channels, not %d", k, MaxCovarianceChannels, s.Channels)
+	}
+	return nil
+}
+
+// Width is the number of features in a row, for a shape that is valid.
+func (k Kind) Width(s Shape) int {
+	switch k {
+	case EEG:
+		return eegWidth(s)
+	case Covariance:
+		return triangle(s.Channels)
+	default:
+		return s.Channels * s.Window
+	}
+}
+
+// An Extractor computes one kind of features.
+type Extractor struct {
+	shape Shape
+	width int
+	set   featureSet
+}
+
+type featureSet interface {
+	extract(dst, window []float32)
+	names(channels []string) []string
+}
+
+// NewExtractor returns an extractor for windows of the given shape.
+func NewExtractor(kind Kind, shape Shape) (*Extractor, error) {
+	if err := kind.Validate(shape); err != nil {
+		return nil, err
+	}
+	e := &Extractor{shape: shape, width: kind.Width(shape)}
+	switch kind {
+	case EEG:
+		e.set = newEEG(shape)
+	case Covariance:
+		e.set = newCovariance(shape)
+	default:
+		e.set = raw{shape.Window}
+	}
+	return e, nil
+}
+
+// Width is the number of features in a row.
+func (e *Extractor) Width() int { return e.width }
+
+// Names names each feature after the channels, which are numbered if nil.
+func (e *Extractor) Names(channels []string) []string {
+	if channels == nil {
+		for c := range e.shape.Channels {
+			channels = append(channels, "ch"+strconv.Itoa(c+1))
+		}
+	}
+	return e.set.names(channels)
+}
+
+// Extract writes one window's features. They are finite if no sample's
+// magnitude exceeds MaxSample.
+func (e *Extractor) Extract(dst, window []float32) {
+	if len(dst) != e.width || len(window) != e.shape.Channels*e.shape.Window {
+		panic("features: wrong length")
+	}
+	e.set.extract(dst, window)
+}
+
+// MaxSample is the largest magnitude that a sample may have: a megavolt.
+const MaxSample = 1e12
+
+type raw struct{ length int }
+
+func (raw) extract(dst, window []float32) { copy(dst, window) }
+
+func (r raw) names(channels []string) []string {
+	var names []string
+	for _, channel := range channels {
+		for i := range r.length {
+			names = append(names, channel+" sample "+strconv.Itoa(i))
+		}
+	}
+	return names
+}

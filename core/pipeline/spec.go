@@ -1,0 +1,223 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/dsp"
+	"github.com/spindle-eeg/spindle/core/features"
+)
+
+// Limits on a Spec, which bound the memory that a model file can ask for.
+const (
+	MaxRate     = 1e6
+	MaxChannels = 1024
+	// MaxValues bounds a window's samples over all channels, and the hop.
+	MaxValues = 1 << 22
+
+	minRate  = 0.01
+	maxMains = 8
+	// Below this share of the rate, a filter's poles are too close to 1 to place.
+	minCutoff = 1e-7
+)
+
+// The references that are not a channel's name.
+const (
+	NoReference      = "none"
+	AverageReference = "average"
+)
+
+const (
+	defaultWindowSeconds = 2
+	highPassOrder        = 2
+	lowPassOrder         = 4
+	notchWidth           = 2 // Hz
+)
+
+// A Spec describes the path from samples to features.
+type Spec struct {
+	// Rate is in frames a second. It may be 0, for unknown, only if nothing
+	// needs it: no filter, and features other than EEG.
+	Rate float64 `json:"rate"`
+	// Channels is the number of channels.
+	Channels int `json:"channels"`
+	// Names names them, or is nil.
+	Names []string `json:"names,omitempty"`
+	// Band is empty, or the pass band's two edges in Hz. An edge of 0 is open.
+	Band []float64 `json:"band,omitempty"`
+	// Mains lists the frequencies to notch.
+	Mains []float64 `json:"mains,omitempty"`
+	// Reference is what to subtract from each channel: "" or NoReference,
+	// AverageReference, or the name of any channel of the input.
+	Reference string `json:"reference,omitempty"`
+	// Window is a window's length, and Hop the step between two, in frames.
+	Window int `json:"window"`
+	Hop    int `json:"hop"`
+	// Features is the kind of features taken from each window.
+	Features features.Kind `json:"features"`
+}
+
+// WithDefaults fills the fields that are zero or nil to suit a signal. To ask
+// for no filter, set Band and Mains to empty slices that are not nil.
+//
+// precut is 0 for a continuous signal. For windows that someone else has cut it
+// is their length. Those are too short for a filter to settle in, so by default
+// they get none.
+func (s Spec) WithDefaults(in dataset.Layout, precut int) Spec {
+	if s.Rate == 0 {
+		s.Rate = in.Rate
+	}
+	if s.Names == nil && s.Channels == 0 {
+		s.Names, s.Channels = slices.Clone(in.Names), in.Channels
+	}
+	if s.Channels == 0 {
+		s.Channels = len(s.Names)
+	}
+	if s.Features == "" {
+		s.Features = features.EEG
+	}
+	if precut > 0 {
+		return s.withPrecutDefaults(in.Rate, precut)
+	}
+	if s.Band == nil {
+		s.Band = defaultBand(s.Features, s.Rate)
+	}
+	if s.Mains == nil {
+		s.Mains = slices.DeleteFunc([]float64{50, 60}, func(hz float64) bool { return !notchFits(hz, s.Rate) })
+	}
+	if s.Window == 0 {
+		s.Window = max(features.MinWindow, int(math.Round(defaultWindowSeconds*s.Rate)))
+	}
+	if s.Hop == 0 {
+		s.Hop = max(1, s.Window/2)
+	}
+	return s
+}
+
+func (s Spec) withPrecutDefaults(rate float64, length int) Spec {
+	if s.Window == 0 {
+		s.Window = length
+		if needsResampling(rate, s.Rate) {
+			s.Window = int(float64(length) * s.Rate / rate)
+		}
+	}
+	if s.Hop == 0 {
+		s.Hop = s.Window
+	}
+	return s
+}
+
+// defaultBand keeps all that the features can use. Covariance does not tell
+// frequencies apart, so it gets the mu and beta rhythms alone.
+func defaultBand(kind features.Kind, rate float64) []float64 {
+	low, high := 0.5, 70.0
+	if kind == features.Covariance {
+		low, high = 8, 30
+	}
+	if high >= 0.45*rate {
+		high = 0
+	}
+	if low >= 0.25*rate {
+		low = 0
+	}
+	return []float64{low, high}
+}
+
+func notchFits(hz, rate float64) bool { return hz > notchWidth && hz+notchWidth/2 < rate/2 }
+
+// Validate reports the first thing wrong with the spec.
+func (s Spec) Validate() error {
+	switch {
+	case s.Rate != 0 && !(s.Rate >= minRate && s.Rate <= MaxRate):
+		return fmt.Errorf("a rate of %g Hz is outside %g to %.0f", s.Rate, minRate, MaxRate)
+	case s.Channels < 1 || s.Channels > MaxChannels:
+		return fmt.Errorf("%d channels is outside 1 to %d", s.Channels, MaxChannels)
+	case s.Names != nil && len(s.Names) != s.Channels:
+		return fmt.Errorf("%d channels have %d names", s.Channels, len(s.Names))
+	case s.Window < 1 || s.Window > MaxValues/s.Channels:
+		return fmt.Errorf("a window of %d samples is outside 1 to %d", s.Window, MaxValues/s.Channels)
+	case s.Hop < 1 || s.Hop > MaxValues:
+		return fmt.Errorf("a hop of %d samples is outside 1 to %d", s.Hop, MaxValues)
+	case s.Channels == 1 && s.referenced() && (s.averaged() || len(s.Names) == 1 && SameChannel(s.Names[0], s.Reference)):
+		return fmt.Errorf("the reference %q would leave nothing of the only channel", s.Reference)
+	}
+	if err := s.validateFilters(); err != nil {
+		return err
+	}
+	return s.Features.Validate(s.shape())
+}
+
+func (s Spec) validateFilters() error {
+	low, high := s.edges()
+	switch {
+	case len(s.Band) != 0 && len(s.Band) != 2:
+		return fmt.Errorf("a band has two edges, not %d", len(s.Band))
+	case len(s.Mains) > maxMains:
+		return fmt.Errorf("%d notches are more than %d", len(s.Mains), maxMains)
+	case s.Rate == 0 && (low != 0 || high != 0 || len(s.Mains) > 0):
+		return errors.New("filtering needs a sample rate")
+	case high != 0 && low >= high:
+		return fmt.Errorf("the band %g to %g Hz must run from low to high", low, high)
+	}
+	for _, edge := range s.Band {
+		if edge != 0 && !(edge >= minCutoff*s.Rate && edge < s.Rate/2) {
+			return fmt.Errorf("the band's edge at %g Hz must be above 0 and below %g Hz, half the rate", edge, s.Rate/2)
+		}
+	}
+	for _, hz := range s.Mains {
+		if !notchFits(hz, s.Rate) {
+			return fmt.Errorf("mains at %g Hz cannot be notched at a rate of %g Hz", hz, s.Rate)
+		}
+	}
+	return nil
+}
+
+// Width is the number of features that a window of a valid spec gives.
+func (s Spec) Width() int { return s.Features.Width(s.shape()) }
+
+// NewExtractor returns an extractor for the spec's filtered windows.
+func (s Spec) NewExtractor() (*features.Extractor, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	return features.NewExtractor(s.Features, s.shape())
+}
+
+func (s Spec) shape() features.Shape {
+	_, high := s.edges()
+	return features.Shape{Rate: s.Rate, Channels: s.Channels, Window: s.Window, Top: high}
+}
+
+func (s Spec) edges() (low, high float64) {
+	if len(s.Band) != 2 {
+		return 0, 0
+	}
+	return s.Band[0], s.Band[1]
+}
+
+func (s Spec) referenced() bool {
+	return s.Reference != "" && !strings.EqualFold(s.Reference, NoReference)
+}
+
+func (s Spec) averaged() bool { return strings.EqualFold(s.Reference, AverageReference) }
+
+// sections designs the filter. The high-pass comes first, so that the others
+// never see an electrode's offset.
+func (s Spec) sections() []dsp.Section {
+	var sections []dsp.Section
+	low, high := s.edges()
+	if low > 0 {
+		sections = dsp.HighPass(highPassOrder, low, s.Rate)
+	}
+	if high > 0 {
+		sections = append(sections, dsp.LowPass(lowPassOrder, high, s.Rate)...)
+	}
+	for _, hz := range s.Mains {
+		sections = append(sections, dsp.Notch(hz, notchWidth, s.Rate))
+	}
+	return sections
+}
