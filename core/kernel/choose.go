@@ -1,0 +1,21 @@
+package kernel
+
+import "os"
+
+// vectorized says whether the vector forms are in use.
+var vectorized = hasVectors() && os.Getenv("SPINDLE_KERNEL") != "scalar"
+
+// Name names the kernels in use: "avx2", "neon" or "scalar".
+func Name() string {
+	if vectorized {
+		return vectorName
+	}
+	return "scalar"
+}
+
+// mustMatch panics unless two lengths are equal.
+func mustMatch(a, b int) {
+	if a != b {
+		panic("kernel: lengths differ")
+	}
+}

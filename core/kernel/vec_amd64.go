@@ -1,0 +1,42 @@
+//go:build go1.27 && goexperiment.simd
+
+package kernel
+
+import (
+	"simd/archsimd"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+const (
+	vectorName = "avx2"
+	lanes      = 8
+)
+
+type (
+	vec  = archsimd.Float32x8
+	ivec = archsimd.Int32x8
+)
+
+func hasVectors() bool { return cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3) }
+
+func load(p *block) vec     { return archsimd.LoadFloat32x8Array(p) }
+func splat(x float32) vec   { return archsimd.BroadcastFloat32x8(x) }
+func splatInt(x int32) ivec { return archsimd.BroadcastInt32x8(x) }
+
+// loadPart loads up to a vector from s, and zeros for the rest.
+func loadPart(s []float32) vec {
+	v, _ := archsimd.LoadFloat32x8Part(s)
+	return v
+}
+
+// sum adds the lanes of v.
+func sum(v vec) float32 {
+	h := v.GetLo().Add(v.GetHi())
+	h = h.ConcatAddPairs(h)
+	return h.ConcatAddPairs(h).GetElem(0)
+}
+
+// leave must end every vector kernel. Go's scalar arithmetic is SSE, which can
+// run fifty times slower while the upper halves of the registers are in use.
+func leave() { archsimd.ClearAVXUpperBits() }

@@ -1,0 +1,40 @@
+//go:build go1.27 && goexperiment.simd
+
+package kernel
+
+import (
+	"simd/archsimd"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+const (
+	vectorName = "neon"
+	lanes      = 4
+)
+
+type (
+	vec  = archsimd.Float32x4
+	ivec = archsimd.Int32x4
+)
+
+func hasVectors() bool { return cpuid.CPU.Supports(cpuid.ASIMD) }
+
+func load(p *block) vec     { return archsimd.LoadFloat32x4Array(p) }
+func splat(x float32) vec   { return archsimd.BroadcastFloat32x4(x) }
+func splatInt(x int32) ivec { return archsimd.BroadcastInt32x4(x) }
+
+// loadPart loads up to a vector from s, and zeros for the rest.
+func loadPart(s []float32) vec {
+	v, _ := archsimd.LoadFloat32x4Part(s)
+	return v
+}
+
+// sum adds the lanes of v.
+func sum(v vec) float32 {
+	v = v.ConcatAddPairs(v)
+	return v.ConcatAddPairs(v).GetElem(0)
+}
+
+// leave ends a vector kernel. NEON needs nothing done.
+func leave() {}

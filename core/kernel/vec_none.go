@@ -1,0 +1,14 @@
+//go:build !(go1.27 && goexperiment.simd && (amd64 || arm64))
+
+package kernel
+
+const (
+	vectorName = ""
+	// lanes still sets the padding of packed data.
+	lanes = 4
+)
+
+func hasVectors() bool { return false }
+
+// switches is empty: there is only one form of each kernel.
+var switches []func() //nolint:unused // The tester reads it in every build.

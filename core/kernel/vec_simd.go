@@ -1,0 +1,33 @@
+//go:build go1.27 && goexperiment.simd && (amd64 || arm64)
+
+package kernel
+
+import "unsafe"
+
+// A block is a vector in memory.
+type block = [lanes]float32
+
+// blocks views the whole vectors of s. Ranging over it needs no bounds checks.
+func blocks(s []float32) []block {
+	return unsafe.Slice((*block)(unsafe.Pointer(unsafe.SliceData(s))), len(s)/lanes)
+}
+
+// rest returns what blocks leaves out.
+func rest(s []float32) []float32 { return s[len(s)&^(lanes-1):] }
+
+// switches each set one kernel to the form that vectorized asks for. The tester
+// runs them again to try both forms.
+var switches []func()
+
+// accelerate gives a kernel, which holds its scalar form, a vector form.
+func accelerate[F any](kernel *F, vector F) {
+	scalar := *kernel
+	choose := func() {
+		*kernel = scalar
+		if vectorized {
+			*kernel = vector
+		}
+	}
+	choose()
+	switches = append(switches, choose)
+}
