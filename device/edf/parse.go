@@ -1,0 +1,310 @@
+package edf
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spindle-eeg/spindle/device"
+	"golang.org/x/text/encoding/charmap"
+)
+
+// Limits on what a header may state.
+const (
+	maxSignals        = 4096
+	maxAnnotationRoom = 16 << 20 // bytes of one record
+	maxRate           = 1e7
+	maxSeconds        = 1e10
+)
+
+// An extent is the place of one signal within a record, in bytes.
+type extent struct{ offset, size int64 }
+
+// readHeader fills in the header and the layout of a record.
+func (f *File) readHeader(size int64) error {
+	head := make([]byte, min(size, blockSize))
+	if err := f.readAt(head, 0); err != nil {
+		return err
+	}
+	if !Is(head) {
+		return errors.New("not an EDF or BDF file")
+	}
+	if len(head) < blockSize {
+		return errors.New("the file ends inside its header")
+	}
+	signals, err := strconv.Atoi(text(head[252:256]))
+	if err != nil || signals < 1 || signals > maxSignals {
+		return fmt.Errorf("the header states %q signals; 1 to %d are allowed", text(head[252:256]), maxSignals)
+	}
+	f.headerSize = int64(signals+1) * blockSize
+	if f.headerSize > size {
+		return fmt.Errorf("the header states %d signals, but the file ends inside their descriptions", signals)
+	}
+	if stated, ok := number(text(head[184:192]), 0); ok && stated != float64(f.headerSize) {
+		return fmt.Errorf("the header states that it has %g bytes, but %d signals need %d", stated, signals, f.headerSize)
+	}
+	head = append(head, make([]byte, f.headerSize-blockSize)...)
+	if err := f.readAt(head[blockSize:], blockSize); err != nil {
+		return err
+	}
+	if err := f.parseGeneral(head); err != nil {
+		return err
+	}
+	if err := f.parseSignals(head[blockSize:], signals); err != nil {
+		return err
+	}
+	return f.countRecords(head, size-f.headerSize)
+}
+
+func (f *File) parseGeneral(head []byte) error {
+	f.Format = EDF
+	if head[0] == bdfVersion[0] {
+		f.Format = BDF
+	}
+	f.Discontinuous = string(head[193:197]) == "DF+D"
+	f.Patient = text(head[8:88])
+	var ok bool
+	if f.RecordDuration, ok = number(text(head[244:252]), 0); !ok || f.RecordDuration < 0 || f.RecordDuration > maxSeconds {
+		return fmt.Errorf("the header states a record duration of %q", text(head[244:252]))
+	}
+	recording := strings.Fields(text(head[88:168]))
+	zone := time.Local
+	if f.own = len(recording) > 4 && recording[4] == equipment; f.own {
+		zone = f.parseOwnFields(recording[5:])
+	}
+	if f.Start, ok = parseStart(text(head[168:176]), text(head[176:184]), recording, zone); !ok {
+		f.warn("the start %q is not a date and time, so it is taken as unknown", text(head[168:176])+" "+text(head[176:184]))
+	}
+	return nil
+}
+
+// parseOwnFields reads what Spindle adds to the recording field, and returns the time zone.
+func (f *File) parseOwnFields(fields []string) *time.Location {
+	zone := time.Local
+	for _, field := range fields {
+		if part, ok := strings.CutPrefix(field, "run="); ok {
+			run, frame, _ := strings.Cut(part, "+")
+			if first, err := strconv.ParseUint(frame, 10, 56); err == nil {
+				f.Run, f.First = run, int64(first)
+			}
+		} else if t, err := time.Parse(zoneLayout, field); err == nil {
+			zone = t.Location()
+		}
+	}
+	return zone
+}
+
+// parseStart returns the zero time for a start that is withheld or invalid.
+func parseStart(date, clock string, recording []string, zone *time.Location) (_ time.Time, valid bool) {
+	dotted := strings.NewReplacer(":", ".", "/", ".", "-", ".", " ", "").Replace
+	day, err := time.Parse("2.1.06", dotted(date))
+	if err == nil && day.Year() < firstYear {
+		day = day.AddDate(100, 0, 0)
+	}
+	if len(recording) > 1 && recording[0] == "Startdate" {
+		if full, fullErr := time.Parse(dateLayout, recording[1]); fullErr == nil {
+			day, err = full, nil
+		} else if date == unknownDate {
+			return time.Time{}, true
+		}
+	}
+	at, clockErr := time.Parse("15.4.5", dotted(clock))
+	if err != nil || clockErr != nil {
+		return time.Time{}, false
+	}
+	return time.Date(day.Year(), day.Month(), day.Day(), at.Hour(), at.Minute(), at.Second(), 0, zone), true
+}
+
+func (f *File) parseSignals(descriptions []byte, n int) error {
+	var room int64
+	for i := range n {
+		var fields [signalFields]string
+		rest := descriptions
+		for k, width := range fieldWidths {
+			fields[k], rest = text(rest[i*width:][:width]), rest[n*width:]
+		}
+		label := fields[labelField]
+		perRecord, err := strconv.Atoi(fields[perRecordField])
+		if err != nil || perRecord < 0 {
+			return fmt.Errorf("signal %q states %q samples a record", label, fields[perRecordField])
+		}
+		place := extent{f.recordSize, int64(perRecord) * int64(f.Format)}
+		f.recordSize += place.size
+		switch {
+		case perRecord == 0:
+			f.warn("signal %q has no samples, and is left out", label)
+		case isAnnotationLabel(label):
+			f.notes = append(f.notes, place)
+			room += place.size
+		default:
+			s, err := f.parseSignal(fields, perRecord)
+			if err != nil {
+				return fmt.Errorf("signal %q %w", label, err)
+			}
+			f.Signals, f.places = append(f.Signals, s), append(f.places, place)
+		}
+	}
+	if room > maxAnnotationRoom {
+		return fmt.Errorf("a record has %d bytes of annotations; the limit is %d", room, maxAnnotationRoom)
+	}
+	if f.recordSize == 0 {
+		return errors.New("no signal has any samples")
+	}
+	numberDuplicates(f.Signals)
+	return nil
+}
+
+func (f *File) parseSignal(fields [signalFields]string, perRecord int) (Signal, error) {
+	s := Signal{
+		Name: fields[labelField], Unit: fields[unitField], PerRecord: perRecord,
+		Transducer: fields[transducerField], Prefilter: fields[prefilterField],
+	}
+	if s.Rate = f.clockRate(s); s.Rate > maxRate {
+		return s, fmt.Errorf("has %d samples in a record of %g s", perRecord, f.RecordDuration)
+	}
+	if f.own {
+		s.parseOwnFields(fields)
+	}
+	s.Trigger = isTrigger(s.Name)
+	if f.isStatus(s) {
+		s.Unit, s.Scale = "", unscaled(f.Format)
+		return s, nil
+	}
+	exponent, voltage := voltExponent(s.Unit)
+	if voltage {
+		s.Unit = microvolts
+	}
+	var limits [4]float64
+	for k, shift := range [4]int{exponent, exponent, 0, 0} {
+		var ok bool
+		if limits[k], ok = number(fields[minField+k], shift); !ok || k >= 2 && math.Abs(limits[k]) > math.MaxInt32 {
+			return s, fmt.Errorf("states %q as a limit of its range", fields[minField+k])
+		}
+	}
+	s.Scale = device.Scale{Min: limits[0], Max: limits[1], MinCount: int32(limits[2]), MaxCount: int32(limits[3])}
+	if c := s.Scale; c.MinCount > c.MaxCount {
+		s.Scale = device.Scale{Min: c.Max, Max: c.Min, MinCount: c.MaxCount, MaxCount: c.MinCount}
+	}
+	if !s.Scale.Known() || s.Scale.Min == s.Scale.Max {
+		f.warn("signal %q has an empty range, so its values are counts with no unit", s.Name)
+		s.Unit, s.Scale = "", unscaled(f.Format)
+	}
+	return s, nil
+}
+
+func (s *Signal) parseOwnFields(fields [signalFields]string) {
+	if quoted, ok := strings.CutPrefix(s.Transducer, fullNameKey); ok {
+		if name, err := strconv.Unquote(quoted); err == nil {
+			s.Name, s.Transducer = name, ""
+		}
+	}
+	if stated, ok := strings.CutPrefix(fields[reservedField], rateKey); ok {
+		if rate, ok := number(stated, 0); ok && math.Abs(rate/s.Rate-1) < 1e-4 {
+			s.Rate = rate
+		}
+	}
+}
+
+func unscaled(f Format) device.Scale {
+	return device.Scale{MinCount: f.minCount(), MaxCount: f.maxCount(), Min: float64(f.minCount()), Max: float64(f.maxCount())}
+}
+
+// voltExponent returns the power of ten that turns a unit into microvolts.
+func voltExponent(unit string) (exponent int, voltage bool) {
+	switch strings.TrimSuffix(strings.ToLower(unit), "s") {
+	case "nv", "nanovolt":
+		return -3, true
+	case "uv", "µv", "μv", "\u0083êv", "microv", "microvolt": // the fourth is Shift JIS
+		return 0, true
+	case "mv", "millivolt":
+		return 3, true
+	case "v", "volt":
+		return 6, true
+	}
+	return 0, false
+}
+
+func numberDuplicates(signals []Signal) {
+	uses := map[string]int{}
+	for _, s := range signals {
+		uses[s.Name]++
+	}
+	next := map[string]int{}
+	for i, s := range signals {
+		for s.Name != "" && uses[signals[i].Name] > 0 && uses[s.Name] > 1 {
+			signals[i].Name = s.Name + "-" + strconv.Itoa(next[s.Name])
+			next[s.Name]++
+		}
+	}
+}
+
+// countRecords settles how many records to believe, given the bytes that follow the header.
+func (f *File) countRecords(head []byte, bytes int64) error {
+	field := text(head[countOffset:][:countWidth])
+	stated, err := strconv.ParseInt(field, 10, 64)
+	if f.own {
+		if settled, ok := settledCount(head); ok {
+			stated, err = settled, nil
+		}
+	}
+	whole, cut := bytes/f.recordSize, bytes%f.recordSize > 0
+	switch {
+	case err != nil || stated < -1:
+		return fmt.Errorf("the header states %q records", field)
+	case stated == -1, stated == 0 && !f.own, stated == whole+1 && cut && whole > 0:
+		f.Records = whole
+		if cut {
+			f.warn("the last record is cut short, and is left out")
+		}
+	case stated > whole:
+		return fmt.Errorf("the header states %d records, but the file holds %d: it is damaged or was not copied whole", stated, whole)
+	default:
+		f.Records = stated
+		if stated < whole && !f.own {
+			f.warn("the file has room for %d records, but only the %d that its header states are read", whole, stated)
+		}
+	}
+	if float64(f.Records)*f.RecordDuration > maxSeconds {
+		return fmt.Errorf("the header states %d records of %g s, which is centuries", f.Records, f.RecordDuration)
+	}
+	return nil
+}
+
+// text decodes a field, which should be ASCII but may be UTF-8 or Latin-1.
+func text(field []byte) string {
+	if end := slices.Index(field, 0); end >= 0 {
+		field = field[:end]
+	}
+	return strings.TrimSpace(decode(field))
+}
+
+func decode(b []byte) string {
+	if !utf8.Valid(b) {
+		b, _ = charmap.ISO8859_1.NewDecoder().Bytes(b) // every byte is valid Latin-1
+	}
+	return string(b)
+}
+
+// number parses field × 10^exponent with a single rounding. It refuses values
+// so large that a sample could overflow float32.
+func number(field string, exponent int) (float64, bool) {
+	mantissa, power, found := strings.Cut(strings.ToLower(strings.Replace(field, ",", ".", 1)), "e")
+	if found {
+		stated, err := strconv.Atoi(power)
+		if err != nil {
+			return 0, false
+		}
+		exponent += stated
+	}
+	v, err := strconv.ParseFloat(mantissa+"e"+strconv.Itoa(exponent), 64)
+	return v, err == nil && math.Abs(v) < 1e27
+}
+
+func isAnnotationLabel(label string) bool {
+	return strings.EqualFold(label, "EDF Annotations") || strings.EqualFold(label, "BDF Annotations")
+}

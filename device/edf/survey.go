@@ -1,0 +1,143 @@
+package edf
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/device"
+)
+
+// A survey is what must be known of a source before its header can be written.
+type survey struct {
+	info      device.Info
+	low, high []float32
+	pieces    []piece
+	frames    int64 // real ones
+	rescaled  []int // the channels whose counts cannot be kept
+}
+
+func (s *survey) begin(info device.Info) {
+	s.info = info
+	s.low = slices.Repeat([]float32{math.MaxFloat32}, len(info.Channels))
+	s.high = slices.Repeat([]float32{-math.MaxFloat32}, len(info.Channels))
+}
+
+func (s *survey) add(b *device.Block) error {
+	for frame := range slices.Chunk(b.Samples, len(s.low)) {
+		low, high := s.low[:len(frame)], s.high[:len(frame)]
+		for c, v := range frame {
+			if v < low[c] {
+				low[c] = v
+			}
+			if v > high[c] {
+				high[c] = v
+			}
+		}
+	}
+	if n := len(s.pieces); n == 0 || b.Index != s.end() || b.LeadOff != s.pieces[n-1].leadOff {
+		if n == maxAnnotations {
+			return fmt.Errorf("%s has more than %d gaps", s.info.Name, maxAnnotations)
+		}
+		s.pieces = append(s.pieces, piece{index: b.Index, leadOff: b.LeadOff, cause: b.Cause})
+	}
+	s.pieces[len(s.pieces)-1].frames += int64(b.Frames)
+	s.frames += int64(b.Frames)
+	return nil
+}
+
+func (s *survey) end() int64 {
+	last := s.pieces[len(s.pieces)-1]
+	return last.index + last.frames
+}
+
+func (s *survey) header(format Format) (Header, error) {
+	if s.frames == 0 {
+		return Header{}, fmt.Errorf("%s has no samples", s.info.Name)
+	}
+	h, err := NewHeader(s.info, format)
+	if err != nil {
+		return h, err
+	}
+	filler := s.end() - s.frames
+	h.Discontinuous = filler > 10*s.frames && float64(filler) > 600*s.info.Rate
+	for c := range h.Signals {
+		changed, err := format.cover(&h.Signals[c], s.low[c], s.high[c])
+		if err != nil {
+			return h, err
+		}
+		if changed {
+			s.rescaled = append(s.rescaled, c)
+		}
+	}
+	return h, nil
+}
+
+// cover gives a signal a new scale, unless the format holds its own and that
+// reaches from low to high.
+func (f Format) cover(s *Signal, low, high float32) (changed bool, err error) {
+	if f.holds(*s) {
+		line := s.Scale.Line()
+		a, b := line.Microvolts(s.Scale.MinCount), line.Microvolts(s.Scale.MaxCount)
+		if min(a, b) <= low && high <= max(a, b) {
+			return false, nil
+		}
+	}
+	if s.Scale, err = f.fit(s.Unit, float64(low), float64(high)); err != nil {
+		return false, fmt.Errorf("signal %q: %w", s.Name, err)
+	}
+	return true, nil
+}
+
+// rehearse packs the source's gaps around a single blank signal, to learn how
+// many records there will be and the most room that the marks of one need.
+func (s *survey) rehearse(h Header, longestGap float64) (records int64, need int, err error) {
+	h.Signals = h.Signals[:1]
+	e := NewEncoder(h, 0)
+	packer := NewPacker(h, longestGap, func(r *Record) error {
+		records, need = records+1, max(need, e.Need(r))
+		return nil
+	})
+	blank := make([]int32, 4096)
+	for _, p := range s.pieces {
+		for done := int64(0); done < p.frames; done += int64(len(blank)) {
+			n := int(min(p.frames-done, int64(len(blank))))
+			if err := packer.Write(&device.Block{Index: p.index + done, Counts: blank[:n], LeadOff: p.leadOff, Cause: p.cause}); err != nil {
+				return 0, 0, err
+			}
+		}
+	}
+	err = packer.Flush()
+	return records, need, err
+}
+
+// recount replaces the counts of the channels that have a new scale.
+func (s *survey) recount(b *device.Block, signals []Signal) {
+	b.Counts = b.Counts[:len(b.Samples)]
+	for _, c := range s.rescaled {
+		q := NewQuantizer(signals[c].Scale)
+		for i := c; i < len(b.Samples); i += len(signals) {
+			b.Counts[i] = q.Count(float64(b.Samples[i]))
+		}
+	}
+}
+
+// A Quantizer is [device.Scale.Count], ready for use on many samples.
+type Quantizer struct{ min, perUnit, steps, minCount float64 }
+
+// NewQuantizer returns the Quantizer of a scale.
+func NewQuantizer(s device.Scale) Quantizer {
+	steps := float64(s.MaxCount) - float64(s.MinCount)
+	return Quantizer{s.Min, steps / (s.Max - s.Min), steps, float64(s.MinCount)}
+}
+
+// Count returns the count nearest to a value, held within the scale's limits.
+func (q Quantizer) Count(value float64) int32 {
+	step := float64((value-q.min)*q.perUnit) + 0.5
+	if !(step > 0) {
+		step = 0
+	} else if step > q.steps {
+		step = q.steps
+	}
+	return int32(step) + int32(q.minCount)
+}
