@@ -1,0 +1,107 @@
+package kernel
+
+import "unsafe"
+
+const (
+	// stripWidth is the number of columns that the kernels work on together.
+	stripWidth = 2 * lanes
+	// cacheLine is in floats.
+	cacheLine = 16
+)
+
+// A Matrix is a view of float32 values. Copies of it share them.
+type Matrix struct {
+	data             []float32
+	rows, cols       int
+	rowStep, colStep int
+	// padded is set if each row is followed by room, up to a whole strip, that
+	// kernels may read and write.
+	padded bool
+}
+
+// NewMatrix returns a zero matrix with padded rows, as the right operand of Mul
+// must have. Each row takes an odd number of cache lines, so that a column is
+// spread over all the sets of a cache.
+func NewMatrix(rows, cols int) (m Matrix) {
+	m.reshape(rows, cols)
+	return m
+}
+
+// reshape makes m a padded matrix, in its old storage if that is large enough.
+func (m *Matrix) reshape(rows, cols int) {
+	step := (roundUp(cols, cacheLine)/cacheLine | 1) * cacheLine
+	data := m.data
+	if cap(data) < rows*step {
+		data = make([]float32, rows*step+cacheLine)
+		data = data[-uintptr(unsafe.Pointer(&data[0]))/4%cacheLine:]
+	}
+	*m = Matrix{data[:rows*step], rows, cols, step, 1, true}
+}
+
+// View returns the matrix whose rows, of cols values each, are data.
+func View(data []float32, cols int) Matrix {
+	rows := len(data) / cols
+	mustMatch(len(data), rows*cols)
+	return Matrix{data, rows, cols, cols, 1, false}
+}
+
+// Rows is the number of rows.
+func (m Matrix) Rows() int { return m.rows }
+
+// Cols is the number of columns.
+func (m Matrix) Cols() int { return m.cols }
+
+// Row returns row i of a matrix that is not a transpose.
+func (m Matrix) Row(i int) []float32 { return m.data[i*m.rowStep:][:m.cols] }
+
+// Values returns the rows of a matrix that is not a transpose, with their
+// padding, for element-wise kernels. Matrices made alike line up.
+func (m Matrix) Values() []float32 { return m.data[:m.rows*m.rowStep] }
+
+// Slice returns the rows from lo up to hi.
+func (m Matrix) Slice(lo, hi int) Matrix {
+	if lo < 0 || hi < lo || hi > m.rows {
+		panic("kernel: rows out of range")
+	}
+	m.data, m.rows = m.data[min(lo*m.rowStep, len(m.data)):], hi-lo
+	return m
+}
+
+// T returns the transpose, without copying. It can be read by Copy, and be the
+// left operand of Mul.
+func (m Matrix) T() Matrix {
+	return Matrix{m.data, m.cols, m.rows, m.colStep, m.rowStep, false}
+}
+
+// Copy sets m to src, which has the same shape.
+func (m Matrix) Copy(src Matrix) {
+	mustMatch(m.rows, src.rows)
+	mustMatch(m.cols, src.cols)
+	if src.colStep == 1 {
+		for i := range m.rows {
+			copy(m.Row(i), src.Row(i))
+		}
+		return
+	}
+	i := 0
+	for ; src.rowStep == 1 && i+4 <= m.rows; i += 4 {
+		deal(m.Row(i), m.Row(i+1), m.Row(i+2), m.Row(i+3), src.data[i:], src.colStep)
+	}
+	for ; i < m.rows; i++ {
+		row := m.Row(i)
+		for j := range row {
+			row[j] = src.data[i*src.rowStep+j*src.colStep]
+		}
+	}
+}
+
+// deal copies four neighbouring columns of src into four rows.
+func deal(a, b, c, d, src []float32, step int) {
+	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
+	for j := range a {
+		s := (*[4]float32)(src[j*step:])
+		a[j], b[j], c[j], d[j] = s[0], s[1], s[2], s[3]
+	}
+}
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }

@@ -1,0 +1,139 @@
+//go:build go1.27 && goexperiment.simd && (amd64 || arm64)
+
+package kernel
+
+import "unsafe"
+
+func init() { accelerate(&mul, mulVector) }
+
+// tileHeight is the number of rows in a tile, which is a strip wide. Its eight
+// accumulators are as many as the compiler keeps in AVX2's registers.
+const tileHeight = 4
+
+// A window is the place of a tile's operand: its first element, and the bytes
+// from one row to the next.
+type window struct {
+	first unsafe.Pointer
+	step  uintptr
+}
+
+func (m *Matrix) window(i, j int) window {
+	return window{unsafe.Pointer(&m.data[i*m.rowStep+j*m.colStep]), uintptr(m.rowStep) * 4}
+}
+
+func (w window) down(rows int) window {
+	return window{unsafe.Add(w.first, uintptr(rows)*w.step), w.step}
+}
+
+// mulVector gives whole tiles of rows to mulTiles and does the rest singly.
+func mulVector(dst, a, b, add Matrix) {
+	tiled := dst.rows &^ (tileHeight - 1)
+	if b.rows == 0 {
+		tiled = 0
+	}
+	if tiled > 0 {
+		mulTiles(&dst, &a, &b, &add, tiled)
+	}
+	for i := tiled; i < dst.rows; i++ {
+		startRow(dst.Row(i), add, i)
+		addProductVector(dst.Row(i), a.data[min(i*a.rowStep, len(a.data)):], a.colStep, b)
+	}
+}
+
+// mulTiles works through a in blocks that stay in the cache.
+func mulTiles(dst, a, b, add *Matrix, rows int) {
+	var left leftBlock
+	for i := 0; i < rows; i += blockHeight {
+		height := min(blockHeight, rows-i)
+		for k, start := 0, add; k < b.rows; k, start = k+blockDepth, dst {
+			depth := min(blockDepth, b.rows-k)
+			left.set(a, i, k, height, depth)
+			for j := 0; j < dst.cols; j += stripWidth {
+				if j+stripWidth > dst.cols && !(dst.padded && (start.padded || start.rows == 0)) {
+					mulEdge(dst, start, i, j, &left, b.window(k, j), height, depth)
+					continue
+				}
+				from := window{first: unsafe.Pointer(&zeroStrip)}
+				if start.rows > 0 {
+					from = start.window(i, j)
+				}
+				to, right := dst.window(i, j), b.window(k, j)
+				for r := 0; r < height; r += tileHeight {
+					tile(to.down(r), from.down(r), left.tile(r), right, left.depthStep, depth)
+				}
+			}
+		}
+	}
+	leave()
+}
+
+type strip = [2]block
+
+var zeroStrip strip
+
+// mulEdge does a last strip that has no padding to spill into.
+func mulEdge(dst, start *Matrix, i, j int, left *leftBlock, right window, height, depth int) {
+	var buffer [tileHeight][stripWidth]float32
+	to := window{unsafe.Pointer(&buffer), stripWidth * 4}
+	for r := 0; r < height; r += tileHeight {
+		for n := range buffer {
+			clear(buffer[n][:])
+			if start.rows > 0 {
+				copy(buffer[n][:], start.Row(i + r + n)[j:])
+			}
+		}
+		tile(to, to, left.tile(r), right, left.depthStep, depth)
+		leave()
+		for n := range buffer {
+			copy(dst.Row(i + r + n)[j:], buffer[n][:])
+		}
+	}
+}
+
+// tile sets four strips of dst to add + a·b. The columns of a are aStep bytes
+// apart, and there are depth > 0 of them.
+//
+// The loop is unrolled because on amd64 every turn of it ends by moving all the
+// accumulators. The exit after each step stops the compiler from starting the
+// next step's loads early and spilling.
+func tile(dst, add, a, b window, aStep uintptr, depth int) {
+	s0, s1, s2, s3 := add.strips()
+	c00, c01, c10, c11 := load(&s0[0]), load(&s0[1]), load(&s1[0]), load(&s1[1])
+	c20, c21, c30, c31 := load(&s2[0]), load(&s2[1]), load(&s3[0]), load(&s3[1])
+	r1, step := leftSteps(a.step, aStep)
+	r2, r3 := 2*r1, 3*r1
+	p, w := a.first, (*strip)(b.first)
+	for {
+		b0, b1 := load(&w[0]), load(&w[1])
+		x0, x1, x2, x3 := loadLeft(p), loadLeft(unsafe.Add(p, r1)), loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+
+		b0, b1 = load(&w[0]), load(&w[1])
+		x0, x1, x2, x3 = loadLeft(p), loadLeft(unsafe.Add(p, r1)), loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+	}
+	s0, s1, s2, s3 = dst.strips()
+	c00.StoreArray(&s0[0])
+	c01.StoreArray(&s0[1])
+	c10.StoreArray(&s1[0])
+	c11.StoreArray(&s1[1])
+	c20.StoreArray(&s2[0])
+	c21.StoreArray(&s2[1])
+	c30.StoreArray(&s3[0])
+	c31.StoreArray(&s3[1])
+}
+
+func (w window) strips() (s0, s1, s2, s3 *strip) {
+	return (*strip)(w.first), (*strip)(unsafe.Add(w.first, w.step)),
+		(*strip)(unsafe.Add(w.first, 2*w.step)), (*strip)(unsafe.Add(w.first, 3*w.step))
+}
