@@ -1,0 +1,40 @@
+package sources
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/sourcetest"
+)
+
+func open(t testing.TB, f Flags, o Options) *Source {
+	t.Helper()
+	source, err := Open(t.Context(), f, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
+func TestSimConforms(t *testing.T) {
+	sourcetest.Run(t, func(t *testing.T) device.Source {
+		faults := []string{"lead-off:O2@1s+1s", "stall@2s+100ms", "unplug@3s+1s"}
+		return open(t, Flags{Source: "sim", SimChannels: 16, SimFault: faults}, Options{})
+	}, sourcetest.Options{Frames: 1500, Repeatable: true})
+}
+
+func BenchmarkSim(b *testing.B) {
+	for _, channels := range []int{8, 16} {
+		b.Run(fmt.Sprint(channels), func(b *testing.B) {
+			source := open(b, Flags{Source: "sim", SimChannels: channels, SensorRate: 1000}, Options{})
+			ctx, block := b.Context(), device.NewBlock(channels, 256)
+			for b.Loop() {
+				if err := source.Read(ctx, block); err != nil || block.Lost != 0 {
+					b.Fatal(err, block.Lost)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(block.End()), "ns/frame")
+		})
+	}
+}

@@ -1,0 +1,141 @@
+package ads1299sim
+
+import (
+	"math"
+	"time"
+
+	"github.com/spindle-eeg/spindle/device/ads1299"
+	"github.com/spindle-eeg/spindle/device/sim"
+)
+
+const (
+	frameBytes          = 27
+	referenceMicrovolts = 4.5e6
+	// An input with nothing on it floats to the supply.
+	floating = 2 * referenceMicrovolts
+
+	goodContactOhms = 10e3
+	poorContactOhms = 1e6
+	poorContactHum  = 300 // µV at the peak
+)
+
+// By gain code.
+var (
+	gains = [8]float64{1, 2, 4, 6, 8, 12, 24}
+	// The noise with shorted inputs at 250 samples a second, in µV RMS.
+	noiseFloor = [8]float64{1.08, 0.57, 0.31, 0.23, 0.20, 0.16, 0.14}
+)
+
+// latest returns the frame of the newest conversion.
+func (c *chip) latest() []byte {
+	inputs := c.board.options.Inputs
+	if c.frameAt != c.convertedAt || c.convertedAt == 0 {
+		c.frameAt = c.convertedAt
+		c.convert(inputs)
+	}
+	return c.frame[:3+3*inputs]
+}
+
+func (c *chip) convert(inputs int) {
+	r := &c.registers
+	var microvolts [8]float64
+	off := c.electrodes(microvolts[:inputs])
+	// The reference electrode must reach the pin that the board wires it to.
+	wiring := c.board.options.Reference
+	srb1 := r[misc1]&0x20 != 0
+	var wantSRB2 byte
+	if wiring == ads1299.SRB2 {
+		wantSRB2 = 0x08
+	}
+	for i, v := range microvolts[:inputs] {
+		setting := r[ch1set+i]
+		switch {
+		case setting&0x80 != 0 || c.convertedAt < c.referenceAt:
+			v = 0
+		case setting&7 != 0:
+			v = c.internal(setting)
+		case srb1 != (wiring == ads1299.SRB1) || setting&0x08 != wantSRB2:
+			v = floating
+		case wantSRB2 != 0:
+			v = -v
+		}
+		counts := math.RoundToEven(v * gains[setting>>4&7] * ((1 << 23) / referenceMicrovolts))
+		code := min(max(int32(counts), -1<<23), 1<<23-1)
+		c.frame[3+3*i], c.frame[4+3*i], c.frame[5+3*i] = byte(code>>16), byte(code>>8), byte(code)
+	}
+	r[loffStatP], r[loffStatN] = 0, 0
+	if comparators := r[config4]&0x02 != 0; comparators && wiring == ads1299.SRB2 {
+		r[loffStatN] = off & r[loffSensN]
+	} else if comparators {
+		r[loffStatP] = off & r[loffSensP]
+	}
+	status := 0xC<<20 | int(r[loffStatP])<<12 | int(r[loffStatN])<<4 | int(r[gpioPins]>>4)
+	c.frame[0], c.frame[1], c.frame[2] = byte(status>>16), byte(status>>8), byte(status)
+}
+
+// electrodes fills in the voltage at each of the chip's electrodes, and returns
+// a bit for each one that is off.
+func (c *chip) electrodes(microvolts []float64) (off byte) {
+	b := c.board
+	t := max(b.Since(c.convertedAt), 0)
+	if b.options.Signal != nil {
+		period := float64(c.periodTicks()) * b.chips[0].tick
+		frame := b.options.Signal.Frame(int64(float64(t)/period + 0.5))
+		for i := range min(len(microvolts), len(frame)-c.firstChannel) {
+			microvolts[i] = float64(frame[c.firstChannel+i])
+		}
+	}
+	var poor byte
+	for _, f := range b.Faults {
+		i := f.Channel - c.firstChannel
+		if i < 0 || i >= len(microvolts) || !f.Covers(t) {
+			continue
+		}
+		switch f.Kind {
+		case sim.LeadOff:
+			microvolts[i], off = floating, off|1<<i
+		case sim.Flat:
+			microvolts[i] = 0
+		case sim.Hum:
+			microvolts[i] += poorContactHum * math.Sin(2*math.Pi*50*t.Seconds())
+			poor |= 1 << i
+		}
+	}
+	if c.registers[loff]&3 == 2 {
+		c.addCurrent(microvolts, poor, t)
+	}
+	return off
+}
+
+// addCurrent adds what the filter leaves of a square current at 31.25 Hz.
+func (c *chip) addCurrent(microvolts []float64, poor byte, t time.Duration) {
+	const cycleTicks = 1 << 16
+	x := math.Pi * float64(c.periodTicks()) / cycleTicks
+	microamps := [...]float64{0.006, 0.024}[c.registers[loff]>>2&1] * 4 / math.Pi * math.Pow(math.Sin(x)/x, 3) *
+		math.Sin(2*math.Pi*float64(t)/c.tick/cycleTicks)
+	for i := range microvolts {
+		ohms := goodContactOhms
+		if poor>>i&1 != 0 {
+			ohms = poorContactOhms
+		}
+		if (c.registers[loffSensP]|c.registers[loffSensN])>>i&1 != 0 {
+			microvolts[i] += microamps * ohms
+		}
+	}
+}
+
+// internal returns the voltage of a channel that is switched away from its electrode.
+func (c *chip) internal(setting byte) float64 {
+	const offset = 60 // µV
+	rate := 2.048e6 / float64(c.periodTicks())
+	v := offset + noiseFloor[setting>>4&7]*math.Sqrt(rate/250)*float64(c.board.noise.Normal())
+	test := c.registers[config2]
+	if setting&7 != 5 || test&0x10 == 0 {
+		return v
+	}
+	level := referenceMicrovolts / 2400 * float64(1+test>>2&1)
+	if test&3 == 3 || int64(float64(c.convertedAt)/c.tick)>>(20-test&3)&1 == 1 {
+		return v - level
+	}
+	return v + level
+}

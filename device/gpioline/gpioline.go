@@ -1,0 +1,105 @@
+// Package gpioline opens lines of Linux's GPIO character device (Linux 5.10 or
+// later) for a driver.
+//
+// A line is named by the kernel's name for it, such as "P8_12", or as
+// CHIP:OFFSET, where CHIP is a label such as "pinctrl-rp1" or a device such as
+// "gpiochip0". Labels are better, since chip numbers change between kernels.
+//
+// It stands in for periph's host drivers, which drop the timestamps and numbers
+// of edges, and whose host.Init can close standard input.
+package gpioline
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/warthog618/go-gpiocdev"
+	"github.com/warthog618/go-gpiocdev/uapi"
+	"golang.org/x/sys/unix"
+	"periph.io/x/conn/v3/gpio"
+)
+
+const consumer = "spindle"
+
+// Find returns the chip and the offset of a named line, for gpiocdev.RequestLine.
+func Find(name string) (chip string, offset int, err error) {
+	label, number, numbered := strings.Cut(name, ":")
+	if offset, err = strconv.Atoi(number); numbered && (err != nil || offset < 0) {
+		return "", 0, fmt.Errorf("GPIO line %q is neither a name nor CHIP:OFFSET", name)
+	}
+	failure := fs.ErrNotExist
+	for _, chip := range gpiocdev.Chips() {
+		c, err := gpiocdev.NewChip(chip)
+		if err != nil {
+			if errors.Is(err, fs.ErrPermission) {
+				failure = err
+			}
+			continue
+		}
+		found := numbered && (label == c.Label || label == chip) && offset < c.Lines()
+		if !numbered {
+			offset, err = c.FindLine(name)
+			found = err == nil
+		}
+		if err := c.Close(); found {
+			return chip, offset, err
+		}
+	}
+	return "", 0, fmt.Errorf("GPIO line %s: %w", name, failure)
+}
+
+// An Output is a line that is driven.
+type Output struct{ line *gpiocdev.Line }
+
+// OpenHigh drives a line high, with no low glitch on the way.
+func OpenHigh(name string) (*Output, error) {
+	chip, offset, err := Find(name)
+	if err != nil {
+		return nil, err
+	}
+	line, err := gpiocdev.RequestLine(chip, offset, gpiocdev.WithConsumer(consumer), gpiocdev.AsOutput(1))
+	if err != nil {
+		return nil, fmt.Errorf("GPIO line %s: %w", name, err)
+	}
+	return &Output{line}, nil
+}
+
+// Out sets the level.
+func (o *Output) Out(level gpio.Level) error {
+	if level == gpio.High {
+		return o.line.SetValue(1)
+	}
+	return o.line.SetValue(0)
+}
+
+// Close releases the line.
+func (o *Output) Close() error { return o.line.Close() }
+
+// OpenFalling pulls a line up and starts to queue its falling edges.
+func OpenFalling(name string) (*Edges, error) {
+	chip, offset, err := Find(name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open("/dev/" + chip)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	request := uapi.LineRequest{Lines: 1}
+	request.Offsets[0] = uint32(offset)
+	request.Config.Flags = uapi.LineFlagInput | uapi.LineFlagEdgeFalling | uapi.LineFlagBiasPullUp
+	copy(request.Consumer[:], consumer)
+	err = uapi.GetLine(file.Fd(), &request)
+	if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOTTY) {
+		err = fmt.Errorf("%w (edges need Linux 5.10 or later)", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("GPIO line %s: %w", name, err)
+	}
+	return &Edges{fd: int(request.Fd)}, nil
+}
