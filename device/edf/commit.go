@@ -2,6 +2,7 @@ package edf
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -11,7 +12,6 @@ import (
 
 // Storage is a file that can be made durable. *os.File is one.
 type Storage interface {
-	io.ReaderAt
 	io.WriterAt
 	Truncate(size int64) error
 	Sync() error
@@ -21,6 +21,8 @@ type Storage interface {
 // bytes of the header, which the annotation signal reserves and does not use,
 // first announce the change: "old new checksum".
 const intentWidth = 32
+
+var noIntent = bytes.Repeat([]byte{' '}, intentWidth)
 
 func intent(from, to int64) []byte {
 	b := fmt.Appendf(nil, "%-8d %-8d ", from, to)
@@ -58,28 +60,41 @@ func writeDurably(file Storage, data []byte, offset int64) error {
 	return file.Sync()
 }
 
-// Seal makes the file of a run valid for every reader, once nothing more will
-// be committed to it: it settles the record count and cuts off what lies past
-// it. Seal reports whether there was anything to do, leaves all other files
-// alone, and can itself be interrupted.
-func Seal(file Storage, size int64) (changed bool, err error) {
-	f := &File{r: file}
-	if err := f.readHeader(size); err != nil || f.Run == "" {
-		return false, err
+// An Unsealed file is part of a run, and still bears the traces of being written.
+type Unsealed struct {
+	// Seconds is the length of what was committed.
+	Seconds float64
+
+	file *File
+}
+
+// FindUnsealed returns nil unless the first size bytes of r are an Unsealed file.
+func FindUnsealed(r io.ReaderAt, size int64) (*Unsealed, error) {
+	f := &File{r: r}
+	if err := f.readHeader(size); errors.Is(err, errNotEDF) || f.Format != 0 && f.Run == "" {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
 	head := make([]byte, f.headerSize)
 	if err := f.readAt(head, 0); err != nil {
-		return false, err
+		return nil, err
 	}
-	count, blank, end := countField(f.Records), bytes.Repeat([]byte{' '}, intentWidth), f.recordOffset(f.Records)
-	if size == end && bytes.HasSuffix(head, blank) && bytes.HasPrefix(head[countOffset:], count) {
-		return false, nil
+	if size == f.recordOffset(f.Records) && bytes.HasSuffix(head, noIntent) && bytes.HasPrefix(head[countOffset:], countField(f.Records)) {
+		return nil, nil
 	}
-	if err := file.Truncate(end); err != nil {
-		return false, err
+	return &Unsealed{Seconds: float64(f.Records) * f.RecordDuration, file: f}, nil
+}
+
+// Seal makes the file valid for every reader: it cuts off what was never
+// committed and settles the record count. It can be interrupted and done again.
+func (u *Unsealed) Seal(file Storage) error {
+	f := u.file
+	if err := file.Truncate(f.recordOffset(f.Records)); err != nil {
+		return err
 	}
-	if err := writeDurably(file, count, countOffset); err != nil {
-		return false, err
+	if err := writeDurably(file, countField(f.Records), countOffset); err != nil {
+		return err
 	}
-	return true, writeDurably(file, blank, f.headerSize-intentWidth)
+	return writeDurably(file, noIntent, f.headerSize-intentWidth)
 }

@@ -83,12 +83,12 @@ func (f *File) planCopy(ctx context.Context, signal int, format Format) (signalC
 	n := min(from.PerRecord, 1024)
 	c := signalCopy{file: f, place: f.places[signal], to: from, format: format, raw: make([]byte, n*int(f.Format)), counts: make([]int32, n)}
 	switch {
-	case f.isStatus(from) && format == EDF:
+	case f.Format.isStatus(from) && from.Scale == unscaled(BDF) && format == EDF:
 		// Only the trigger inputs fit, and they must stay exact.
 		c.to.Scale = device.Scale{MinCount: math.MinInt16, MaxCount: math.MaxInt16, Max: statusInputs}
 		c.recount = func(count int32) int32 { return count&statusInputs + math.MinInt16 }
 		return c, nil
-	case from.Trigger && !f.isStatus(from) && (&Header{Format: format}).isStatus(from):
+	case f.Format == EDF && format.isStatus(from):
 		c.to.Scale = unscaled(format)
 	case format >= f.Format && format.holds(from):
 		return c, nil

@@ -1,6 +1,8 @@
 package edf
 
 import (
+	"cmp"
+	"fmt"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -28,6 +30,10 @@ const (
 // into lead-off bits.
 func IsMark(a device.Annotation) bool {
 	return strings.HasPrefix(a.Text, GapPrefix) || strings.HasPrefix(a.Text, LeadOffPrefix)
+}
+
+func describeGap(cause string) string {
+	return gapText + cleanText(fmt.Sprintf("%.120s", cmp.Or(cause, notRecorded)))
 }
 
 func gapCause(text string) string {

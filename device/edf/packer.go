@@ -10,9 +10,17 @@ import (
 type Record struct {
 	// Index is the index of the first frame.
 	Index int64
+	// Frames counts those that are not filler.
+	Frames int
 
 	samples []byte
 	marks   []mark
+}
+
+// MarkGapBefore notes why frames are missing between the run's last file and
+// the one that r begins.
+func (r *Record) MarkGapBefore(cause string) {
+	r.marks = append(r.marks, mark{text: describeGap(cause)})
 }
 
 // A mark is a gap, or a change of the lead-off bits, from a frame of a record on.
@@ -74,7 +82,7 @@ func (p *Packer) Write(b *device.Block) error {
 		n := min(len(counts)/channels, p.perRecord-p.filled)
 		p.put(counts, channels, n)
 		copy(p.last, counts[(n-1)*channels:])
-		counts = counts[n*channels:]
+		counts, p.record.Frames = counts[n*channels:], p.record.Frames+n
 		if err := p.advance(n); err != nil {
 			return err
 		}
@@ -94,10 +102,7 @@ func (p *Packer) Flush() error {
 func (p *Packer) Pad() error { return p.fill(int64(p.perRecord-p.filled), paddingText) }
 
 func (p *Packer) skip(frames int64, cause string) error {
-	if cause == "" {
-		cause = notRecorded
-	}
-	text := gapText + cleanText(fmt.Sprintf("%.200s", cause))
+	text := describeGap(cause)
 	if frames <= p.longest {
 		return p.fill(frames, text)
 	}
@@ -108,7 +113,7 @@ func (p *Packer) skip(frames int64, cause string) error {
 		}
 	}
 	p.record.Index = resume
-	p.record.marks = append(p.record.marks, mark{text: text})
+	p.record.MarkGapBefore(cause)
 	return nil
 }
 
@@ -153,7 +158,7 @@ func (p *Packer) advance(frames int) error {
 	}
 	r := &p.record
 	err := p.emit(r)
-	r.Index, r.marks, p.filled = r.Index+int64(p.perRecord), r.marks[:0], 0
+	r.Index, r.Frames, r.marks, p.filled = r.Index+int64(p.perRecord), 0, r.marks[:0], 0
 	if p.leadOff != 0 {
 		r.marks = append(r.marks, mark{leadOff: p.leadOff, carried: true})
 	}

@@ -22,6 +22,8 @@ const (
 	maxSeconds        = 1e10
 )
 
+var errNotEDF = errors.New("not an EDF or BDF file")
+
 // An extent is the place of one signal within a record, in bytes.
 type extent struct{ offset, size int64 }
 
@@ -32,7 +34,7 @@ func (f *File) readHeader(size int64) error {
 		return err
 	}
 	if !Is(head) {
-		return errors.New("not an EDF or BDF file")
+		return errNotEDF
 	}
 	if len(head) < blockSize {
 		return errors.New("the file ends inside its header")
@@ -170,8 +172,8 @@ func (f *File) parseSignal(fields [signalFields]string, perRecord int) (Signal, 
 	if f.own {
 		s.parseOwnFields(fields)
 	}
-	s.Trigger = isTrigger(s.Name)
-	if f.isStatus(s) {
+	s.Trigger = isTrigger(s.Name) && f.Run == "" // a run replays with every channel that it had
+	if f.Format.isStatus(s) && !f.own {
 		s.Unit, s.Scale = "", unscaled(f.Format)
 		return s, nil
 	}
@@ -247,12 +249,12 @@ func numberDuplicates(signals []Signal) {
 func (f *File) countRecords(head []byte, bytes int64) error {
 	field := text(head[countOffset:][:countWidth])
 	stated, err := strconv.ParseInt(field, 10, 64)
-	if f.own {
-		if settled, ok := settledCount(head); ok {
-			stated, err = settled, nil
+	whole, cut := bytes/f.recordSize, bytes%f.recordSize > 0
+	if settled, ok := settledCount(head); ok && f.own {
+		if stated, err = min(settled, whole), nil; settled > whole {
+			f.warn("the disk lost %d records that it had reported as stored", settled-whole)
 		}
 	}
-	whole, cut := bytes/f.recordSize, bytes%f.recordSize > 0
 	switch {
 	case err != nil || stated < -1:
 		return fmt.Errorf("the header states %q records", field)

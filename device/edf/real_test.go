@@ -11,7 +11,7 @@ import (
 
 func realFiles(t *testing.T, without ...string) []string {
 	var paths []string
-	for _, folder := range []string{"edf-format", "sleep-edf", "eegmmidb", "chbmit"} {
+	for _, folder := range []string{"edf-format", "sleep-edf", "eegmmidb/S*", "chbmit"} {
 		found, _ := filepath.Glob(testenv.Data(t, folder, "*.[eEb][dD][fF]"))
 		if len(found) == 0 {
 			t.Fatalf("no files in %s", folder)

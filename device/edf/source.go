@@ -104,8 +104,12 @@ func (s *Source) nextPiece() bool {
 		if len(s.parts) == 1 {
 			return false
 		}
+		last := s.timeline
 		s.parts = s.parts[1:]
 		s.begin()
+		if last.skipTo >= last.rest.index {
+			s.timeline.cause = last.cause // the gap began in the last file
+		}
 	}
 }
 

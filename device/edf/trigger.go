@@ -17,9 +17,7 @@ func isTrigger(label string) bool {
 }
 
 // isStatus reports whether s is BioSemi's bit field, whose stated range means nothing.
-func (h *Header) isStatus(s Signal) bool {
-	return h.Format == BDF && strings.EqualFold(s.Name, "status")
-}
+func (f Format) isStatus(s Signal) bool { return f == BDF && strings.EqualFold(s.Name, "status") }
 
 // statusInputs are the bits of Status that are trigger inputs. The rest describe the amplifier.
 const statusInputs = 0xffff
@@ -49,7 +47,8 @@ func (f *File) readTrigger(signal int) error {
 	if err != nil {
 		return err
 	}
-	status, rate := f.isStatus(f.Signals[signal]), f.Signals[signal].Rate
+	s := f.Signals[signal]
+	status := f.Format.isStatus(s) && s.Scale == unscaled(BDF)
 	block := device.NewBlock(1, 4096)
 	var last, resting int64
 	for started := false; ; started = true {
@@ -70,7 +69,7 @@ func (f *File) readTrigger(signal int) error {
 				}
 			}
 			if code != last && code != 0 && code != resting {
-				onset := float64(block.Index+int64(i)) / rate
+				onset := float64(block.Index+int64(i)) / s.Rate
 				f.Triggers = append(f.Triggers, device.Annotation{Onset: onset, Text: strconv.FormatInt(code, 10)})
 			}
 			last = code

@@ -1,0 +1,109 @@
+package recorder
+
+import "github.com/spindle-eeg/spindle/device"
+
+// The size of the queue. Pages that a healthy disk never lets it reach stay untouched.
+const (
+	stallSeconds   = 20
+	minCounts      = 1 << 18
+	maxCounts      = 1 << 25
+	maxSpans       = 1 << 14
+	maxAnnotations = 1 << 12
+	logQueueSize   = 1 << 20
+	maxLogLines    = 1 << 14
+)
+
+// A batch is the input that gathered while the disk was busy with the last.
+type batch struct {
+	counts      []int32
+	spans       []span
+	annotations []device.Annotation
+	log         lines
+}
+
+// A span is a run of frames with no gap or change of lead-off inside it.
+type span struct {
+	index, lost int64
+	frames      int
+	cause       string
+	leadOff     uint64
+}
+
+func newBatch(info device.Info) *batch {
+	channels := len(info.Channels)
+	frames := int(min(max(stallSeconds*info.Rate, float64(minCounts/channels)), float64(maxCounts/channels)))
+	return &batch{
+		counts:      make([]int32, 0, frames*channels),
+		spans:       make([]span, 0, maxSpans),
+		annotations: make([]device.Annotation, 0, maxAnnotations),
+		log:         lines{text: make([]byte, 0, logQueueSize), marks: make([]lineMark, 0, maxLogLines)},
+	}
+}
+
+func (b *batch) reset() {
+	b.counts, b.spans, b.annotations = b.counts[:0], b.spans[:0], b.annotations[:0]
+	b.log.drop(len(b.log.marks))
+}
+
+func (b *batch) roomForCounts() int {
+	if len(b.spans) == maxSpans {
+		return 0
+	}
+	return cap(b.counts) - len(b.counts)
+}
+
+func (b *batch) addFrames(s span, counts []int32) {
+	b.counts = append(b.counts, counts...)
+	if n := len(b.spans); n > 0 {
+		if last := &b.spans[n-1]; last.index+int64(last.frames) == s.index && last.leadOff == s.leadOff {
+			last.frames += s.frames
+			return
+		}
+	}
+	b.spans = append(b.spans, s)
+}
+
+// lines is a queue of log lines.
+type lines struct {
+	text  []byte
+	marks []lineMark
+}
+
+type lineMark struct {
+	frame int64
+	size  int
+}
+
+func (l *lines) roomFor(line []byte) bool {
+	return len(l.marks) < maxLogLines && len(l.text)+len(line) < logQueueSize
+}
+
+func (l *lines) add(frame int64, line []byte) {
+	before := len(l.text)
+	if l.text = append(l.text, line...); line[len(line)-1] != '\n' {
+		l.text = append(l.text, '\n')
+	}
+	l.marks = append(l.marks, lineMark{frame, len(l.text) - before})
+}
+
+// before counts the leading lines that concern frames before end.
+func (l *lines) before(end int64) (n int) {
+	for n < len(l.marks) && l.marks[n].frame < end {
+		n++
+	}
+	return n
+}
+
+// first returns the text of the first n lines.
+func (l *lines) first(n int) []byte {
+	size := 0
+	for _, m := range l.marks[:n] {
+		size += m.size
+	}
+	return l.text[:size]
+}
+
+func (l *lines) drop(n int) {
+	l.text = append(l.text[:0], l.text[len(l.first(n)):]...)
+	l.marks = append(l.marks[:0], l.marks[n:]...)
+}

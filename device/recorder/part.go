@@ -1,0 +1,118 @@
+package recorder
+
+import (
+	"cmp"
+
+	"github.com/spindle-eeg/spindle/device/edf"
+)
+
+const (
+	recordingSuffix = ".bdf"
+	logSuffix       = ".jsonl"
+	// A recording has a hidden name until it holds its first record.
+	draftPrefix = ".spindle-"
+	draftSuffix = ".part"
+)
+
+// A part is one recording of a run, with its log.
+type part struct {
+	disk    disk
+	stem    string
+	encoder *edf.Encoder
+
+	file      file // nil until the first commit
+	committed int64
+	staged    []byte // records that wait for the next commit
+
+	log     file // nil until the first line
+	logSize int64
+}
+
+// records counts the committed and the staged.
+func (p *part) records() int64 { return p.committed + int64(len(p.staged)/p.encoder.RecordSize()) }
+
+// commit makes the staged records durable.
+func (p *part) commit() error {
+	var err error
+	if p.file == nil {
+		err = p.create()
+	} else {
+		err = p.encoder.Commit(p.file, p.committed, p.staged)
+	}
+	if err == nil {
+		p.committed, p.staged = p.records(), p.staged[:0]
+	}
+	return err
+}
+
+func (p *part) create() error {
+	draft := draftPrefix + p.stem + draftSuffix
+	f, err := p.disk.Create(draft)
+	if err != nil {
+		return err
+	}
+	if err = p.fill(f); err == nil {
+		err = p.disk.Rename(draft, p.stem+recordingSuffix)
+	}
+	if err != nil {
+		f.Close()
+		_ = p.disk.Remove(draft) // or the next repair will
+		return err
+	}
+	p.file = f
+	return p.disk.Sync()
+}
+
+func (p *part) fill(f file) error {
+	header, err := p.encoder.Header(0)
+	if err != nil {
+		return err
+	}
+	if _, err := f.WriteAt(header, 0); err != nil {
+		return err
+	}
+	return p.encoder.Commit(f, 0, p.staged)
+}
+
+// appendLog makes lines durable. After a failure, the next lines take their place.
+func (p *part) appendLog(text []byte) error {
+	if p.log == nil {
+		log, err := p.disk.Create(p.stem + logSuffix)
+		if err != nil {
+			return err
+		}
+		p.log = log
+	}
+	_, err := p.log.WriteAt(text, p.logSize)
+	if err == nil {
+		err = p.log.Sync()
+	}
+	if err == nil && p.logSize == 0 {
+		err = p.disk.Sync()
+	}
+	if err != nil {
+		_ = p.log.Truncate(p.logSize) // close tries again
+		return err
+	}
+	p.logSize += int64(len(text))
+	return nil
+}
+
+// close seals what was committed. If it fails, the files are left for repair.
+func (p *part) close() error {
+	if p.file == nil {
+		return nil
+	}
+	defer p.file.Close()
+	if p.log != nil {
+		defer p.log.Close()
+		if err := cmp.Or(p.log.Truncate(p.logSize), p.log.Sync()); err != nil {
+			return err
+		}
+	}
+	unsealed, err := findUnsealed(p.file)
+	if unsealed == nil {
+		return err
+	}
+	return unsealed.Seal(p.file)
+}

@@ -1,0 +1,253 @@
+package recorder
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"time"
+
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/edf"
+)
+
+const (
+	// longestFill is the longest gap, in seconds, that is filled within a file.
+	longestFill = 60
+	// firstRoom is the bytes that a record has for annotations. Gaps and lead-off
+	// must be in the record that they concern, so if they ever need more, a new
+	// file begins with twice what they need.
+	firstRoom = 600
+	// maxBacklog is how many records' worth of annotations may wait for room.
+	maxBacklog = 16
+	// maxLogWrite bounds the log lines that wait for their frames.
+	maxLogWrite = 2 * logQueueSize
+)
+
+// A writer turns batches into files. It belongs to one goroutine.
+type writer struct {
+	disk    disk
+	header  edf.Header
+	name    string // that the run's files share
+	seconds float64
+	size    int64
+	update  func(func(*Status))
+
+	packer *edf.Packer // nil until the first frame
+	notes  notes
+	rates  rateNoter
+	log    lines
+	room   int
+	ending bool
+
+	part     *part // nil at first and after a failure
+	parts    int   // that were named
+	staged   int64 // real frames
+	end      int64 // of the last record
+	fault    error // that ended the last part
+	logFault error
+	unsealed []string // the stems of parts that could not be closed
+}
+
+func newWriter(d disk, h edf.Header, opts Options, update func(func(*Status))) *writer {
+	return &writer{
+		disk: d, header: h, update: update, room: firstRoom, rates: rateNoter{measure: opts.MeasuredRate},
+		name:    cmp.Or(h.Start, time.Now()).Format("20060102-150405-") + h.Run,
+		seconds: cmp.Or(opts.FileDuration, time.Hour).Seconds(),
+		size:    cmp.Or(opts.FileSize, 1<<30),
+	}
+}
+
+// probe finds out at once if files cannot be made.
+func (w *writer) probe() error {
+	name := draftPrefix + w.name + draftSuffix
+	f, err := w.disk.Create(name)
+	if err != nil {
+		return reason(err)
+	}
+	defer f.Close()
+	w.report(0, 0, 0)
+	return w.disk.Remove(name)
+}
+
+func (w *writer) rate() float64  { return w.header.Signals[0].Rate }
+func (w *writer) perRecord() int { return w.header.Signals[0].PerRecord }
+
+func (w *writer) write(b *batch, last bool) {
+	w.takeNotes(b)
+	counts := b.counts
+	for _, s := range b.spans {
+		n := s.frames * len(w.header.Signals)
+		if w.packer == nil {
+			h := w.header
+			h.First = s.index - s.lost
+			w.packer = edf.NewPacker(h, longestFill, w.stage)
+		}
+		block := device.Block{Index: s.index, Counts: counts[:n], Cause: s.cause, LeadOff: s.leadOff}
+		if err := w.packer.Write(&block); err != nil {
+			w.update(func(status *Status) { status.Err, status.Lost = err, status.Lost+int64(s.frames) })
+		}
+		counts = counts[n:]
+	}
+	if last && w.packer != nil {
+		w.finish()
+	}
+	w.commit()
+}
+
+func (w *writer) takeNotes(b *batch) {
+	dropped := w.notes.add(b.annotations...)
+	if len(w.log.text)+len(b.log.text) > maxLogWrite {
+		dropped += int64(len(b.log.marks))
+	} else {
+		w.log.text, w.log.marks = append(w.log.text, b.log.text...), append(w.log.marks, b.log.marks...)
+	}
+	if dropped > 0 {
+		w.report(0, 0, dropped)
+	}
+}
+
+// stage adds a record to the current part, or to a new one.
+func (w *writer) stage(r *edf.Record) error {
+	end := float64(r.Index+int64(w.perRecord())) / w.rate()
+	if w.ending {
+		end = math.Inf(1)
+	}
+	if w.part == nil || !w.takes(r, w.notes.due(end)) {
+		w.closePart()
+		w.beginPart(r, end)
+	}
+	w.notes.add(w.rates.note(float64(r.Index) / w.rate())...)
+	due := w.notes.due(end)
+	var left []device.Annotation
+	w.part.staged, left = w.part.encoder.Append(w.part.staged, r, due)
+	w.notes.staged += len(due) - len(left)
+	w.staged, w.end = w.staged+int64(r.Frames), r.Index+int64(w.perRecord())
+	return nil
+}
+
+// takes reports whether the current part should have the record.
+func (w *writer) takes(r *edf.Record, due []device.Annotation) bool {
+	e, records := w.part.encoder, w.part.records()+1
+	full := float64(records)*w.header.RecordDuration > w.seconds || e.Size(records) > w.size
+	return r.Index == w.end && e.Need(r) <= w.room && (r.Frames == 0 && w.ending || !full) && edf.Room(due...) <= maxBacklog*w.room
+}
+
+func (w *writer) beginPart(r *edf.Record, end float64) {
+	h, onset := w.header, float64(r.Index)/w.rate()
+	if h.First = r.Index; !h.Start.IsZero() {
+		h.Start = h.Start.Add(time.Duration(onset * float64(time.Second)))
+	}
+	if w.fault != nil {
+		r.MarkGapBefore("the disk failed: " + reason(w.fault).Error())
+	}
+	w.notes.remind(onset)
+	if w.fault == nil {
+		w.rates.due = 0
+	}
+	w.room = max(w.room, 2*edf.NewEncoder(h, 0).Need(r), 2*edf.Room(w.notes.due(end)...)/maxBacklog)
+	w.part = &part{disk: w.disk, stem: fmt.Sprintf("%s-%04d", w.name, w.parts+1), encoder: edf.NewEncoder(h, w.room)}
+}
+
+// commit stores what is staged. If that fails it is lost, and the next record
+// tries a new file: after a failed sync, the old one cannot be trusted to grow.
+func (w *writer) commit() {
+	p, frames := w.part, w.staged
+	if p == nil || len(p.staged) == 0 {
+		return
+	}
+	named := p.file != nil
+	w.staged, w.fault = 0, p.commit()
+	if !named && p.file != nil {
+		w.parts++
+		w.update(func(s *Status) { s.Path, s.Files = w.disk.Path(p.stem+recordingSuffix), w.parts })
+	}
+	if w.fault != nil {
+		n := w.log.before(w.end)
+		w.log.drop(n)
+		w.notes.staged = 0
+		w.release()
+		w.report(0, frames, int64(n))
+		return
+	}
+	w.notes.committed()
+	w.report(frames, 0, w.writeLog(w.end))
+	if !named {
+		_ = w.sealLeftovers() // finish reports what still fails
+	}
+}
+
+// writeLog stores the lines about frames before end, and returns how many it lost.
+func (w *writer) writeLog(end int64) (lost int64) {
+	n := w.log.before(end)
+	if n == 0 {
+		return 0
+	}
+	defer w.log.drop(n)
+	if w.logFault = w.part.appendLog(w.log.first(n)); w.logFault != nil {
+		return int64(n)
+	}
+	return 0
+}
+
+func (w *writer) closePart() {
+	if w.commit(); w.part != nil {
+		w.report(0, 0, w.writeLog(w.end))
+		w.release()
+	}
+}
+
+func (w *writer) release() {
+	if w.part.close() != nil {
+		w.unsealed = append(w.unsealed, w.part.stem)
+	}
+	w.part = nil
+}
+
+// sealLeftovers tries again to close the parts that a failing disk left open.
+func (w *writer) sealLeftovers() error {
+	for ; len(w.unsealed) > 0; w.unsealed = w.unsealed[1:] {
+		if _, err := repairRecording(w.disk, w.unsealed[0]); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish stores the last frames, with as much padding as the annotations need.
+func (w *writer) finish() {
+	w.ending, w.rates.due = true, 0
+	_ = w.packer.Flush() // stage never fails
+	for w.commit(); len(w.notes.pending) > 0 && w.part != nil; w.commit() {
+		_ = w.packer.Pad()
+	}
+	w.end = math.MaxInt64
+	w.closePart()
+	if err := w.sealLeftovers(); w.fault == nil {
+		w.fault = err
+	}
+	w.report(0, 0, int64(len(w.notes.pending)+len(w.log.marks)))
+}
+
+func (w *writer) report(stored, lost, lostNotes int64) {
+	free, freeErr := w.disk.Free()
+	err := cmp.Or(w.fault, w.logFault)
+	if err != nil {
+		err = fmt.Errorf("cannot record to %s: %w", w.disk.Path(""), reason(err))
+	}
+	w.update(func(s *Status) {
+		s.Err, s.Stored, s.Lost, s.LostNotes = err, s.Stored+stored, s.Lost+lost, s.LostNotes+lostNotes
+		if freeErr == nil {
+			s.Free = free
+		}
+	})
+}
+
+// reason strips an error of the call and the path that met it.
+func reason(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
