@@ -1,6 +1,10 @@
 package quality
 
-import "math"
+import (
+	"math"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
 
 // A tone measures one frequency by correlation with a tapered wave.
 type tone struct {
@@ -37,6 +41,6 @@ func probe(wave func(float64) float64, step float64, length int) []float32 {
 }
 
 func (t *tone) rms(window []float32) float32 {
-	re, im := float64(dot(t.cosine, window)), float64(dot(t.sine, window))
+	re, im := float64(kernel.Dot(t.cosine, window)), float64(kernel.Dot(t.sine, window))
 	return float32(math.Sqrt(re*re + im*im))
 }

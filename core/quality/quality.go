@@ -4,9 +4,12 @@ import (
 	"math"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 const (
+	// A shorter window is too short to judge.
+	minSamples = 16
 	// Living tissue never holds a converter at one value for this long.
 	flatSeconds = 0.25
 	flatSamples = 24
@@ -71,31 +74,31 @@ func (c *Checker) Check(window []float32, rails dataset.Rails) Reading {
 	if len(window) != c.length {
 		panic("quality: wrong window length")
 	}
-	if len(window) < 3 {
+	if len(window) < minSamples {
 		return Reading{}
 	}
-	s := summarize(window)
+	s := kernel.SurveyOf(window)
 	n := float32(len(window))
-	r := Reading{RMS: s.rms, Slope: s.steps / (n - 1), Curve: s.bends / (n - 2)}
+	variance := max(0, (s.Squares-s.Sum*s.Sum/n)/n)
+	r := Reading{RMS: float32(math.Sqrt(float64(variance))), Slope: s.Steps / (n - 1), Curve: s.Bends / (n - 2)}
 	for i := range c.tones {
 		if hum := c.tones[i].rms(window); hum > r.Hum {
 			r.Hum, r.HumHz = hum, c.tones[i].hz
 		}
 	}
 	// A spike makes two large steps, which must not count towards the usual one.
-	usualStep := (s.steps - 2*s.largestStep) / (n - 1)
-	if len(window) >= flatSamples && s.largestStep > glitchRatio*usualStep {
+	if usualStep := (s.Steps - 2*s.LargestStep) / (n - 1); s.LargestStep > glitchRatio*usualStep {
 		r.Defect = Glitch
 	}
-	nearRail := rails.High > rails.Low && (s.low <= rails.Low || s.high >= rails.High)
-	if nearRail || s.repeats >= min(c.flatRun-1, int(railedShare/2*n)) {
+	atRail := rails.High > rails.Low && (s.Low <= rails.Low || s.High >= rails.High)
+	if repeats := int(n - 1 - s.Moves); atRail || repeats >= min(c.flatRun-1, int(railedShare/2*n)) {
 		r.Defect = max(r.Defect, c.stuck(window, s, rails))
 	}
 	return r
 }
 
 // stuck looks closely at a window that has many repeated values.
-func (c *Checker) stuck(window []float32, s summary, rails dataset.Rails) Defect {
+func (c *Checker) stuck(window []float32, s kernel.Survey, rails dataset.Rails) Defect {
 	run, longestRun, atRail, onPlateau := 0, 0, 0, 0
 	smallestStep := float32(math.Inf(1))
 	for i, v := range window {
@@ -108,7 +111,7 @@ func (c *Checker) stuck(window []float32, s summary, rails dataset.Rails) Defect
 		if rails.High > rails.Low && (v <= rails.Low || v >= rails.High) {
 			atRail++
 		}
-		if v == s.low || v == s.high {
+		if v == s.Low || v == s.High {
 			onPlateau++
 		}
 	}
@@ -118,7 +121,7 @@ func (c *Checker) stuck(window []float32, s summary, rails dataset.Rails) Defect
 		return Railed
 	case longestRun >= c.flatRun:
 		return Flat
-	case onPlateau >= limit && s.high-s.low >= plateauSteps*smallestStep:
+	case onPlateau >= limit && s.High-s.Low >= plateauSteps*smallestStep:
 		return Railed
 	}
 	return None
