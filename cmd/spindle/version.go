@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+const version = "0.1.0"
+
+type versionCmd struct{}
+
+var _ = register("version", "Show the version and the kernels in use.", &versionCmd{})
+
+func (versionCmd) Help() string { return "Example:\n\n  spindle version --json" }
+
+func (versionCmd) Run(_ context.Context, out *console.Console) error {
+	about := struct {
+		Version  string `json:"version"`
+		Go       string `json:"go"`
+		Platform string `json:"platform"`
+		Kernel   string `json:"kernel"`
+	}{version, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, kernel.Name()}
+	return out.Result(about, func(w io.Writer) {
+		fmt.Fprintf(w, "spindle\t%s\nbuilt with\t%s for %s\nkernel\t%s\n", about.Version, about.Go, about.Platform, about.Kernel)
+	})
+}
