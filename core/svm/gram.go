@@ -1,0 +1,139 @@
+package svm
+
+import (
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+// A gram is the kernel matrix of the training rows. The solver asks it for two
+// things only: a small square block, and the product of some rows with a vector.
+// Neither depends on what is cached, nor on how many workers there are.
+type gram struct {
+	data  *dataset.Table
+	space space
+	cache *cache
+	team  *team
+
+	square  points
+	packed  kernel.Packed
+	fetches []fetch
+	jobs    []tileJob
+	scratch []tileScratch
+}
+
+// A fetch is what one batch of rows needs from one panel.
+type fetch struct {
+	panel *panel
+	// lines holds each row's cache line, or nil.
+	lines [][]float32
+	// missing indexes the lines to be computed, whose rows are placed.
+	missing []int
+	rows    []int32
+	placed  points
+}
+
+// A tileJob is one tile of a fetch, with the sums for its columns.
+type tileJob struct {
+	fetch *fetch
+	tile  int
+	sums  []float64
+}
+
+type tileScratch struct {
+	products []float32
+	lines    [][]float32
+	sums     [tileColumns]float32
+}
+
+func newGram(t *task) *gram {
+	return &gram{
+		data:    t.data,
+		space:   newSpace(t.data.X, t.data.Width, float32(t.Gamma)),
+		cache:   newCache(t.CacheBytes),
+		team:    newTeam(t.Threads),
+		scratch: make([]tileScratch, t.Threads),
+	}
+}
+
+func (g *gram) close() {
+	g.team.stop()
+	g.cache.close()
+}
+
+// panels returns the panels for the given columns. It fails if their squared
+// lengths overflow.
+func (g *gram) panels(columns []int32) ([]*panel, error) {
+	var panels []*panel
+	var placed points
+	for part := range slices.Chunk(columns, panelColumns) {
+		p := &panel{columns: part, slotOf: slices.Repeat([]int32{noSlot}, g.data.Rows())}
+		for tile := range slices.Chunk(part, tileColumns) {
+			g.space.placeSome(&placed, g.data.X, tile)
+			if firstNonFinite(placed.shifts) >= 0 {
+				return nil, errTooLarge
+			}
+			p.tiles = append(p.tiles, placed.pack())
+		}
+		panels = append(panels, p)
+	}
+	return panels, nil
+}
+
+// block sets dst to the kernel among the given rows.
+func (g *gram) block(dst []float32, rows []int32) {
+	g.space.placeSome(&g.square, g.data.X, rows)
+	g.packed.Repack(g.square.x, g.square.shifts, g.data.Width, len(rows))
+	g.square.kernelRows(dst, &g.packed)
+}
+
+// subtract takes Σ weights[i]·K(rows[i], c) from sums[c], for each column c of
+// the panels in turn.
+func (g *gram) subtract(sums []float64, panels []*panel, rows []int32, weights []float32) {
+	g.cache.trim()
+	g.fetches, g.jobs = resized(g.fetches, len(panels)), g.jobs[:0]
+	for i, p := range panels {
+		g.prepare(&g.fetches[i], p, rows)
+		for tile := range p.tiles {
+			width := min(tileColumns, len(p.columns)-tile*tileColumns)
+			g.jobs = append(g.jobs, tileJob{&g.fetches[i], tile, sums[:width]})
+			sums = sums[width:]
+		}
+	}
+	g.team.each(len(g.jobs), func(worker, job int) { g.jobs[job].run(&g.scratch[worker], weights) })
+}
+
+func (g *gram) prepare(f *fetch, p *panel, rows []int32) {
+	f.panel, f.lines, f.rows = p, resized(f.lines, len(rows)), f.rows[:0]
+	f.missing = p.lookUp(g.cache, f.lines, f.missing[:0], rows)
+	for _, i := range f.missing {
+		f.rows = append(f.rows, rows[i])
+	}
+	g.space.placeSome(&f.placed, g.data.X, f.rows)
+}
+
+func (j tileJob) run(s *tileScratch, weights []float32) {
+	f, width := j.fetch, len(j.sums)
+	s.lines = resized(s.lines, len(f.lines))
+	for i, line := range f.lines {
+		if s.lines[i] = nil; line != nil {
+			s.lines[i] = line[j.tile*tileColumns:][:width]
+		}
+	}
+	if len(f.missing) > 0 {
+		s.products = resized(s.products, len(f.missing)*width)
+		f.panel.tiles[j.tile].Dense(s.products, f.placed.x, kernel.Identity)
+	}
+	for k, i := range f.missing {
+		products := s.products[k*width:][:width]
+		if s.lines[i] == nil {
+			s.lines[i] = products
+		}
+		kernel.Gaussian(s.lines[i], products, f.placed.shifts[k])
+	}
+	kernel.Combine(s.sums[:width], s.lines, weights)
+	for c, v := range s.sums[:width] {
+		j.sums[c] -= float64(v)
+	}
+}

@@ -1,0 +1,143 @@
+package svm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+const (
+	// Ceiling is the most that another class's probability can be, as a
+	// fraction of the label's.
+	Ceiling = 0.999
+	// MaxLogOdds bounds the log-odds of one class against another.
+	MaxLogOdds = 30
+	// MaxClasses bounds the classes, since work grows with their pairs.
+	MaxClasses = 256
+
+	// defaultSlope puts a row on the margin at 88 %.
+	defaultSlope = 2
+)
+
+// Pairs returns the number of pairs among so many classes.
+func Pairs(classes int) int { return classes * (classes - 1) / 2 }
+
+// pairIndex returns the place of the pair i < j.
+func pairIndex(i, j, classes int) int { return i*(2*classes-i-1)/2 + j - i - 1 }
+
+// A Calibration turns each pair's decision value into log-odds. Its slopes and
+// offsets are LIBSVM's probA and probB with their signs changed.
+type Calibration struct {
+	Slopes, Offsets []float32
+}
+
+// Uncalibrated returns a plausible Calibration for a model that has none.
+func Uncalibrated(classes int) Calibration {
+	pairs := Pairs(classes)
+	return Calibration{slices.Repeat([]float32{defaultSlope}, pairs), make([]float32, pairs)}
+}
+
+func (c Calibration) validate(classes int) error {
+	if classes < 2 || classes > MaxClasses {
+		return fmt.Errorf("an SVM takes 2 to %d classes, not %d", MaxClasses, classes)
+	}
+	if err := checkValues("calibration slopes", c.Slopes, Pairs(classes), 1); err != nil {
+		return err
+	}
+	return checkValues("calibration offsets", c.Offsets, Pairs(classes), 1)
+}
+
+var errNoInputs = errors.New("an SVM needs at least one input")
+
+// checkValues checks that values is a finite matrix of the given shape.
+func checkValues(name string, values []float32, rows, columns int) error {
+	if len(values)%columns != 0 || len(values)/columns != rows {
+		return fmt.Errorf("the SVM has %d values for its %s, not %d × %d", len(values), name, rows, columns)
+	}
+	if firstNonFinite(values) >= 0 {
+		return fmt.Errorf("the SVM has NaN or infinity among its %s", name)
+	}
+	return nil
+}
+
+// firstNonFinite returns the index of the first NaN or infinity, or -1.
+func firstNonFinite(values []float32) int {
+	const exponent = 0xff << 23
+	for i, v := range values {
+		if math.Float32bits(v)&exponent == exponent {
+			return i
+		}
+	}
+	return -1
+}
+
+// A coupler applies the rule in the package comment.
+type coupler struct {
+	Calibration
+	classes int
+	odds    []float32
+	votes   []int
+}
+
+func newCoupler(c Calibration, classes, rows int) coupler {
+	return coupler{c, classes, make([]float32, rows*Pairs(classes)), make([]int, classes)}
+}
+
+// probabilities turns rows of decision values into rows of probabilities.
+func (c *coupler) probabilities(dst, decisions []float32) {
+	pairs := len(c.Slopes)
+	odds := c.odds[:len(decisions)]
+	for at := 0; at < len(decisions); at += pairs {
+		for p, d := range decisions[at : at+pairs] {
+			odds[at+p] = min(max(c.Slopes[p]*d+c.Offsets[p], -MaxLogOdds), MaxLogOdds)
+		}
+	}
+	kernel.Exp(odds, odds)
+	for ; len(decisions) > 0; dst, decisions, odds = dst[c.classes:], decisions[pairs:], odds[pairs:] {
+		couple(dst[:c.classes], odds, vote(c.votes, decisions))
+	}
+}
+
+// vote returns the label of one row. It counts in votes, one a class.
+func vote(votes []int, decisions []float32) int {
+	clear(votes)
+	p := 0
+	for i := range votes {
+		for j := i + 1; j < len(votes); j++ {
+			winner := j
+			if decisions[p] > 0 {
+				winner = i
+			}
+			votes[winner]++
+			p++
+		}
+	}
+	return slices.Index(votes, slices.Max(votes))
+}
+
+func couple(dst, odds []float32, label int) {
+	clear(dst)
+	p := 0
+	for i := range dst {
+		for j := i + 1; j < len(dst); j++ {
+			dst[i] += 1 / odds[p]
+			dst[j] += odds[p]
+			p++
+		}
+		dst[i] = 1 / (1 + dst[i])
+	}
+	ceiling := Ceiling * dst[label]
+	var sum float32
+	for i := range dst {
+		if i != label && dst[i] > ceiling {
+			dst[i] = ceiling
+		}
+		sum += dst[i]
+	}
+	for i := range dst {
+		dst[i] /= sum
+	}
+}

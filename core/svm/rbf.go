@@ -1,0 +1,208 @@
+package svm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+// Expansion says how support vectors add up to decision values. Its layout is
+// that of a LIBSVM model.
+type Expansion struct {
+	// Gamma is γ in the kernel exp(−γ·|x − v|²).
+	Gamma float32
+	// Counts holds each class's number of vectors, which come class by class.
+	Counts []int
+	// Coefficients has one row fewer than there are classes, and a column for
+	// each vector. A vector of class i has its weight against class j in row j
+	// if j < i, and otherwise in row j−1.
+	Coefficients []float32
+	// Rho is subtracted from each pair's weighted sum.
+	Rho []float32
+	Calibration
+}
+
+// vectors returns the number of support vectors.
+func (e Expansion) vectors() int {
+	total := 0
+	for _, n := range e.Counts {
+		total += n
+	}
+	return total
+}
+
+func (e Expansion) validate() error {
+	classes := len(e.Counts)
+	if err := e.Calibration.validate(classes); err != nil {
+		return err
+	}
+	if !(e.Gamma > 0 && e.Gamma <= math.MaxFloat32) {
+		return fmt.Errorf("the SVM's gamma is %g, and must be a positive number", e.Gamma)
+	}
+	for _, n := range e.Counts {
+		if n < 0 || n > min(len(e.Coefficients), math.MaxInt/MaxClasses) {
+			return fmt.Errorf("the SVM claims %d support vectors for a class", n)
+		}
+	}
+	if e.vectors() == 0 {
+		return errors.New("the SVM has no support vectors")
+	}
+	if err := checkValues("coefficients", e.Coefficients, classes-1, e.vectors()); err != nil {
+		return err
+	}
+	return checkValues("biases", e.Rho, Pairs(classes), 1)
+}
+
+// opponentRow returns the row of Coefficients for class against opponent.
+func opponentRow(class, opponent int) int {
+	if opponent > class {
+		return opponent - 1
+	}
+	return opponent
+}
+
+// RBFParams are the plain numbers of an RBF model.
+type RBFParams struct {
+	Inputs int
+	// Vectors holds one row of Inputs values for each support vector.
+	Vectors []float32
+	Expansion
+}
+
+// RBF is a one-against-one SVM with a Gaussian kernel.
+type RBF struct {
+	params RBFParams
+	space  space
+	runs   []run
+	packed []*kernel.Packed
+}
+
+// NewRBF checks p and returns its model.
+func NewRBF(p RBFParams) (*RBF, error) {
+	if p.Inputs < 1 {
+		return nil, errNoInputs
+	}
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	if err := checkValues("support vectors", p.Vectors, p.vectors(), p.Inputs); err != nil {
+		return nil, err
+	}
+	m := &RBF{params: p, space: newSpace(p.Vectors, p.Inputs, p.Gamma), runs: splitRuns(p.vectors())}
+	var placed points
+	for _, r := range m.runs {
+		m.space.placeAll(&placed, p.Vectors[r.start*p.Inputs:r.end*p.Inputs])
+		if firstNonFinite(placed.shifts) >= 0 {
+			return nil, errTooLarge
+		}
+		m.packed = append(m.packed, placed.pack())
+	}
+	return m, nil
+}
+
+var errTooLarge = errors.New("distances overflow with this gamma: scale the features, or lower gamma")
+
+// Params returns the model's numbers, which must not be changed.
+func (m *RBF) Params() RBFParams { return m.params }
+
+// Inputs returns the number of features in a row.
+func (m *RBF) Inputs() int { return m.params.Inputs }
+
+// Outputs returns the number of classes.
+func (m *RBF) Outputs() int { return len(m.params.Counts) }
+
+// SupportVectors returns the number of support vectors.
+func (m *RBF) SupportVectors() int { return m.params.vectors() }
+
+// NewRunner returns a Runner for the model.
+func (m *RBF) NewRunner() *Runner {
+	k := &floatKernel{model: m}
+	k.rows.resize(batchRows, m.Inputs())
+	return newRunner(newRBFDecider(k, m.params.Expansion, m.runs), m.Inputs(), m.Outputs(), m.params.Calibration)
+}
+
+// A run is a range of vectors that is handled at once.
+type run struct{ start, end int }
+
+// runLength keeps the kernel values of a batch in the processor's cache.
+const runLength = 384
+
+func splitRuns(n int) []run {
+	var runs []run
+	for start := 0; start < n; start += runLength {
+		runs = append(runs, run{start, min(start+runLength, n)})
+	}
+	return runs
+}
+
+// A kernelSource computes kernel values between rows and support vectors.
+type kernelSource interface {
+	// load takes the rows.
+	load(x []float32)
+	// fill sets one row of dst for each of them, a value a vector of the run.
+	fill(dst []float32, run int)
+}
+
+type floatKernel struct {
+	model *RBF
+	rows  points
+}
+
+func (k *floatKernel) load(x []float32)            { k.model.space.placeAll(&k.rows, x) }
+func (k *floatKernel) fill(dst []float32, run int) { k.rows.kernelRows(dst, k.model.packed[run]) }
+
+type rbfDecider struct {
+	Expansion
+	source kernelSource
+	runs   []run
+	total  int
+	values []float32
+}
+
+func newRBFDecider(source kernelSource, e Expansion, runs []run) *rbfDecider {
+	total := e.vectors()
+	return &rbfDecider{e, source, runs, total, make([]float32, max(total, batchRows*runs[0].end))}
+}
+
+func (d *rbfDecider) layer() []float32 { return d.values[:d.total] }
+
+func (d *rbfDecider) decide(dst, x []float32) {
+	pairs := len(d.Rho)
+	rows := len(dst) / pairs
+	for i := range rows {
+		for p, rho := range d.Rho {
+			dst[i*pairs+p] = -rho
+		}
+	}
+	d.source.load(x)
+	for index, r := range d.runs {
+		values := d.values[:rows*(r.end-r.start)]
+		if rows == 1 {
+			values = d.values[r.start:r.end] // Left side by side, as the layer.
+		}
+		d.source.fill(values, index)
+		d.accumulate(dst, values, r)
+	}
+}
+
+// accumulate adds to each row of dst the share of one run of vectors.
+func (d *rbfDecider) accumulate(dst, values []float32, r run) {
+	classes, pairs, width := len(d.Counts), len(d.Rho), r.end-r.start
+	classEnd := 0
+	for class, count := range d.Counts {
+		classEnd += count
+		start, end := max(classEnd-count, r.start), min(classEnd, r.end)
+		for opponent := 0; start < end && opponent < classes; opponent++ {
+			if opponent == class {
+				continue
+			}
+			pair := pairIndex(min(class, opponent), max(class, opponent), classes)
+			weights := d.Coefficients[opponentRow(class, opponent)*d.total:][start:end]
+			for i := range len(dst) / pairs {
+				dst[i*pairs+pair] += kernel.Dot(weights, values[i*width+start-r.start:][:end-start])
+			}
+		}
+	}
+}
