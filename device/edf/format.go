@@ -67,7 +67,7 @@ func stateRange(s Signal) (unit, low, high string, ok bool) {
 		units = append(units, "mV", "V")
 	}
 	for _, unit = range units {
-		exponent, _ := voltExponent(unit)
+		exponent, _ := device.VoltExponent(unit)
 		low, high = nearest(s.Scale.Min/math.Pow10(exponent)), nearest(s.Scale.Max/math.Pow10(exponent))
 		a, _ := number(low, exponent)
 		b, _ := number(high, exponent)

@@ -177,7 +177,7 @@ func (f *File) parseSignal(fields [signalFields]string, perRecord int) (Signal, 
 		s.Unit, s.Scale = "", unscaled(f.Format)
 		return s, nil
 	}
-	exponent, voltage := voltExponent(s.Unit)
+	exponent, voltage := device.VoltExponent(s.Unit)
 	if voltage {
 		s.Unit = microvolts
 	}
@@ -214,21 +214,6 @@ func (s *Signal) parseOwnFields(fields [signalFields]string) {
 
 func unscaled(f Format) device.Scale {
 	return device.Scale{MinCount: f.minCount(), MaxCount: f.maxCount(), Min: float64(f.minCount()), Max: float64(f.maxCount())}
-}
-
-// voltExponent returns the power of ten that turns a unit into microvolts.
-func voltExponent(unit string) (exponent int, voltage bool) {
-	switch strings.TrimSuffix(strings.ToLower(unit), "s") {
-	case "nv", "nanovolt":
-		return -3, true
-	case "uv", "µv", "μv", "\u0083êv", "microv", "microvolt": // the fourth is Shift JIS
-		return 0, true
-	case "mv", "millivolt":
-		return 3, true
-	case "v", "volt":
-		return 6, true
-	}
-	return 0, false
 }
 
 func numberDuplicates(signals []Signal) {
