@@ -49,15 +49,25 @@ func (b *Bench) Has(kind FaultKind, t time.Duration) bool {
 	return false
 }
 
-// PowerUp returns the clock time at which the converter gets its power back
-// from the latest loss that has begun by t, or 0 if there has been none.
-func (b *Bench) PowerUp(t time.Duration) (at time.Duration) {
+// A Supply is one converter's power.
+type Supply struct {
+	// Since is the clock time from which there is power, and may lie ahead.
+	Since time.Duration
+}
+
+// Drops calls reset, and reports that it has, if a new loss of power has begun by t.
+func (s *Supply) Drops(b *Bench, t time.Duration, reset func()) bool {
+	before := s.Since
 	for _, f := range b.Faults {
-		if (f.Kind == Unplug || f.Kind == Brownout) && (f.At <= b.Since(t) || f.At == 0 && f.For == 0 && f.Kind == Unplug) {
-			at = max(at, b.origin+f.End())
+		absent := f == Fault{Kind: Unplug}
+		if absent || (f.Kind == Unplug || f.Kind == Brownout) && f.At <= b.Since(t) {
+			s.Since = max(s.Since, b.origin+f.End())
 		}
 	}
-	return at
+	if s.Since > before {
+		reset()
+	}
+	return s.Since > before
 }
 
 // Pass lets time pass for the computer, and more of it if a stall begins.

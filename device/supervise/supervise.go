@@ -23,6 +23,8 @@ const (
 	longestPause = 5 * time.Second
 	// A connection that has lasted this long starts the back-off afresh when it fails.
 	steadyAfter = 10 * time.Second
+	// A driver that measures its rate finds it this much changed by temperature.
+	sameRate = 0.02
 )
 
 // An Opener connects to the sensor.
@@ -139,7 +141,8 @@ func (s *Source) reconnect(ctx context.Context) error {
 		if err != nil {
 			continue
 		}
-		if info := sensor.Info(); info.Rate == s.info.Rate && slices.Equal(info.Channels, s.info.Channels) {
+		if info := sensor.Info(); math.Abs(info.Rate-s.info.Rate) <= sameRate*s.info.Rate &&
+			slices.Equal(info.Channels, s.info.Channels) {
 			s.sensor, s.connectedAt = sensor, s.options.Clock.Now()
 			return nil
 		}

@@ -64,7 +64,7 @@ type chip struct {
 
 	registers           [config4 + 1]byte
 	continuous, standby bool
-	poweredAt           time.Duration
+	supply              sim.Supply
 	quietUntil          time.Duration
 	referenceAt         time.Duration
 
@@ -98,31 +98,21 @@ func (c *chip) start(now time.Duration) {
 // CatchUp performs the conversions that are due.
 func (c *chip) CatchUp() time.Duration {
 	now := c.board.Clock.Now()
-	for c.due <= now && !c.losesPower(c.due) {
+	for c.due <= now && !c.supply.Drops(&c.board.Bench, c.due, c.reset) {
 		c.edges.Fall(c.due)
 		c.convertedAt = c.due
 		c.conversions++
 		c.due = c.firstAt + time.Duration(float64(c.conversions)*float64(c.periodTicks())*c.tick)
 	}
-	c.losesPower(now)
+	c.supply.Drops(&c.board.Bench, now, c.reset)
 	return c.due
-}
-
-func (c *chip) losesPower(t time.Duration) bool {
-	at := c.board.PowerUp(t)
-	if at <= c.poweredAt {
-		return false
-	}
-	c.poweredAt = at
-	c.reset()
-	return true
 }
 
 // transfer is everything between a fall of the select line and its rise.
 func (c *chip) transfer(out, in []byte, byteTime time.Duration) error {
 	c.CatchUp()
 	now := c.board.Clock.Now()
-	if now < c.poweredAt+c.ticks(powerUpTicks) {
+	if now < c.supply.Since+c.ticks(powerUpTicks) {
 		return nil
 	}
 	if c.continuous {

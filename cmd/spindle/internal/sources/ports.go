@@ -8,12 +8,15 @@ import (
 	"io"
 	"io/fs"
 
+	"go.bug.st/serial"
 	"golang.org/x/sys/unix"
+	"periph.io/x/conn/v3/i2c"
 	"periph.io/x/conn/v3/spi"
 	"periph.io/x/host/v3/sysfs"
 
 	"github.com/spindle-eeg/spindle/boards"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/cyton"
 	"github.com/spindle-eeg/spindle/device/gpioline"
 	"github.com/spindle-eeg/spindle/device/ready"
 	"github.com/spindle-eeg/spindle/device/supervise"
@@ -77,6 +80,29 @@ func (p *ports) spi(path string) spi.Port {
 		}
 		return sysfs.NewSPI(bus, chipSelect)
 	}, path, "spi", cmp.Or(p.board.EnableSPI, "enable SPI in the board's device tree and reboot"))
+}
+
+func (p *ports) i2c(path string, bus int) i2c.Bus {
+	return openPort(p, func() (*sysfs.I2C, error) {
+		if err := unix.Access(path, unix.R_OK|unix.W_OK); err != nil {
+			return nil, err
+		}
+		return sysfs.NewI2C(bus)
+	}, path, "i2c", cmp.Or(p.board.EnableI2C, "enable I²C in the board's device tree and reboot"))
+}
+
+func (p *ports) serial(path string) serial.Port {
+	port := openPort(p, func() (serial.Port, error) {
+		port, err := serial.Open(path, &serial.Mode{BaudRate: cyton.Baud})
+		if failure, ok := errors.AsType[*serial.PortError](err); ok {
+			err = cmp.Or(map[serial.PortErrorCode]error{serial.PortBusy: unix.EBUSY, serial.PermissionDenied: unix.EACCES}[failure.Code()], err)
+		}
+		return port, err
+	}, path, "dialout", "plug in the dongle, and look for it under /dev/serial/by-id")
+	if p.err == nil {
+		p.err = port.SetReadTimeout(cyton.ReadTimeout)
+	}
+	return port
 }
 
 const unknownLine = "find its name or CHIP:OFFSET with gpioinfo"

@@ -97,6 +97,10 @@ func Open(ctx context.Context, f Flags, o Options) (*Source, error) {
 		return openSim(ctx, f, o)
 	case kindADS1299:
 		return openADS1299(ctx, f, o, Board())
+	case kindADS1115:
+		return openADS1115(ctx, f, o, Board())
+	case kindCyton:
+		return openCyton(ctx, f, o)
 	}
 	return nil, usagef("unknown source %s", cmp.Or(f.Source))
 }
