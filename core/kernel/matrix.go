@@ -67,6 +67,9 @@ func (m Matrix) Slice(lo, hi int) Matrix {
 	return m
 }
 
+// Columns returns the columns from lo up to hi.
+func (m Matrix) Columns(lo, hi int) Matrix { return m.T().Slice(lo, hi).T() }
+
 // T returns the transpose, without copying. It can be read by Copy, and be the
 // left operand of Mul.
 func (m Matrix) T() Matrix {

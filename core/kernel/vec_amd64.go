@@ -37,6 +37,18 @@ func sum(v vec) float32 {
 	return h.ConcatAddPairs(h).GetElem(0)
 }
 
+func least(v vec) float32 {
+	h := v.GetLo().Min(v.GetHi())
+	h = h.Min(h.ConcatPermuteScalars(2, 3, 0, 1, h))
+	return h.Min(h.ConcatPermuteScalars(1, 0, 3, 2, h)).GetElem(0)
+}
+
+func greatest(v vec) float32 {
+	h := v.GetLo().Max(v.GetHi())
+	h = h.Max(h.ConcatPermuteScalars(2, 3, 0, 1, h))
+	return h.Max(h.ConcatPermuteScalars(1, 0, 3, 2, h)).GetElem(0)
+}
+
 // leave must end every vector kernel. Go's scalar arithmetic is SSE, which can
 // run fifty times slower while the upper halves of the registers are in use.
 func leave() { archsimd.ClearAVXUpperBits() }

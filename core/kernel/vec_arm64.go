@@ -36,5 +36,8 @@ func sum(v vec) float32 {
 	return v.ConcatAddPairs(v).GetElem(0)
 }
 
+func least(v vec) float32    { return v.ReduceMin() }
+func greatest(v vec) float32 { return v.ReduceMax() }
+
 // leave ends a vector kernel. NEON needs nothing done.
 func leave() {}

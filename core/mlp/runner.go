@@ -1,0 +1,79 @@
+package mlp
+
+import "github.com/spindle-eeg/spindle/core/kernel"
+
+// batchRows is how many rows go through the layers together.
+const batchRows = 64
+
+// A dense is a layer that is ready to run.
+type dense interface {
+	Dense(dst, x []float32, act kernel.Activation)
+}
+
+// A Runner holds the workspace for running one network.
+type Runner struct {
+	shape      *shape
+	layers     []dense
+	activation kernel.Activation
+	// hidden has room for a batch of each hidden layer's outputs.
+	hidden [][]float32
+	// first holds the first row of each.
+	first [][]float32
+}
+
+func newRunner(s *shape, layers []dense) *Runner {
+	r := &Runner{shape: s, layers: layers, activation: s.spec.activation()}
+	for _, width := range s.Hidden() {
+		outputs := make([]float32, batchRows*width)
+		r.hidden, r.first = append(r.hidden, outputs), append(r.first, outputs[:width:width])
+	}
+	return r
+}
+
+// Probabilities sets each row of dst to the network's output for the same row of
+// x: the probability of each class or, if the output is Linear, the scores.
+func (r *Runner) Probabilities(dst, x []float32) {
+	r.Scores(dst, x)
+	if r.shape.spec.Output == Softmax {
+		kernel.Softmax(dst, r.shape.Outputs())
+	}
+}
+
+// Scores is like Probabilities, but stops before any softmax.
+func (r *Runner) Scores(dst, x []float32) { r.run(dst, x, len(r.layers), kernel.Identity) }
+
+// Features is like Probabilities, but stops after depth hidden layers, and gives
+// that layer's outputs. It makes frozen layers the input to another classifier.
+func (r *Runner) Features(dst, x []float32, depth int) {
+	if depth < 1 || depth > len(r.hidden) {
+		panic("mlp: no such hidden layer")
+	}
+	r.run(dst, x, depth, r.activation)
+}
+
+// Layers returns each hidden layer's outputs, after a call to Probabilities or
+// Scores with a single row. They are overwritten by the next call.
+func (r *Runner) Layers() [][]float32 { return r.first }
+
+// run takes x through depth layers, of which the last has its own activation.
+func (r *Runner) run(dst, x []float32, depth int, last kernel.Activation) {
+	widths := r.shape.widths
+	in, out := widths[0], widths[depth]
+	rows := 1
+	if len(x) != in {
+		rows = len(x) / in
+	}
+	if len(x) != rows*in || len(dst) != rows*out {
+		panic("mlp: the lengths of the input and output do not fit the network")
+	}
+	for lo := 0; lo < rows; lo += batchRows {
+		n := min(batchRows, rows-lo)
+		values := x[lo*in:][:n*in]
+		for i, layer := range r.layers[:depth-1] {
+			next := r.hidden[i][:n*widths[i+1]]
+			layer.Dense(next, values, r.activation)
+			values = next
+		}
+		r.layers[depth-1].Dense(dst[lo*out:][:n*out], values, last)
+	}
+}
