@@ -80,30 +80,35 @@ func startsSparse(x []float32) bool {
 
 // addRows adds the first n terms, over the rows of b, to sums.
 func addRows(sums []strip, t *terms, n int, b window) {
+	first, last := &sums[0], &sums[len(sums)-1]
 	for k := 0; k < n; k += group {
 		v, r := (*[group]float32)(unsafe.Pointer(&t.value[k])), (*[group]uint8)(unsafe.Pointer(&t.row[k]))
 		x0, x1, x2, x3 := splat(v[0]), splat(v[1]), splat(v[2]), splat(v[3])
 		x4, x5, x6, x7 := splat(v[4]), splat(v[5]), splat(v[6]), splat(v[7])
-		o0, o1, o2, o3 := uintptr(r[0])*b.step, uintptr(r[1])*b.step, uintptr(r[2])*b.step, uintptr(r[3])*b.step
-		o4, o5, o6, o7 := uintptr(r[4])*b.step, uintptr(r[5])*b.step, uintptr(r[6])*b.step, uintptr(r[7])*b.step
-		for j := range sums {
-			s, p := &sums[j], unsafe.Add(b.first, j*stripWidth*4)
+		w0, w1, w2, w3 := b.strip(r[0]), b.strip(r[1]), b.strip(r[2]), b.strip(r[3])
+		w4, w5, w6, w7 := b.strip(r[4]), b.strip(r[5]), b.strip(r[6]), b.strip(r[7])
+		for s := first; ; s = nextStrip(s) {
 			lo, hi := load(&s[0]), load(&s[1])
-			lo, hi = addStrip(lo, hi, x0, (*strip)(unsafe.Add(p, o0)))
-			lo, hi = addStrip(lo, hi, x1, (*strip)(unsafe.Add(p, o1)))
-			lo, hi = addStrip(lo, hi, x2, (*strip)(unsafe.Add(p, o2)))
-			lo, hi = addStrip(lo, hi, x3, (*strip)(unsafe.Add(p, o3)))
-			lo, hi = addStrip(lo, hi, x4, (*strip)(unsafe.Add(p, o4)))
-			lo, hi = addStrip(lo, hi, x5, (*strip)(unsafe.Add(p, o5)))
-			lo, hi = addStrip(lo, hi, x6, (*strip)(unsafe.Add(p, o6)))
-			lo, hi = addStrip(lo, hi, x7, (*strip)(unsafe.Add(p, o7)))
+			lo, hi = load(&w0[0]).MulAdd(x0, lo), load(&w0[1]).MulAdd(x0, hi)
+			lo, hi = load(&w1[0]).MulAdd(x1, lo), load(&w1[1]).MulAdd(x1, hi)
+			lo, hi = load(&w2[0]).MulAdd(x2, lo), load(&w2[1]).MulAdd(x2, hi)
+			lo, hi = load(&w3[0]).MulAdd(x3, lo), load(&w3[1]).MulAdd(x3, hi)
+			lo, hi = load(&w4[0]).MulAdd(x4, lo), load(&w4[1]).MulAdd(x4, hi)
+			lo, hi = load(&w5[0]).MulAdd(x5, lo), load(&w5[1]).MulAdd(x5, hi)
+			lo, hi = load(&w6[0]).MulAdd(x6, lo), load(&w6[1]).MulAdd(x6, hi)
+			lo, hi = load(&w7[0]).MulAdd(x7, lo), load(&w7[1]).MulAdd(x7, hi)
 			lo.StoreArray(&s[0])
 			hi.StoreArray(&s[1])
+			if s == last {
+				break
+			}
+			w0, w1, w2, w3 = nextStrip(w0), nextStrip(w1), nextStrip(w2), nextStrip(w3)
+			w4, w5, w6, w7 = nextStrip(w4), nextStrip(w5), nextStrip(w6), nextStrip(w7)
 		}
 	}
 	leave()
 }
 
-func addStrip(lo, hi, x vec, w *strip) (vec, vec) {
-	return load(&w[0]).MulAdd(x, lo), load(&w[1]).MulAdd(x, hi)
-}
+func (w window) strip(row uint8) *strip { return (*strip)(unsafe.Add(w.first, uintptr(row)*w.step)) }
+
+func nextStrip(s *strip) *strip { return (*strip)(unsafe.Add(unsafe.Pointer(s), unsafe.Sizeof(*s))) }

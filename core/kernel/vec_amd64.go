@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"simd/archsimd"
+	"unsafe"
 
 	"github.com/klauspost/cpuid/v2"
 )
@@ -24,8 +25,16 @@ func load(p *block) vec     { return archsimd.LoadFloat32x8Array(p) }
 func splat(x float32) vec   { return archsimd.BroadcastFloat32x8(x) }
 func splatInt(x int32) ivec { return archsimd.BroadcastInt32x8(x) }
 
-// loadPart loads up to a vector from s, and zeros for the rest.
+// loadPart loads up to a vector from s, and zeros for the rest. The library's
+// function reads a whole vector and then masks it, which faults if the memory
+// after s is not mapped, so it is kept from crossing into another page.
 func loadPart(s []float32) vec {
+	const page = 4096
+	if uintptr(unsafe.Pointer(unsafe.SliceData(s)))%page > page-lanes*4 {
+		var padded block
+		copy(padded[:], s)
+		return load(&padded)
+	}
 	v, _ := archsimd.LoadFloat32x8Part(s)
 	return v
 }
