@@ -1,0 +1,87 @@
+package model
+
+import "github.com/spindle-eeg/spindle/core/mlp"
+
+// A Classifier is one of the networks of package mlp or the machines of package svm.
+type Classifier interface {
+	Inputs() int
+	Outputs() int
+}
+
+type classifierRunner interface {
+	Probabilities(dst, rows []float32)
+	Layers() [][]float32
+}
+
+// settings is the part of a classifier that is stored as JSON.
+type settings struct {
+	Kind string `json:"kind"`
+	// MLP
+	Activation mlp.Activation `json:"activation,omitempty"`
+	Alpha      float32        `json:"alpha,omitempty"`
+	// SVM
+	Classes  int     `json:"classes,omitempty"`
+	Pairwise bool    `json:"pairwise,omitempty"`
+	Gamma    float32 `json:"gamma,omitempty"`
+	Counts   []int   `json:"vectors_by_class,omitempty"`
+}
+
+// A kind is how one type of classifier is run and stored.
+type kind struct {
+	name      string
+	matches   func(Classifier) bool
+	newRunner func(Classifier) classifierRunner
+	encode    func(*store, Classifier) settings
+	decode    func(*store, settings) (Classifier, error)
+}
+
+var kinds = []kind{
+	newKind("mlp", encodeMLP, decodeMLP),
+	newKind("svm-linear", encodeLinear, decodeLinear),
+	newKind("svm-rbf", encodeRBF, decodeRBF),
+}
+
+func newKind[C interface {
+	Classifier
+	NewRunner() R
+}, R classifierRunner](name string, encode func(*store, C) settings, decode func(*store, settings) (C, error)) kind {
+	return kind{
+		name:      name,
+		matches:   func(c Classifier) bool { _, ok := c.(C); return ok },
+		newRunner: func(c Classifier) classifierRunner { return c.(C).NewRunner() },
+		encode:    func(s *store, c Classifier) settings { return encode(s, c.(C)) },
+		decode:    func(s *store, about settings) (Classifier, error) { return decode(s, about) },
+	}
+}
+
+func kindOf(c Classifier) *kind {
+	for i := range kinds {
+		if kinds[i].matches(c) {
+			return &kinds[i]
+		}
+	}
+	return nil
+}
+
+func kindNamed(name string) *kind {
+	for i := range kinds {
+		if kinds[i].name == name {
+			return &kinds[i]
+		}
+	}
+	return nil
+}
+
+// Kind names the type of a valid model's classifier: "mlp", "svm-linear" or "svm-rbf".
+func (m *Model) Kind() string { return kindOf(m.Classifier).name }
+
+// WeightBytes is the size of the classifier's tensors in a valid model's file.
+func (m *Model) WeightBytes() int {
+	s := newStore()
+	kindOf(m.Classifier).encode(s, m.Classifier)
+	size := 0
+	for _, tensor := range s.file.Tensors {
+		size += len(tensor.Data)
+	}
+	return size
+}

@@ -1,0 +1,121 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+)
+
+// A Model is the whole path from samples to a decision.
+type Model struct {
+	// Pipeline is nil if the model takes rows of a feature table.
+	Pipeline *pipeline.Spec `json:"pipeline,omitempty"`
+	// Transform takes features to the classifier's inputs.
+	Transform  *features.Transform `json:"-"`
+	Classifier Classifier          `json:"-"`
+	// Classes names the classifier's outputs.
+	Classes []string `json:"classes"`
+	// Baseline is nil if the model has none, and then drift goes unnoticed.
+	Baseline *monitor.Baseline `json:"baseline,omitempty"`
+	// Validation is nil if the model was not validated.
+	Validation *Validation `json:"validation,omitempty"`
+	// TrainedOn holds a hash of each recording or table that it was trained on.
+	TrainedOn []int32 `json:"-"`
+}
+
+// Validation is how a model's recipe scored on data held out of training.
+type Validation struct {
+	// Split names the unit that was held out.
+	Split    string  `json:"split"`
+	Folds    int     `json:"folds"`
+	Units    int     `json:"units"`
+	Accuracy float64 `json:"accuracy"`
+	// Interval is the accuracy's 95 % interval, counting units rather than windows.
+	Interval         [2]float64 `json:"interval"`
+	BalancedAccuracy float64    `json:"balanced_accuracy"`
+	Chance           float64    `json:"chance"`
+	// Confusion counts windows by true class, then by predicted class.
+	Confusion [][]int `json:"confusion"`
+}
+
+// Width is the number of features in a row.
+func (m *Model) Width() int { return m.Classifier.Inputs() }
+
+// Channels names the channels that the model takes, by number if it has no
+// names for them. It is empty for a model of table rows.
+func (m *Model) Channels() []string {
+	if m.Pipeline == nil {
+		return nil
+	}
+	names := slices.Clone(m.Pipeline.Names)
+	for c := len(names); c < m.Pipeline.Channels; c++ {
+		names = append(names, "channel "+strconv.Itoa(c+1))
+	}
+	return names
+}
+
+// Validate reports the first way in which the model's parts do not fit together.
+func (m *Model) Validate() error {
+	if m.Transform == nil || kindOf(m.Classifier) == nil {
+		return errors.New("the model needs a transform and a classifier of a known kind")
+	}
+	if err := m.validateClasses(); err != nil {
+		return err
+	}
+	if err := m.Transform.Validate(); err != nil {
+		return err
+	}
+	if m.Transform.Width() != m.Width() {
+		return fmt.Errorf("the scaler gives %d features and the classifier takes %d", m.Transform.Width(), m.Width())
+	}
+	if m.Pipeline != nil {
+		if err := m.Pipeline.Validate(); err != nil {
+			return err
+		}
+		if m.Pipeline.Width() != m.Width() {
+			return fmt.Errorf("the pipeline gives %d features and the classifier takes %d", m.Pipeline.Width(), m.Width())
+		}
+	}
+	if m.Baseline != nil {
+		if err := m.Baseline.Validate(m.shape()); err != nil {
+			return fmt.Errorf("the monitor's baseline does not fit: %w", err)
+		}
+	}
+	return nil
+}
+
+func (m *Model) validateClasses() error {
+	if len(m.Classes) < 2 || len(m.Classes) != m.Classifier.Outputs() {
+		return fmt.Errorf("the model names %d classes and its classifier has %d outputs; it needs two or more of each",
+			len(m.Classes), m.Classifier.Outputs())
+	}
+	seen := make(map[string]bool, len(m.Classes))
+	for _, class := range m.Classes {
+		if class == "" || seen[class] || !utf8.ValidString(class) {
+			return fmt.Errorf("the class name %q is empty, repeated or not UTF-8", class)
+		}
+		seen[class] = true
+	}
+	return nil
+}
+
+// LayerWidths returns the number of units in each layer whose entropy is reported.
+func (m *Model) LayerWidths() []int {
+	runner := m.NewRunner()
+	runner.Probabilities(make([]float32, len(m.Classes)), make([]float32, m.Width()))
+	var widths []int
+	for _, layer := range runner.Layers() {
+		widths = append(widths, len(layer))
+	}
+	return widths
+}
+
+func (m *Model) shape() monitor.Shape {
+	return monitor.Shape{Inputs: m.Width(), Classes: len(m.Classes), Channels: len(m.Channels()), Layers: m.LayerWidths()}
+}

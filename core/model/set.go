@@ -1,0 +1,117 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/monitor"
+)
+
+// A Visit is one window or row of a data set, with the model's decision on it.
+// It is valid only during the call that it is passed to.
+type Visit struct {
+	*Decision
+	// Source names the file.
+	Source string
+	// Recording indexes the set's recordings. For a row it indexes the table's parts.
+	Recording int
+	// Truth indexes the set's classes, which need not be the model's, or is
+	// dataset.Unlabelled.
+	Truth int
+	// Features holds the window's features, before the model's Transform.
+	Features []float32
+
+	seen *monitor.Observation
+}
+
+// Walk decides on every window or row of a set, in order, exactly as a live
+// stream would. It stops at visit's first error.
+func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing, visit func(*Visit) error) error {
+	if set.Table != nil {
+		return m.walkTable(ctx, set.Table, smoothing, visit)
+	}
+	var stream *Stream
+	var v Visit
+	for i := range set.Recordings {
+		recording := &set.Recordings[i]
+		var err error
+		if i > 0 && sameLayout(recording.Layout, set.Recordings[i-1].Layout) {
+			stream.Reset()
+		} else if stream, err = m.NewStream(recording.Layout, smoothing); err != nil {
+			return fmt.Errorf("%s: %w", recording.Name, err)
+		}
+		v = Visit{Source: recording.Name, Recording: i, Features: stream.row, seen: &stream.decider.seen}
+		labels := recording.NewLabeller()
+		emit := func(d *Decision) error {
+			v.Decision, v.Truth = d, labels.Class(d.Start, d.End)
+			return visit(&v)
+		}
+		if err = recording.Play(ctx, func(c dataset.Chunk) error { return stream.Write(c, emit) }); err != nil {
+			return err
+		}
+		if err = stream.Flush(emit); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func sameLayout(a, b dataset.Layout) bool {
+	return a.Rate == b.Rate && a.Channels == b.Channels && slices.Equal(a.Names, b.Names) && slices.Equal(a.Rails, b.Rails)
+}
+
+func (m *Model) walkTable(ctx context.Context, table *dataset.Table, smoothing Smoothing, visit func(*Visit) error) error {
+	if table.Width != m.Width() {
+		return fmt.Errorf("the table has %d features in a row, and the model takes %d", table.Width, m.Width())
+	}
+	parts := table.Parts
+	if parts == nil {
+		parts = []dataset.Part{{Rows: table.Rows()}}
+	}
+	row := 0
+	for i, part := range parts {
+		stream := m.NewRowStream(smoothing)
+		v := Visit{Source: part.Name, Recording: i, seen: &stream.decider.seen}
+		for end := row + part.Rows; row < end; row++ {
+			v.Features, v.Truth = table.Row(row), table.Y[row]
+			v.Decision = stream.Decide(v.Features)
+			if err := errors.Join(visit(&v), ctx.Err()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// FitBaseline sets the monitor's baseline from the data that the model was
+// trained on, or leaves it nil if they are too few. It must not be called while
+// the model is in use.
+func (m *Model) FitBaseline(ctx context.Context, set *dataset.Set) error {
+	m.Baseline = nil
+	fitter := monitor.NewFitter(m.shape())
+	groups := map[string]int{}
+	err := m.Walk(ctx, set, Smoothing{}, func(v *Visit) error {
+		if v.Truth == dataset.Unlabelled && len(set.Classes) > 0 {
+			return nil
+		}
+		name := v.Source
+		if set.Table == nil {
+			name = set.Recordings[v.Recording].Group
+		}
+		if _, known := groups[name]; !known {
+			groups[name] = len(groups)
+		}
+		fitter.Add(v.seen, groups[name])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if m.Baseline, err = fitter.Fit(); errors.Is(err, monitor.ErrTooFewWindows) {
+		return nil
+	}
+	return err
+}

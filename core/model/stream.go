@@ -1,0 +1,82 @@
+package model
+
+import (
+	"errors"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/quality"
+)
+
+// A Stream takes one signal to decisions, on one goroutine. They depend only on
+// the frames and their indices, never on how those were split into chunks.
+type Stream struct {
+	windows   *pipeline.Stream
+	extractor *features.Extractor
+	checker   *quality.Checker
+	decider   *decider
+	row       []float32
+}
+
+// NewStream returns a stream for signals of the given layout, which are
+// reordered and resampled as the model needs. If that cannot be done, the error
+// names the difference.
+func (m *Model) NewStream(in dataset.Layout, smoothing Smoothing) (*Stream, error) {
+	if m.Pipeline == nil {
+		return nil, errors.New("the model was trained on rows of a feature table, and this is a signal")
+	}
+	windows, err := pipeline.NewStream(*m.Pipeline, in)
+	if err != nil {
+		return nil, err
+	}
+	extractor, err := m.Pipeline.NewExtractor()
+	if err != nil {
+		return nil, err
+	}
+	s := &Stream{
+		windows:   windows,
+		extractor: extractor,
+		checker:   quality.NewChecker(m.Pipeline.Rate, m.Pipeline.Window),
+		decider:   m.newDecider(smoothing),
+		row:       make([]float32, m.Width()),
+	}
+	return s, nil
+}
+
+// Write passes emit a decision for each window that the chunk completes, and
+// stops at emit's first error. After an error, only Reset is of use.
+func (s *Stream) Write(chunk dataset.Chunk, emit func(*Decision) error) error {
+	return s.windows.Write(chunk, func(w *pipeline.Window) error { return emit(s.decide(w)) })
+}
+
+// Flush ends the signal, and emits what a resampler was holding back.
+func (s *Stream) Flush(emit func(*Decision) error) error {
+	return s.windows.Flush(func(w *pipeline.Window) error { return emit(s.decide(w)) })
+}
+
+// Reset readies the stream for another signal of the same layout.
+func (s *Stream) Reset() {
+	s.windows.Reset()
+	s.decider.monitor.Reset()
+	s.decider.smoother.reset()
+}
+
+// Picks returns the input's index of each of the model's channels.
+func (s *Stream) Picks() []int { return s.windows.Picks() }
+
+// Features returns the latest window's features, before the model's Transform.
+// They are valid until the next window.
+func (s *Stream) Features() []float32 { return s.row }
+
+func (s *Stream) decide(w *pipeline.Window) *Decision {
+	out, seen := &s.decider.decision, &s.decider.seen
+	length := len(w.Raw) / len(out.Channels)
+	for c := range out.Channels {
+		out.Channels[c] = s.checker.Check(w.Raw[c*length:(c+1)*length], s.windows.Rails(c))
+	}
+	seen.LeadOff, seen.AfterGap = w.LeadOff, w.AfterGap
+	out.Sample, out.Start, out.End, out.LeadOff = w.Index, w.Start, w.End, w.LeadOff
+	s.extractor.Extract(s.row, w.Filtered)
+	return s.decider.decide(s.row)
+}
