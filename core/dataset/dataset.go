@@ -5,7 +5,10 @@
 // Matrices are row-major float32 slices. A class is an index into Set.Classes.
 package dataset
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Unlabelled is the class of a row or window that has none.
 const Unlabelled = -1
@@ -79,6 +82,8 @@ type Recording struct {
 	// recording itself, or its subject.
 	Group  string
 	Layout Layout
+	// Start is the wall-clock time of frame 0, or the zero time if unknown.
+	Start time.Time
 	// Precut is set if the recording is a single window cut by someone else.
 	Precut bool
 	// Spans lists the labelled stretches, ordered by start.
