@@ -1,0 +1,106 @@
+package train
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/mlp"
+)
+
+// Each grid lists a kind's settings, those that most often win first. Inputs
+// are standardised, so squared distances grow with the width: a linear SVM's C
+// and the RBF's gamma are given times the width.
+var (
+	linearGrid = []float64{1, 0.1, 10, 100, 1000, 0.01}
+	rbfGrid    = []struct{ c, gamma float64 }{{3, 1}, {1, 0.3}, {3, 2}, {10, 0.3}, {10, 1}, {3, 4}, {100, 0.1}, {30, 2}, {1, 1}}
+	mlpGrid    = []struct {
+		hidden []int
+		alpha  float64
+	}{{[]int{64}, 0}, {[]int{16}, 0.1}, {[]int{128, 64}, 0.1}, {[]int{64}, 0.3}, {[]int{256}, 0}}
+)
+
+// rbfWork bounds rows² × width where the kind is left to the search, since the
+// time to fit an RBF SVM grows so. Distances cost as much as 32 features more.
+const rbfWork = 2e11
+
+// A candidate is a full recipe, and the features that it takes.
+type candidate struct {
+	Recipe
+	view *view
+}
+
+// candidates lists as many recipes as the budget allows. Each pair of features
+// and kind gives its first before any gives its second.
+func (j *job) candidates(given Recipe) []candidate {
+	var families [][]candidate
+	kinds := given.kinds()
+	for _, v := range j.views {
+		for _, kind := range kinds {
+			rows := float64(len(j.rows))
+			slow := kind == RBFSVM && rows*rows*float64(v.width+32) > rbfWork
+			// Samples are worth trying for evoked responses, which are linear in them.
+			hopeless := v.kind == features.Raw && len(j.views) > 1 && kind != LinearSVM
+			if len(kinds) == 1 || !slow && !hopeless {
+				families = append(families, family(given, kind, v))
+			}
+		}
+	}
+	var list []candidate
+	for rank := range len(rbfGrid) {
+		for _, f := range families {
+			if rank < len(f) && (rank == 0 || len(list) < trialBudget(len(j.rows))) {
+				list = append(list, f[rank])
+			}
+		}
+	}
+	return list
+}
+
+// trialBudget is the number of recipes to try. Few rows cannot tell many apart.
+func trialBudget(rows int) int { return min(18+rows/500, 24) }
+
+func family(given Recipe, kind Kind, v *view) (list []candidate) {
+	add := func(r Recipe) {
+		r.Model, r.Features = kind, v.kind
+		if !slices.ContainsFunc(list, func(c candidate) bool { return reflect.DeepEqual(c.Recipe, r) }) {
+			list = append(list, candidate{r, v})
+		}
+	}
+	width := float64(v.width)
+	switch kind {
+	case LinearSVM:
+		for _, c := range linearGrid {
+			r := Recipe{C: cmp.Or(given.C, c/width)}
+			if given.Loss == mlp.Hinge && given.Model != "" {
+				r.Loss = mlp.Hinge
+			}
+			add(r)
+		}
+	case RBFSVM:
+		for _, point := range rbfGrid {
+			add(Recipe{C: cmp.Or(given.C, point.c), Gamma: cmp.Or(given.Gamma, point.gamma/width)})
+		}
+	case MLP:
+		for _, point := range mlpGrid {
+			add(given.network(point.hidden, point.alpha))
+		}
+	}
+	return list
+}
+
+// network fills in an MLP's shape where it is not given.
+func (r Recipe) network(hidden []int, alpha float64) Recipe {
+	r.C, r.Gamma = 0, 0
+	if r.Hidden == nil && !r.HiddenPCA {
+		r.Hidden = hidden
+	}
+	if r.Activation == "" && valueOr(r.Alpha, alpha) == 0 {
+		r.Activation = mlp.ReLU
+	}
+	if r.Activation = cmp.Or(r.Activation, mlp.LeakyReLU); r.Activation == mlp.LeakyReLU {
+		r.Alpha = new(valueOr(r.Alpha, cmp.Or(alpha, 0.01)))
+	}
+	return r
+}

@@ -1,0 +1,52 @@
+package train
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spindle-eeg/spindle/core/pipeline"
+)
+
+// NoValidation is the number of folds that skips validation.
+const NoValidation = -1
+
+const defaultFolds = 5
+
+// Options say what to fit. The zero value searches for everything, and
+// validates on five folds.
+type Options struct {
+	// Pipeline says how recordings are filtered and cut. Its zero fields take
+	// their defaults; its features are those of Recipe. A table has no use for it.
+	Pipeline pipeline.Spec
+	Recipe   Recipe
+	// Unbalanced weighs every row alike. By default every class weighs alike.
+	Unbalanced bool
+	// Unscaled leaves features as they are. By default they are standardised.
+	Unscaled bool
+	// MaxWindows is the most windows to keep; the commonest classes are thinned
+	// to fit. By default it is as many as leave room on a 512 MB board.
+	MaxWindows int
+
+	// Folds is 5 by default, or NoValidation.
+	Folds int
+	Seed  uint64
+	// Threads is one for each core by default, and has no effect on the result.
+	Threads int
+
+	// KeepInputs asks for Report.Inputs.
+	KeepInputs bool
+	// Progress, if set, is called from one goroutine at a time.
+	Progress func(stage string, done, total int)
+	// Now, if set, is the clock for Report.FitSeconds.
+	Now func() time.Time
+}
+
+func (o *Options) validate() error {
+	switch {
+	case o.Folds == 1 || o.Folds < NoValidation:
+		return errors.New("validation needs at least 2 folds")
+	case o.Threads < 0 || o.MaxWindows < 0:
+		return errors.New("the numbers of threads and windows cannot be negative")
+	}
+	return nil
+}

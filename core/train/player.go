@@ -1,0 +1,38 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+)
+
+// A player cuts one recording after another into windows, on one goroutine.
+type player struct {
+	stream *pipeline.Stream
+	layout dataset.Layout
+}
+
+// play must be given the same spec each time.
+func (p *player) play(ctx context.Context, spec pipeline.Spec, r *dataset.Recording, emit func(*pipeline.Window) error) error {
+	if p.stream == nil || !reflect.DeepEqual(p.layout, r.Layout) {
+		stream, err := pipeline.NewStream(spec, r.Layout)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.Name, err)
+		}
+		p.stream, p.layout = stream, r.Layout
+	}
+	p.stream.Reset()
+	if err := r.Play(ctx, func(c dataset.Chunk) error { return p.stream.Write(c, emit) }); err != nil {
+		return err
+	}
+	return p.stream.Flush(emit)
+}
+
+// unfiltered cuts the same windows as spec, for work on their raw samples.
+func unfiltered(spec pipeline.Spec) pipeline.Spec {
+	spec.Band, spec.Mains = nil, nil
+	return spec
+}

@@ -1,0 +1,167 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/eval"
+	"github.com/spindle-eeg/spindle/core/mlp"
+)
+
+const (
+	searchFolds = 3
+	// A search sees at most this many rows, and this many values of its widest view.
+	searchRows   = 6000
+	searchValues = 2 << 20
+	// Candidates are dropped only once this many units have been tested.
+	decisiveUnits = 30
+	// Losses this close are a tie, which the smaller model wins.
+	tie = 0.002
+)
+
+// A Trial is how one recipe did inside a search. Its scores chose the model, so
+// they flatter it: they are no estimate of its accuracy.
+type Trial struct {
+	Recipe Recipe `json:"recipe"`
+	// Folds counts the search's folds that it was tried on before being dropped.
+	Folds int `json:"folds"`
+	// Loss is the mean of its error rate and half its Brier score.
+	Loss float64 `json:"loss"`
+}
+
+type trial struct {
+	candidate
+	loss, weight float64
+	folds, size  int
+	diverged     error
+}
+
+func (t *trial) mean() float64 {
+	if t.diverged != nil {
+		return math.Inf(1)
+	}
+	return t.loss / t.weight
+}
+
+// search picks a candidate by successive halving on folds of the given rows.
+func (j *job) search(ctx context.Context, candidates []candidate, rows []int, progress *meter) (candidate, []Trial, error) {
+	if len(candidates) == 1 {
+		return candidates[0], nil, nil
+	}
+	widest := slices.MaxFunc(candidates, func(a, b candidate) int { return a.view.width - b.view.width }).view.width
+	rows = pick(rows, thin(pick(j.items, rows), len(j.classes), min(searchRows, max(searchValues/widest, 500))))
+	split, err := j.split(rows, searchFolds)
+	if err != nil {
+		// With too little data to compare on, the likeliest candidate is the best guess.
+		return candidates[0], nil, nil
+	}
+	trials := make([]*trial, len(candidates))
+	for i, c := range candidates {
+		trials[i] = &trial{candidate: c}
+	}
+	weights := slices.Repeat([]float64{1}, len(j.classes))
+	if !j.Unbalanced {
+		weights = balance(j.truth(rows), len(j.classes))
+	}
+	alive := trials
+	for f, fold := range split.Folds {
+		if err := j.round(ctx, alive, fold, weights); err != nil {
+			return candidate{}, nil, err
+		}
+		slices.SortStableFunc(alive, func(a, b *trial) int { return cmp.Compare(a.mean(), b.mean()) })
+		if (slices.Max(split.Units)+1)*(f+1) >= decisiveUnits*len(split.Folds) {
+			alive = alive[:min(len(alive), max(len(alive)/3, 3))]
+		}
+		progress.reach(math.Sqrt(float64(f+1) / float64(len(split.Folds))))
+	}
+	return winner(alive).candidate, summarize(trials), alive[0].diverged
+}
+
+// winner is the smallest of the trials that tie with the first.
+func winner(ranked []*trial) *trial {
+	best := ranked[0]
+	for _, t := range ranked {
+		if t.mean() <= ranked[0].mean()+tie && t.size < best.size {
+			best = t
+		}
+	}
+	return best
+}
+
+func summarize(trials []*trial) (summary []Trial) {
+	for _, t := range trials {
+		if t.diverged == nil {
+			summary = append(summary, Trial{t.Recipe, t.folds, t.mean()})
+		}
+	}
+	return summary
+}
+
+// round tries candidates on one fold. Those of a view share its transform.
+func (j *job) round(ctx context.Context, trials []*trial, fold eval.Fold, weights []float64) error {
+	truth := j.truth(fold.Test)
+	for _, v := range j.views {
+		batch := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.view != v })
+		if len(batch) == 0 {
+			continue
+		}
+		var l *lesson
+		var tests []float32
+		err := j.pool.run(ctx, 1, 0, func(int) (err error) {
+			if l, err = j.newLesson(v, fold.Train, true); err == nil {
+				tests = l.inputs(v, fold.Test)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		err = each(ctx, j.pool.threads, len(batch), func(_, i int) error {
+			return j.pool.run(ctx, 1, 0, func(int) error { return batch[i].try(ctx, l, tests, truth, weights) })
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// try fits the candidate and adds its loss on the test rows. Errors alone tie
+// too often on few rows, so the Brier score counts as much.
+func (t *trial) try(ctx context.Context, l *lesson, tests []float32, truth []int, weights []float64) error {
+	f, err := l.learn(ctx, t.Recipe, 1, nil)
+	if errors.Is(err, mlp.ErrDiverged) {
+		t.diverged = err
+		return nil
+	} else if err != nil {
+		return err
+	}
+	t.folds, t.size = t.folds+1, max(t.size, f.size)
+	probabilities := l.predict(f, tests)
+	for i, class := range truth {
+		row := settle(probabilities[i*l.classes:][:l.classes])
+		brier := 1 - 2*float64(row[class])
+		for _, p := range row {
+			brier += float64(p) * float64(p)
+		}
+		loss := brier / 4
+		if eval.Label(row) != class {
+			loss += 0.5
+		}
+		t.loss, t.weight = t.loss+weights[class]*loss, t.weight+weights[class]
+	}
+	return nil
+}
+
+// settle makes probabilities equal if they overflowed, as a live model does.
+func settle(row []float32) []float32 {
+	if math.IsNaN(float64(slices.Max(row))) {
+		for class := range row {
+			row[class] = 1 / float32(len(row))
+		}
+	}
+	return row
+}

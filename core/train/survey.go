@@ -1,0 +1,207 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/eval"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/quality"
+)
+
+// LeftOut counts the labelled windows that were neither trained on nor scored.
+type LeftOut struct {
+	Flat    int `json:"flat"`
+	Railed  int `json:"railed"`
+	Glitch  int `json:"glitch"`
+	LeadOff int `json:"lead_off"`
+	// Channel names the channel that spoiled the most windows.
+	Channel string `json:"worst_channel,omitempty"`
+	// Surplus counts sound windows of the commonest classes that did not fit in memory.
+	Surplus int `json:"surplus"`
+	// InvalidFrames counts frames that held NaN or infinity, and so were gaps.
+	InvalidFrames int64 `json:"invalid_frames"`
+}
+
+// Bad is the number of windows left out for their signal.
+func (l LeftOut) Bad() int { return l.Flat + l.Railed + l.Glitch + l.LeadOff }
+
+// A survey lists the windows worth training on, before any features are taken.
+type survey struct {
+	items []eval.Item
+	// windows counts all windows, labelled or not.
+	windows int
+	leftOut LeftOut
+	// spoiled counts bad windows by channel, and lost by class.
+	spoiled, lost []int
+}
+
+type surveyor struct {
+	survey
+	player
+	spec    pipeline.Spec
+	checker *quality.Checker
+}
+
+func (j *job) survey(ctx context.Context, spec pipeline.Spec) (*survey, error) {
+	recordings := j.set.Recordings
+	newSurvey := func() survey {
+		return survey{spoiled: make([]int, spec.Channels), lost: make([]int, len(j.set.Classes))}
+	}
+	checker := quality.NewChecker(spec.Rate, spec.Window)
+	surveyors := make([]surveyor, min(j.pool.threads, len(recordings)))
+	for i := range surveyors {
+		surveyors[i] = surveyor{survey: newSurvey(), spec: unfiltered(spec), checker: checker}
+	}
+	found, origins := make([][]eval.Item, len(recordings)), sources(recordings)
+	step := j.stage("Checking the signal", len(recordings))
+	err := each(ctx, len(surveyors), len(recordings), func(worker, i int) (err error) {
+		found[i], err = surveyors[worker].visit(ctx, &recordings[i], origins[i])
+		step(1)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	total := newSurvey()
+	total.items = slices.Concat(found...)
+	for i := range surveyors {
+		total.add(&surveyors[i].survey)
+	}
+	if worst := slices.Index(total.spoiled, slices.Max(total.spoiled)); total.spoiled[worst] > 0 {
+		total.leftOut.Channel = fmt.Sprint("channel ", worst+1)
+		if spec.Names != nil {
+			total.leftOut.Channel = spec.Names[worst]
+		}
+	}
+	return &total, nil
+}
+
+func (s *survey) add(other *survey) {
+	s.windows += other.windows
+	s.leftOut.Flat += other.leftOut.Flat
+	s.leftOut.Railed += other.leftOut.Railed
+	s.leftOut.Glitch += other.leftOut.Glitch
+	s.leftOut.LeadOff += other.leftOut.LeadOff
+	s.leftOut.InvalidFrames += other.leftOut.InvalidFrames
+	for c, n := range other.spoiled {
+		s.spoiled[c] += n
+	}
+	for class, n := range other.lost {
+		s.lost[class] += n
+	}
+}
+
+// visit returns a recording's sound, labelled windows.
+func (s *surveyor) visit(ctx context.Context, r *dataset.Recording, item eval.Item) ([]eval.Item, error) {
+	var windows []eval.Item
+	var bad []int
+	labels := r.NewLabeller()
+	err := s.play(ctx, s.spec, r, func(w *pipeline.Window) error {
+		item.Class, item.Start, item.End = labels.Class(w.Start, w.End), w.Start, w.End
+		if item.Class != dataset.Unlabelled && !s.sound(w) {
+			s.lost[item.Class]++
+			bad = append(bad, len(windows))
+		}
+		windows = append(windows, item)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.windows += len(windows)
+	s.leftOut.InvalidFrames += s.stream.Invalid()
+	numberTrials(windows)
+	for _, i := range bad {
+		windows[i].Class = dataset.Unlabelled
+	}
+	return labelled(windows), nil
+}
+
+// sound reports whether a window is fit to train on, and counts it if not.
+func (s *surveyor) sound(w *pipeline.Window) bool {
+	worst := quality.None
+	for c := range s.spec.Channels {
+		defect := s.checker.Check(w.Raw[c*s.spec.Window:][:s.spec.Window], s.stream.Rails(c)).Defect
+		if defect != quality.None || w.LeadOff>>c&1 != 0 {
+			s.spoiled[c]++
+		}
+		worst = max(worst, defect)
+	}
+	switch {
+	case w.LeadOff != 0:
+		s.leftOut.LeadOff++
+	case worst == quality.Railed:
+		s.leftOut.Railed++
+	case worst == quality.Flat:
+		s.leftOut.Flat++
+	case worst == quality.Glitch:
+		s.leftOut.Glitch++
+	default:
+		return true
+	}
+	return false
+}
+
+// explain says why a class, or every class, came out without windows.
+func (s *survey) explain(spec pipeline.Spec, classes []string) error {
+	counts := classCounts(s.items, len(classes))
+	for class, lost := range s.lost {
+		if lost > 0 && counts[class] == 0 {
+			return fmt.Errorf("every window of class %q is flat, railed, glitching or has an electrode off, most often on %s; mend that or leave it out with --channels",
+				classes[class], s.leftOut.Channel)
+		}
+	}
+	window := fmt.Sprintf("%d samples (%.3g s)", spec.Window, float64(spec.Window)/cmp.Or(spec.Rate, 1))
+	switch {
+	case len(s.items) > 0:
+		return nil
+	case s.leftOut.InvalidFrames > 0 && s.windows == 0:
+		return fmt.Errorf("%d samples are NaN or infinite, which leaves no whole window of %s", s.leftOut.InvalidFrames, window)
+	case s.windows == 0:
+		return fmt.Errorf("no recording is as long as a window of %s; shorten --window", window)
+	}
+	return fmt.Errorf("no window of %s lies wholly inside a labelled stretch; shorten --window or --hop, or give --epoch", window)
+}
+
+func classCounts(items []eval.Item, classes int) []int {
+	counts := make([]int, classes)
+	for _, item := range items {
+		counts[item.Class]++
+	}
+	return counts
+}
+
+// thin returns the indices of at most limit items, evenly spread within each
+// class. Only the commonest classes lose any.
+func thin(items []eval.Item, classes, limit int) []int {
+	counts := classCounts(items, classes)
+	quota := len(items)
+	for i, count := range slices.Sorted(slices.Values(counts)) {
+		if share := limit / (classes - i); count > share {
+			quota = max(share, 2)
+			break
+		}
+		limit -= count
+	}
+	var kept []int
+	credit := make([]int, classes)
+	for i, item := range items {
+		if credit[item.Class] += min(quota, counts[item.Class]); credit[item.Class] >= counts[item.Class] {
+			credit[item.Class] -= counts[item.Class]
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
+func pick[T any](all []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for i, index := range indices {
+		picked[i] = all[index]
+	}
+	return picked
+}
