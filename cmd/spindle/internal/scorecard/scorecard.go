@@ -1,0 +1,150 @@
+// Package scorecard prints training reports and scores for people. Its writers
+// must align tab-separated columns, as that of console.Result does.
+package scorecard
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/core/eval"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/train"
+)
+
+// Training prints what was trained, on what, and how it validated.
+func Training(w io.Writer, m *model.Model, r train.Report) {
+	Data(w, m, r)
+	fmt.Fprintf(w, "Model\t%v, %d parameters\n", r.Recipe, r.Parameters)
+	if len(r.Search) > 0 {
+		fmt.Fprintf(w, "Search\tthe best of %d recipes\n", len(r.Search))
+	}
+	if len(r.Epochs) > 0 {
+		fmt.Fprintf(w, "Entropy\t%s nats by layer, from %s in the first epoch\n", numbers(r.Epochs[len(r.Epochs)-1].Entropy), numbers(r.Epochs[0].Entropy))
+	}
+	fmt.Fprintf(w, "Final fit\t%.2f s\n", r.FitSeconds)
+	v := r.Validation
+	if v == nil {
+		fmt.Fprintln(w, "Validation\tskipped")
+		return
+	}
+	Split(w, v)
+	fmt.Fprintln(w)
+	Scores(w, r.Classes, v.Scores, v.Split)
+	Caveat(w, v.Split)
+}
+
+// Data prints what a model was trained on.
+func Data(w io.Writer, m *model.Model, r train.Report) {
+	total := 0
+	for _, count := range r.Counts {
+		total += count
+	}
+	if p := m.Pipeline; p == nil {
+		fmt.Fprintf(w, "Data\t%d rows of %s, in %d classes\n", total, plural(m.Width(), "feature"), len(r.Classes))
+	} else {
+		fmt.Fprintf(w, "Data\t%d windows of %d samples, every %d; %s at %.6g Hz; %d classes\n",
+			total, p.Window, p.Hop, plural(p.Channels, "channel"), p.Rate, len(r.Classes))
+	}
+	if out := r.LeftOut; out.Bad() > 0 {
+		fmt.Fprintf(w, "Left out\t%s: %d flat, %d railed, %d glitching, %d with an electrode off; most on %s\n",
+			plural(out.Bad(), "window"), out.Flat, out.Railed, out.Glitch, out.LeadOff, console.Text(out.Channel))
+	}
+}
+
+// Split prints how validation held data out.
+func Split(w io.Writer, v *train.Validation) {
+	how := "split by " + v.Split.Noun()
+	if v.Split == eval.WithinRecording {
+		how = "within-recording, by blocks of time"
+	}
+	fmt.Fprintf(w, "Validation\t%d folds, %s\n", v.Folds, how)
+}
+
+// Caveat prints what a split cannot show, if anything.
+func Caveat(w io.Writer, split eval.Kind) {
+	switch split {
+	case eval.WithinRecording:
+		fmt.Fprintln(w, "\nThis is a within-recording figure: a class was recorded only once, so the model may have\n"+
+			"learnt that recording rather than the class. Record every class at least once more, best\n"+
+			"on another day or with the electrodes put on afresh, or let the classes take turns.")
+	case eval.ByTrial:
+		fmt.Fprintln(w, "\nThe trials held out come from recordings that were also trained on. Record a second\n"+
+			"session to learn how the model does on another day.")
+	}
+}
+
+// Scores prints the scores with their intervals, and the confusion matrix.
+func Scores(w io.Writer, classes []string, s eval.Scores, units eval.Kind) {
+	fmt.Fprintf(w, "\tScore\t95 %% interval over %s\n", units.Count(s.Units))
+	fmt.Fprintf(w, "Accuracy\t%s\t%s, chance %s\n", Percent(s.Accuracy), Range(s.Intervals["accuracy"]), Percent(s.Chance))
+	fmt.Fprintf(w, "Balanced accuracy\t%s\t%s, chance %s\n",
+		Percent(s.BalancedAccuracy), Range(s.Intervals["balanced_accuracy"]), Percent(s.BalancedChance))
+	fraction := func(name, key string, value float64) {
+		fmt.Fprintf(w, "%s\t%.3f\t%.3f to %.3f\n", name, value, s.Intervals[key][0], s.Intervals[key][1])
+	}
+	fraction("F1", "f1", s.F1)
+	if s.AUC != nil {
+		fraction("AUC", "auc", *s.AUC)
+	}
+	fraction("Calibration error", "calibration_error", s.CalibrationError)
+	fmt.Fprintln(w)
+	confusion(w, classes, s)
+	// With one true class there is no chance level to beat.
+	if !s.BeatsChance && s.AUC != nil {
+		fmt.Fprintf(w, "\nOn this evidence the model is no better than chance: the interval of its balanced\n"+
+			"accuracy reaches down to %s, and guessing gives %s.\n", Percent(s.Intervals["balanced_accuracy"][0]), Percent(s.BalancedChance))
+	}
+}
+
+func confusion(w io.Writer, classes []string, s eval.Scores) {
+	fmt.Fprint(w, "True \\ predicted")
+	for _, class := range classes {
+		fmt.Fprintf(w, "\t%s", console.Text(class))
+	}
+	fmt.Fprintln(w, "\tRecall")
+	for i, row := range s.Confusion {
+		fmt.Fprint(w, console.Text(classes[i]))
+		for _, count := range row {
+			fmt.Fprintf(w, "\t%d", count)
+		}
+		if class := s.PerClass[i]; class.Items > 0 {
+			fmt.Fprintf(w, "\t%s (%s)\n", Percent(class.Recall), Range(class.RecallInterval))
+		} else {
+			fmt.Fprintln(w, "\t-")
+		}
+	}
+}
+
+// Events prints how well the events of one class were detected.
+func Events(w io.Writer, class string, s *eval.EventScores) {
+	show := func(format string, factor float64, v *float64) string {
+		if v == nil {
+			return "-"
+		}
+		return fmt.Sprintf(format, *v*factor)
+	}
+	fmt.Fprintf(w, "Events\t%s, by the SzCORE rules, over %.2f h\n", console.Text(class), s.Seconds/3600)
+	fmt.Fprintf(w, "Sensitivity\t%s (%d of %d found)\n", show("%.1f %%", 100, s.Sensitivity), s.Found, s.References)
+	fmt.Fprintf(w, "Precision\t%s\n", show("%.1f %%", 100, s.Precision))
+	fmt.Fprintf(w, "F1\t%s\n", show("%.3f", 1, s.F1))
+	fmt.Fprintf(w, "False alarms\t%s a day (%d in all)\n", show("%.1f", 1, s.FalseAlarmsPerDay), s.FalseAlarms)
+}
+
+// Percent spells out a fraction.
+func Percent(fraction float64) string { return fmt.Sprintf("%.1f %%", 100*fraction) }
+
+// Range spells out an interval of fractions.
+func Range(i eval.Interval) string { return fmt.Sprintf("%.1f to %.1f %%", 100*i[0], 100*i[1]) }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func numbers(values []float64) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%.2f", values), "[]"), " ", ", ")
+}

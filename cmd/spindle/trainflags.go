@@ -1,0 +1,215 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/mlp"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/train"
+)
+
+// trainFlags are the flags of the commands that fit a new model.
+type trainFlags struct {
+	Features  string       `group:"Signal" placeholder:"KIND" default:"auto" enum:"auto,eeg,covariance,raw" help:"Features: eeg, covariance, raw or auto (the default)."`
+	Band      frequencies  `group:"Signal" placeholder:"LO,HI" help:"Pass band in Hz, or none. An edge of 0 is open."`
+	Mains     frequencies  `group:"Signal" placeholder:"HZ" help:"Mains frequency to notch: 50, 60 or none. By default both."`
+	Reference string       `group:"Signal" placeholder:"NAME" help:"Subtract a channel, or the average, from all."`
+	Window    signalLength `group:"Signal" placeholder:"LENGTH" help:"Window, in samples or as a duration (default 2s)."`
+	Hop       signalLength `group:"Signal" placeholder:"LENGTH" help:"Step between windows (default half a window)."`
+	Scale     bool         `group:"Signal" default:"true" negatable:"" help:"Standardise the features (the default)."`
+
+	Model      string       `group:"Classifier" placeholder:"KIND" default:"auto" enum:"auto,mlp,svm-linear,svm-rbf" help:"Classifier: mlp, svm-linear, svm-rbf or auto (the default)."`
+	Hidden     hiddenLayers `group:"Classifier" placeholder:"N,..." help:"Widths of the MLP's hidden layers, or pca."`
+	Activation *string      `group:"Classifier" placeholder:"NAME" enum:"relu,leaky-relu,sigmoid,tanh" help:"relu, leaky-relu, sigmoid or tanh."`
+	Alpha      *float64     `group:"Classifier" placeholder:"X" help:"Slope of leaky-relu below zero, from 0 to 1."`
+	Gamma      positive     `group:"Classifier" placeholder:"X" help:"Gamma of the RBF kernel."`
+
+	fitFlags
+}
+
+// fitFlags are the training flags that also apply to a model that exists.
+type fitFlags struct {
+	C         positive `group:"Classifier" placeholder:"X" name:"c" help:"Penalty of an SVM."`
+	Loss      *string  `group:"Classifier" placeholder:"NAME" enum:"cross-entropy,hinge,mse" help:"cross-entropy (the default), hinge or mse."`
+	L2        *float64 `group:"Classifier" placeholder:"X" name:"l2" help:"Penalty on the MLP's squared weights."`
+	Optimizer *string  `group:"Classifier" placeholder:"NAME" enum:"adam,sgd" help:"adam (the default) or sgd."`
+	LR        positive `group:"Classifier" placeholder:"X" name:"lr" help:"Learning rate."`
+	LRDecay   float64  `group:"Classifier" placeholder:"X" name:"lr-decay" help:"Divide the rate by 1 + X times the epochs done."`
+	Momentum  *float64 `group:"Classifier" placeholder:"X" help:"Momentum of sgd (default 0.9)."`
+	Epochs    quantity `group:"Classifier" placeholder:"N" help:"Train for exactly so many epochs. By default training stops early."`
+	Batch     quantity `group:"Classifier" placeholder:"N" help:"Rows in a step."`
+
+	Folds      int      `group:"Training" placeholder:"N" default:"5" help:"Folds of validation (default 5); 0 skips it."`
+	Balance    bool     `group:"Training" default:"true" negatable:"" help:"Weigh all classes alike, however rare (the default)."`
+	MaxWindows quantity `group:"Training" placeholder:"N" help:"Most windows to hold. By default, what fits a 512 MB board."`
+	Seed       uint64   `group:"Training" placeholder:"N" help:"Seed for the folds and the first weights."`
+	Threads    int      `group:"Training" placeholder:"N" help:"Most cores to use (default all). It does not change the model."`
+}
+
+// check finds the faults that need no data to be seen.
+func (f *trainFlags) check() error {
+	switch {
+	case f.Band != nil && len(f.Band) != 0 && len(f.Band) != 2:
+		return usagef("--band takes two frequencies, such as 1,40")
+	case len(f.Band) == 2 && f.Band[1] != 0 && f.Band[0] >= f.Band[1]:
+		return usagef("--band must run from low to high")
+	case f.Alpha != nil && !(*f.Alpha >= 0 && *f.Alpha <= 1):
+		return usagef("--alpha must be from 0 to 1")
+	}
+	if err := f.recipe().Validate(); err != nil {
+		return usageError{err}
+	}
+	return f.fitFlags.check()
+}
+
+func (f *fitFlags) check() error {
+	switch {
+	case f.Folds < 0 || f.Folds == 1:
+		return usagef("--folds must be 2 or more, or 0 to skip validation")
+	case f.Threads < 0:
+		return usagef("--threads cannot be negative")
+	case f.L2 != nil && !(*f.L2 >= 0), !(f.LRDecay >= 0):
+		return usagef("--l2 and --lr-decay cannot be negative")
+	case f.Momentum != nil && !(*f.Momentum >= 0 && *f.Momentum < 1):
+		return usagef("--momentum must be at least 0 and under 1")
+	}
+	return nil
+}
+
+func (f *fitFlags) recipe() train.Recipe {
+	return train.Recipe{
+		C: float64(f.C), Loss: mlp.Loss(*cmp.Or(f.Loss, new(""))), L2: f.L2,
+		Optimizer: mlp.Optimizer(*cmp.Or(f.Optimizer, new(""))), Rate: float64(f.LR), Decay: f.LRDecay, Momentum: f.Momentum,
+		Epochs: int(f.Epochs), Batch: int(f.Batch),
+	}
+}
+
+func (f *trainFlags) recipe() train.Recipe {
+	r := f.fitFlags.recipe()
+	r.Model, r.Features = train.Kind(strings.TrimPrefix(f.Model, "auto")), features.Kind(strings.TrimPrefix(f.Features, "auto"))
+	r.Hidden, r.HiddenPCA = f.Hidden.widths, f.Hidden.pca
+	r.Activation, r.Alpha, r.Gamma = mlp.Activation(*cmp.Or(f.Activation, new(""))), f.Alpha, float64(f.Gamma)
+	return r
+}
+
+func (f *fitFlags) options(progress *console.Progress) train.Options {
+	// Training's heap is a few large arrays, so collecting often costs little
+	// and keeps a small board from running out.
+	debug.SetGCPercent(30)
+	return train.Options{
+		Recipe: f.recipe(), Unbalanced: !f.Balance, MaxWindows: int(f.MaxWindows),
+		Folds: cmp.Or(f.Folds, train.NoValidation), Seed: f.Seed, Threads: f.Threads,
+		Progress: progress.Set, Now: time.Now,
+	}
+}
+
+// options are for fitting a model of the given rate, or of the set's own if that is 0.
+func (f *trainFlags) options(set *dataset.Set, rate float64, progress *console.Progress) (train.Options, error) {
+	opts := f.fitFlags.options(progress)
+	opts.Recipe, opts.Unscaled = f.recipe(), !f.Scale
+	if set.Table != nil {
+		if f.Band != nil || f.Mains != nil || f.Reference != "" || f.Window != (signalLength{}) || f.Hop != (signalLength{}) {
+			return opts, errors.New("these data are rows of features, which take no --window, --hop, --band, --mains or --reference")
+		}
+		return opts, nil
+	}
+	rate = cmp.Or(rate, train.Layout(set).Rate)
+	opts.Pipeline = pipeline.Spec{
+		Rate: rate, Band: f.Band, Mains: f.Mains, Reference: f.Reference,
+		Window: f.Window.at(rate), Hop: f.Hop.at(rate),
+	}
+	return opts, nil
+}
+
+// A positive is a number above 0, or 0 if its flag was not given.
+type positive float64
+
+func (p *positive) UnmarshalText(text []byte) error {
+	v, err := strconv.ParseFloat(string(text), 64)
+	if *p = positive(v); err != nil || !(v > 0) || math.IsInf(v, 0) {
+		return fmt.Errorf("%q is not a number above 0", text)
+	}
+	return nil
+}
+
+// A quantity is a whole number above 0, or 0 if its flag was not given.
+type quantity int32
+
+func (q *quantity) UnmarshalText(text []byte) error {
+	v, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 32)
+	if *q = quantity(v); err != nil || v < 1 {
+		return fmt.Errorf("%q is not a whole number above 0", text)
+	}
+	return nil
+}
+
+// A signalLength is a number of samples or a duration.
+type signalLength struct {
+	samples  quantity
+	duration time.Duration
+}
+
+func (l *signalLength) UnmarshalText(text []byte) (err error) {
+	if *l = (signalLength{}); l.samples.UnmarshalText(text) == nil {
+		return nil
+	}
+	l.samples = 0
+	if l.duration, err = time.ParseDuration(string(text)); err != nil || l.duration <= 0 {
+		return fmt.Errorf("%q is neither a number of samples nor a duration such as 2s or 500ms", text)
+	}
+	return nil
+}
+
+// at is the length in samples, or 0 if none was given.
+func (l signalLength) at(rate float64) int {
+	if l.duration == 0 {
+		return int(l.samples)
+	}
+	return int(min(max(math.Round(l.duration.Seconds()*rate), 1), math.MaxInt32))
+}
+
+// frequencies is nil if its flag was not given, and empty for "none".
+type frequencies []float64
+
+func (f *frequencies) UnmarshalText(text []byte) error {
+	if *f = (frequencies{}); string(text) == "none" {
+		return nil
+	}
+	for field := range strings.SplitSeq(string(text), ",") {
+		hz, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil || !(hz >= 0) {
+			return fmt.Errorf("%q is not a frequency in Hz; separate two with a comma", field)
+		}
+		*f = append(*f, hz)
+	}
+	return nil
+}
+
+type hiddenLayers struct {
+	widths []int
+	pca    bool
+}
+
+func (h *hiddenLayers) UnmarshalText(text []byte) error {
+	if *h = (hiddenLayers{pca: string(text) == "pca"}); h.pca {
+		return nil
+	}
+	for field := range strings.SplitSeq(string(text), ",") {
+		var width quantity
+		if width.UnmarshalText([]byte(field)) != nil {
+			return fmt.Errorf("%q is neither pca nor widths such as 64,32", text)
+		}
+		h.widths = append(h.widths, int(width))
+	}
+	return nil
+}
