@@ -17,11 +17,8 @@ func leakVector(x []float32, slope float32) {
 		v := load(&xs[i])
 		v.Max(v.MulAdd(alpha, zero)).StoreArray(&xs[i])
 	}
-	if tail := rest(x); len(tail) > 0 {
-		v := loadPart(tail)
-		v.Max(v.MulAdd(alpha, zero)).StorePart(tail)
-	}
 	leave()
+	leakScalar(rest(x), slope)
 }
 
 func squashVector(x []float32, height float32) {

@@ -2,6 +2,9 @@ package kernel
 
 import "os"
 
+// A block is a vector in memory.
+type block = [lanes]float32
+
 // vectorized says whether the vector forms are in use.
 var vectorized = hasVectors() && os.Getenv("SPINDLE_KERNEL") != "scalar"
 

@@ -5,9 +5,25 @@ import "unsafe"
 const (
 	// stripWidth is the number of columns that the kernels work on together.
 	stripWidth = 2 * lanes
+	// passStrips is the most strips that one row's product sums at a time.
+	passStrips = 5
 	// cacheLine is in floats.
 	cacheLine = 16
 )
+
+// passWidth returns how many of the columns that are left the next pass takes,
+// so that the passes are few and even.
+func passWidth(left int) int {
+	strips := roundUp(left, stripWidth) / stripWidth
+	if strips <= passStrips {
+		return left
+	}
+	passes := roundUp(strips, passStrips) / passStrips
+	if strips > passes*(passStrips-1) {
+		return passStrips * stripWidth
+	}
+	return (passStrips - 1) * stripWidth
+}
 
 // A Matrix is a view of float32 values. Copies of it share them.
 type Matrix struct {
@@ -23,16 +39,16 @@ type Matrix struct {
 // must have. Each row takes an odd number of cache lines, so that a column is
 // spread over all the sets of a cache.
 func NewMatrix(rows, cols int) (m Matrix) {
-	m.reshape(rows, cols)
+	m.reshape(rows, cols, (roundUp(cols, cacheLine)/cacheLine|1)*cacheLine)
 	return m
 }
 
 // reshape makes m a padded matrix, in its old storage if that is large enough.
-func (m *Matrix) reshape(rows, cols int) {
-	step := (roundUp(cols, cacheLine)/cacheLine | 1) * cacheLine
-	data := m.data
-	if cap(data) < rows*step {
-		data = make([]float32, rows*step+cacheLine)
+// Slack follows the last row, for a pass to read.
+func (m *Matrix) reshape(rows, cols, step int) {
+	data, size := m.data, rows*step+passStrips*stripWidth
+	if cap(data) < size {
+		data = make([]float32, size+cacheLine)
 		data = data[-uintptr(unsafe.Pointer(&data[0]))/4%cacheLine:]
 	}
 	*m = Matrix{data[:rows*step], rows, cols, step, 1, true}

@@ -26,12 +26,8 @@ func Mul(dst, a, b, add Matrix) {
 	mul(dst, a, b, add)
 }
 
-var (
-	// mul is Mul without its checks. If add is one row, its rowStep is 0.
-	mul = mulScalar
-	// addProduct adds x·b to dst, where x holds b.rows values, step apart.
-	addProduct = addProductScalar
-)
+// mul is Mul without its checks. If add is one row, its rowStep is 0.
+var mul = mulScalar
 
 // mulScalar goes through b a few rows at a time, so that they stay in the
 // smallest cache while every row of a uses them.
@@ -39,7 +35,7 @@ func mulScalar(dst, a, b, add Matrix) {
 	const cached = 2048
 	depth := max(cached/b.rowStep&^7, 8)
 	for i := range dst.rows {
-		startRow(dst.Row(i), add, i)
+		startRow(dst.Row(i), &add, i)
 	}
 	for k := 0; k < b.rows; k += depth {
 		part := b.Slice(k, min(k+depth, b.rows))
@@ -50,7 +46,7 @@ func mulScalar(dst, a, b, add Matrix) {
 }
 
 // startRow sets dst to what add holds for row i.
-func startRow(dst []float32, add Matrix, i int) {
+func startRow(dst []float32, add *Matrix, i int) {
 	if add.rows == 0 {
 		clear(dst)
 		return

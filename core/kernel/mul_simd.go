@@ -25,41 +25,42 @@ func (w window) down(rows int) window {
 	return window{unsafe.Add(w.first, uintptr(rows)*w.step), w.step}
 }
 
-// mulVector gives whole tiles of rows to mulTiles and does the rest singly.
-func mulVector(dst, a, b, add Matrix) {
+func mulVector(dst, a, b, add Matrix) { mulSlabs(&dst, &a, []Matrix{b}, &add) }
+
+// mulSlabs takes b as slabs of its columns. It gives whole tiles of rows to
+// mulTiles, and does the rest singly.
+func mulSlabs(dst, a *Matrix, b []Matrix, add *Matrix) {
 	tiled := dst.rows &^ (tileHeight - 1)
-	if b.rows == 0 {
+	if a.cols == 0 {
 		tiled = 0
 	}
 	if tiled > 0 {
-		mulTiles(&dst, &a, &b, &add, tiled)
+		mulTiles(dst, a, b, add, tiled)
 	}
 	for i := tiled; i < dst.rows; i++ {
 		startRow(dst.Row(i), add, i)
-		addProductVector(dst.Row(i), a.data[min(i*a.rowStep, len(a.data)):], a.colStep, b)
+		addProductVector(dst.Row(i), a.data[min(i*a.rowStep, len(a.data)):], a.colStep, a.cols, b)
 	}
 }
 
+// A job is a block of a product: some rows, over part of their sums.
+type job struct {
+	left               leftBlock
+	dst, start         *Matrix
+	row, height, depth int
+}
+
 // mulTiles works through a in blocks that stay in the cache.
-func mulTiles(dst, a, b, add *Matrix, rows int) {
-	var left leftBlock
-	for i := 0; i < rows; i += blockHeight {
-		height := min(blockHeight, rows-i)
-		for k, start := 0, add; k < b.rows; k, start = k+blockDepth, dst {
-			depth := min(blockDepth, b.rows-k)
-			left.set(a, i, k, height, depth)
-			for j := 0; j < dst.cols; j += stripWidth {
-				if j+stripWidth > dst.cols && !(dst.padded && (start.padded || start.rows == 0)) {
-					mulEdge(dst, start, i, j, &left, b.window(k, j), height, depth)
-					continue
-				}
-				from := window{first: unsafe.Pointer(&zeroStrip)}
-				if start.rows > 0 {
-					from = start.window(i, j)
-				}
-				to, right := dst.window(i, j), b.window(k, j)
-				for r := 0; r < height; r += tileHeight {
-					tile(to.down(r), from.down(r), left.tile(r), right, left.depthStep, depth)
+func mulTiles(dst, a *Matrix, b []Matrix, add *Matrix, rows int) {
+	w := job{dst: dst}
+	for ; w.row < rows; w.row += blockHeight {
+		w.height, w.start = min(blockHeight, rows-w.row), add
+		for k := 0; k < a.cols; k, w.start = k+blockDepth, dst {
+			w.depth = min(blockDepth, a.cols-k)
+			w.left.set(a, w.row, k, w.height, w.depth)
+			for n, first := 0, 0; n < len(b); n, first = n+1, first+b[n].cols {
+				for j := 0; j < b[n].cols; j += stripWidth {
+					w.strip(first+j, b[n].window(k, j))
 				}
 			}
 		}
@@ -67,28 +68,42 @@ func mulTiles(dst, a, b, add *Matrix, rows int) {
 	leave()
 }
 
+// strip does the job for the strip that starts at column j.
+func (w *job) strip(j int, right window) {
+	from := window{first: unsafe.Pointer(&zeroStrip)}
+	if w.start.rows > 0 {
+		from = w.start.window(w.row, j)
+	}
+	if j+stripWidth > w.dst.cols && (!w.dst.padded || !w.start.padded && w.start.rows > 0) {
+		w.edge(j, right)
+		return
+	}
+	to := w.dst.window(w.row, j)
+	for r := 0; r < w.height; r += tileHeight {
+		tile(to.down(r), from.down(r), w.left.tile(r), right, w.left.depthStep, w.depth)
+	}
+}
+
+// edge does a last strip that has no padding to spill into.
+func (w *job) edge(j int, right window) {
+	var buffer [blockHeight][stripWidth]float32
+	leave()
+	for r := 0; r < w.height && w.start.rows > 0; r++ {
+		copy(buffer[r][:], w.start.Row(w.row + r)[j:])
+	}
+	to := window{unsafe.Pointer(&buffer), stripWidth * 4}
+	for r := 0; r < w.height; r += tileHeight {
+		tile(to.down(r), to.down(r), w.left.tile(r), right, w.left.depthStep, w.depth)
+	}
+	leave()
+	for r := range w.height {
+		copy(w.dst.Row(w.row + r)[j:], buffer[r][:])
+	}
+}
+
 type strip = [2]block
 
 var zeroStrip strip
-
-// mulEdge does a last strip that has no padding to spill into.
-func mulEdge(dst, start *Matrix, i, j int, left *leftBlock, right window, height, depth int) {
-	var buffer [tileHeight][stripWidth]float32
-	to := window{unsafe.Pointer(&buffer), stripWidth * 4}
-	for r := 0; r < height; r += tileHeight {
-		for n := range buffer {
-			clear(buffer[n][:])
-			if start.rows > 0 {
-				copy(buffer[n][:], start.Row(i + r + n)[j:])
-			}
-		}
-		tile(to, to, left.tile(r), right, left.depthStep, depth)
-		leave()
-		for n := range buffer {
-			copy(dst.Row(i + r + n)[j:], buffer[n][:])
-		}
-	}
-}
 
 // tile sets four strips of dst to add + a·b. The columns of a are aStep bytes
 // apart, and there are depth > 0 of them.

@@ -7,19 +7,13 @@ import (
 	"unsafe"
 )
 
-func init() { accelerate(&addProduct, addProductVector) }
+const maxTerms = 256
 
-const (
-	// group is the number of rows added in one pass over the sums.
-	group    = 8
-	maxTerms = 256
-)
-
-// terms lists rows of a matrix, and what to multiply each by. Values are held
-// as bits, which keeps scalar floats out of the vector code.
+// terms lists rows of a matrix, and what to multiply each by.
 type terms struct {
-	value [maxTerms]uint32
-	row   [maxTerms]uint8
+	value unsafe.Pointer // count float32s
+	row   unsafe.Pointer // count uint8s
+	count int
 }
 
 var everyRow = func() (rows [maxTerms]uint8) {
@@ -29,86 +23,139 @@ var everyRow = func() (rows [maxTerms]uint8) {
 	return rows
 }()
 
-// addProductVector streams through b once, and leaves out the rows that would
-// be multiplied by zero, as half are after a ReLU.
-func addProductVector(dst, x []float32, step int, b Matrix) {
-	var (
-		sums [slabWidth / stripWidth]strip
-		t    terms
-	)
-	flat := (*[slabWidth]float32)(unsafe.Pointer(&sums))
-	for j := 0; j < len(dst); j += slabWidth {
-		width := copy(flat[:], dst[j:])
-		for k := 0; k < b.rows; k += maxTerms {
-			n := t.gather(x[k*step:], step, min(maxTerms, b.rows-k))
-			addRows(sums[:(width+stripWidth-1)/stripWidth], &t, n, b.window(k, j))
+// addProductVector adds x·b to dst. The depth values of x are step apart, and b
+// is given as slabs of its columns. The weights are read once and in order,
+// leaving out the rows that would be multiplied by zero, as half are after a ReLU.
+func addProductVector(dst, x []float32, step, depth int, b []Matrix) {
+	for k := 0; k < depth; k += maxTerms {
+		x, count := x[k*step:], min(maxTerms, depth-k)
+		if step == 1 && !startsSparse(x[:count]) {
+			addTerms(dst, &terms{unsafe.Pointer(&x[0]), unsafe.Pointer(&everyRow), count}, b, k)
+			continue
 		}
-		copy(dst[j:], flat[:width])
-	}
-}
-
-// gather takes n values of x, step apart, and returns how many terms it made of
-// them. Zeros fill up the last group.
-func (t *terms) gather(x []float32, step, n int) int {
-	bits := unsafe.Slice((*uint32)(unsafe.Pointer(&x[0])), len(x))
-	count := 0
-	if step == 1 && !startsSparse(x[:n]) {
-		count = copy(t.value[:], bits[:n])
-		t.row = everyRow
-	} else {
-		for k := range n {
-			v := bits[k*step]
-			t.value[uint8(count)], t.row[uint8(count)] = v, uint8(k)
-			count += int((v&math.MaxInt32 + math.MaxInt32) >> 31) // 1 unless zero, with no branch to mispredict
+		var value [maxTerms]uint32
+		var row [maxTerms]uint8
+		if count = dropZeros(&value, &row, x, step, count); count > 0 {
+			addTerms(dst, &terms{unsafe.Pointer(&value), unsafe.Pointer(&row), count}, b, k)
 		}
 	}
-	for ; count%group != 0; count++ {
-		t.value[count], t.row[count] = 0, 0
-	}
-	return count
 }
 
 // startsSparse guesses whether x is worth searching for zeros.
 func startsSparse(x []float32) bool {
+	var zeros uint32
 	for _, v := range x[:min(len(x), 8)] {
-		if isZero(v) {
-			return true
-		}
+		zeros |= 1 - nonZero(math.Float32bits(v))
 	}
-	return false
+	return zeros != 0
 }
 
-// addRows adds the first n terms, over the rows of b, to sums.
-func addRows(sums []strip, t *terms, n int, b window) {
-	first, last := &sums[0], &sums[len(sums)-1]
-	for k := 0; k < n; k += group {
-		v, r := (*[group]float32)(unsafe.Pointer(&t.value[k])), (*[group]uint8)(unsafe.Pointer(&t.row[k]))
-		x0, x1, x2, x3 := splat(v[0]), splat(v[1]), splat(v[2]), splat(v[3])
-		x4, x5, x6, x7 := splat(v[4]), splat(v[5]), splat(v[6]), splat(v[7])
-		w0, w1, w2, w3 := b.strip(r[0]), b.strip(r[1]), b.strip(r[2]), b.strip(r[3])
-		w4, w5, w6, w7 := b.strip(r[4]), b.strip(r[5]), b.strip(r[6]), b.strip(r[7])
-		for s := first; ; s = nextStrip(s) {
-			lo, hi := load(&s[0]), load(&s[1])
-			lo, hi = load(&w0[0]).MulAdd(x0, lo), load(&w0[1]).MulAdd(x0, hi)
-			lo, hi = load(&w1[0]).MulAdd(x1, lo), load(&w1[1]).MulAdd(x1, hi)
-			lo, hi = load(&w2[0]).MulAdd(x2, lo), load(&w2[1]).MulAdd(x2, hi)
-			lo, hi = load(&w3[0]).MulAdd(x3, lo), load(&w3[1]).MulAdd(x3, hi)
-			lo, hi = load(&w4[0]).MulAdd(x4, lo), load(&w4[1]).MulAdd(x4, hi)
-			lo, hi = load(&w5[0]).MulAdd(x5, lo), load(&w5[1]).MulAdd(x5, hi)
-			lo, hi = load(&w6[0]).MulAdd(x6, lo), load(&w6[1]).MulAdd(x6, hi)
-			lo, hi = load(&w7[0]).MulAdd(x7, lo), load(&w7[1]).MulAdd(x7, hi)
-			lo.StoreArray(&s[0])
-			hi.StoreArray(&s[1])
-			if s == last {
-				break
+// dropZeros lists those of n values of x, step apart, that are not zero.
+func dropZeros(value *[maxTerms]uint32, row *[maxTerms]uint8, x []float32, step, n int) int {
+	var count uint32
+	_, _, _ = value[0], row[0], x[(n-1)*step]
+	first := unsafe.Pointer(&x[0])
+	for k := range n {
+		bits := *(*uint32)(unsafe.Add(first, k*step*4))
+		value[uint8(count)], row[uint8(count)] = bits, uint8(k)
+		count += nonZero(bits)
+	}
+	return int(count)
+}
+
+// nonZero is 0 for the bits of ±0 and otherwise 1, with no branch to mispredict.
+func nonZero(bits uint32) uint32 { return (bits&math.MaxInt32 + math.MaxInt32) >> 31 }
+
+// A pass is the outputs that are summed together, in registers.
+type pass = [2 * passStrips]block
+
+// addTerms adds the terms, whose rows count from row k of b, to dst.
+func addTerms(dst []float32, t *terms, b []Matrix, k int) {
+	for n := range b {
+		slab := &b[n]
+		for j := 0; j < slab.cols; {
+			width := passWidth(slab.cols - j)
+			var sums pass
+			flat := (*[passStrips * stripWidth]float32)(unsafe.Pointer(&sums))[:width]
+			copy(flat, dst)
+			if width > (passStrips-1)*stripWidth {
+				addFiveStrips(&sums, t, slab.window(k, j))
+			} else {
+				addFourStrips(&sums, t, slab.window(k, j))
 			}
-			w0, w1, w2, w3 = nextStrip(w0), nextStrip(w1), nextStrip(w2), nextStrip(w3)
-			w4, w5, w6, w7 = nextStrip(w4), nextStrip(w5), nextStrip(w6), nextStrip(w7)
+			dst, j = dst[copy(dst, flat):], j+width
 		}
 	}
+}
+
+// addFourStrips serves narrower passes too, since eight sums take no longer than
+// one does while each waits for its last multiply-add. What it reads past the
+// end of a row is the next row, or the slack that follows every padded matrix.
+func addFourStrips(sums *pass, t *terms, b window) {
+	c0, c1 := load(&sums[0]), load(&sums[1])
+	c2, c3 := load(&sums[2]), load(&sums[3])
+	c4, c5 := load(&sums[4]), load(&sums[5])
+	c6, c7 := load(&sums[6]), load(&sums[7])
+	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
+	for w := b.pass(row); ; w = b.pass(row) {
+		x := splat(*(*float32)(value))
+		c0, c1 = loadLate(&w[0]).MulAdd(x, c0), loadLate(&w[1]).MulAdd(x, c1)
+		c2, c3 = loadLate(&w[2]).MulAdd(x, c2), loadLate(&w[3]).MulAdd(x, c3)
+		c4, c5 = loadLate(&w[4]).MulAdd(x, c4), loadLate(&w[5]).MulAdd(x, c5)
+		c6, c7 = loadLate(&w[6]).MulAdd(x, c6), loadLate(&w[7]).MulAdd(x, c7)
+		if row == last {
+			break
+		}
+		value, row = unsafe.Add(value, 4), unsafe.Add(row, 1)
+	}
+	c0.StoreArray(&sums[0])
+	c1.StoreArray(&sums[1])
+	c2.StoreArray(&sums[2])
+	c3.StoreArray(&sums[3])
+	c4.StoreArray(&sums[4])
+	c5.StoreArray(&sums[5])
+	c6.StoreArray(&sums[6])
+	c7.StoreArray(&sums[7])
 	leave()
 }
 
-func (w window) strip(row uint8) *strip { return (*strip)(unsafe.Add(w.first, uintptr(row)*w.step)) }
+// addFiveStrips saves a second pass that would be nearly empty.
+func addFiveStrips(sums *pass, t *terms, b window) {
+	c0, c1 := load(&sums[0]), load(&sums[1])
+	c2, c3 := load(&sums[2]), load(&sums[3])
+	c4, c5 := load(&sums[4]), load(&sums[5])
+	c6, c7 := load(&sums[6]), load(&sums[7])
+	c8, c9 := load(&sums[8]), load(&sums[9])
+	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
+	for w := b.pass(row); ; w = b.pass(row) {
+		x := splat(*(*float32)(value))
+		c0, c1 = loadLate(&w[0]).MulAdd(x, c0), loadLate(&w[1]).MulAdd(x, c1)
+		c2, c3 = loadLate(&w[2]).MulAdd(x, c2), loadLate(&w[3]).MulAdd(x, c3)
+		c4, c5 = loadLate(&w[4]).MulAdd(x, c4), loadLate(&w[5]).MulAdd(x, c5)
+		c6, c7 = loadLate(&w[6]).MulAdd(x, c6), loadLate(&w[7]).MulAdd(x, c7)
+		c8, c9 = loadLate(&w[8]).MulAdd(x, c8), loadLate(&w[9]).MulAdd(x, c9)
+		if row == last {
+			break
+		}
+		value, row = unsafe.Add(value, 4), unsafe.Add(row, 1)
+	}
+	c0.StoreArray(&sums[0])
+	c1.StoreArray(&sums[1])
+	c2.StoreArray(&sums[2])
+	c3.StoreArray(&sums[3])
+	c4.StoreArray(&sums[4])
+	c5.StoreArray(&sums[5])
+	c6.StoreArray(&sums[6])
+	c7.StoreArray(&sums[7])
+	c8.StoreArray(&sums[8])
+	c9.StoreArray(&sums[9])
+	leave()
+}
 
-func nextStrip(s *strip) *strip { return (*strip)(unsafe.Add(unsafe.Pointer(s), unsafe.Sizeof(*s))) }
+func (w window) pass(row unsafe.Pointer) *pass {
+	return (*pass)(unsafe.Add(w.first, uintptr(*(*uint8)(row))*w.step))
+}
+
+// loadLate is load, one call deeper. The compiler orders inlined code by its
+// depth, and would otherwise do every load ahead of the splat, and spill.
+func loadLate(p *block) vec { return load(p) }

@@ -46,6 +46,12 @@ func sum(v vec) float32 {
 	return h.ConcatAddPairs(h).GetElem(0)
 }
 
+// sumEach adds the lanes of each of four vectors.
+func sumEach(a, b, c, d vec) archsimd.Float32x4 {
+	s := a.ConcatAddPairsGrouped(b).ConcatAddPairsGrouped(c.ConcatAddPairsGrouped(d))
+	return s.GetLo().Add(s.GetHi())
+}
+
 func least(v vec) float32 {
 	h := v.GetLo().Min(v.GetHi())
 	h = h.Min(h.ConcatPermuteScalars(2, 3, 0, 1, h))

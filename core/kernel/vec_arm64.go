@@ -36,6 +36,11 @@ func sum(v vec) float32 {
 	return v.ConcatAddPairs(v).GetElem(0)
 }
 
+// sumEach adds the lanes of each of four vectors.
+func sumEach(a, b, c, d vec) archsimd.Float32x4 {
+	return a.ConcatAddPairs(b).ConcatAddPairs(c.ConcatAddPairs(d))
+}
+
 func least(v vec) float32    { return v.ReduceMin() }
 func greatest(v vec) float32 { return v.ReduceMax() }
 

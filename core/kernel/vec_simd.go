@@ -4,9 +4,6 @@ package kernel
 
 import "unsafe"
 
-// A block is a vector in memory.
-type block = [lanes]float32
-
 // blocks views the whole vectors of s. Ranging over it needs no bounds checks.
 func blocks(s []float32) []block {
 	return unsafe.Slice((*block)(unsafe.Pointer(unsafe.SliceData(s))), len(s)/lanes)
