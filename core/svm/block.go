@@ -2,13 +2,13 @@ package svm
 
 import "github.com/spindle-eeg/spindle/core/kernel"
 
-var (
+const (
 	// blockSize is the most variables in a block, of which blockKept may be
 	// carried over from the last.
-	blockSize = 128
-	blockKept = 64
+	blockSize = 256
+	blockKept = 128
 	// blockGain is how much a block's worst breach shrinks before it is left.
-	blockGain = 10.0
+	blockGain = 20
 )
 
 // A block is a few variables of a dual, with the others held still.
@@ -45,7 +45,7 @@ func (b *block) row(k int) []float32 { return b.kernel[k*len(b.rows):][:len(b.ro
 // solve takes at most limit steps, and returns how many. Unless the block is the
 // whole problem it stops early, since the rest will soon undo finer work.
 func (b *block) solve(tolerance float64, whole bool, limit int) int {
-	gain := blockGain
+	gain := float64(blockGain)
 	if whole {
 		gain = 1000 // As far as a float32 gradient can be trusted.
 	}

@@ -1,9 +1,8 @@
 package svm
 
 import (
-	"errors"
-
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/internal/team"
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
@@ -12,11 +11,10 @@ import (
 // them. The strips are the same for any number of workers, and so is the result.
 type design struct {
 	data *dataset.Table
-	team *team
+	team *team.Team
 	// strip is the number of rows in a job.
-	strip   int
-	v       []float32
-	squares []float64
+	strip int
+	v     []float32
 	// partial holds each job's sum, and scratch each worker's memory.
 	partial [][]float64
 	scratch []stripScratch
@@ -39,8 +37,8 @@ func newDesign(data *dataset.Table, threads int) *design {
 	for i := range d.partial {
 		d.partial[i] = make([]float64, data.Width+1)
 	}
-	d.team = newTeam(min(threads, len(d.partial)))
-	d.scratch = make([]stripScratch, d.team.size)
+	d.team = team.New(min(threads, len(d.partial)))
+	d.scratch = make([]stripScratch, d.team.Size())
 	for i := range d.scratch {
 		d.scratch[i].sum, d.scratch[i].total = make([]float32, data.Width), make([]float32, data.Width)
 	}
@@ -57,27 +55,44 @@ func (d *design) score(row []float32) float32 {
 // times sets dst to Xv.
 func (d *design) times(dst, v []float64) {
 	narrow(d.v, v)
-	d.team.each(d.strips(len(dst)), func(_, job int) {
+	d.team.Each(d.strips(len(dst)), func(_, job int) {
 		for row := job * d.strip; row < min((job+1)*d.strip, len(dst)); row++ {
 			dst[row] = float64(d.score(d.data.Row(row)))
 		}
 	})
 }
 
-// sum sets dst to Σ weights[k]·x, over the given rows x.
-func (d *design) sum(dst []float64, rows []int32, weights []float32) {
-	d.reduce(dst, rows, weights, false)
+// weightedRows lists rows with a weight each.
+type weightedRows struct {
+	rows    []int32
+	weights []float32
+	total   float64
 }
 
-// curve sets dst to Σ weights[k]·(x·v)·x, over the given rows x.
-func (d *design) curve(dst []float64, rows []int32, weights []float32, v []float64) {
+func (w *weightedRows) reset() { w.rows, w.weights, w.total = w.rows[:0], w.weights[:0], 0 }
+
+// add lists a row, unless its weight is zero.
+func (w *weightedRows) add(row int, weight float64) {
+	if weight != 0 {
+		w.rows, w.weights = append(w.rows, int32(row)), append(w.weights, float32(weight))
+		w.total += weight
+	}
+}
+
+// sum sets dst to Σ weight·x, over the given rows x.
+func (d *design) sum(dst []float64, over *weightedRows) {
+	d.reduce(dst, over.rows, over.weights, false)
+}
+
+// curve sets dst to Σ weight·(x·v)·x, over the given rows x.
+func (d *design) curve(dst []float64, over *weightedRows, v []float64) {
 	narrow(d.v, v)
-	d.reduce(dst, rows, weights, true)
+	d.reduce(dst, over.rows, over.weights, true)
 }
 
 func (d *design) reduce(dst []float64, rows []int32, weights []float32, scored bool) {
 	strips := d.strips(len(rows))
-	d.team.each(strips, func(worker, job int) {
+	d.team.Each(strips, func(worker, job int) {
 		start, end := job*d.strip, min((job+1)*d.strip, len(rows))
 		d.reduceStrip(d.partial[job], &d.scratch[worker], rows[start:end], weights[start:end], scored)
 	})
@@ -116,11 +131,17 @@ func narrow(dst []float32, x []float64) {
 	}
 }
 
-func dot(x, y []float64) (sum float64) {
-	for k, v := range x {
-		sum += v * y[k]
+// dot returns the inner product of x and the start of y.
+func dot(x, y []float64) float64 {
+	var even, odd float64
+	for y = y[:len(x)]; len(x) >= 2 && len(y) >= 2; x, y = x[2:], y[2:] {
+		even += x[0] * y[0]
+		odd += x[1] * y[1]
 	}
-	return sum
+	if len(x) > 0 {
+		even += x[0] * y[0]
+	}
+	return even + odd
 }
 
 func addScaled(dst []float64, a float64, x []float64) {
@@ -129,19 +150,16 @@ func addScaled(dst []float64, a float64, x []float64) {
 	}
 }
 
-// meanSquares returns the mean square of each column.
+// meanSquares estimates the mean square of each column, from a spread of rows.
 func (d *design) meanSquares() []float64 {
-	if d.squares == nil {
-		d.squares = make([]float64, d.data.Width+1)
-		share := 1 / float64(d.data.Rows())
-		for row := range d.data.Rows() {
-			for k, v := range d.data.Row(row) {
-				d.squares[k] += float64(v) * float64(v) * share
-			}
+	const sample = 1000
+	squares, stride := make([]float64, d.data.Width+1), 1+d.data.Rows()/sample
+	share := float64(stride) / float64(d.data.Rows())
+	for row := 0; row < d.data.Rows(); row += stride {
+		for k, v := range d.data.Row(row) {
+			squares[k] += float64(v) * float64(v) * share
 		}
-		d.squares[d.data.Width] = 1
 	}
-	return d.squares
+	squares[d.data.Width] = 1
+	return squares
 }
-
-var errOverflow = errors.New("training overflowed: scale the features, or lower C")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/internal/team"
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
@@ -14,7 +15,7 @@ type gram struct {
 	data  *dataset.Table
 	space space
 	cache *cache
-	team  *team
+	team  *team.Team
 
 	square  points
 	packed  kernel.Packed
@@ -42,6 +43,7 @@ type tileJob struct {
 }
 
 type tileScratch struct {
+	placed   points
 	products []float32
 	lines    [][]float32
 	sums     [tileColumns]float32
@@ -52,40 +54,49 @@ func newGram(t *task) *gram {
 		data:    t.data,
 		space:   newSpace(t.data.X, t.data.Width, float32(t.Gamma)),
 		cache:   newCache(t.CacheBytes),
-		team:    newTeam(t.Threads),
+		team:    team.New(t.Threads),
 		scratch: make([]tileScratch, t.Threads),
 	}
 }
 
 func (g *gram) close() {
-	g.team.stop()
+	g.team.Stop()
 	g.cache.close()
 }
 
 // panels returns the panels for the given columns. It fails if their squared
 // lengths overflow.
 func (g *gram) panels(columns []int32) ([]*panel, error) {
+	parts := slices.Collect(slices.Chunk(columns, tileColumns))
+	tiles := make([]*kernel.Packed, len(parts))
+	g.team.Each(len(parts), func(worker, job int) {
+		placed := &g.scratch[worker].placed
+		g.space.placeSome(placed, g.data.X, parts[job])
+		tiles[job] = placed.pack()
+	})
+	if slices.Contains(tiles, nil) {
+		return nil, errTooLarge
+	}
 	var panels []*panel
-	var placed points
 	for part := range slices.Chunk(columns, panelColumns) {
-		p := &panel{columns: part, slotOf: slices.Repeat([]int32{noSlot}, g.data.Rows())}
-		for tile := range slices.Chunk(part, tileColumns) {
-			g.space.placeSome(&placed, g.data.X, tile)
-			if firstNonFinite(placed.shifts) >= 0 {
-				return nil, errTooLarge
-			}
-			p.tiles = append(p.tiles, placed.pack())
-		}
-		panels = append(panels, p)
+		count := min(len(tiles), panelColumns/tileColumns)
+		panels = append(panels, &panel{columns: part, tiles: tiles[:count], slotOf: slices.Repeat([]int32{noSlot}, g.data.Rows())})
+		tiles = tiles[count:]
 	}
 	return panels, nil
 }
 
 // block sets dst to the kernel among the given rows.
 func (g *gram) block(dst []float32, rows []int32) {
+	const jobRows = 32
+	n, width := len(rows), g.data.Width
 	g.space.placeSome(&g.square, g.data.X, rows)
-	g.packed.Repack(g.square.x, g.square.shifts, g.data.Width, len(rows))
-	g.square.kernelRows(dst, &g.packed)
+	g.packed.Repack(g.square.x, g.square.shifts, width, n)
+	g.team.Each((n+jobRows-1)/jobRows, func(_, job int) {
+		start, end := job*jobRows, min((job+1)*jobRows, n)
+		part := points{g.square.x[start*width : end*width], g.square.shifts[start:end]}
+		part.kernelRows(dst[start*n:end*n], &g.packed)
+	})
 }
 
 // subtract takes Σ weights[i]·K(rows[i], c) from sums[c], for each column c of
@@ -101,7 +112,7 @@ func (g *gram) subtract(sums []float64, panels []*panel, rows []int32, weights [
 			sums = sums[width:]
 		}
 	}
-	g.team.each(len(g.jobs), func(worker, job int) { g.jobs[job].run(&g.scratch[worker], weights) })
+	g.team.Each(len(g.jobs), func(worker, job int) { g.jobs[job].run(&g.scratch[worker], weights) })
 }
 
 func (g *gram) prepare(f *fetch, p *panel, rows []int32) {

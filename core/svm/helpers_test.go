@@ -1,16 +1,17 @@
 package svm
 
 import (
-	"bytes"
 	"context"
 	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/testenv"
 )
 
@@ -118,30 +119,37 @@ func calibrationError(m model, data *dataset.Table) (ece, excess float64) {
 	return ece, excess
 }
 
-// bonnRows returns the Bonn recordings cut into rows of 178 samples, in three
+// bonnFeatures returns the EEG features of the Bonn recordings' windows, in three
 // classes, grouped by recording.
-func bonnRows(t testing.TB) *dataset.Table {
-	const width = 178
-	table := &dataset.Table{Width: width}
+func bonnFeatures(t testing.TB) *dataset.Table {
+	const window = 178
+	extractor, err := features.NewExtractor(features.EEG, features.Shape{Rate: 173.61, Channels: 1, Window: window})
+	if err != nil {
+		t.Fatal(err)
+	}
+	table := &dataset.Table{Width: extractor.Width()}
+	row := make([]float32, table.Width)
 	for set, folder := range []string{"Z", "O", "N", "F", "S"} {
 		files, err := os.ReadDir(testenv.Data(t, "bonn", folder))
 		if err != nil {
 			t.Fatal(err)
 		}
 		for i, file := range files {
-			text, err := os.ReadFile(testenv.Data(t, "bonn", folder, file.Name()))
-			if err != nil {
-				t.Fatal(err)
+			var samples []float32
+			for s := range strings.FieldsSeq(readText(t, testenv.Data(t, "bonn", folder, file.Name()))) {
+				samples = append(samples, float32(parse(t, s)))
 			}
-			samples := bytes.Fields(text)
-			for _, s := range samples[:len(samples)/width*width] {
-				table.X = append(table.X, float32(parse(t, string(s))))
-			}
-			for range len(samples) / width {
-				table.Y, table.Groups = append(table.Y, set/2), append(table.Groups, set*len(files)+i)
+			for ; len(samples) >= window; samples = samples[window:] {
+				extractor.Extract(row, samples[:window])
+				table.X, table.Y, table.Groups = append(table.X, row...), append(table.Y, set/2), append(table.Groups, set*len(files)+i)
 			}
 		}
 	}
+	transform, err := features.Fit(features.EEG, table.X, table.Width, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	transform.NewMapper().Map(table.X, table.X)
 	return table
 }
 

@@ -2,135 +2,188 @@ package svm
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 )
 
-// A newton minimises a primal with the squared hinge loss. That objective is
-// quadratic for as long as the same rows stay inside the margin, so Newton's
-// method with an exact line search ends in a few steps (Keerthi and DeCoste,
-// JMLR 6, 2005). Each step is found by conjugate gradients over those rows alone.
-type newton struct {
-	*primal
-	design *design
-	// inside lists the rows inside the margin, and weights a number for each.
-	inside  []int32
-	weights []float32
-	// scale is the preconditioner: one over the Hessian's diagonal, roughly.
-	scale []float64
+// A primal is the problem of one class against the rest, with a solution to it.
+//
+// A row with slack s = 1 − y·score pulls on the weights with the force
+//
+//	anchor + stiffness·cost·s, held between 0 and limit·cost.
+//
+// With no anchor or limit and a stiffness of 2, that is the squared hinge. With
+// a limit of 1 it is the hinge, its corner rounded off.
+type primal struct {
+	// signs holds +1 or -1 for each row, and costs what its loss counts for.
+	signs, costs, anchors []float64
+	stiffness, limit      float64
+	// w holds the weights and then the bias, and scores w·x + b for each row.
+	w, scores []float64
+}
 
+// force returns a row's force at a score, and how fast that changes.
+func (p *primal) force(row int, score float64) (force, rate float64) {
+	rate = p.stiffness * p.costs[row]
+	force = p.anchors[row] + rate*(1-p.signs[row]*score)
+	switch {
+	case force <= 0 || rate == 0:
+		return 0, 0
+	case force >= p.limit*p.costs[row]:
+		return p.limit * p.costs[row], 0
+	}
+	return force, rate
+}
+
+// clone returns a copy to be solved again with other costs.
+func (p *primal) clone() *primal {
+	c := *p
+	c.costs, c.anchors, c.w, c.scores = slices.Clone(p.costs), slices.Clone(p.anchors), slices.Clone(p.w), slices.Clone(p.scores)
+	c.stiffness = min(c.stiffness, 5) // Sharp corners only slow a long journey.
+	return &c
+}
+
+func (p *primal) objective() float64 {
+	total := dot(p.w, p.w) / 2
+	for row, score := range p.scores {
+		slack := max(1-p.signs[row]*score, 0)
+		if math.IsInf(p.limit, 1) {
+			slack *= slack
+		}
+		total += p.costs[row] * slack
+	}
+	return total
+}
+
+// A newton solves primals. Their objective is quadratic for as long as no force
+// reaches or leaves a bound, so Newton's method with an exact line search ends in
+// a few steps (Keerthi and DeCoste, JMLR 6, 2005), whatever C is.
+type newton struct {
+	design  *design
+	hessian *hessian
+	// stepsLeft is how many more steps are allowed.
+	stepsLeft int
+
+	pulling               weightedRows
 	gradient, step, moves []float64
 }
 
-func newNewton(d *design, p *primal) *newton {
-	width := len(p.w)
+func newNewton(d *design) *newton {
+	width := d.data.Width + 1
 	return &newton{
-		primal: p, design: d,
-		gradient: make([]float64, width), step: make([]float64, width), moves: make([]float64, len(p.scores)),
+		design: d, hessian: newHessian(d),
+		gradient: make([]float64, width), step: make([]float64, width), moves: make([]float64, d.data.Rows()),
 	}
 }
 
-func (n *newton) solve(ctx context.Context, tolerance float64, limit int) (steps int, converged bool, err error) {
-	n.precondition()
-	goal := tolerance * n.measure(make([]float64, len(n.w)), make([]float64, len(n.scores)))
-	for ; ; steps++ {
-		length := n.measure(n.w, n.scores)
-		switch {
-		case math.IsNaN(length) || math.IsInf(length, 0):
-			return steps, false, errOverflow
-		case length <= goal:
-			return steps, true, nil
-		case steps == limit:
-			return steps, false, nil
+var errOverflow = errors.New("training overflowed: scale the features, or lower C")
+
+// solve improves p until its objective is within tolerance of the least,
+// as a fraction, and says whether it is.
+//
+// The hinge is reached by the augmented Lagrangian method: after each solution
+// the forces, which are the dual variables, become the anchors.
+func (n *newton) solve(ctx context.Context, p *primal, tolerance float64) (bool, error) {
+	const stiffest = 1000
+	for {
+		converged, err := n.minimise(ctx, p, tolerance)
+		if !converged || math.IsInf(p.limit, 1) {
+			return converged, err
 		}
-		if err := n.findStep(ctx, max(newtonGain*length, goal/2)); err != nil {
-			return steps, false, err
+		var gap float64
+		for row, score := range p.scores {
+			slack := 1 - p.signs[row]*score
+			p.anchors[row], _ = p.force(row, score)
+			gap += p.costs[row]*max(slack, 0) - p.anchors[row]*slack
+		}
+		if gap <= tolerance*p.objective() {
+			return true, nil
+		}
+		p.stiffness = min(3*p.stiffness, stiffest)
+	}
+}
+
+// approach brings a fresh p near its solution by way of softer problems. Where
+// rows are few enough to be separated, stiff ones would stop each step at the first
+// row to reach the margin.
+func (n *newton) approach(ctx context.Context, p *primal) error {
+	if len(p.scores) > 10*len(p.w) {
+		return nil
+	}
+	var squares float64
+	for _, square := range n.hessian.squares {
+		squares += square
+	}
+	soft := *p
+	soft.costs = make([]float64, len(p.costs))
+	for share := 10 / (squares * slices.Max(p.costs)); 0 < share && share < 0.3; share *= 10 {
+		clear(soft.costs)
+		addScaled(soft.costs, share, p.costs)
+		if _, err := n.minimise(ctx, &soft, 0.01); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *newton) minimise(ctx context.Context, p *primal, tolerance float64) (bool, error) {
+	for {
+		n.measure(p)
+		// Half the gradient's square is the duality gap.
+		gap, objective := dot(n.gradient, n.gradient)/2, p.objective()
+		switch {
+		case !(gap < math.MaxFloat32):
+			return false, errOverflow
+		case gap <= tolerance*objective:
+			return true, nil
+		case n.stepsLeft == 0:
+			return false, nil
+		}
+		n.stepsLeft--
+		if err := n.hessian.solve(ctx, n.step, n.gradient); err != nil {
+			return false, err
+		}
+		// With unscaled features, rounding can keep that gap open at the optimum.
+		const negligible = 1e-9
+		promised := math.Abs(dot(n.step, n.gradient)) / 2 / objective
+		if promised <= negligible {
+			return true, nil
 		}
 		n.design.times(n.moves, n.step)
-		size := n.search()
+		size := n.search(p)
 		if !(size > 0) {
-			return steps, false, nil // Precision has run out.
+			return promised <= tolerance, nil // Precision has run out.
 		}
-		addScaled(n.w, size, n.step)
-		addScaled(n.scores, size, n.moves)
+		addScaled(p.w, size, n.step)
+		addScaled(p.scores, size, n.moves)
 	}
 }
 
-var newtonGain = 0.1
-
-// precondition evens out the features' scales. Lengths are measured the same
-// way, so that a feature in large units cannot meet the tolerance for the rest.
-func (n *newton) precondition() {
-	var total float64
-	for _, cost := range n.costs {
-		total += cost
+// measure finds the gradient, and the rows that make up the Hessian.
+func (n *newton) measure(p *primal) {
+	n.pulling.reset()
+	n.hessian.reset()
+	for row, score := range p.scores {
+		force, rate := p.force(row, score)
+		n.pulling.add(row, -force*p.signs[row])
+		n.hessian.add(row, rate)
 	}
-	n.scale = slices.Clone(n.design.meanSquares())
-	for k, square := range n.scale {
-		n.scale[k] = 1 / (1 + 2*total*square)
-	}
-}
-
-func (n *newton) scaledSquare(v []float64) (sum float64) {
-	for k, x := range v {
-		sum += x * x * n.scale[k]
-	}
-	return sum
-}
-
-// measure finds the rows inside the margin and the gradient, and returns its length.
-func (n *newton) measure(w, scores []float64) float64 {
-	n.inside, n.weights = n.inside[:0], n.weights[:0]
-	for row, score := range scores {
-		if n.signs[row]*score < 1 && n.costs[row] > 0 {
-			n.inside = append(n.inside, int32(row))
-			n.weights = append(n.weights, float32(2*n.costs[row]*(score-n.signs[row])))
-		}
-	}
-	n.design.sum(n.gradient, n.inside, n.weights)
-	addScaled(n.gradient, 1, w)
-	return math.Sqrt(n.scaledSquare(n.gradient))
-}
-
-// findStep solves Hessian·step = −gradient until the residual is under goal.
-func (n *newton) findStep(ctx context.Context, goal float64) error {
-	for k, row := range n.inside {
-		n.weights[k] = float32(2 * n.costs[row])
-	}
-	clear(n.step)
-	residual, direction, curved := n.gradient, make([]float64, len(n.w)), make([]float64, len(n.w))
-	last := math.Inf(1)
-	for range 20 + 2*len(n.w) {
-		square := n.scaledSquare(residual)
-		if square <= goal*goal || ctx.Err() != nil {
-			break
-		}
-		for k, r := range residual {
-			direction[k] = square/last*direction[k] - n.scale[k]*r
-		}
-		n.design.curve(curved, n.inside, n.weights, direction)
-		addScaled(curved, 1, direction)
-		size := square / dot(direction, curved)
-		addScaled(n.step, size, direction)
-		addScaled(residual, size, curved)
-		last = square
-	}
-	return ctx.Err()
+	n.design.sum(n.gradient, &n.pulling)
+	addScaled(n.gradient, 1, p.w)
 }
 
 // search returns the size of step that minimises the objective. Its derivative
 // is piecewise linear, so Newton's method within a bracket finds the root.
-func (n *newton) search() float64 {
-	along, square := dot(n.w, n.step), dot(n.step, n.step)
+func (n *newton) search(p *primal) float64 {
+	along, square := dot(p.w, n.step), dot(n.step, n.step)
 	size, low, high := 1.0, 0.0, math.Inf(1)
-	for range 40 {
+	for range 50 {
 		slope, bend := along+size*square, square
 		for row, move := range n.moves {
-			if miss := n.scores[row] + size*move - n.signs[row]; miss*n.signs[row] < 0 {
-				pull := 2 * n.costs[row] * move
-				slope += pull * miss
-				bend += pull * move
-			}
+			force, rate := p.force(row, p.scores[row]+size*move)
+			slope -= force * p.signs[row] * move
+			bend += rate * move * move
 		}
 		if slope < 0 {
 			low = size

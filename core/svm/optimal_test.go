@@ -148,17 +148,25 @@ func TestSquaredHingeIsOptimal(t *testing.T) {
 
 // TestHingeIsOptimal checks that the dual, a lower bound, meets the primal.
 func TestHingeIsOptimal(t *testing.T) {
-	task, _ := newTask(blobs(1, 600, 9, 2, 2), Options{Loss: Hinge, MaxIterations: 1e5, Threads: 1})
+	task, _ := newTask(blobs(1, 600, 9, 2, 2), Options{Loss: Hinge, Threads: 1})
 	fit := newLinearFit(task)
 	p := fit.newPrimal(0)
-	if _, converged, err := fit.solve(t.Context(), p, 0.001); !converged {
+	fit.solver.stepsLeft = 1000
+	if converged, err := fit.solver.solve(t.Context(), p, 1e-6); !converged {
 		t.Fatal("not converged", err)
 	}
-	bound := -dot(p.w, p.w) / 2
-	for _, alpha := range p.alpha {
-		bound += alpha
+	var bound float64
+	w := make([]float64, len(p.w))
+	for row, alpha := range p.anchors {
+		if bound += alpha; alpha < 0 || alpha > 1 {
+			t.Fatalf("α = %g is not feasible", alpha)
+		}
+		for k, x := range append(slices.Clone(task.data.Row(row)), 1) {
+			w[k] += alpha * p.signs[row] * float64(x)
+		}
 	}
-	if objective := p.objective(Hinge); math.Abs(objective/bound-1) > 1e-4 {
+	bound -= dot(w, w) / 2
+	if objective := p.objective(); math.Abs(objective/bound-1) > 1e-4 {
 		t.Errorf("primal %g, dual %g", objective, bound)
 	}
 }

@@ -18,7 +18,8 @@ const (
 	Hinge
 )
 
-// Options are the settings of a fit. A zero field takes its default.
+// Options are the settings of a fit. A zero field takes its default. There is no
+// seed, since the solvers draw nothing at random.
 type Options struct {
 	// Classes is the number of classes. The default is one more than the
 	// largest in the data. A class without rows is never the label.
@@ -28,9 +29,9 @@ type Options struct {
 	// ClassWeights multiplies C for the rows of each class. Probabilities are
 	// calibrated as if the classes were that much more common.
 	ClassWeights []float64
-	// Tolerance is when to stop. For RBF and Hinge it is the largest breach of
-	// the optimality conditions, by default 0.001 and 0.01. For SquaredHinge it
-	// is the gradient's length as a fraction of its first, by default 0.0001.
+	// Tolerance is when to stop. For RBF it is the largest breach of the
+	// optimality conditions, by default 0.001. For linear it is the fraction of
+	// the objective that may remain to be gained, by default 0.0001.
 	Tolerance float64
 	// MaxIterations bounds the steps for each binary problem; see
 	// Report.Iterations. The default is far more than a sound problem needs.
@@ -53,8 +54,6 @@ type Options struct {
 
 	// Loss is the linear SVM's loss.
 	Loss Loss
-	// Seed orders the rows for Hinge. The other solvers draw nothing at random.
-	Seed uint64
 }
 
 // A Report says how a fit went.
@@ -64,7 +63,7 @@ type Report struct {
 	// the best; scaled features or a smaller C usually help.
 	Converged bool
 	// Iterations sums the steps over the binary problems: pair updates for RBF,
-	// Newton steps for SquaredHinge and passes over the rows for Hinge.
+	// and Newton steps for linear.
 	Iterations int
 	// Objectives holds the value that each binary problem reached: for RBF, each
 	// pair's dual as LIBSVM prints it; for linear, each class's primal.

@@ -65,13 +65,11 @@ func checkValues(name string, values []float32, rows, columns int) error {
 
 // firstNonFinite returns the index of the first NaN or infinity, or -1.
 func firstNonFinite(values []float32) int {
-	const exponent = 0xff << 23
-	for i, v := range values {
-		if math.Float32bits(v)&exponent == exponent {
-			return i
-		}
+	// A finite sum of squares clears them all at the vector kernels' speed.
+	if kernel.Dot(values, values) <= math.MaxFloat32 {
+		return -1
 	}
-	return -1
+	return slices.IndexFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
 }
 
 // A coupler applies the rule in the package comment.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
@@ -94,10 +95,10 @@ func NewRBF(p RBFParams) (*RBF, error) {
 	var placed points
 	for _, r := range m.runs {
 		m.space.placeAll(&placed, p.Vectors[r.start*p.Inputs:r.end*p.Inputs])
-		if firstNonFinite(placed.shifts) >= 0 {
-			return nil, errTooLarge
-		}
 		m.packed = append(m.packed, placed.pack())
+	}
+	if slices.Contains(m.packed, nil) {
+		return nil, errTooLarge
 	}
 	return m, nil
 }

@@ -21,15 +21,14 @@ type space struct {
 
 // newSpace returns the space for gamma that centres the rows of x.
 func newSpace(x []float32, width int, gamma float32) space {
-	sums := make([]float64, width)
-	for at := 0; at < len(x); at += width {
-		for k, v := range x[at : at+width] {
-			sums[k] += float64(v)
-		}
-	}
+	// Any point among the rows will do, so the mean of a sample is enough.
+	const sample = 256
+	rows := len(x) / width
+	stride := 1 + rows/sample
 	s := space{float32(math.Sqrt(2 * float64(gamma))), make([]float32, width)}
-	for k, sum := range sums {
-		s.origin[k] = -s.scale * float32(sum/float64(max(len(x)/width, 1)))
+	share := -s.scale / float32((rows+stride-1)/stride)
+	for row := 0; row < rows; row += stride {
+		kernel.Axpy(s.origin, share, x[row*width:][:width])
 	}
 	return s
 }
@@ -70,8 +69,12 @@ func (p *points) resize(count, width int) {
 	p.x, p.shifts = resized(p.x, count*width), resized(p.shifts, count)
 }
 
-// pack lays the points out as the columns of kernel blocks.
+// pack lays the points out as the columns of kernel blocks. It returns nil if
+// their squared lengths overflowed.
 func (p *points) pack() *kernel.Packed {
+	if firstNonFinite(p.shifts) >= 0 {
+		return nil
+	}
 	return kernel.Pack(p.x, p.shifts, len(p.x)/len(p.shifts), len(p.shifts))
 }
 

@@ -3,9 +3,10 @@ package svm
 import (
 	"cmp"
 	"context"
-	"slices"
+	"math"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 // TrainLinear fits a linear SVM, each class against the rest, by minimising
@@ -19,13 +20,12 @@ func TrainLinear(ctx context.Context, data *dataset.Table, opts Options) (*Linea
 	if err != nil {
 		return nil, Report{}, err
 	}
-	if t.Loss == Hinge {
-		t.Tolerance, t.MaxIterations = cmp.Or(t.Tolerance, 0.01), cmp.Or(t.MaxIterations, 100_000)
-	} else {
-		t.Tolerance, t.MaxIterations = cmp.Or(t.Tolerance, 1e-4), cmp.Or(t.MaxIterations, 500)
+	if kernel.Dot(data.X, data.X) > math.MaxFloat32 {
+		return nil, Report{}, errOverflow
 	}
+	t.Tolerance, t.MaxIterations = cmp.Or(t.Tolerance, 1e-4), cmp.Or(t.MaxIterations, 5000)
 	f := newLinearFit(t)
-	defer f.design.team.stop()
+	defer f.solver.design.team.Stop()
 	for class := range f.problems() {
 		if err := f.fitClass(ctx, class); err != nil {
 			return nil, Report{}, err
@@ -37,32 +37,10 @@ func TrainLinear(ctx context.Context, data *dataset.Table, opts Options) (*Linea
 	return model, f.report, err
 }
 
-// A primal is the problem of one class against the rest, with a solution to it.
-type primal struct {
-	// signs holds +1 or -1 for each row, and costs what its loss counts for.
-	signs, costs []float64
-	// w holds the weights and then the bias, and scores w·x + b for each row.
-	w, scores []float64
-	// alpha holds the dual variables, for Hinge.
-	alpha []float64
-}
-
-func (p *primal) objective(loss Loss) float64 {
-	total := dot(p.w, p.w) / 2
-	for i, score := range p.scores {
-		slack := max(1-p.signs[i]*score, 0)
-		if loss == SquaredHinge {
-			slack *= slack
-		}
-		total += p.costs[i] * slack
-	}
-	return total
-}
-
 // A linearFit is a linear model in the making.
 type linearFit struct {
 	*task
-	design  *design
+	solver  *newton
 	holdout holdout
 	// heldOut holds, by class, each row's score from a solution without it.
 	heldOut [][]float64
@@ -73,7 +51,7 @@ type linearFit struct {
 func newLinearFit(t *task) *linearFit {
 	return &linearFit{
 		task:    t,
-		design:  newDesign(t.data, t.Threads),
+		solver:  newNewton(newDesign(t.data, t.Threads)),
 		holdout: newHoldout(t),
 		heldOut: make([][]float64, t.Classes),
 		params: LinearParams{
@@ -92,13 +70,6 @@ func (f *linearFit) problems() int {
 	return f.Classes
 }
 
-func (f *linearFit) solve(ctx context.Context, p *primal, tolerance float64) (steps int, converged bool, err error) {
-	if f.Loss == Hinge {
-		return descendCoordinates(ctx, f.design, p, tolerance, f.MaxIterations, f.Seed)
-	}
-	return newNewton(f.design, p).solve(ctx, tolerance, f.MaxIterations)
-}
-
 func (f *linearFit) fitClass(ctx context.Context, class int) error {
 	if len(f.members[class]) == 0 {
 		const never = -1e9
@@ -106,13 +77,17 @@ func (f *linearFit) fitClass(ctx context.Context, class int) error {
 		return nil
 	}
 	p := f.newPrimal(class)
-	steps, converged, err := f.solve(ctx, p, f.Tolerance)
+	f.solver.stepsLeft = f.MaxIterations
+	if err := f.solver.approach(ctx, p); err != nil {
+		return err
+	}
+	converged, err := f.solver.solve(ctx, p, f.Tolerance)
 	if err != nil {
 		return err
 	}
 	f.report.Converged = f.report.Converged && converged
-	f.report.Iterations += steps
-	f.report.Objectives = append(f.report.Objectives, p.objective(f.Loss))
+	f.report.Iterations += f.MaxIterations - f.solver.stepsLeft
+	f.report.Objectives = append(f.report.Objectives, p.objective())
 	narrow(f.params.Weights[class*f.data.Width:][:f.data.Width], p.w)
 	f.params.Bias[class] = float32(p.w[f.data.Width])
 	if !f.SkipCalibration {
@@ -123,7 +98,13 @@ func (f *linearFit) fitClass(ctx context.Context, class int) error {
 
 func (f *linearFit) newPrimal(class int) *primal {
 	n := f.data.Rows()
-	p := &primal{signs: make([]float64, n), costs: make([]float64, n), scores: make([]float64, n), w: make([]float64, f.data.Width+1)}
+	p := &primal{
+		signs: make([]float64, n), costs: make([]float64, n), anchors: make([]float64, n), stiffness: 2, limit: math.Inf(1),
+		w: make([]float64, f.data.Width+1), scores: make([]float64, n),
+	}
+	if f.Loss == Hinge {
+		p.stiffness, p.limit = 0.5, 1
+	}
 	for row, y := range f.data.Y {
 		p.signs[row], p.costs[row] = -1, f.C*f.weight(y)
 		if y == class {
@@ -134,18 +115,19 @@ func (f *linearFit) newPrimal(class int) *primal {
 }
 
 // linearRepair is how much looser a repaired solution is than the real one.
-var linearRepair = 10.0
+const linearRepair = 300
 
 func (f *linearFit) scoreHeldOut(ctx context.Context, solved *primal) ([]float64, error) {
 	scores := make([]float64, f.data.Rows())
 	for fold := range uint8(f.holdout.used) {
-		p := &primal{solved.signs, slices.Clone(solved.costs), slices.Clone(solved.w), slices.Clone(solved.scores), slices.Clone(solved.alpha)}
+		p := solved.clone()
 		for row, in := range f.holdout.fold {
 			if in == fold {
 				p.costs[row] = 0
 			}
 		}
-		if _, _, err := f.solve(ctx, p, linearRepair*f.Tolerance); err != nil {
+		f.solver.stepsLeft = f.MaxIterations
+		if _, err := f.solver.solve(ctx, p, linearRepair*f.Tolerance); err != nil {
 			return nil, err
 		}
 		for row, in := range f.holdout.fold {

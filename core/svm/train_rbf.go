@@ -120,7 +120,7 @@ func (f *rbfFit) newDual(i, j int) *dual {
 }
 
 // repairTolerance is how closely a solution is repaired after rows have left it.
-var repairTolerance = 0.3
+const repairTolerance = 0.5
 
 // calibrate fits the pair's sigmoid, given its solved dual.
 func (f *rbfFit) calibrate(ctx context.Context, solved *dual, i, j int) error {

@@ -1,4 +1,5 @@
-package svm
+// Package team shares short rounds of work among goroutines.
+package team
 
 import (
 	"runtime"
@@ -6,9 +7,9 @@ import (
 	"sync/atomic"
 )
 
-// A team shares out many short rounds of work, too short to start goroutines
+// A Team shares out many short rounds of work, too short to start goroutines
 // for. Between rounds its helpers spin for a moment before they sleep.
-type team struct {
+type Team struct {
 	size    int
 	current atomic.Pointer[round]
 	wake    chan struct{}
@@ -22,23 +23,24 @@ type round struct {
 	next, done atomic.Int32
 }
 
-func newTeam(size int) *team {
-	t := &team{size: size, wake: make(chan struct{}, size-1)}
+// New returns a team of the caller and size-1 helpers.
+func New(size int) *Team {
+	t := &Team{size: size, wake: make(chan struct{}, size-1)}
 	for worker := 1; worker < size; worker++ {
 		t.helpers.Go(func() { t.help(worker) })
 	}
 	return t
 }
 
-// stop ends the helpers.
-func (t *team) stop() {
+// Stop ends the helpers.
+func (t *Team) Stop() {
 	close(t.wake)
 	t.helpers.Wait()
 }
 
-// each calls do for every job, and returns when all are done. Calls with the
+// Each calls do for every job, and returns when all are done. Calls with the
 // same worker, which is below the team's size, never overlap.
-func (t *team) each(jobs int, do func(worker, job int)) {
+func (t *Team) Each(jobs int, do func(worker, job int)) {
 	if t.size == 1 || jobs == 1 {
 		for job := range jobs {
 			do(0, job)
@@ -56,7 +58,7 @@ func (t *team) each(jobs int, do func(worker, job int)) {
 	}
 }
 
-func (t *team) help(worker int) {
+func (t *Team) help(worker int) {
 	// About 200 µs, which covers the solver's serial steps.
 	const patience = 2000
 	for range t.wake {
@@ -80,3 +82,6 @@ func (r *round) work(worker int) (found bool) {
 	}
 	return found
 }
+
+// Size is the number of workers.
+func (t *Team) Size() int { return t.size }
