@@ -60,7 +60,7 @@ const (
 )
 
 // learnNetwork takes from base what a recipe does not say: the threads, and any
-// network to start from.
+// network to start from with the rate that suits it.
 func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, progress *meter) (*fitted, error) {
 	if r.HiddenPCA {
 		pca, err := NewPCA(l.X, l.Width)
@@ -70,6 +70,7 @@ func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, p
 		r.Hidden = []int{pca.Components(PCAShare)}
 	}
 	anneal := r.Rate == 0 && r.Decay == 0
+	r.Rate = cmp.Or(r.Rate, base.Rate)
 	r = r.withDefaults(l.Rows())
 	opts := l.networkOptions(r, base)
 	var history []mlp.Epoch
