@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/spindle-eeg/spindle/core/entropy"
+	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/core/monitor"
 	"github.com/spindle-eeg/spindle/core/quality"
 )
@@ -32,7 +33,7 @@ type Decision struct {
 	LeadOff uint64
 }
 
-const overflowCause = "the values are too large for the model; check their units"
+const overflowCause = "the features are NaN or too large for the model; check their units"
 
 // A decider takes one row of features to a decision.
 type decider struct {
@@ -66,11 +67,8 @@ func (m *Model) newDecider(smoothing Smoothing) *decider {
 func (d *decider) classify(row []float32) (finite bool) {
 	out := &d.decision
 	d.runner.Probabilities(out.Probabilities, row)
-	var sum float32
-	for _, p := range out.Probabilities {
-		sum += p
-	}
-	if finite = !math.IsNaN(float64(sum)); !finite {
+	// Clipping and ReLU can turn NaN into a number, so the row is checked too.
+	if finite = !math.IsNaN(float64(kernel.Dot(row, row) + out.Probabilities[0])); !finite {
 		for class := range out.Probabilities {
 			out.Probabilities[class] = 1 / float32(len(d.classes))
 		}
