@@ -33,6 +33,7 @@ type Dev struct {
 	reader *gather.Reader
 	// patience is the number of frames in gather.Silence.
 	patience int64
+	period   time.Duration
 	verifyAt int64
 	closed   bool
 }
@@ -50,6 +51,7 @@ func New(ctx context.Context, o Options, wiring ...Wiring) (*Dev, error) {
 	if err := o.Validate(count); err != nil {
 		return nil, err
 	}
+	d.period = clock.Span(1, float64(o.Rate))
 	if err := d.reset(ctx, o); err != nil {
 		return nil, err
 	}
@@ -136,7 +138,7 @@ func (d *Dev) start(ctx context.Context, o Options) error {
 	}
 	return d.each(
 		(*chip).configure,
-		func(c *chip) error { return c.Ready.Reset(clock.Span(1, d.info.Rate)) },
+		func(c *chip) error { return c.Ready.Reset(d.period) },
 		func(c *chip) error { return c.commands(cmdStart) },
 	)
 }
@@ -190,20 +192,30 @@ func (d *Dev) next(f *gather.Frame) error {
 // apart, so the slowest numbers the frames, and a faster one drops a sample now
 // and then. None is ever repeated, and they stay within a period of each other.
 func (d *Dev) fetch(f *gather.Frame) error {
-	f.Number = math.MaxInt64
-	for i, c := range d.chips {
-		edge, err := ready.Read(c.Ready, c.edge, gather.Silence, c.fetch)
-		if err == nil && edge == c.edge {
-			err = c.blame(ErrSilent)
+	newest := time.Duration(math.MinInt64)
+	for round := range d.patience {
+		settled := true
+		for i, c := range d.chips {
+			// A sample goes stale while we wait for another chip, or stall between two.
+			if round > 0 && newest-c.edge.Time <= d.period {
+				continue
+			}
+			if err := c.await(); err != nil {
+				return d.about(i, err)
+			}
+			newest, settled = max(newest, c.edge.Time), false
 		}
-		if err != nil {
-			return d.about(i, err)
-		}
-		if c.edge = edge; edge.Count < f.Number {
-			f.Number, f.Time = edge.Count, edge.Time
+		if settled {
+			f.Number = math.MaxInt64
+			for _, c := range d.chips {
+				if c.edge.Count < f.Number {
+					f.Number, f.Time = c.edge.Count, c.edge.Time
+				}
+			}
+			return nil
 		}
 	}
-	return nil
+	return ready.ErrTooSlow
 }
 
 // decode returns the first chip whose frame is damaged, or -1.

@@ -7,6 +7,7 @@ import (
 	"periph.io/x/conn/v3/gpio"
 	"periph.io/x/conn/v3/spi"
 
+	"github.com/spindle-eeg/spindle/device/internal/gather"
 	"github.com/spindle-eeg/spindle/device/ready"
 )
 
@@ -140,6 +141,16 @@ func (c *chip) check() error {
 	if _, found := c.want.differs(&r); err == nil && found {
 		return ErrReset
 	}
+	return err
+}
+
+// await fetches the chip's next conversion.
+func (c *chip) await() error {
+	edge, err := ready.Read(c.Ready, c.edge, gather.Silence, c.fetch)
+	if err == nil && edge == c.edge {
+		return c.blame(ErrSilent)
+	}
+	c.edge = edge
 	return err
 }
 

@@ -28,6 +28,13 @@ func Scale(gain int) device.Scale {
 	return device.Scale{MinCount: -fullScaleCount, MaxCount: fullScaleCount, Min: -limit, Max: limit}
 }
 
+// TypicalNoise is the datasheet's RMS noise with shorted inputs, in microvolts.
+// A real board has several times as much.
+func TypicalNoise(scale device.Scale, rate float64) float64 {
+	// The datasheet's table is, within 7 %, the converter's noise over the gain, with the amplifier's own.
+	return math.Hypot(1.08*scale.Max/referenceMicrovolts, 0.135) * math.Sqrt(max(rate/250, 1))
+}
+
 // Counts fills dst from big-endian 24-bit samples, held within the limits of Scale.
 func Counts(dst []int32, samples []byte) {
 	for c := range dst {

@@ -55,6 +55,8 @@ type Options struct {
 	// Names names the first inputs, and turns off the rest. With 8 names or
 	// fewer a Daisy is turned off too, which doubles the rate.
 	Names []string
+	// Input is ads1299.Electrodes (the default), Shorted or TestSignal.
+	Input ads1299.Input
 	// Clock is the system's by default.
 	Clock clock.Clock
 }
@@ -66,6 +68,9 @@ var gains = []int{1, 2, 4, 6, 8, 12, 24}
 func (o Options) Validate() error {
 	if !slices.Contains(gains, cmp.Or(o.Gain, defaultGain)) {
 		return fmt.Errorf("the Cyton has no gain of %d: use 1, 2, 4, 6, 8, 12 or 24", o.Gain)
+	}
+	if o.Input > ads1299.TestSignal {
+		return errors.New("measuring impedance is not supported on the Cyton")
 	}
 	return nil
 }
@@ -109,7 +114,7 @@ func New(ctx context.Context, port io.ReadWriter, o Options) (*Dev, error) {
 	if d.info.Channels, err = gather.Channels(o.Names, inputs, ads1299.Scale(gain)); err != nil {
 		return nil, err
 	}
-	if err := d.start(ctx, gain, inputs); err != nil {
+	if err := d.start(ctx, gain, inputs, o.Input); err != nil {
 		return nil, err
 	}
 	d.info.Start = time.Now()
@@ -140,12 +145,17 @@ func (d *Dev) reset(ctx context.Context) error {
 }
 
 // start sends every setting now, because one sent while streaming restarts the counter.
-func (d *Dev) start(ctx context.Context, gain, inputs int) error {
+func (d *Dev) start(ctx context.Context, gain, inputs int, input ads1299.Input) error {
 	const toSet, toTurnOff = "12345678QWERTYUI", "12345678qwertyui"
 	used := len(d.info.Channels)
 	for c := 0; c < used && gain != defaultGain; c++ {
 		// On, this gain, the electrode, in the bias, on SRB2, not on SRB1.
 		command := fmt.Sprintf("x%c0%d0110X", toSet[c], slices.Index(gains, gain))
+		if _, err := d.ask(ctx, command, "Success"); err != nil {
+			return err
+		}
+	}
+	if command := map[ads1299.Input]string{ads1299.Shorted: "0", ads1299.TestSignal: "="}[input]; command != "" {
 		if _, err := d.ask(ctx, command, "Success"); err != nil {
 			return err
 		}

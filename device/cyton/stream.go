@@ -21,17 +21,21 @@ const (
 	silence = 1500 * time.Millisecond
 	// More than Linux holds for a serial port, so that a backlog can be seen whole.
 	bufferBytes = 128 << 10
-	// Fewer packets than this behind one, or between two estimates, is just jitter.
+	// A read of fewer packets than this is no backlog, and estimates this close agree.
 	jitterPackets = 32
 )
 
 // A stream finds packets in the bytes from the dongle, and numbers them.
 type stream struct {
-	port      io.ReadWriter
-	clock     clock.Clock
-	buffer    []byte
-	data      []byte // the part of buffer that is still to be parsed
-	arrivedAt time.Duration
+	port   io.ReadWriter
+	clock  clock.Clock
+	buffer []byte
+	data   []byte // the part of buffer that is still to be parsed
+	// A packet waits for the bytes that confirm it, which may come after a dropout.
+	// So the first earlyBytes of data keep the arrival that they had before the latest.
+	early, latest arrival
+	earlyBytes    int
+	idleReads     int
 
 	// The last packet. Its number is odd if its counter was.
 	number  int64
@@ -40,11 +44,19 @@ type stream struct {
 	skipped bool // bytes were thrown away just before it
 }
 
+// An arrival is when some bytes came, and how many reads had timed out before.
+type arrival struct {
+	at        time.Duration
+	idleReads int
+}
+
 func newStream(port io.ReadWriter, c clock.Clock) stream {
 	return stream{port: port, clock: c, buffer: make([]byte, bufferBytes), number: -1}
 }
 
-func (s *stream) discard() { s.data = nil }
+func (s *stream) discard() { s.consume(len(s.data)) }
+
+func (s *stream) consume(n int) { s.data, s.earlyBytes = s.data[n:], max(0, s.earlyBytes-n) }
 
 // fill reads once, or for as long as a backlog lasts.
 func (s *stream) fill() (total int, err error) {
@@ -55,9 +67,14 @@ func (s *stream) fill() (total int, err error) {
 		}
 	}
 	s.data = s.buffer[:held+total]
-	if total > 0 {
-		s.arrivedAt = s.clock.Now()
+	if total == 0 {
+		s.idleReads++
+		return 0, nil
 	}
+	if held >= packetBytes && s.earlyBytes < packetBytes {
+		s.early, s.latest, s.earlyBytes = s.latest, arrival{}, held
+	}
+	s.latest, s.idleReads = arrival{s.clock.Now(), s.latest.idleReads + s.idleReads}, 0
 	return total, nil
 }
 
@@ -83,12 +100,13 @@ func (s *stream) next() ([]byte, error) {
 				return nil, err
 			}
 		case isPacket(p) && p[packetBytes] == startByte && (expected || isPacket(p[packetBytes:]) && p[packetBytes+1] == p[1]+1):
-			s.data = p[packetBytes:]
-			if s.count(p[1], expected) {
+			isNew := s.count(p[1], expected)
+			if s.consume(packetBytes); isNew {
 				return p[2 : 2+3*boardChannels], nil
 			}
 		default:
-			s.data, s.skipped = p[1:], true
+			s.consume(1)
+			s.skipped = true
 		}
 	}
 }
@@ -96,15 +114,20 @@ func (s *stream) next() ([]byte, error) {
 // count numbers a packet, and reports whether it is a new one. The counter gives
 // the number modulo 256, and the time of arrival says how often it has wrapped.
 func (s *stream) count(counter byte, expected bool) bool {
-	backlog := len(s.data) / packetBytes
-	sentAt := s.arrivedAt - time.Duration(backlog)*period
+	came, bytes := &s.latest, len(s.data)
+	if s.earlyBytes >= packetBytes {
+		came, bytes = &s.early, s.earlyBytes
+	}
+	sentAt := came.at - time.Duration(bytes/packetBytes-1)*period
+	waited := time.Duration(came.idleReads) * ReadTimeout
+	came.idleReads = 0
 	if s.number < 0 {
 		s.number, s.counter, s.time = int64(counter), counter, max(sentAt, 1)
 		return true
 	}
 	passed := int64(counter - s.counter)
-	// The next packet in line, at the head of a backlog, is late because we were.
-	if !expected || backlog < jitterPackets {
+	// If the next packet in line is late and we were not waiting for it, the stall was ours.
+	if !expected || waited >= counterWraps/2*period {
 		elapsed := float64(sentAt-s.time) / float64(period)
 		passed += counterWraps * max(0, int64(math.Round((elapsed-float64(passed))/counterWraps)))
 		if !expected && counter == 0 && math.Abs(elapsed-float64(passed)) > jitterPackets {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/warthog618/go-gpiocdev/uapi"
 	"golang.org/x/sys/unix"
+	"periph.io/x/conn/v3/gpio"
 
 	"github.com/spindle-eeg/spindle/device/ready"
 )
@@ -61,6 +62,13 @@ func (e *Edges) poll(timeout time.Duration) (bool, error) {
 			return n > 0, err
 		}
 	}
+}
+
+// Read returns the line's level.
+func (e *Edges) Read() (gpio.Level, error) {
+	values := uapi.LineValues{Mask: 1}
+	err := uapi.GetLineValues(uintptr(e.fd), &values)
+	return values.Bits&1 == 1, err
 }
 
 // Close releases the line.

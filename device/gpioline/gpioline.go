@@ -55,13 +55,13 @@ func Find(name string) (chip string, offset int, err error) {
 // An Output is a line that is driven.
 type Output struct{ line *gpiocdev.Line }
 
-// OpenHigh drives a line high, with no low glitch on the way.
-func OpenHigh(name string) (*Output, error) {
+// OpenOutput drives a line at a level, with no glitch on the way.
+func OpenOutput(name string, level gpio.Level) (*Output, error) {
 	chip, offset, err := Find(name)
 	if err != nil {
 		return nil, err
 	}
-	line, err := gpiocdev.RequestLine(chip, offset, gpiocdev.WithConsumer(consumer), gpiocdev.AsOutput(1))
+	line, err := gpiocdev.RequestLine(chip, offset, gpiocdev.WithConsumer(consumer), gpiocdev.AsOutput(value(level)))
 	if err != nil {
 		return nil, fmt.Errorf("GPIO line %s: %w", name, err)
 	}
@@ -69,11 +69,13 @@ func OpenHigh(name string) (*Output, error) {
 }
 
 // Out sets the level.
-func (o *Output) Out(level gpio.Level) error {
+func (o *Output) Out(level gpio.Level) error { return o.line.SetValue(value(level)) }
+
+func value(level gpio.Level) int {
 	if level == gpio.High {
-		return o.line.SetValue(1)
+		return 1
 	}
-	return o.line.SetValue(0)
+	return 0
 }
 
 // Close releases the line.

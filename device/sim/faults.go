@@ -55,6 +55,11 @@ func (f Fault) End() time.Duration {
 	return f.At + f.For
 }
 
+// Endless reports whether the fault takes the whole sensor away for ever.
+func (f Fault) Endless() bool {
+	return f.For == 0 && (f.Kind == Unplug || f.Kind == Silence || f.Kind == Garble)
+}
+
 // Covers reports whether the fault is present at a time from frame 0.
 func (f Fault) Covers(t time.Duration) bool { return f.At <= t && t < f.End() }
 

@@ -97,11 +97,12 @@ type cue struct {
 	taskHz float64
 }
 
-// NewWearer returns a wearer with up to 16 electrodes.
-func NewWearer(channels int, rate float64, seed uint64) *Wearer {
+// NewWearer returns a wearer with the named electrodes. One whose name is not
+// among Names is placed by its number instead.
+func NewWearer(names []string, rate float64, seed uint64) *Wearer {
 	w := &Wearer{
 		rate: rate, turn: int64(Turn.Seconds() * rate), noise: Noise(seed),
-		frame: make([]float32, channels), poles: pinkPoles(rate), index: -1,
+		frame: make([]float32, len(names)), poles: pinkPoles(rate), index: -1,
 		alphaLevel: alphaOpen, humTurn: cmplx.Rect(1, 2*math.Pi*mainsHz/rate), hum: 1,
 		blinkAt: int64(2 * rate),
 	}
@@ -109,7 +110,13 @@ func NewWearer(channels int, rate float64, seed uint64) *Wearer {
 	for side := range w.alpha {
 		w.alpha[side] = newRhythm(alphaHz, rate)
 	}
-	for _, site := range montage[:channels] {
+	for c, name := range names {
+		site := montage[c%len(montage)]
+		for _, named := range montage {
+			if strings.EqualFold(named.name, name) {
+				site = named
+			}
+		}
 		w.electrodes = append(w.electrodes, electrode{
 			offset: largestOffset * (2*w.noise.Uniform() - 1),
 			hum:    humPeak * (0.5 + w.noise.Uniform()),

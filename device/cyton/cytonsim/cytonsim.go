@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -24,8 +23,6 @@ type Options struct {
 	Daisy  bool
 	// Off leaves only the dongle to answer.
 	Off bool
-	// OldFirmware is version 1, which loses a command byte that follows another too soon.
-	OldFirmware bool
 	// Streaming starts the board as an earlier program left it.
 	Streaming bool
 }
@@ -38,6 +35,8 @@ type Board struct {
 	mu               sync.Mutex
 	streaming, daisy bool
 	gains            [16]float64 // 0 for a channel that is off
+	input            byte        // the command that switched the inputs away from the electrodes, or 0
+	noise            sim.Noise
 	counter          byte
 	started          bool // a packet has gone since the start
 	conversions      int64
@@ -54,7 +53,7 @@ func New(line io.ReadWriter, o Options) *Board {
 }
 
 func (b *Board) reset() {
-	b.streaming, b.daisy = false, b.options.Daisy
+	b.streaming, b.daisy, b.input = false, b.options.Daisy, 0
 	for c := range b.gains {
 		b.gains[c] = 24
 	}
@@ -62,16 +61,10 @@ func (b *Board) reset() {
 
 func (b *Board) serve() {
 	var buffer [64]byte
-	for last := (time.Time{}); ; last = time.Now() {
+	for {
 		n, err := b.line.Read(buffer[:])
 		if err != nil {
 			return
-		}
-		if b.options.OldFirmware {
-			n = min(n, 1)
-			if time.Since(last) <= 10*time.Millisecond {
-				continue
-			}
 		}
 		for _, command := range buffer[:n] {
 			if reply := b.obey(command); reply != "" {
@@ -103,6 +96,8 @@ func (b *Board) obey(command byte) (reply string) {
 		b.streaming = false
 	case command == 'c' && b.daisy:
 		b.daisy, reply = false, "daisy removed"
+	case command == '0' || command == '=':
+		b.input, b.counter, reply = command, 0, "Success: Configured internal test signal."
 	case off >= 0:
 		b.gains[off], b.counter = 0, 0
 	}
@@ -117,11 +112,7 @@ func (b *Board) banner() string {
 	if b.daisy {
 		text += "On Daisy ADS1299 Device ID: 0x3E\n"
 	}
-	text += "LIS3DH Device ID: 0x33\n"
-	if !b.options.OldFirmware {
-		text += "Firmware: v3.1.2\n"
-	}
-	return text
+	return text + "LIS3DH Device ID: 0x33\nFirmware: v3.1.2\n"
 }
 
 func (b *Board) setChannel(command []byte) string {
@@ -146,14 +137,13 @@ func (b *Board) Packets(dst []byte, packets int) []byte {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for ; packets > 0 && b.streaming; packets-- {
-		frame, first := b.options.Signal.Frame(b.conversions), 0
+		first := 0
 		if b.daisy && b.counter%2 == 0 {
 			first = 8
 		}
 		dst = append(dst, 0xA0, b.counter)
 		for c := first; c < first+8; c++ {
-			// The reference is on the positive input.
-			count := int32(min(max(math.Round(-float64(frame[c])*b.gains[c]/4.5e6*(1<<23)), -1<<23), 1<<23-1))
+			count := int32(min(max(math.Round(b.microvolts(c)*b.gains[c]/4.5e6*(1<<23)), -1<<23), 1<<23-1))
 			if !b.started {
 				count = 0
 			}
@@ -163,6 +153,17 @@ func (b *Board) Packets(dst []byte, packets int) []byte {
 		b.counter, b.conversions, b.started = b.counter+1, b.conversions+1, true
 	}
 	return dst
+}
+
+func (b *Board) microvolts(channel int) float64 {
+	switch noise := 0.14 * float64(b.noise.Normal()); b.input {
+	case '0':
+		return noise
+	case '=':
+		return noise + 1875*float64(1-b.conversions/64%2*2)
+	}
+	// The reference is on the positive input.
+	return -float64(b.options.Signal.Frame(b.conversions)[channel])
 }
 
 // Terminal opens a pseudo-terminal, and returns the board's end and the path of

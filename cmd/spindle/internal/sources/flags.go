@@ -13,7 +13,7 @@ type Flags struct {
 
 	SensorRate      int      `group:"Sensor" placeholder:"HZ" help:"Samples a second (default 250)."`
 	SensorGain      int      `group:"Sensor" placeholder:"N" help:"Gain of an ADS1299 (1 to 24; default 24 on sim and cyton, otherwise 1), or of the amplifier before an ADS1115."`
-	SensorNames     []string `group:"Sensor" placeholder:"NAME" help:"Names of the first inputs, such as O1,O2. The rest are turned off."`
+	SensorNames     []string `group:"Sensor" placeholder:"NAME" help:"Names of the first inputs, such as O1,O2. The rest are turned off. Of a stream or a file, the channels to take."`
 	SensorReference string   `group:"Sensor" placeholder:"PIN" help:"Where an ADS1299's reference electrode is wired: srb1 (default), srb2 or differential."`
 	SensorBias      string   `group:"Sensor" placeholder:"KIND" help:"An ADS1299's bias electrode: fixed (default), driven or off."`
 	SensorLeadOff   *bool    `group:"Sensor" negatable:"" help:"Sense loose electrodes with an ADS1299's 6 nA current (default only on sim)."`
@@ -56,7 +56,7 @@ func (f Flags) check(k kind) error {
 		{"speed", f.Speed != 1, kindSim | kindFile},
 		{"sensor-rate", f.SensorRate != 0, kindSim | kindADS1299 | kindADS1115},
 		{"sensor-gain", f.SensorGain != 0, kindSim | kindADS1299 | kindADS1115 | kindCyton},
-		{"sensor-names", len(f.SensorNames) > 0, kindSim | kindADS1299 | kindADS1115 | kindCyton},
+		{"sensor-names", len(f.SensorNames) > 0, ^kind(0)},
 		{"sensor-reference", f.SensorReference != "", kindSim | kindADS1299},
 		{"sensor-bias", f.SensorBias != "", kindSim | kindADS1299},
 		{"sensor-lead-off", f.SensorLeadOff != nil && *f.SensorLeadOff, kindSim | kindADS1299},

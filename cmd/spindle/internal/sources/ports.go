@@ -10,6 +10,7 @@ import (
 
 	"go.bug.st/serial"
 	"golang.org/x/sys/unix"
+	"periph.io/x/conn/v3/gpio"
 	"periph.io/x/conn/v3/i2c"
 	"periph.io/x/conn/v3/spi"
 	"periph.io/x/host/v3/sysfs"
@@ -74,17 +75,28 @@ func spiNumbers(path string) (bus, chipSelect int, err error) {
 func (p *ports) spi(path string) spi.Port {
 	return openPort(p, func() (*sysfs.SPI, error) {
 		bus, chipSelect, err := spiNumbers(path)
-		// Periph's errors cannot be unwrapped, so the usual ones are looked for first.
-		if err := cmp.Or(err, unix.Access(path, unix.R_OK|unix.W_OK)); err != nil {
+		if err := cmp.Or(err, access(path)); err != nil {
 			return nil, err
 		}
 		return sysfs.NewSPI(bus, chipSelect)
-	}, path, "spi", cmp.Or(p.board.EnableSPI, "enable SPI in the board's device tree and reboot"))
+	}, path, "spi", enableSPI(p.board))
+}
+
+// access looks for the usual failures first, because periph's errors cannot be unwrapped.
+func access(path string) error { return unix.Access(path, unix.R_OK|unix.W_OK) }
+
+func enableSPI(board boards.Board) string {
+	return cmp.Or(board.EnableSPI, "enable SPI in the board's device tree and reboot")
+}
+
+// CheckSPI returns a *PortError unless this user could open an SPI device. It does not open it.
+func CheckSPI(board boards.Board, path string) error {
+	return explain(access(path), path, "spi", enableSPI(board))
 }
 
 func (p *ports) i2c(path string, bus int) i2c.Bus {
 	return openPort(p, func() (*sysfs.I2C, error) {
-		if err := unix.Access(path, unix.R_OK|unix.W_OK); err != nil {
+		if err := access(path); err != nil {
 			return nil, err
 		}
 		return sysfs.NewI2C(bus)
@@ -113,7 +125,7 @@ func (p *ports) falling(name string) ready.Line {
 }
 
 func (p *ports) high(name string) *gpioline.Output {
-	open := func() (*gpioline.Output, error) { return gpioline.OpenHigh(p.board.Line(name)) }
+	open := func() (*gpioline.Output, error) { return gpioline.OpenOutput(p.board.Line(name), gpio.High) }
 	return openPort(p, open, "GPIO line "+name, "gpio", unknownLine)
 }
 

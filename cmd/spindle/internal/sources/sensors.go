@@ -4,11 +4,13 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spindle-eeg/spindle/boards"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1115"
 	"github.com/spindle-eeg/spindle/device/cyton"
+	"github.com/spindle-eeg/spindle/device/lsl"
 	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
@@ -44,7 +46,7 @@ func openCyton(ctx context.Context, f Flags, o Options) (*Source, error) {
 	if path == "" {
 		return nil, usagef("a Cyton needs its port, as in --source cyton:/dev/ttyUSB0")
 	}
-	driver := cyton.Options{Name: f.Source, Gain: f.SensorGain, Names: f.SensorNames}
+	driver := cyton.Options{Name: f.Source, Gain: f.SensorGain, Names: f.SensorNames, Input: o.Input}
 	if err := driver.Validate(); err != nil {
 		return nil, usageError{err}
 	}
@@ -55,4 +57,14 @@ func openCyton(ctx context.Context, f Flags, o Options) (*Source, error) {
 		}
 		return cyton.New(ctx, port, driver)
 	}), supervise.Options{OnChange: o.OnChange})
+}
+
+func openLSL(ctx context.Context, f Flags, o Options) (*Source, error) {
+	_, name, _ := strings.Cut(f.Source, ":")
+	if name == "" {
+		return nil, usagef("a stream needs its name or type, as in --source lsl:EEG")
+	}
+	return supervised(ctx, func(ctx context.Context) (device.Source, error) {
+		return lsl.Open(ctx, name, lsl.InletOptions{Channels: f.SensorNames})
+	}, supervise.Options{OnChange: o.OnChange, Silence: 1500 * time.Millisecond})
 }

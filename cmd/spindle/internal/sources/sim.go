@@ -3,6 +3,7 @@ package sources
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spindle-eeg/spindle/device"
@@ -24,24 +25,37 @@ func blockSpan(speed float64) time.Duration {
 
 // openSim runs the real driver on a simulated PiEEG or PiEEG-16.
 func openSim(ctx context.Context, f Flags, o Options) (*Source, error) {
-	channels := cmp.Or(f.SimChannels, 8)
-	if f.SimChannels == 0 && len(f.SensorNames) > 8 {
-		channels = 16
+	if f.SimChannels != 0 && f.SimChannels != 8 && f.SimChannels != 16 {
+		return nil, usagef("--sim-channels must be 8 or 16, not %d", f.SimChannels)
 	}
-	if channels != 8 && channels != 16 {
-		return nil, usagef("--sim-channels must be 8 or 16, not %d", channels)
+	if f.SimPlay != "" {
+		return openPlayed(ctx, f, o)
 	}
+	if len(f.SensorNames) == 0 {
+		f.SensorNames = sim.Names(cmp.Or(f.SimChannels, 8))
+	}
+	f.SensorRate = cmp.Or(f.SensorRate, 250)
+	var wearer *sim.Wearer
+	source, err := simulate(ctx, f, o, func() sim.Signal {
+		wearer = sim.NewWearer(f.SensorNames, float64(f.SensorRate), f.SimSeed)
+		return wearer
+	})
+	if err == nil {
+		source.Wearer = wearer
+	}
+	return source, err
+}
+
+// simulate calls newSignal once the rate and the channels have been found sound.
+func simulate(ctx context.Context, f Flags, o Options, newSignal func() sim.Signal) (*Source, error) {
+	chips := min(2, (cmp.Or(f.SimChannels, len(f.SensorNames))+7)/8)
 	driver := f.ads1299Options(o)
-	driver.Rate, driver.Gain = cmp.Or(driver.Rate, 250), cmp.Or(driver.Gain, 24)
-	driver.LeadOff, driver.Latency = f.SensorLeadOff == nil || *f.SensorLeadOff, blockSpan(f.Speed)
-	if len(driver.Names) == 0 {
-		driver.Names = sim.Names(channels)
-	}
-	if err := driver.Validate(channels / 8); err != nil {
+	driver.Gain, driver.Latency = cmp.Or(driver.Gain, 24), blockSpan(f.Speed)
+	driver.LeadOff = f.SensorLeadOff == nil || *f.SensorLeadOff
+	if err := driver.Validate(chips); err != nil {
 		return nil, usageError{err}
 	}
-	wearer := sim.NewWearer(channels, float64(driver.Rate), f.SimSeed)
-	setUp := ads1299sim.Options{Chips: channels / 8, Reference: driver.Reference, Signal: wearer, Seed: f.SimSeed}
+	setUp := ads1299sim.Options{Chips: chips, Reference: driver.Reference, Signal: newSignal(), Seed: f.SimSeed}
 	for _, text := range f.SimFault {
 		fault, err := sim.ParseFault(text, driver.Names)
 		if err != nil {
@@ -49,17 +63,26 @@ func openSim(ctx context.Context, f Flags, o Options) (*Source, error) {
 		}
 		setUp.Faults = append(setUp.Faults, fault)
 	}
-
 	board := ads1299sim.New(setUp)
 	driver.Clock = &board.Clock
+	onChange := func(status supervise.Status) {
+		// An unpaced outage that never ends would spin for ever.
+		if f.Speed == 0 && status.Outage != "" && slices.ContainsFunc(setUp.Faults, func(fault sim.Fault) bool {
+			return fault.Endless() && fault.Covers(board.Since(board.Clock.Now()))
+		}) {
+			board.Clock.Pace(1)
+		}
+		if o.OnChange != nil {
+			o.OnChange(status)
+		}
+	}
 	source, err := supervised(ctx, func(ctx context.Context) (device.Source, error) {
 		return ads1299.New(ctx, driver, board.Wiring()...)
-	}, supervise.Options{OnChange: o.OnChange, Clock: &board.Clock, SameClock: true})
+	}, supervise.Options{OnChange: onChange, Clock: &board.Clock, SameClock: true})
 	if err != nil {
 		return nil, err
 	}
-	source.Source = &paced{Source: source.Source, clock: &board.Clock, speed: f.Speed}
-	source.Paced, source.Wearer = f.Speed > 0, wearer
+	source.Source, source.Paced = &paced{Source: source.Source, clock: &board.Clock, speed: f.Speed}, f.Speed > 0
 	return source, nil
 }
 

@@ -3,7 +3,6 @@
 package sources
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -20,8 +19,14 @@ import (
 type Options struct {
 	// OnChange is called from within Read when a sensor's outage begins and ends.
 	OnChange func(supervise.Status)
-	// Input switches an ADS1299 away from plain recording.
+	// Input switches a source that HasADS1299 away from plain recording.
 	Input ads1299.Input
+	// Rate is taken by a file that states none.
+	Rate float64
+	// Prefer names the channels to take from a file that has them, such as a model's.
+	Prefer []string
+	// Warn is told what is odd about a file.
+	Warn func(string)
 }
 
 // A Source is an open source. A sensor starts converting when it is opened, and
@@ -30,6 +35,8 @@ type Source struct {
 	device.Source
 	// Paced is false if the source waits for its reader, as with --speed 0.
 	Paced bool
+	// File is set if a file is replayed.
+	File bool
 	// Wearer is the simulator's wearer, or nil.
 	Wearer *sim.Wearer
 	// Annotations are those of a file that is replayed.
@@ -46,6 +53,8 @@ func (s *Source) Status() supervise.Status {
 	}
 	return s.supervisor.Status()
 }
+
+const sourceNames = "sim, pieeg, pieeg-16, ads1299, ads1115, cyton:PORT, lsl:NAME"
 
 type kind uint8
 
@@ -76,6 +85,15 @@ func (f Flags) kind() kind {
 	return kindFile
 }
 
+// IsSensor reports whether the source is hardware or a stream, and not a simulation or a file.
+func (f Flags) IsSensor() bool { return f.kind()&(kindSim|kindFile) == 0 }
+
+// HasADS1299 reports whether the source obeys Options.Input.
+func (f Flags) HasADS1299() bool { return f.kind()&(kindSim|kindADS1299|kindCyton) != 0 }
+
+// SensesContact reports whether the source has lead-off sensing and the Impedance input.
+func (f Flags) SensesContact() bool { return f.kind()&(kindSim|kindADS1299) != 0 }
+
 func (f Flags) shield() (boards.Shield, bool) {
 	shields := boards.Shields()
 	if i := slices.IndexFunc(shields, func(s boards.Shield) bool { return s.Name == f.Source }); i >= 0 {
@@ -87,7 +105,7 @@ func (f Flags) shield() (boards.Shield, bool) {
 // Open opens the source that the flags name. An error in the flags matches ErrUsage.
 func Open(ctx context.Context, f Flags, o Options) (*Source, error) {
 	if f.Source == "" {
-		return nil, usagef("--source is needed: sim, pieeg, pieeg-16, ads1299, ads1115, cyton:PORT, lsl:NAME or a file")
+		return nil, usagef("--source is needed: %s, or a file", sourceNames)
 	}
 	if err := f.check(f.kind()); err != nil {
 		return nil, err
@@ -101,8 +119,10 @@ func Open(ctx context.Context, f Flags, o Options) (*Source, error) {
 		return openADS1115(ctx, f, o, Board())
 	case kindCyton:
 		return openCyton(ctx, f, o)
+	case kindLSL:
+		return openLSL(ctx, f, o)
 	}
-	return nil, usagef("unknown source %s", cmp.Or(f.Source))
+	return openReplay(f, o)
 }
 
 // Board returns the computer that this is.
