@@ -175,7 +175,7 @@ func patientField(patient string) string {
 			return strings.Join(parts, " ")
 		}
 	}
-	return fmt.Sprintf("%.74s X X X", cmp.Or(strings.Join(parts, "_"), "X"))
+	return fmt.Sprintf("%.64s X X X", cmp.Or(strings.Join(parts, "_"), "X"))
 }
 
 func (h *Header) signalFields(i int, s Signal) (fields [signalFields]string, _ error) {

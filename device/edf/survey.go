@@ -89,15 +89,29 @@ func (f Format) cover(s *Signal, low, high float32) (changed bool, err error) {
 	return true, nil
 }
 
+func (s *survey) newPacker(h Header, emit func(*Record) error) (*Packer, error) {
+	if !h.Discontinuous {
+		return NewPacker(h, math.Inf(1), emit), nil
+	}
+	p := NewPacker(h, 0, emit)
+	if s.pieces[0].index < int64(h.Signals[0].PerRecord) {
+		return p, nil
+	}
+	return p, p.Pad() // time counts from the first record, so a file cannot open with a hole
+}
+
 // rehearse packs the source's gaps around a single blank signal, to learn how
 // many records there will be and the most room that the marks of one need.
-func (s *survey) rehearse(h Header, longestGap float64) (records int64, need int, err error) {
+func (s *survey) rehearse(h Header) (records int64, need int, err error) {
 	h.Signals = h.Signals[:1]
 	e := NewEncoder(h, 0)
-	packer := NewPacker(h, longestGap, func(r *Record) error {
+	packer, err := s.newPacker(h, func(r *Record) error {
 		records, need = records+1, max(need, e.Need(r))
 		return nil
 	})
+	if err != nil {
+		return 0, 0, err
+	}
 	blank := make([]int32, 4096)
 	for _, p := range s.pieces {
 		for done := int64(0); done < p.frames; done += int64(len(blank)) {

@@ -29,12 +29,8 @@ func Write(ctx context.Context, w io.Writer, open func() (device.Source, error),
 	if err := checkTimes(annotations); err != nil {
 		return h, err
 	}
-	longestGap := math.Inf(1)
-	if h.Discontinuous {
-		longestGap = 0
-	}
 	var need int
-	if h.Records, need, err = s.rehearse(h, longestGap); err != nil {
+	if h.Records, need, err = s.rehearse(h); err != nil {
 		return h, err
 	}
 	e := NewEncoder(h, need+shareOfRoom(annotations, h.Records))
@@ -43,13 +39,16 @@ func Write(ctx context.Context, w io.Writer, open func() (device.Source, error),
 		return h, err
 	}
 	var written int64
-	packer := NewPacker(h, longestGap, func(r *Record) error {
+	packer, err := s.newPacker(h, func(r *Record) error {
 		if written++; written > h.Records || e.Need(r) > need {
 			return errChanged
 		}
 		buffer, annotations = e.Append(buffer, r, annotations)
 		return drain(w, &buffer, written == h.Records)
 	})
+	if err != nil {
+		return h, err
+	}
 	err = play(ctx, open, func(device.Info) {}, func(b *device.Block) error {
 		s.recount(b, h.Signals)
 		return packer.Write(b)

@@ -102,9 +102,15 @@ func (f folder) List() (names []string, _ error) {
 	return names, err
 }
 
-func (f folder) Free() (int64, error) {
+func (f folder) Free() (int64, error) { return FreeSpace(string(f)) }
+
+// FreeSpace returns the bytes left on the disk that holds dir, or would if it were made.
+func FreeSpace(dir string) (int64, error) {
 	var stat unix.Statfs_t
-	err := unix.Statfs(string(f), &stat)
+	err := unix.Statfs(dir, &stat)
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		return FreeSpace(parent)
+	}
 	return int64(stat.Bavail * uint64(stat.Bsize)), err
 }
 

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"strings"
 
 	"github.com/spindle-eeg/spindle/device/edf"
@@ -27,7 +29,7 @@ func repair(d disk) (report []string) {
 		if strings.HasPrefix(name, draftPrefix) && strings.HasSuffix(name, draftSuffix) {
 			err = removeDraft(d, name)
 		} else if stem, ok := strings.CutSuffix(name, recordingSuffix); ok {
-			sealed, err = repairRecording(d, stem)
+			sealed, err = repairRecording(d, stem, math.MaxInt64)
 		}
 		switch {
 		case errors.Is(err, errInUse), errors.Is(err, fs.ErrPermission), errors.Is(err, fs.ErrNotExist):
@@ -51,7 +53,8 @@ func removeDraft(d disk, name string) error {
 	return d.Remove(name)
 }
 
-func repairRecording(d disk, stem string) (*edf.Unsealed, error) {
+// repairRecording seals a recording, and keeps at most logSize bytes of its log.
+func repairRecording(d disk, stem string, logSize int64) (*edf.Unsealed, error) {
 	f, err := d.Open(stem + recordingSuffix)
 	if err != nil {
 		return nil, err
@@ -62,7 +65,7 @@ func repairRecording(d disk, stem string) (*edf.Unsealed, error) {
 		return nil, err
 	}
 	// The log goes first: a sealed recording vouches for it.
-	if err := repairLog(d, stem+logSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := repairLog(d, stem+logSuffix, logSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	return unsealed, unsealed.Seal(f)
@@ -77,19 +80,20 @@ func findUnsealed(f file) (*edf.Unsealed, error) {
 }
 
 // repairLog cuts a log at its first unsound line. Only the last write can have left one.
-func repairLog(d disk, name string) error {
+func repairLog(d disk, name string, limit int64) error {
 	f, err := d.Open(name)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	size, err := f.Size()
-	if err != nil || size == 0 {
+	if err != nil {
 		return err
 	}
+	size = min(size, limit)
 	tail := make([]byte, min(size, maxLogWrite+logQueueSize))
 	end := size - int64(len(tail))
-	if _, err := f.ReadAt(tail, end); err != nil {
+	if _, err := io.ReadFull(io.NewSectionReader(f, end, size-end), tail); err != nil {
 		return err
 	}
 	if end > 0 {

@@ -21,6 +21,8 @@ const (
 	firstRoom = 600
 	// maxBacklog is how many records' worth of annotations may wait for room.
 	maxBacklog = 16
+	// maxStaged bounds a commit, in bytes, since filler can be far larger than the queue.
+	maxStaged = 2 << 20
 	// maxLogWrite bounds the log lines that wait for their frames.
 	maxLogWrite = 2 * logQueueSize
 )
@@ -47,7 +49,7 @@ type writer struct {
 	end      int64 // of the last record
 	fault    error // that ended the last part
 	logFault error
-	unsealed []string // the stems of parts that could not be closed
+	unsealed []*part // that could not be closed
 }
 
 func newWriter(d disk, h edf.Header, opts Options, update func(func(*Status))) *writer {
@@ -124,6 +126,9 @@ func (w *writer) stage(r *edf.Record) error {
 	w.part.staged, left = w.part.encoder.Append(w.part.staged, r, due)
 	w.notes.staged += len(due) - len(left)
 	w.staged, w.end = w.staged+int64(r.Frames), r.Index+int64(w.perRecord())
+	if len(w.part.staged) >= maxStaged {
+		w.commit()
+	}
 	return nil
 }
 
@@ -200,7 +205,7 @@ func (w *writer) closePart() {
 
 func (w *writer) release() {
 	if w.part.close() != nil {
-		w.unsealed = append(w.unsealed, w.part.stem)
+		w.unsealed = append(w.unsealed, &part{stem: w.part.stem, logSize: w.part.logSize})
 	}
 	w.part = nil
 }
@@ -208,7 +213,7 @@ func (w *writer) release() {
 // sealLeftovers tries again to close the parts that a failing disk left open.
 func (w *writer) sealLeftovers() error {
 	for ; len(w.unsealed) > 0; w.unsealed = w.unsealed[1:] {
-		if _, err := repairRecording(w.disk, w.unsealed[0]); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _, err := repairRecording(w.disk, w.unsealed[0].stem, w.unsealed[0].logSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
