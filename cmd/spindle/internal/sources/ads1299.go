@@ -2,6 +2,7 @@ package sources
 
 import (
 	"context"
+	"slices"
 
 	"periph.io/x/conn/v3/physic"
 
@@ -67,12 +68,16 @@ func checkConnections(connections []boards.Connection, board boards.Board) error
 		if reason, barred := board.Barred[bus]; barred {
 			return usagef("on %s, %s %s", board.Describe(), c.SPI, reason)
 		}
-		selector := board.Line(c.Select)
-		if c.Select == "" || c.Select == "none" {
-			c.Select, selector = "", c.SPI
+		if c.Select == "none" {
+			c.Select = ""
 		}
-		for _, name := range []string{board.Line(c.Ready), selector} {
-			if taken[name] {
+		// A device's own select falls with every transfer, so its chip would hear another's too.
+		if taken[c.SPI] || c.Select == "" && slices.ContainsFunc(connections[:i], func(o boards.Connection) bool { return o.SPI == c.SPI }) {
+			return usagef("%s is used twice, and its own chip select would select both chips", c.SPI)
+		}
+		taken[c.SPI] = c.Select == ""
+		for _, name := range []string{board.Line(c.Ready), board.Line(c.Select)} {
+			if taken[name] && name != "" {
 				return usagef("%s is used twice: each chip needs its own data-ready line and chip select", name)
 			}
 			taken[name] = true
