@@ -1,0 +1,136 @@
+package svm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+// ReduceOptions are the settings of Reduce. A zero field takes its default.
+type ReduceOptions struct {
+	// Vectors is how many vectors the result may have. By default it has as few
+	// as MaxLoss allows.
+	Vectors int
+	// MaxLoss is the accuracy that the default size may be expected to lose, as
+	// a fraction, by default 0.002.
+	MaxLoss float64
+	// Seed fixes the first vectors and the order of the rows.
+	Seed uint64
+	// Progress, if set, is told each size before it is tried.
+	Progress func(vectors int)
+}
+
+// Reduce returns a model with fewer vectors that decides as m does, or m itself
+// if it is small enough already or cannot be halved within MaxLoss.
+//
+// The new vectors start as some of m's. They, their coefficients and γ are then
+// fitted to m's own decisions on the rows of x, which need no labels but should
+// be like those that the model will meet. The loss is judged by m's probabilities,
+// on rows of x that the fit did not see.
+func Reduce(ctx context.Context, m *RBF, x []float32, opts ReduceOptions) (*RBF, error) {
+	fewest := 0
+	for _, count := range m.params.Counts {
+		fewest += min(count, 1)
+	}
+	switch {
+	case len(x) == 0 || len(x)%m.Inputs() != 0 || firstNonFinite(x) >= 0:
+		return nil, fmt.Errorf("reducing the SVM needs whole rows of %d finite features", m.Inputs())
+	case opts.Vectors != 0 && opts.Vectors < fewest:
+		return nil, fmt.Errorf("the SVM needs at least %d vectors, one a class", fewest)
+	case opts.Vectors >= m.SupportVectors():
+		return m, nil
+	}
+	random := rand.New(rand.NewPCG(opts.Seed, 0))
+	seen, unseen := dealRows(m, x, random)
+	lessons, exam := answer(m, seen), answer(m, unseen)
+	try := func(vectors int) (*RBF, error) {
+		if opts.Progress != nil {
+			opts.Progress(vectors)
+		}
+		return newPupil(m, vectors, random).learn(ctx, lessons, random)
+	}
+	if opts.Vectors > 0 {
+		return try(opts.Vectors)
+	}
+	for vectors := max(16, 2*fewest); 2*vectors <= m.SupportVectors(); vectors *= 2 {
+		if small, err := try(vectors); err != nil || exam.loss(small) <= cmp.Or(opts.MaxLoss, 0.002) {
+			return small, err
+		}
+	}
+	return m, nil
+}
+
+// dealRows returns rows to learn from and others to be judged on. Each is real
+// rows, from x, and then made-up ones.
+func dealRows(m *RBF, x []float32, random *rand.Rand) (seen, unseen []float32) {
+	const fewest, most, values = 500, 30_000, 8 << 20
+	width := m.Inputs()
+	lessons := min(max(values/(width+Pairs(m.Outputs())), fewest), most)
+	order := random.Perm(len(x) / width)
+	for i, row := range order[:min(len(order), lessons*5/8)] {
+		if i%5 == 0 {
+			unseen = append(unseen, x[row*width:][:width]...)
+		} else {
+			seen = append(seen, x[row*width:][:width]...)
+		}
+	}
+	return makeUp(m, seen, lessons, random), makeUp(m, unseen, fewest, random)
+}
+
+// makeUp adds rows to x until there are count. A trained SVM keeps its own rows
+// clear of its boundary, so they say little about where exactly that runs. Each
+// new row is a support vector moved part of the way to another, or to a row of x.
+func makeUp(m *RBF, x []float32, count int, random *rand.Rand) []float32 {
+	width := m.Inputs()
+	anyRow := func(x []float32) []float32 { return x[random.IntN(len(x)/width)*width:][:width] }
+	rows := make([]float32, max(count*width, len(x)))
+	for row := range slices.Chunk(rows[copy(rows, x):], width) {
+		towards, share := m.params.Vectors, random.Float32()/2
+		if len(x) > 0 && random.IntN(2) == 0 {
+			towards = x
+		}
+		kernel.Axpy(row, 1-share, anyRow(m.params.Vectors))
+		kernel.Axpy(row, share, anyRow(towards))
+	}
+	return rows
+}
+
+// answers are rows with what a model makes of them.
+type answers struct{ x, decisions, probabilities []float32 }
+
+func answer(m *RBF, x []float32) *answers {
+	r, rows, classes, pairs := m.NewRunner(), len(x)/m.Inputs(), m.Outputs(), Pairs(m.Outputs())
+	a := &answers{x, make([]float32, rows*pairs), make([]float32, rows*classes)}
+	r.Decisions(a.decisions, x)
+	for row := range rows {
+		r.coupler.probabilities(a.probabilities[row*classes:], a.decisions[row*pairs:][:pairs])
+	}
+	return a
+}
+
+// loss returns the accuracy that small is expected to lose if the original's
+// probabilities are true: over all rows, or averaged over the classes if that is
+// worse, so that a rare class is not given up.
+func (a *answers) loss(small *RBF) float64 {
+	classes, guesses := small.Outputs(), answer(small, a.x).probabilities
+	lost, rows := make([]float64, classes), make([]float64, classes)
+	for at := 0; at < len(guesses); at += classes {
+		truth, guess := a.probabilities[at:][:classes], guesses[at:][:classes]
+		best := slices.Index(truth, slices.Max(truth))
+		lost[best] += float64(truth[best] - truth[slices.Index(guess, slices.Max(guess))])
+		rows[best]++
+	}
+	var plain, balanced, present float64
+	for class, count := range rows {
+		if count > 0 {
+			plain += lost[class] / float64(len(guesses)/classes)
+			balanced += lost[class] / count
+			present++
+		}
+	}
+	return max(plain, balanced/present)
+}
