@@ -2,7 +2,6 @@ package gpioline
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -24,6 +23,9 @@ const (
 // Edges is the kernel's queue of a line's edges, as a ready.Queue. It reads the
 // descriptor itself: gpiocdev's handler would cost a goroutine switch and an
 // allocation for each edge, and cannot say that the queue is empty.
+//
+// A goroutine that waits here keeps its processor, so GOMAXPROCS should have one
+// to spare. That also keeps busy goroutines from making it miss a conversion.
 type Edges struct {
 	fd     int
 	raw    [ready.QueueLength * eventBytes]byte
@@ -53,15 +55,32 @@ func (e *Edges) Take(timeout time.Duration) ([]ready.Event, error) {
 	return events, nil
 }
 
+// poll waits in slices, and only counts the time that it spent waiting.
 func (e *Edges) poll(timeout time.Duration) (bool, error) {
-	// The kernel leaves the remaining time here, so a signal does not lengthen the wait.
-	left := unix.NsecToTimespec(int64(timeout))
+	const longestSlice = 10 * time.Millisecond
 	for {
-		fds := [1]unix.PollFd{{Fd: int32(e.fd), Events: unix.POLLIN}}
-		if n, err := unix.Ppoll(fds[:], &left, nil); !errors.Is(err, unix.EINTR) {
-			return n > 0, err
+		slice := min(timeout, longestSlice)
+		left := unix.NsecToTimespec(int64(slice))
+		waiting, errno := rawPoll(e.fd, &left)
+		if errno != 0 && errno != unix.EINTR {
+			return false, fmt.Errorf("waiting for GPIO edges: %w", errno)
+		}
+		if timeout -= slice - time.Duration(left.Nano()); errno == 0 && (waiting || timeout <= 0) {
+			return waiting, nil
 		}
 	}
+}
+
+// rawPoll blocks without telling Go's scheduler, which would otherwise hand the
+// processor away and back for every edge, and so triple the cost of
+// waiting. The runtime's preemption signal ends the call, so the collector is not
+// held up. It is not inlined, so that each call is a point of preemption.
+//
+//go:noinline
+func rawPoll(fd int, left *unix.Timespec) (bool, unix.Errno) {
+	request := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
+	n, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&request)), 1, uintptr(unsafe.Pointer(left)), 0, 0, 0)
+	return n == 1, errno
 }
 
 // Read returns the line's level.

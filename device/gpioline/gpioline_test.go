@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -52,6 +53,23 @@ func TestTakeReadsTheKernelsEvents(t *testing.T) {
 	}
 	if _, err := edges.Take(time.Second); err == nil {
 		t.Error("a line that is gone gave no error")
+	}
+}
+
+func TestWaitingDoesNotHoldUpTheCollector(t *testing.T) {
+	var pipe [2]int
+	if err := unix.Pipe(pipe[:]); err != nil {
+		t.Fatal(err)
+	}
+	edges := &Edges{fd: pipe[0]}
+	defer edges.Close()
+	go func() {
+		time.Sleep(time.Millisecond)
+		runtime.GC()
+		_ = unix.Close(pipe[1]) // This ends the wait.
+	}()
+	if _, err := edges.Take(time.Minute); err == nil {
+		t.Error("the collector did not finish during the wait")
 	}
 }
 

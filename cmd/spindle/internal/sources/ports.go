@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime"
 
 	"go.bug.st/serial"
 	"golang.org/x/sys/unix"
@@ -120,6 +121,9 @@ func (p *ports) serial(path string) serial.Port {
 const unknownLine = "find its name or CHIP:OFFSET with gpioinfo"
 
 func (p *ports) falling(name string) ready.Line {
+	// The reader gets a processor of its own. On one core it would otherwise queue
+	// behind the classifier for up to 10 ms, which is longer than a sample lasts.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), runtime.NumCPU()+2))
 	open := func() (*gpioline.Edges, error) { return gpioline.OpenFalling(p.board.Line(name)) }
 	return ready.FromQueue(openPort(p, open, "GPIO line "+name, "gpio", unknownLine))
 }
