@@ -16,7 +16,7 @@ func BenchmarkRead(b *testing.B) {
 	for _, c := range []struct {
 		bdf            bool
 		channels, rate int
-	}{{false, 1, 256}, {false, 8, 250}, {false, 23, 256}, {false, 64, 160}, {true, 8, 250}, {true, 64, 2048}} {
+	}{{false, 1, 256}, {false, 2, 100}, {false, 8, 250}, {false, 23, 256}, {false, 64, 160}, {true, 8, 250}, {true, 64, 2048}} {
 		b.Run(fmt.Sprintf("bdf=%t/%dx%dHz", c.bdf, c.channels, c.rate), func(b *testing.B) {
 			records := 25_000_000 / (c.channels * c.rate)
 			data := sketch{bdf: c.bdf, records: records, signals: slices.Repeat([]sketchSignal{eeg("A", c.rate)}, c.channels)}.bytes()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -12,7 +13,7 @@ import (
 type Source struct {
 	info    device.Info
 	signals []int
-	lines   []device.Line
+	layout  kernel.Signals
 
 	parts    []part // the first is being read
 	timeline timeline
@@ -49,7 +50,8 @@ func newSource(parts []part, h *Header, signals []int) (*Source, error) {
 				name, lead.Name, lead.Rate, signal.Name, signal.Rate)
 		}
 		s.info.Channels = append(s.info.Channels, device.Channel{Name: signal.Name, Scale: signal.Scale})
-		s.lines = append(s.lines, signal.Scale.Line())
+		step, zero := signal.Scale.Line().Terms()
+		s.layout.Steps, s.layout.Zeros = append(s.layout.Steps, step), append(s.layout.Zeros, zero)
 	}
 	s.begin()
 	return s, nil
@@ -58,6 +60,7 @@ func newSource(parts []part, h *Header, signals []int) (*Source, error) {
 func (s *Source) begin() {
 	s.timeline = newTimeline(s.parts[0].file, s.signals)
 	s.window.open(s.parts[0].file, s.signals)
+	s.layout.Width, s.layout.Starts = int(s.parts[0].file.Format), s.window.starts
 }
 
 // Info describes the chosen signals.
@@ -88,7 +91,7 @@ func (s *Source) Read(ctx context.Context, b *device.Block) error {
 		}
 		n := min(p.frames, held, int64(b.Room()-b.Frames))
 		samples, counts := b.Grow(int(n))
-		decodeFrames(samples, counts, data, s.window.starts, s.lines, s.parts[0].file.Format)
+		kernel.Unpack(samples, counts, data, &s.layout)
 		p.index, p.stored, p.frames = p.index+n, p.stored+n, p.frames-n
 	}
 	s.end = b.End()
@@ -127,12 +130,8 @@ type window struct {
 	from, to int64 // the stored frames held
 }
 
-const (
-	// maxSpan is the most bytes of one record that are read at once.
-	maxSpan = 1 << 20
-	// overread lets a 24-bit sample be loaded as a 32-bit word.
-	overread = 1
-)
+// maxSpan is the most bytes of one record that are read at once.
+const maxSpan = 1 << 20
 
 func (w *window) open(f *File, signals []int) {
 	low, high := f.recordSize, int64(0)
@@ -150,9 +149,9 @@ func (w *window) open(f *File, signals []int) {
 			w.starts = append(w.starts, int(f.places[i].offset-low))
 		}
 	}
-	size := maxSpan + overread
+	size := maxSpan + kernel.UnpackSlack
 	if !w.sliced {
-		size = int((f.recordsPerRead(w.span.size)-1)*f.recordSize+w.span.size) + overread
+		size = int((f.recordsPerRead(w.span.size)-1)*f.recordSize+w.span.size) + kernel.UnpackSlack
 	}
 	if len(w.buffer) < size {
 		w.buffer = make([]byte, size)
