@@ -48,7 +48,7 @@ func Run(t *testing.T, open func(*testing.T) device.Source, o Options) {
 				t.Errorf("the source ended after %d frames", len(got.Indexes))
 			case i == 0:
 				first = got
-			case o.Repeatable && !(slices.Equal(got.Indexes, first.Indexes) && slices.Equal(got.Samples, first.Samples)):
+			case o.Repeatable && (!slices.Equal(got.Indexes, first.Indexes) || !slices.Equal(got.Samples, first.Samples)):
 				t.Error("the frames depend on the size of the block")
 			}
 		})

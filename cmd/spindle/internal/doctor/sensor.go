@@ -44,7 +44,7 @@ func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
 	if err != nil {
 		return err
 	}
-	if f.IsSensor() {
+	if f.HasPorts() {
 		report(passed("ports", "all are there, and this user may open them"))
 	}
 	identity := ""

@@ -88,6 +88,9 @@ func (f Flags) kind() kind {
 // IsSensor reports whether the source is hardware or a stream, and not a simulation or a file.
 func (f Flags) IsSensor() bool { return f.kind()&(kindSim|kindFile) == 0 }
 
+// HasPorts reports whether the source is wired to this computer.
+func (f Flags) HasPorts() bool { return f.kind()&(kindADS1299|kindADS1115|kindCyton) != 0 }
+
 // HasADS1299 reports whether the source obeys Options.Input.
 func (f Flags) HasADS1299() bool { return f.kind()&(kindSim|kindADS1299|kindCyton) != 0 }
 
