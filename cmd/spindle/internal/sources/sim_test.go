@@ -1,8 +1,13 @@
 package sources
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
@@ -37,4 +42,17 @@ func BenchmarkSim(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed())/float64(block.End()), "ns/frame")
 		})
 	}
+}
+
+// An unpaced simulation must not spin through an outage that has no end.
+func TestEndlessOutageWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source := open(t, Flags{Source: "sim", SimFault: []string{"unplug@1s"}}, Options{})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		err := device.Play(ctx, source, func(*device.Block) error { return nil })
+		if outage := source.Status().Outage; !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(outage, "unplugged") {
+			t.Errorf("got %v during the outage %q", err, outage)
+		}
+	})
 }
