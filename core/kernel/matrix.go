@@ -104,7 +104,7 @@ func (m Matrix) Copy(src Matrix) {
 	}
 	i := 0
 	for ; src.rowStep == 1 && i+4 <= m.rows; i += 4 {
-		deal(m.Row(i), m.Row(i+1), m.Row(i+2), m.Row(i+3), src.data[i:], src.colStep)
+		deal(m.data[i*m.rowStep:], m.rowStep, src.data[i:], src.colStep, m.cols)
 	}
 	for ; i < m.rows; i++ {
 		row := m.Row(i)
@@ -114,11 +114,13 @@ func (m Matrix) Copy(src Matrix) {
 	}
 }
 
-// deal copies four neighbouring columns of src into four rows.
-func deal(a, b, c, d, src []float32, step int) {
-	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
+// deal copies the first four columns of n rows of src into four rows of dst.
+var deal = dealScalar
+
+func dealScalar(dst []float32, dstStep int, src []float32, srcStep, n int) {
+	a, b, c, d := dst[:n], dst[dstStep:][:n], dst[2*dstStep:][:n], dst[3*dstStep:][:n]
 	for j := range a {
-		s := (*[4]float32)(src[j*step:])
+		s := (*[4]float32)(src[j*srcStep:])
 		a[j], b[j], c[j], d[j] = s[0], s[1], s[2], s[3]
 	}
 }

@@ -35,6 +35,10 @@ func benchmarkRunner(b *testing.B, newRunner func(*Network) *Runner) {
 // Run it with SPINDLE_KERNEL=scalar as well, to compare the kernels.
 func BenchmarkProbabilities(b *testing.B) { benchmarkRunner(b, (*Network).NewRunner) }
 
+func BenchmarkInt8Probabilities(b *testing.B) {
+	benchmarkRunner(b, func(n *Network) *Runner { return mustQuantize(b, n, nil).NewRunner() })
+}
+
 func BenchmarkEpoch(b *testing.B) {
 	for _, c := range []struct {
 		widths      []int

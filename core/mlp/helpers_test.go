@@ -59,6 +59,15 @@ func mustTrain(t testing.TB, data Data, opts Options) (*Network, Report) {
 	return n, report
 }
 
+func mustQuantize(t testing.TB, n *Network, x []float32) *Int8Network {
+	t.Helper()
+	small, err := n.Quantize(x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return small
+}
+
 // naiveLayers returns every layer's outputs for one row, in float64 and without
 // the kernels. The last are the scores.
 func naiveLayers(layers []Layer, spec Spec, row []float32) (outputs [][]float64) {

@@ -179,7 +179,11 @@ func (n *Network) Layers() []Layer {
 func (n *Network) NewRunner() *Runner {
 	layers := make([]dense, len(n.layers))
 	for i, packed := range n.layers {
-		layers[i] = packed
+		activation := n.spec.activation()
+		if i == len(layers)-1 {
+			activation = kernel.Identity
+		}
+		layers[i] = func(dst, x []float32) { packed.Dense(dst, x, activation) }
 	}
 	return newRunner(&n.shape, layers)
 }

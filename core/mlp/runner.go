@@ -5,16 +5,13 @@ import "github.com/spindle-eeg/spindle/core/kernel"
 // batchRows is how many rows go through the layers together.
 const batchRows = 64
 
-// A dense is a layer that is ready to run.
-type dense interface {
-	Dense(dst, x []float32, act kernel.Activation)
-}
+// A dense runs one layer, with its activation, on some rows.
+type dense func(dst, x []float32)
 
 // A Runner holds the workspace for running one network.
 type Runner struct {
-	shape      *shape
-	layers     []dense
-	activation kernel.Activation
+	shape  *shape
+	layers []dense
 	// hidden has room for a batch of each hidden layer's outputs.
 	hidden [][]float32
 	// first holds the first row of each.
@@ -22,7 +19,7 @@ type Runner struct {
 }
 
 func newRunner(s *shape, layers []dense) *Runner {
-	r := &Runner{shape: s, layers: layers, activation: s.spec.activation()}
+	r := &Runner{shape: s, layers: layers}
 	for _, width := range s.Hidden() {
 		outputs := make([]float32, batchRows*width)
 		r.hidden, r.first = append(r.hidden, outputs), append(r.first, outputs[:width:width])
@@ -40,7 +37,7 @@ func (r *Runner) Probabilities(dst, x []float32) {
 }
 
 // Scores is like Probabilities, but stops before any softmax.
-func (r *Runner) Scores(dst, x []float32) { r.run(dst, x, len(r.layers), kernel.Identity) }
+func (r *Runner) Scores(dst, x []float32) { r.run(dst, x, len(r.layers)) }
 
 // Features is like Probabilities, but stops after depth hidden layers, and gives
 // that layer's outputs. It makes frozen layers the input to another classifier.
@@ -48,15 +45,15 @@ func (r *Runner) Features(dst, x []float32, depth int) {
 	if depth < 1 || depth > len(r.hidden) {
 		panic("mlp: no such hidden layer")
 	}
-	r.run(dst, x, depth, r.activation)
+	r.run(dst, x, depth)
 }
 
 // Layers returns each hidden layer's outputs, after a call to Probabilities or
 // Scores with a single row. They are overwritten by the next call.
 func (r *Runner) Layers() [][]float32 { return r.first }
 
-// run takes x through depth layers, of which the last has its own activation.
-func (r *Runner) run(dst, x []float32, depth int, last kernel.Activation) {
+// run takes x through depth layers.
+func (r *Runner) run(dst, x []float32, depth int) {
 	widths := r.shape.widths
 	in, out := widths[0], widths[depth]
 	rows := 1
@@ -71,9 +68,9 @@ func (r *Runner) run(dst, x []float32, depth int, last kernel.Activation) {
 		values := x[lo*in:][:n*in]
 		for i, layer := range r.layers[:depth-1] {
 			next := r.hidden[i][:n*widths[i+1]]
-			layer.Dense(next, values, r.activation)
+			layer(next, values)
 			values = next
 		}
-		r.layers[depth-1].Dense(dst[lo*out:][:n*out], values, last)
+		r.layers[depth-1](dst[lo*out:][:n*out], values)
 	}
 }
