@@ -157,10 +157,11 @@ func (s *survey) explain(spec pipeline.Spec, classes []string) error {
 	}
 	window := fmt.Sprintf("%d samples (%.3g s)", spec.Window, float64(spec.Window)/cmp.Or(spec.Rate, 1))
 	switch {
+	case s.leftOut.InvalidFrames > 0 && slices.Contains(counts, 0):
+		return fmt.Errorf("%d samples are NaN or infinite, and class %q has no whole window of %s without any",
+			s.leftOut.InvalidFrames, classes[slices.Index(counts, 0)], window)
 	case len(s.items) > 0:
 		return nil
-	case s.leftOut.InvalidFrames > 0 && s.windows == 0:
-		return fmt.Errorf("%d samples are NaN or infinite, which leaves no whole window of %s", s.leftOut.InvalidFrames, window)
 	case s.windows == 0:
 		return fmt.Errorf("no recording is as long as a window of %s; shorten --window", window)
 	}
