@@ -37,8 +37,8 @@ func unpackVector(values []float32, counts []int32, data []byte, s *Signals) {
 	leave()
 }
 
-func loadCounts(p unsafe.Pointer, spread archsimd.Int8x16, shift archsimd.Int32x4) archsimd.Int32x4 {
-	return archsimd.LoadInt8x16Array((*[16]int8)(p)).PermuteOrZero(spread).AsInt32x4().ShiftRight(shift.AsUint32x4())
+func loadCounts(p unsafe.Pointer, spread archsimd.Int8x16, shift archsimd.Uint32x4) archsimd.Int32x4 {
+	return archsimd.LoadUint8x16Array((*[16]uint8)(p)).PermuteOrZero(spread).ReshapeToUint32s().BitsToInt32().ShiftRight(shift)
 }
 
 func scaleCounts(n archsimd.Int32x4, step, zero archsimd.Float64x4) archsimd.Float32x4 {
@@ -47,7 +47,7 @@ func scaleCounts(n archsimd.Int32x4, step, zero archsimd.Float64x4) archsimd.Flo
 
 func unpackFour(values []float32, counts []int32, data []byte, s *Signals, c int) {
 	width, row, last := s.Width, 4*len(s.Starts), len(values)/len(s.Starts)-4
-	spread, shift := archsimd.LoadInt8x16Array(&spreads[width]), archsimd.BroadcastInt32x4(int32(32-8*width))
+	spread, shift := archsimd.LoadInt8x16Array(&spreads[width]), archsimd.BroadcastUint32x4(uint32(32-8*width))
 	step, zero := archsimd.LoadFloat64x4(s.Steps[c:]), archsimd.LoadFloat64x4(s.Zeros[c:])
 	p0, p1 := unsafe.Pointer(&data[s.Starts[c]]), unsafe.Pointer(&data[s.Starts[c+1]])
 	p2, p3 := unsafe.Pointer(&data[s.Starts[c+2]]), unsafe.Pointer(&data[s.Starts[c+3]])
@@ -73,14 +73,14 @@ func unpackFour(values []float32, counts []int32, data []byte, s *Signals, c int
 // unpackFew takes the signals one at a time, since they do not fill a tile.
 func unpackFew(values []float32, counts []int32, data []byte, s *Signals) {
 	width, channels, last := s.Width, len(s.Starts), len(values)/len(s.Starts)-4
-	spread, shift := archsimd.LoadInt8x16Array(&spreads[width]), archsimd.BroadcastInt32x4(int32(32-8*width))
+	spread, shift := archsimd.LoadInt8x16Array(&spreads[width]), archsimd.BroadcastUint32x4(uint32(32-8*width))
 	for c, start := range s.Starts {
 		step, zero := archsimd.BroadcastFloat64x4(s.Steps[c]), archsimd.BroadcastFloat64x4(s.Zeros[c])
 		p, toValues, toCounts := unsafe.Pointer(&data[start]), unsafe.Pointer(&values[c]), unsafe.Pointer(&counts[c])
 		for next := 0; next < last+4; next += 4 {
 			n, to := loadCounts(unsafe.Add(p, min(next, last)*width), spread, shift), min(next, last)*4*channels
 			scatter(unsafe.Add(toCounts, to), n, channels)
-			scatter(unsafe.Add(toValues, to), scaleCounts(n, step, zero).AsInt32x4(), channels)
+			scatter(unsafe.Add(toValues, to), scaleCounts(n, step, zero).ToBits().BitsToInt32(), channels)
 		}
 	}
 }

@@ -5,13 +5,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 )
 
-// BenchmarkRead opens a file of about 50 MB and streams every sample.
+// timeMNE prints the best of three loads, without Python's start-up.
+const timeMNE = `import mne, sys, timeit
+print(min(timeit.repeat(lambda: mne.io.read_raw(sys.argv[1], preload=True, verbose="error"), number=1, repeat=3)), end="")`
+
+// BenchmarkRead opens a file of 25 million samples and reads them all, beside MNE.
 func BenchmarkRead(b *testing.B) {
 	for _, c := range []struct {
 		bdf            bool
@@ -20,15 +26,25 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(fmt.Sprintf("bdf=%t/%dx%dHz", c.bdf, c.channels, c.rate), func(b *testing.B) {
 			records := 25_000_000 / (c.channels * c.rate)
 			data := sketch{bdf: c.bdf, records: records, signals: slices.Repeat([]sketchSignal{eeg("A", c.rate)}, c.channels)}.bytes()
-			path := filepath.Join(b.TempDir(), "large")
+			path := filepath.Join(b.TempDir(), map[bool]string{false: "large.edf", true: "large.bdf"}[c.bdf])
 			if err := os.WriteFile(path, data, 0o600); err != nil {
 				b.Fatal(err)
 			}
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				stream(b, path)
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(records*c.channels*c.rate), "ns/sample")
+			samples := float64(records * c.channels * c.rate)
+			b.Run("spindle", func(b *testing.B) {
+				for b.Loop() {
+					stream(b, path)
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N)/samples, "ns/sample")
+			})
+			b.Run("mne", func(b *testing.B) {
+				seconds, err := strconv.ParseFloat(string(testenv.Run(b, testenv.Python(b, "mne"), "-c", timeMNE, path)), 64)
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(seconds*1e9/samples, "ns/sample")
+			})
 		})
 	}
 }

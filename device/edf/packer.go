@@ -57,7 +57,7 @@ func NewPacker(h Header, longestGap float64, emit func(*Record) error) *Packer {
 		record:  Record{Index: h.First, samples: make([]byte, len(h.Signals)*s.PerRecord*int(h.Format))},
 	}
 	for _, s := range h.Signals {
-		p.last = append(p.last, s.Scale.Count(0))
+		p.last = append(p.last, NewQuantizer(s.Scale).Count(0))
 	}
 	return p
 }

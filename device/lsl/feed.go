@@ -102,7 +102,7 @@ func openFeed(r io.Reader, d description) (*feed, error) {
 		return nil, err
 	}
 	if headers["data-protocol-version"] != "110" {
-		return nil, errors.New("it speaks only the protocol of 2013 and before")
+		return nil, errors.New("it speaks only version 1.00 of the protocol; update its liblsl")
 	}
 	if headers["byte-order"] == "4321" {
 		f.order = binary.BigEndian

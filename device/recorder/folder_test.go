@@ -31,7 +31,7 @@ func recordings(dir string) []string {
 	return paths
 }
 
-func replayFolder(t *testing.T, dir string) (*edf.Recording, []edftest.Frame) {
+func replayFolder(t *testing.T, dir string) []edftest.Frame {
 	t.Helper()
 	var files []*edf.File
 	for _, path := range recordings(dir) {
@@ -42,7 +42,8 @@ func replayFolder(t *testing.T, dir string) (*edf.Recording, []edftest.Frame) {
 		defer f.Close()
 		files = append(files, f)
 	}
-	return replayFiles(t, files)
+	_, frames := replayFiles(t, files)
+	return frames
 }
 
 func TestOtherReadersAgree(t *testing.T) {
@@ -157,7 +158,7 @@ func TestKilledProcess(t *testing.T) {
 	for round := range int64(8) {
 		dir := t.TempDir()
 		stored := killAfter(t, dir, 1+700*round)
-		_, frames := replayFolder(t, dir)
+		frames := replayFolder(t, dir)
 		if int64(len(frames)) < stored {
 			t.Fatalf("%d frames came back, but %d were stored", len(frames), stored)
 		}
@@ -165,7 +166,7 @@ func TestKilledProcess(t *testing.T) {
 		next := newRecorder(t, dir, sensor(4, 100), Options{})
 		mustClose(t, next)
 		repaired += len(next.Repairs())
-		_, after := replayFolder(t, dir)
+		after := replayFolder(t, dir)
 		if sameFrames(t, after, frames); Repair(dir) != nil {
 			t.Error("one repair was not enough")
 		}

@@ -19,6 +19,7 @@ type part struct {
 	disk    disk
 	stem    string
 	encoder *edf.Encoder
+	room    int // for annotations, in each record
 
 	file      file // nil until the first commit
 	committed int64

@@ -134,9 +134,16 @@ func (w *writer) stage(r *edf.Record) error {
 
 // takes reports whether the current part should have the record.
 func (w *writer) takes(r *edf.Record, due []device.Annotation) bool {
-	e, records := w.part.encoder, w.part.records()+1
-	full := float64(records)*w.header.RecordDuration > w.seconds || e.Size(records) > w.size
-	return r.Index == w.end && e.Need(r) <= w.room && (r.Frames == 0 && w.ending || !full) && edf.Room(due...) <= maxBacklog*w.room
+	e, room, records := w.part.encoder, w.part.room, w.part.records()+1
+	switch {
+	case r.Index != w.end, e.Need(r) > room, edf.Room(due...) > maxBacklog*room:
+		return false
+	case w.ending && r.Frames == 0:
+		return true // padding is no reason for a new file
+	case room > w.room && len(due) == 0:
+		return false // it was made wide for a backlog that has cleared
+	}
+	return float64(records)*w.header.RecordDuration <= w.seconds && e.Size(records) <= w.size
 }
 
 func (w *writer) beginPart(r *edf.Record, end float64) {
@@ -151,8 +158,9 @@ func (w *writer) beginPart(r *edf.Record, end float64) {
 	if w.fault == nil {
 		w.rates.due = 0
 	}
-	w.room = max(w.room, 2*edf.NewEncoder(h, 0).Need(r), 2*edf.Room(w.notes.due(end)...)/maxBacklog)
-	w.part = &part{disk: w.disk, stem: fmt.Sprintf("%s-%04d", w.name, w.parts+1), encoder: edf.NewEncoder(h, w.room)}
+	w.room = max(w.room, 2*edf.NewEncoder(h, 0).Need(r))
+	room := max(w.room, 2*edf.Room(w.notes.due(end)...)/maxBacklog)
+	w.part = &part{disk: w.disk, stem: fmt.Sprintf("%s-%04d", w.name, w.parts+1), encoder: edf.NewEncoder(h, room), room: room}
 }
 
 // commit stores what is staged. If that fails it is lost, and the next record

@@ -24,7 +24,11 @@ def read_edfio(path: str) -> tuple[Signals, Annotations]:
     edf = read(path)
     return (
         [
-            (s.label, s.sampling_frequency, s.data * TO_MICROVOLTS.get(s.physical_dimension, 1))
+            (
+                s.label,
+                s.sampling_frequency,
+                s.data * TO_MICROVOLTS.get(s.physical_dimension, 1),
+            )
             for s in edf.signals
         ],
         [(a.onset, a.duration or 0, a.text) for a in edf.annotations],
@@ -37,7 +41,10 @@ def read_mne(path: str) -> tuple[Signals, Annotations]:
     raw = mne.io.read_raw(path, verbose="error")
     scales = [1e6 if kind == "eeg" else 1 for kind in raw.get_channel_types()]
     return (
-        [(n, raw.info["sfreq"], x * k) for n, x, k in zip(raw.ch_names, raw.get_data(), scales)],
+        [
+            (n, raw.info["sfreq"], x * k)
+            for n, x, k in zip(raw.ch_names, raw.get_data(), scales)
+        ],
         [(a["onset"], a["duration"], a["description"]) for a in raw.annotations],
     )
 
@@ -51,7 +58,8 @@ def read_pyedflib(path: str) -> tuple[Signals, Annotations]:
                 (
                     edf.getLabel(i),
                     edf.getSampleFrequency(i),
-                    edf.readSignal(i) * TO_MICROVOLTS.get(edf.getPhysicalDimension(i), 1),
+                    edf.readSignal(i)
+                    * TO_MICROVOLTS.get(edf.getPhysicalDimension(i), 1),
                 )
                 for i in range(edf.signals_in_file)
             ],
@@ -61,14 +69,19 @@ def read_pyedflib(path: str) -> tuple[Signals, Annotations]:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    read = {"edfio": read_edfio, "mne": read_mne, "pyedflib": read_pyedflib}[sys.argv[1]]
+    read = {"edfio": read_edfio, "mne": read_mne, "pyedflib": read_pyedflib}[
+        sys.argv[1]
+    ]
     out = sys.stdout.buffer
     for path in sys.argv[2:]:
         signals, annotations = read(path)
         summary = {
-            "signals": [{"name": n, "rate": r, "length": len(x)} for n, r, x in signals],
+            "signals": [
+                {"name": n, "rate": r, "length": len(x)} for n, r, x in signals
+            ],
             "annotations": [
-                {"onset": float(o), "duration": float(d), "text": t} for o, d, t in annotations
+                {"onset": float(o), "duration": float(d), "text": t}
+                for o, d, t in annotations
             ],
         }
         out.write(json.dumps(summary).encode() + b"\n")

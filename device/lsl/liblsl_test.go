@@ -1,0 +1,182 @@
+package lsl
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spindle-eeg/spindle/core/testenv"
+	"github.com/spindle-eeg/spindle/device/sourcetest"
+)
+
+const isolatedVariable = "SPINDLE_TEST_ISOLATED"
+
+// isolated reports whether the test is in a network namespace with nothing but
+// loopback. If it is not, it runs the test again in one. Only there may a test
+// use the standard ports, multicast or liblsl.
+func isolated(t *testing.T) bool {
+	t.Helper()
+	if os.Getenv(isolatedVariable) != "" {
+		if interfaces, err := net.Interfaces(); err != nil || len(interfaces) != 1 || interfaces[0].Flags&net.FlagLoopback == 0 {
+			t.Fatalf("the interfaces are %v (%v)", interfaces, err)
+		}
+		testenv.Run(t, "ip", "link", "set", "lo", "up")
+		return true
+	}
+	if testing.Short() {
+		t.Skip("an emulated test cannot start itself")
+	}
+	testenv.Program(t, "ip")
+	unshare := testenv.Program(t, "unshare")
+	if out, err := exec.Command(unshare, "-rn", "true").CombinedOutput(); err != nil {
+		t.Skipf("network namespaces are not allowed: %s", out)
+	}
+	t.Parallel()
+	again := exec.CommandContext(t.Context(), unshare, "-rn", os.Args[0], "-test.v", "-test.timeout=3m", "-test.run=^"+t.Name()+"$")
+	again.Env = append(os.Environ(), isolatedVariable+"=1")
+	if out, err := again.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return false
+}
+
+// withLiblsl is isolated, for tests that need the library too.
+func withLiblsl(t *testing.T) bool {
+	const probe = "import sys, os, ctypes.util as u; sys.exit(not (os.path.exists(sys.prefix + '/lib/liblsl.so') or u.find_library('lsl')))"
+	if exec.Command(testenv.Python(t), "-c", probe).Run() != nil {
+		t.Skip("liblsl is not installed")
+	}
+	return isolated(t)
+}
+
+// allowMulticast lets loopback stand in for a network, on which this machine is 192.0.2.1.
+func allowMulticast(t *testing.T) {
+	testenv.Run(t, "ip", "link", "set", "lo", "multicast", "on")
+	testenv.Run(t, "ip", "address", "add", "192.0.2.1/24", "dev", "lo")
+	testenv.Run(t, "ip", "route", "add", "224.0.0.0/4", "dev", "lo", "src", "192.0.2.1")
+}
+
+func startSender(t *testing.T, formats ...string) {
+	sender := exec.CommandContext(t.Context(), testenv.Python(t), append([]string{"testdata/peer.py", "send"}, formats...)...)
+	in, _ := sender.StdinPipe()
+	out, _ := sender.StdoutPipe()
+	if err := sender.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { in.Close(); _ = sender.Wait() })
+	if line, _ := bufio.NewReader(out).ReadString('\n'); line != "ready\n" {
+		t.Fatalf("liblsl said %q", line)
+	}
+}
+
+func TestInletReadsLiblsl(t *testing.T) {
+	if !withLiblsl(t) {
+		return
+	}
+	formats := []string{"float32", "double64", "int32", "int16", "int8", "int64"}
+	startSender(t, append(formats, "string")...)
+	for _, name := range formats {
+		in := mustOpen(t, name)
+		got := sourcetest.Collect(t, in, 97, 16)
+		if info := in.Info(); info.Rate != 250 || !slices.Equal(info.Names(), []string{"TP9", "A&B", "Cz"}) {
+			t.Errorf("%s is %+v", name, info)
+		}
+		for i, index := range got.Indexes {
+			if v := float32(index); index != int64(i+3*(i/50)) || !slices.Equal(got.Samples[3*i:][:3], []float32{v, -1000 * v, 7}) {
+				t.Fatalf("%s: frame %d has the index %d and the values %v", name, i, index, got.Samples[3*i:][:3])
+			}
+		}
+	}
+	for name, want := range map[string]string{"string": "not samples", "eeg": "could be any of", "absent": `only "double64"`} {
+		if _, err := Open(t.Context(), name, InletOptions{Wait: time.Second}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+type received struct {
+	XML             string
+	Correction, Now float64
+	Error           int
+	Stamps          []float64
+	Samples         [][]string
+}
+
+// receive has liblsl read samples that push sends once it is connected.
+func receive(t *testing.T, name string, count int, readers func() int, push func()) (got received) {
+	go func() {
+		for t.Context().Err() == nil && readers() == 0 {
+			time.Sleep(time.Millisecond)
+		}
+		push()
+	}()
+	if err := json.Unmarshal(testenv.Run(t, testenv.Python(t), "testdata/peer.py", "receive", name, fmt.Sprint(count)), &got); err != nil {
+		t.Fatal(err)
+	}
+	// The clocks are one, so liblsl should see no offset, and stamps from the recent past.
+	if age := got.Now - got.Stamps[count-1]; got.Error != 0 || math.Abs(got.Correction) > 0.05 || age < 0 || age > 100 || !slices.IsSorted(got.Stamps) {
+		t.Errorf("liblsl got %+v", got)
+	}
+	return got
+}
+
+func TestLiblslReadsOutlet(t *testing.T) {
+	if !withLiblsl(t) {
+		return
+	}
+	signal := mustSignal(t, mustListen(t, ""), "Spindle", 2)
+	// This one takes the discovery port, so the first is found only if queries are relayed.
+	text, err := mustListen(t, "").Text("Spindle decisions")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := receive(t, "Spindle", 3, signal.Readers, func() { signal.Push(ramp(2, 0, 3)) })
+	if values := fmt.Sprint(got.Samples); values != "[[0.0000000 0.50000000] [1.0000000 1.5000000] [2.0000000 2.5000000]]" || !strings.Contains(got.XML, "<label>&lt;1&gt;</label>") {
+		t.Errorf("liblsl got %s from %s", values, got.XML)
+	}
+	long := strings.Repeat("é", 400)
+	got = receive(t, "Spindle decisions", 2, text.Readers, func() { text.Push([]byte(`{"label":"rest"}`)); text.Push([]byte(long)) })
+	if got.Samples[0][0] != `{"label":"rest"}` || got.Samples[1][0] != long {
+		t.Errorf("liblsl got %q", got.Samples)
+	}
+}
+
+func TestDiscoveryOnANetwork(t *testing.T) {
+	if !withLiblsl(t) {
+		return
+	}
+	allowMulticast(t)
+	// Bound to this address, the outlet can be found by multicast alone.
+	signal := mustSignal(t, mustListen(t, "192.0.2.1"), "Public", 1)
+	receive(t, "Public", 1, signal.Readers, func() { signal.Push(ramp(1, 0, 1)) })
+	mustOpen(t, "Public@"+LAN)
+	mustOpen(t, "Public@192.0.2.1")
+	startSender(t, "int16")
+	sourcetest.Collect(t, mustOpen(t, "int16@"+LAN), 97, 16)
+}
+
+func TestDefaultsKeepToThisMachine(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	allowMulticast(t)
+	mustSignal(t, mustListen(t, ""), "Private", 1)
+	mustOpen(t, "Private")
+	if _, err := Open(t.Context(), "Private@192.0.2.1", InletOptions{Wait: round}); err == nil {
+		t.Error("the outlet answered on the network")
+	}
+	for line := range strings.Lines(string(testenv.Run(t, "ss", "-Hlntu"))) {
+		if !strings.HasPrefix(strings.Fields(line)[4], "127.0.0.1:") {
+			t.Errorf("a socket listens at %s", line)
+		}
+	}
+}

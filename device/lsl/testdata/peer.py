@@ -1,0 +1,130 @@
+"""Drives the real liblsl. Run it only where loopback is the one interface.
+
+peer.py send FORMAT...   publishes a stream of each format until standard input closes
+peer.py receive NAME N   prints, as JSON, a stream's description and its first N samples
+"""
+
+import ctypes
+import ctypes.util
+import json
+import socket
+import sys
+import time
+from ctypes import byref, c_char_p, c_double, c_int, c_void_p
+from pathlib import Path
+from typing import Any
+
+FORMATS = {
+    "float32": 1,
+    "double64": 2,
+    "string": 3,
+    "int32": 4,
+    "int16": 5,
+    "int8": 6,
+    "int64": 7,
+}
+RATE = 250
+PATIENCE = c_double(30)
+
+if [name for _, name in socket.if_nameindex()] != ["lo"]:
+    sys.exit(
+        "liblsl multicasts: run this in a network namespace that has only loopback"
+    )
+
+beside_python = Path(sys.prefix, "lib", "liblsl.so")
+lsl = ctypes.CDLL(
+    str(beside_python) if beside_python.exists() else ctypes.util.find_library("lsl")
+)
+
+
+def call(name: str, result: Any, *arguments: Any) -> Any:
+    function = getattr(lsl, "lsl_" + name)
+    function.restype = result
+    value = function(*arguments)
+    return c_void_p(value) if result is c_void_p else value
+
+
+def publish(kind: str) -> c_void_p:
+    name = kind.encode()
+    info = call(
+        "create_streaminfo",
+        c_void_p,
+        name,
+        b"EEG",
+        3,
+        c_double(RATE),
+        FORMATS[kind],
+        name,
+    )
+    channels = call(
+        "append_child", c_void_p, call("get_desc", c_void_p, info), b"channels"
+    )
+    for label, unit in ((b"TP9", b"microvolts"), (b"A&B", b"mV"), (b"Cz", b"")):
+        channel = call("append_child", c_void_p, channels, b"channel")
+        call("append_child_value", c_void_p, channel, b"label", label)
+        call("append_child_value", c_void_p, channel, b"unit", unit)
+    outlet: c_void_p = call("create_outlet", c_void_p, info, 0, 360)
+    return outlet
+
+
+def send(kinds: list[str]) -> None:
+    """Sends frames 0 to 99, but for 50 to 52, in two chunks to each stream's first reader."""
+    outlets = [publish(kind) for kind in kinds]
+    print("ready", flush=True)
+    for kind, outlet in zip(kinds, outlets):
+        if kind == "string":
+            continue
+        call("wait_for_consumers", c_int, outlet, PATIENCE)
+        time.sleep(0.05)
+        for frames in (range(50), range(53, 100)):
+            values = [v for i in frames for v in (i, -i, 7)]
+            stamp = c_double(1000 + frames[-1] / RATE)
+            chunk = (c_double * len(values))(*values)
+            call(
+                "push_chunk_dt",
+                c_int,
+                outlet,
+                chunk,
+                ctypes.c_ulong(len(values)),
+                stamp,
+            )
+    sys.stdin.read()
+
+
+def receive(name: str, count: int) -> None:
+    found, error = c_void_p(), c_int()
+    query = f"name='{name}' and channel_count>0".encode()
+    if call("resolve_bypred", c_int, byref(found), 1, query, 1, PATIENCE) != 1:
+        sys.exit(f"{name} was not found")
+    inlet = call("create_inlet", c_void_p, found, 360, 0, 1)
+    full = call("get_fullinfo", c_void_p, inlet, PATIENCE, byref(error))
+    sample = (c_char_p * call("get_channel_count", c_int, full))()
+    stamps, samples = [], []
+    for _ in range(count):
+        stamps.append(
+            call(
+                "pull_sample_str",
+                c_double,
+                inlet,
+                sample,
+                len(sample),
+                PATIENCE,
+                byref(error),
+            )
+        )
+        samples.append([(value or b"").decode() for value in sample])
+    result = {
+        "xml": call("get_xml", c_char_p, full).decode(),
+        "correction": call("time_correction", c_double, inlet, PATIENCE, byref(error)),
+        "now": call("local_clock", c_double),
+        "error": error.value,
+        "stamps": stamps,
+        "samples": samples,
+    }
+    print(json.dumps(result))
+
+
+if sys.argv[1] == "send":
+    send(sys.argv[2:])
+else:
+    receive(sys.argv[2], int(sys.argv[3]))
