@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -33,8 +34,9 @@ func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format Fo
 	}
 	annotations := f.annotationsFor(signals)
 	e := NewEncoder(h, maxStampSize+shareOfRoom(annotations, h.Records))
-	buffer, err := e.Header(h.Records)
-	if err != nil {
+	c := newCopier(f, format, w)
+	var err error
+	if c.out, err = e.Header(h.Records); err != nil {
 		return h, err
 	}
 	for _, s := range f.stretches {
@@ -43,16 +45,16 @@ func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format Fo
 				return h, err
 			}
 			for i := range copies {
-				if err := copies[i].copyRecord(w, &buffer, s.record+r); err != nil {
+				if err := c.copy(copies[i], s.record+r); err != nil {
 					return h, err
 				}
 			}
-			end := len(buffer) + e.room
-			buffer = appendTAL(buffer, e.origin+ticks(s.onset)+r*ticks(h.RecordDuration), 0, "")
-			buffer, annotations = e.appendAnnotations(buffer, end, annotations)
+			end := len(c.out) + e.room
+			c.out = appendTAL(c.out, e.origin+ticks(s.onset)+r*ticks(h.RecordDuration), 0, "")
+			c.out, annotations = e.appendAnnotations(c.out, end, annotations)
 		}
 	}
-	return h, drain(w, &buffer, true)
+	return h, drain(w, &c.out, true)
 }
 
 // annotationsFor returns the annotations, with lead-off marks counting the given signals.
@@ -66,22 +68,17 @@ func (f *File) annotationsFor(signals []int) []device.Annotation {
 	return annotations
 }
 
-// A signalCopy moves one signal from a file's records to another's.
+// A signalCopy is how one signal moves from a file's records to another's.
 type signalCopy struct {
-	file   *File
-	place  extent
-	to     Signal
-	format Format
+	place extent
+	to    Signal
 	// recount is nil if counts are kept.
 	recount func(int32) int32
-	raw     []byte
-	counts  []int32
 }
 
 func (f *File) planCopy(ctx context.Context, signal int, format Format) (signalCopy, error) {
 	from := f.Signals[signal]
-	n := min(from.PerRecord, 1024)
-	c := signalCopy{file: f, place: f.places[signal], to: from, format: format, raw: make([]byte, n*int(f.Format)), counts: make([]int32, n)}
+	c := signalCopy{place: f.places[signal], to: from}
 	switch {
 	case f.Format.isStatus(from) && from.Scale == unscaled(BDF) && format == EDF:
 		// Only the trigger inputs fit, and they must stay exact.
@@ -110,26 +107,50 @@ func (f *File) planCopy(ctx context.Context, signal int, format Format) (signalC
 	return c, nil
 }
 
-func (c *signalCopy) copyRecord(w io.Writer, buffer *[]byte, record int64) error {
-	width := int(c.file.Format)
-	for done := int64(0); done < c.place.size; done += int64(len(c.raw)) {
-		raw := c.raw[:min(int64(len(c.raw)), c.place.size-done)]
-		if err := c.file.readAt(raw, c.file.recordOffset(record)+c.place.offset+done); err != nil {
-			return err
-		}
-		counts := c.counts[:len(raw)/width]
-		for i := range counts {
-			counts[i] = int32(int8(raw[i*width+width-1]))<<(8*width-8) | int32(raw[i*width+width-2])<<(8*width-16) | int32(raw[i*width])
-			if c.recount != nil {
-				counts[i] = c.recount(counts[i])
+// A copier holds the buffers that all signals of an Export pass through.
+type copier struct {
+	file   *File
+	format Format
+	w      io.Writer
+	in     []byte // bytes of the file, from inFrom to inTo
+	out    []byte
+
+	inFrom, inTo int64
+	layout       kernel.Signals
+	values       [1024]float32
+	counts       [1024]int32
+}
+
+func newCopier(f *File, format Format, w io.Writer) *copier {
+	return &copier{
+		file: f, format: format, w: w, in: make([]byte, bufferSize+kernel.UnpackSlack),
+		layout: kernel.Signals{Width: int(f.Format), Starts: []int{0}, Steps: []float64{0}, Zeros: []float64{0}},
+	}
+}
+
+// copy writes one signal's part of a record.
+func (c *copier) copy(s signalCopy, record int64) error {
+	at, width := c.file.recordOffset(record)+s.place.offset, int64(c.file.Format)
+	for end := at + s.place.size; at < end; {
+		counts := c.counts[:min(int64(len(c.counts)), (end-at)/width)]
+		size := int64(len(counts)) * width
+		if at < c.inFrom || at+size > c.inTo {
+			c.inFrom, c.inTo = at, min(at+bufferSize, c.file.recordOffset(c.file.Records))
+			if err := c.file.readAt(c.in[:c.inTo-at], at); err != nil {
+				return err
 			}
 		}
-		at, size := len(*buffer), len(counts)*int(c.format)
-		*buffer = slices.Grow(*buffer, size)[:at+size]
-		encodeSignal((*buffer)[at:], counts, 1, c.format)
-		if err := drain(w, buffer, false); err != nil {
+		kernel.Unpack(c.values[:len(counts)], counts, c.in[at-c.inFrom:], &c.layout)
+		for i := 0; s.recount != nil && i < len(counts); i++ {
+			counts[i] = s.recount(counts[i])
+		}
+		used, more := len(c.out), len(counts)*int(c.format)
+		c.out = slices.Grow(c.out, more)[:used+more]
+		encodeSignal(c.out[used:], counts, 1, c.format)
+		if err := drain(c.w, &c.out, false); err != nil {
 			return err
 		}
+		at += size
 	}
 	return nil
 }

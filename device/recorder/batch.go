@@ -5,12 +5,12 @@ import "github.com/spindle-eeg/spindle/device"
 // The size of the queue. Pages that a healthy disk never lets it reach stay untouched.
 const (
 	stallSeconds   = 20
-	minCounts      = 1 << 18
+	minCounts      = 1 << 17
 	maxCounts      = 1 << 25
-	maxSpans       = 1 << 14
-	maxAnnotations = 1 << 12
-	logQueueSize   = 1 << 20
-	maxLogLines    = 1 << 14
+	maxSpans       = 1 << 12
+	maxAnnotations = 1 << 11
+	logQueueSize   = 1 << 19
+	maxLogLines    = 1 << 12
 )
 
 // A batch is the input that gathered while the disk was busy with the last.

@@ -43,11 +43,12 @@ type writer struct {
 	room   int
 	ending bool
 
-	part     *part // nil at first and after a failure
-	parts    int   // that were named
-	staged   int64 // real frames
-	end      int64 // of the last record
-	fault    error // that ended the last part
+	part     *part  // nil at first and after a failure
+	spare    []byte // the last part's buffer
+	parts    int    // that were named
+	staged   int64  // real frames
+	end      int64  // of the last record
+	fault    error  // that ended the last part
 	logFault error
 	unsealed []*part // that could not be closed
 }
@@ -160,7 +161,7 @@ func (w *writer) beginPart(r *edf.Record, end float64) {
 	}
 	w.room = max(w.room, 2*edf.NewEncoder(h, 0).Need(r))
 	room := max(w.room, 2*edf.Room(w.notes.due(end)...)/maxBacklog)
-	w.part = &part{disk: w.disk, stem: fmt.Sprintf("%s-%04d", w.name, w.parts+1), encoder: edf.NewEncoder(h, room), room: room}
+	w.part = &part{disk: w.disk, stem: fmt.Sprintf("%s-%04d", w.name, w.parts+1), encoder: edf.NewEncoder(h, room), room: room, staged: w.spare[:0]}
 }
 
 // commit stores what is staged. If that fails it is lost, and the next record
@@ -215,7 +216,7 @@ func (w *writer) release() {
 	if w.part.close() != nil {
 		w.unsealed = append(w.unsealed, &part{stem: w.part.stem, logSize: w.part.logSize})
 	}
-	w.part = nil
+	w.part, w.spare = nil, w.part.staged
 }
 
 // sealLeftovers tries again to close the parts that a failing disk left open.
