@@ -1,0 +1,224 @@
+package data
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+func (it *item) isFeatures() bool { return it.file.Matrix != nil && !it.file.Matrix.Windows }
+
+func (l *loader) assemble(items []*item) (*dataset.Set, error) {
+	set := &dataset.Set{Classes: l.classes}
+	if i := slices.IndexFunc(items, func(it *item) bool { return it.isFeatures() != items[0].isFeatures() }); i >= 0 {
+		features, signal := items[0], items[i]
+		if signal.isFeatures() {
+			features, signal = signal, features
+		}
+		return nil, fmt.Errorf("%s is a table of features and %s is a recording, and one model cannot take both", features.paths[0], signal.paths[0])
+	}
+	var err error
+	if items[0].isFeatures() {
+		set.Table, err = l.table(items)
+	} else {
+		set.Recordings, err = l.recordings(items)
+	}
+	if err == nil && len(set.Recordings) == 0 && (set.Table == nil || set.Table.Rows() == 0) {
+		err = errors.New("no labelled data are left once the BAD_ stretches and the labels that --class does not name are dropped")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return set, nil
+}
+
+func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
+	var recordings []dataset.Recording
+	for _, it := range items {
+		if it.file.Matrix != nil {
+			windows, err := l.windows(it)
+			if err != nil {
+				return nil, err
+			}
+			recordings = append(recordings, windows...)
+			continue
+		}
+		signal := it.file.Signal
+		recording := dataset.Recording{Name: it.paths[0], Group: it.group, Layout: signal.Info.Layout(), Play: player(signal)}
+		if l.Labels != nil {
+			if recording.Spans = l.spans(it); recording.Spans == nil {
+				l.noteUnlabelled(it)
+				continue
+			}
+			// Binary files are read about as fast as memory.
+			if it.file.Units == nil {
+				recording.Play = l.cache.wrap(recording.Play)
+			}
+		}
+		recordings = append(recordings, recording)
+	}
+	return recordings, nil
+}
+
+// noteUnlabelled is silent about what --class was asked to drop.
+func (l *loader) noteUnlabelled(it *item) {
+	if it.label == "" && len(it.ownLabels()) == 0 {
+		l.notes.add(it.paths[0], it.paths[0]+" has no labels, and is left out")
+	}
+}
+
+// rowClasses returns the class of each row of a table.
+func (l *loader) rowClasses(it *item) []int {
+	m := it.file.Matrix
+	classes := slices.Repeat([]int{l.classIndex(it.label)}, m.Rows())
+	if l.Labels == nil || it.label != "" {
+		return classes
+	}
+	l.noteUnlabelled(it)
+	known, blank := map[string]int{}, 0
+	for row, label := range m.Labels {
+		class, ok := known[label]
+		if !ok {
+			class = l.classIndex(label)
+			known[label] = class
+		}
+		if classes[row] = class; label == "" {
+			blank++
+		}
+	}
+	if blank > 0 {
+		l.notes.add(it.paths[0], fmt.Sprintf("%s: %d rows have no label, and are left out", it.paths[0], blank))
+	}
+	return classes
+}
+
+// windows makes each row of a table a recording of one window.
+func (l *loader) windows(it *item) ([]dataset.Recording, error) {
+	m := it.file.Matrix
+	groups, err := l.rowGroups(it)
+	if err != nil {
+		return nil, err
+	}
+	if l.Labels != nil && groups == nil && l.Model == nil {
+		l.notes.add(it.paths[0], it.paths[0]+" does not say which recording each row was cut from, so validation may flatter the model")
+	}
+	recordings, gapped := make([]dataset.Recording, 0, m.Rows()), 0
+	for row, class := range l.rowClasses(it) {
+		samples := m.X[row*m.Width:][:m.Width]
+		if slices.ContainsFunc(samples, func(v float32) bool { return v-v != 0 }) {
+			gapped++
+			continue
+		}
+		recording := dataset.Recording{
+			Name: fmt.Sprint(it.paths[0], "#", row+1), Group: it.rowGroup(groups, row), Precut: true,
+			Layout: dataset.Layout{Rate: m.Rate, Channels: 1},
+			Play: func(ctx context.Context, yield func(dataset.Chunk) error) error {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				return yield(dataset.Chunk{Samples: samples})
+			},
+		}
+		if class != dataset.Unlabelled {
+			recording.Spans = []dataset.Span{{End: math.Inf(1), Class: class}}
+		} else if l.Labels != nil {
+			continue
+		}
+		recordings = append(recordings, recording)
+	}
+	if gapped == m.Rows() {
+		return nil, fmt.Errorf("%s: every row has an empty cell or NaN", it.paths[0])
+	} else if gapped > 0 {
+		l.notes.add(it.paths[0], fmt.Sprintf("%s: %d rows have an empty cell or NaN, and are left out", it.paths[0], gapped))
+	}
+	return recordings, nil
+}
+
+// table puts the items' rows end to end.
+func (l *loader) table(items []*item) (*dataset.Table, error) {
+	width, err := l.tableWidth(items)
+	if err != nil {
+		return nil, err
+	}
+	t := &dataset.Table{Width: width}
+	grouped := l.groupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.file.Matrix.Groups != nil || it.copyOf != nil })
+	numbers := map[string]int{}
+	for _, it := range items {
+		m := it.file.Matrix
+		groups, err := l.rowGroups(it)
+		if err != nil {
+			return nil, err
+		}
+		if err := alignColumns(m, items[0].file.Matrix); err != nil {
+			return nil, fmt.Errorf("%s has other columns than %s: %w", it.paths[0], items[0].paths[0], err)
+		}
+		if t.X == nil && m.Width == width {
+			t.X = m.X[:0] // rows only move up, so the first file's need no second copy
+		}
+		before := t.Rows()
+		for row, class := range l.rowClasses(it) {
+			if class == dataset.Unlabelled && l.Labels != nil {
+				continue
+			}
+			t.X = append(append(t.X, m.X[row*m.Width:][:m.Width]...), make([]float32, width-m.Width)...)
+			t.Y = append(t.Y, class)
+			if grouped && l.Labels != nil {
+				group := it.rowGroup(groups, row)
+				if _, known := numbers[group]; !known {
+					numbers[group] = len(numbers)
+				}
+				t.Groups = append(t.Groups, numbers[group])
+			}
+		}
+		t.Parts = append(t.Parts, dataset.Part{Name: it.paths[0], Rows: t.Rows() - before})
+	}
+	return t, nil
+}
+
+// tableWidth is the width of every item, once sparse ones are padded with zeros.
+func (l *loader) tableWidth(items []*item) (int, error) {
+	widest, rows := items[0], int64(0)
+	for _, it := range items {
+		if rows += int64(it.file.Matrix.Rows()); it.file.Matrix.Width > widest.file.Matrix.Width {
+			widest = it
+		}
+	}
+	width, other := widest.file.Matrix.Width, widest.paths[0]
+	if l.Model != nil && l.Model.Width > 0 {
+		width, other = l.Model.Width, "the model"
+	}
+	for _, it := range items {
+		if m := it.file.Matrix; m.Width > width || m.Width < width && !m.Sparse {
+			return 0, fmt.Errorf("%s has %d features in a row, and %s has %d", it.paths[0], m.Width, other, width)
+		}
+	}
+	if rows*int64(width) > table.MaxValues {
+		return 0, fmt.Errorf("the tables have %d rows of %d features, and the limit is %d values", rows, width, table.MaxValues)
+	}
+	return width, nil
+}
+
+// alignColumns puts m's columns in the order that they have in first.
+func alignColumns(m, first *table.Matrix) error {
+	if m.Names == nil || first.Names == nil || slices.Equal(m.Names, first.Names) {
+		return nil
+	}
+	order, err := pipeline.MatchChannels(first.Names, m.Names)
+	if err != nil {
+		return err
+	}
+	old := make([]float32, m.Width)
+	for row := range slices.Chunk(m.X, m.Width) {
+		copy(old, row)
+		for c, from := range order {
+			row[c] = old[from]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package data
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// isBad follows MNE, which ignores the prefix's case.
+func isBad(a device.Annotation) bool {
+	return len(a.Text) >= len(device.BadPrefix) && strings.EqualFold(a.Text[:len(device.BadPrefix)], device.BadPrefix)
+}
+
+func isLabel(a device.Annotation) bool { return a.IsLabel() && !isBad(a) }
+
+// spans returns the labelled stretches of a recording, less those marked bad.
+func (l *loader) spans(it *item) []dataset.Span {
+	annotations := it.file.Signal.Annotations
+	var spans []dataset.Span
+	if it.label == "" {
+		spans = l.annotatedSpans(annotations)
+	} else if class := l.classIndex(it.label); class != dataset.Unlabelled {
+		spans = []dataset.Span{{End: math.Inf(1), Class: class}}
+	}
+	return withoutBad(spans, annotations)
+}
+
+func (l *loader) classIndex(label string) int {
+	return slices.Index(l.classes, l.class(label)) // -1 is dataset.Unlabelled
+}
+
+// annotatedSpans takes annotations in order of onset. A marker lasts until the
+// next label begins, even one that --class drops.
+func (l *loader) annotatedSpans(annotations []device.Annotation) []dataset.Span {
+	labels := slices.DeleteFunc(slices.Clone(annotations), func(a device.Annotation) bool { return !isLabel(a) })
+	classOf := func(a device.Annotation) int { return l.classIndex(table.Label(a.Text)) }
+	// Where every label has a duration, --epoch can only be meant for their onsets.
+	hasMarkers := slices.ContainsFunc(labels, func(a device.Annotation) bool { return a.Duration == 0 && classOf(a) != dataset.Unlabelled })
+	var spans []dataset.Span
+	for _, a := range labels {
+		span := dataset.Span{Start: a.Onset, End: a.Onset + a.Duration, Class: classOf(a)}
+		switch {
+		case l.epoch != nil && (a.Duration == 0 || !hasMarkers):
+			span.Start, span.End = a.Onset+l.epoch[0], a.Onset+l.epoch[1]
+		case a.Duration == 0:
+			span.End = math.Inf(1)
+			if next := sort.Search(len(labels), func(i int) bool { return labels[i].Onset > a.Onset }); next < len(labels) {
+				span.End = labels[next].Onset
+			}
+		}
+		if span.Start = max(span.Start, 0); span.Class != dataset.Unlabelled && span.End > span.Start {
+			spans = append(spans, span)
+		}
+	}
+	return spans
+}
+
+// withoutBad cuts the bad stretches out of spans, and orders what is left. A bad
+// instant divides a span, so that no window holds it.
+func withoutBad(spans []dataset.Span, annotations []device.Annotation) []dataset.Span {
+	var bad []dataset.Span
+	for _, a := range annotations {
+		if last := len(bad) - 1; isBad(a) && last >= 0 && a.Onset <= bad[last].End {
+			bad[last].End = max(bad[last].End, a.Onset+a.Duration)
+		} else if isBad(a) {
+			bad = append(bad, dataset.Span{Start: a.Onset, End: a.Onset + a.Duration})
+		}
+	}
+	var kept []dataset.Span
+	for _, span := range spans {
+		i := sort.Search(len(bad), func(i int) bool { return bad[i].End > span.Start })
+		for ; i < len(bad) && bad[i].Start < span.End; i++ {
+			if bad[i].Start > span.Start {
+				kept = append(kept, dataset.Span{Start: span.Start, End: bad[i].Start, Class: span.Class})
+			}
+			span.Start = bad[i].End
+		}
+		if span.End > span.Start {
+			kept = append(kept, span)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b dataset.Span) int { return cmp.Compare(a.Start, b.Start) })
+	return slices.Compact(kept)
+}

@@ -1,0 +1,196 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// An edfSet is the open files of one recording.
+type edfSet struct {
+	files  []*edf.File
+	joined *edf.Recording
+	// unpacked holds the temporary copies of gzipped files.
+	unpacked []*os.File
+}
+
+func openEDFSet(paths []string) (*edfSet, error) {
+	set := &edfSet{}
+	var err error
+	for _, path := range paths {
+		if err = set.add(path); err != nil {
+			break
+		}
+	}
+	if err == nil && set.files[0].Run != "" {
+		set.joined, err = edf.Join(set.files)
+	}
+	if err != nil {
+		set.Close()
+		return nil, err
+	}
+	return set, nil
+}
+
+func (s *edfSet) add(path string) error {
+	in, err := table.OpenInput(path)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	var file *edf.File
+	if in.Packed {
+		file, err = s.unpack(in, path)
+	} else {
+		file, err = edf.Open(path)
+	}
+	if err == nil {
+		s.files = append(s.files, file)
+	}
+	return err
+}
+
+// unpack copies a gzipped file to one without a name, since EDF is read out of order.
+func (s *edfSet) unpack(in io.Reader, path string) (*edf.File, error) {
+	copied, err := os.CreateTemp("", "spindle-")
+	if err != nil {
+		return nil, err
+	}
+	s.unpacked = append(s.unpacked, copied)
+	if err := os.Remove(copied.Name()); err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(copied, in)
+	if err != nil {
+		return nil, err
+	}
+	return edf.NewFile(copied, size, path)
+}
+
+func (s *edfSet) Close() (err error) {
+	for _, file := range s.files {
+		err = errors.Join(err, file.Close())
+	}
+	for _, file := range s.unpacked {
+		file.Close()
+	}
+	return err
+}
+
+func (s *edfSet) source(signals []int) (*edf.Source, error) {
+	if s.joined != nil {
+		return s.joined.Source(signals)
+	}
+	return s.files[0].Source(signals)
+}
+
+func (s *edfSet) annotations() []device.Annotation {
+	if s.joined != nil {
+		return s.joined.Annotations
+	}
+	return byOnset(slices.Concat(s.files[0].Annotations, s.files[0].Triggers))
+}
+
+func byOnset(annotations []device.Annotation) []device.Annotation {
+	slices.SortStableFunc(annotations, func(a, b device.Annotation) int { return cmp.Compare(a.Onset, b.Onset) })
+	return annotations
+}
+
+// An edfSource owns its files, so that thousands of recordings need not stay open.
+type edfSource struct {
+	*edf.Source
+	set *edfSet
+}
+
+func (s edfSource) Close() error { return s.set.Close() }
+
+func loadEDF(paths []string, opts Options) (*File, error) {
+	set, err := openEDFSet(paths)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	for _, part := range set.files {
+		for _, warning := range part.Warnings {
+			opts.Warnf("%s: %s", part.Name, warning)
+		}
+	}
+	header := &set.files[0].Header
+	file := &File{Paths: paths, Run: header.Run, Units: map[string]string{}}
+	file.Format = header.Format.String()
+	picks, err := pickSignals(header, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", paths[0], err)
+	}
+	if file.Signal, err = set.signal(paths, picks); err != nil {
+		return nil, err
+	}
+	file.Signal.Annotations = set.annotations()
+	for _, group := range header.Groups() {
+		group = slices.DeleteFunc(group, func(i int) bool { return slices.Contains(picks, i) })
+		if len(group) == 0 {
+			continue
+		}
+		other, err := set.signal(paths, group)
+		if err != nil {
+			return nil, err
+		}
+		file.Others = append(file.Others, other)
+		file.Signal.Unused = append(file.Signal.Unused, other.Info.Names()...)
+	}
+	for _, signal := range header.Signals {
+		if !signal.Voltage() {
+			file.Units[signal.Name] = signal.Unit
+		}
+	}
+	return file, nil
+}
+
+func (s *edfSet) signal(paths []string, picks []int) (*table.Signal, error) {
+	if len(picks) == 0 {
+		return &table.Signal{Info: device.Info{Name: paths[0], Start: s.files[0].Start}}, nil
+	}
+	source, err := s.source(picks)
+	if err != nil {
+		return nil, err
+	}
+	return &table.Signal{Info: source.Info(), Open: func() (device.Source, error) {
+		set, err := openEDFSet(paths)
+		if err != nil {
+			return nil, err
+		}
+		source, err := set.source(picks)
+		if err != nil {
+			set.Close()
+			return nil, err
+		}
+		return edfSource{source, set}, nil
+	}}, nil
+}
+
+// pickSignals returns the signals that the user asked for, or those that a model
+// needs, or else the ones likeliest to be the EEG.
+func pickSignals(header *edf.Header, opts Options) ([]int, error) {
+	if len(header.Signals) == 0 {
+		return nil, nil
+	}
+	var names []string
+	for _, signal := range header.Signals {
+		names = append(names, signal.Name)
+	}
+	if len(opts.Channels) > 0 {
+		return table.Pick(opts.Channels, names, len(names))
+	}
+	if picks, err := pipeline.MatchChannels(opts.Prefer, names); err == nil && len(picks) > 0 {
+		return picks, nil
+	}
+	return header.Main(), nil
+}

@@ -1,0 +1,108 @@
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// List returns the files in and under a folder, in order of name. It follows
+// links, once each, and leaves out what is hidden or temporary.
+func List(folder string) ([]string, error) {
+	return list(folder, map[string]bool{})
+}
+
+func list(folder string, seen map[string]bool) ([]string, error) {
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err != nil || seen[resolved] {
+		return nil, err
+	}
+	seen[resolved] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if name[0] == '.' || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, "~") || name == "__MACOSX" {
+			continue
+		}
+		path := filepath.Join(folder, name)
+		stat, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%w; remove the broken link, or name the files", err)
+		case stat.IsDir():
+			below, err := list(path, seen)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, below...)
+		case stat.Mode().IsRegular():
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+// IsCompanion reports whether a file that was found in a folder describes data
+// rather than holding it: notes, logs, models, and labels kept beside samples.
+func IsCompanion(path string) bool {
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	if slices.Contains([]string{".md", ".rst", ".json", ".jsonl", ".log", ".html", ".pdf", ".toml", ".yaml", ".yml", ".ini", ".xml",
+		".py", ".m", ".r", ".sh", ".go", ".ipynb", ".safetensors", ".onnx", ".model", ".range", ".zip", ".docx", ".png", ".jpg", ".svg"}, filepath.Ext(name)) {
+		return true
+	}
+	for _, prefix := range []string{"readme", "license", "licence", "changes", "sha256sums", "md5sums", "participants"} {
+		if strings.HasPrefix(stem, prefix) {
+			return true
+		}
+	}
+	for _, suffix := range []string{"_events", "_channels", "_electrodes", "_scans", "_sessions", "-summary", "hypnogram", "_intervalmarker"} {
+		if strings.HasSuffix("_"+stem, suffix) && (suffix != "_events" || filepath.Ext(name) == ".tsv" || filepath.Ext(name) == ".csv") {
+			return true
+		}
+	}
+	return IsLabelFile(path)
+}
+
+// Runs sorts paths into recordings. Each has one path, or the rotated files of
+// one run. A file that cannot be read stands alone, for Load to say why.
+func Runs(paths []string) [][]string {
+	var recordings [][]string
+	places, firsts := map[string]int{}, map[string]int64{}
+	for _, path := range paths {
+		run, first := runOf(path)
+		// A copy of a part is no further part.
+		place, known := places[run]
+		if known && !slices.ContainsFunc(recordings[place], func(part string) bool { return firsts[part] == first }) {
+			recordings[place] = append(recordings[place], path)
+		} else if recordings = append(recordings, []string{path}); run != "" && !known {
+			places[run] = len(recordings) - 1
+		}
+		firsts[path] = first
+	}
+	for _, parts := range recordings {
+		slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(firsts[a], firsts[b]) })
+	}
+	return recordings
+}
+
+func runOf(path string) (run string, first int64) {
+	if format, err := table.Sniff(path); err != nil || format != table.EDF {
+		return "", 0
+	}
+	var set edfSet
+	defer set.Close()
+	if set.add(path) != nil {
+		return "", 0
+	}
+	return set.files[0].Run, set.files[0].First
+}

@@ -1,0 +1,99 @@
+package files
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// twins pairs a word in the name of a file of features with the word that stands
+// in its place in the name of their labels.
+var twins = [][2]string{
+	{"images", "labels"}, {"features", "labels"}, {"data", "labels"}, {"X", "y"}, {"x", "y"}, {"X", "Y"},
+	{"X", "labels"}, {"x", "labels"}, {"features", "y"}, {"features", "targets"}, {"data", "target"}, {"embeddings", "labels"},
+}
+
+var labelSuffixes = []string{".labels", "_labels", "-labels", "_y"}
+
+// addRowLabels looks beside a table without labels for a file of them.
+func addRowLabels(m *table.Matrix, path string) (err error) {
+	if m.Labels != nil {
+		return nil
+	}
+	for _, name := range labelNames(filepath.Base(path)) {
+		if found := existing(filepath.Dir(path), name); found != "" {
+			m.Labels, err = table.ReadLabels(found, m.Rows())
+			break
+		}
+	}
+	return err
+}
+
+// labelNames lists what the labels of a file of features may be called, best first.
+func labelNames(name string) []string {
+	name = strings.TrimSuffix(name, ".gz")
+	extension := filepath.Ext(name)
+	var stems, names []string
+	for _, suffix := range labelSuffixes {
+		stems = append(stems, strings.TrimSuffix(name, extension)+suffix)
+	}
+	for _, twin := range twins {
+		if other, found := replaceWord(name, twin[0], twin[1]); found {
+			names = append(names, strings.Replace(other, "idx3", "idx1", 1))
+			stems = append(stems, strings.TrimSuffix(other, extension))
+		}
+	}
+	for _, stem := range stems {
+		names = append(names, stem+extension, stem+".npy", stem+".csv", stem+".txt")
+	}
+	return names
+}
+
+// IsLabelFile reports whether path holds the labels of a file beside it.
+func IsLabelFile(path string) bool {
+	name := strings.TrimSuffix(filepath.Base(path), ".gz")
+	extension := filepath.Ext(name)
+	var stems []string
+	for _, suffix := range labelSuffixes {
+		if stem, found := strings.CutSuffix(strings.TrimSuffix(name, extension), suffix); found {
+			stems = append(stems, stem)
+		}
+	}
+	for _, twin := range twins {
+		if other, found := replaceWord(name, twin[1], twin[0]); found {
+			other = strings.Replace(other, "idx1", "idx3", 1)
+			stems = append(stems, other, strings.TrimSuffix(other, extension))
+		}
+	}
+	return slices.ContainsFunc(stems, func(stem string) bool {
+		return existing(filepath.Dir(path), stem, stem+extension, stem+".npy", stem+".csv") != ""
+	})
+}
+
+// replaceWord replaces a whole word of a file's name.
+func replaceWord(name, old, replacement string) (string, bool) {
+	const separators = "-_. "
+	for i := range len(name) {
+		rest, found := strings.CutPrefix(name[i:], old)
+		if found && (i == 0 || strings.Contains(separators, name[i-1:i])) && (rest == "" || strings.Contains(separators, rest[:1])) {
+			return name[:i] + replacement + rest, true
+		}
+	}
+	return "", false
+}
+
+// existing returns the path of the first of the names that is a file in the
+// folder, gzipped or not, or "".
+func existing(folder string, names ...string) string {
+	for _, name := range names {
+		for _, path := range []string{filepath.Join(folder, name), filepath.Join(folder, name+".gz")} {
+			if stat, err := os.Stat(path); err == nil && stat.Mode().IsRegular() {
+				return path
+			}
+		}
+	}
+	return ""
+}

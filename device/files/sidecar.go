@@ -1,0 +1,202 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// addSidecars gives a recording the labels that a file beside it holds.
+func addSidecars(signal *table.Signal, path string, opts Options) error {
+	sidecar := findSidecar(path)
+	if sidecar == "" {
+		return nil
+	}
+	return Relabel(signal, sidecar, opts)
+}
+
+// Relabel replaces a recording's labels with those of a BIDS events table, an EDF
+// file of annotations, or a CHB-MIT summary. Such a file is the later word on the
+// recording, and often repeats its markers under better names.
+func Relabel(signal *table.Signal, path string, opts Options) error {
+	format, err := table.Sniff(path)
+	if err != nil {
+		return err
+	}
+	var labels []device.Annotation
+	switch {
+	case format == table.EDF:
+		labels, err = readHypnogram(path, signal.Info, opts)
+	case strings.HasSuffix(path, summarySuffix):
+		labels, err = readSummary(path, signal.Info.Name)
+	default:
+		labels, err = readEvents(path)
+	}
+	if len(labels) > 0 {
+		kept := slices.DeleteFunc(slices.Clone(signal.Annotations), device.Annotation.IsLabel)
+		signal.Annotations = byOnset(append(kept, labels...))
+	}
+	return err
+}
+
+// findSidecar returns the path of a recording's labels, or "".
+func findSidecar(path string) string {
+	folder, name := filepath.Split(strings.TrimSuffix(path, ".gz"))
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	bids := strings.TrimSuffix(strings.TrimSuffix(stem, "_eeg"), "_ieeg")
+	night := strings.TrimSuffix(stem, "-PSG")
+	if found := existing(folder, bids+"_events.tsv", stem+"_events.tsv", stem+".events.tsv", stem+"_events.csv", night+"-Hypnogram.edf"); found != "" {
+		return found
+	}
+	if subject, _, found := strings.Cut(stem, "_"); found {
+		if found := existing(folder, subject+summarySuffix, strings.TrimRight(subject, "abc")+summarySuffix); found != "" {
+			return found
+		}
+	}
+	if night == stem && existing(folder, "events.tsv") == "" {
+		return ""
+	}
+	entries, _ := os.ReadDir(filepath.Clean(folder)) // an unlisted folder has no sidecars
+	recordings := 0
+	for _, entry := range entries {
+		// Sleep-EDF puts the scorer's letter in place of the last character of the night.
+		other, found := strings.CutSuffix(strings.TrimSuffix(entry.Name(), ".gz"), "-Hypnogram.edf")
+		if found && len(other) == len(night) && len(night) > 6 && other[:len(other)-1] == night[:len(night)-1] {
+			return filepath.Join(folder, entry.Name())
+		}
+		if !entry.IsDir() && entry.Name()[0] != '.' && !IsCompanion(filepath.Join(folder, entry.Name())) {
+			recordings++
+		}
+	}
+	if recordings > 1 {
+		return ""
+	}
+	return existing(folder, "events.tsv")
+}
+
+// readHypnogram moves the annotations onto the recording's clock.
+func readHypnogram(path string, recording device.Info, opts Options) ([]device.Annotation, error) {
+	set, err := openEDFSet([]string{path})
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	labels, start := set.annotations(), set.files[0].Start
+	if start.IsZero() || recording.Start.IsZero() {
+		return labels, nil
+	}
+	shift := start.Sub(recording.Start)
+	if shift.Abs() > 24*time.Hour {
+		opts.Warnf("%s and %s start on different days; taking them to start together", path, recording.Name)
+		return labels, nil
+	}
+	for i := range labels {
+		labels[i].Onset += shift.Seconds()
+	}
+	return labels, nil
+}
+
+// eventColumns may hold an event's name in a BIDS table, best first.
+var eventColumns = []string{"trial_type", "eventtype", "event_type", "label", "description", "stage", "value", "type", "event"}
+
+func readEvents(path string) ([]device.Annotation, error) {
+	var events []device.Annotation
+	var header []string
+	cell := func(cells []string, name string) string {
+		if c := slices.Index(header, name); c >= 0 && c < len(cells) && !strings.EqualFold(cells[c], "n/a") {
+			return cells[c]
+		}
+		return ""
+	}
+	err := table.ReadRecords(path, 0, func(cells []string) (err error) {
+		if !slices.Contains(header, "onset") {
+			header = header[:0]
+			for _, name := range cells {
+				header = append(header, strings.ReplaceAll(strings.ToLower(name), " ", "_"))
+			}
+			return nil
+		}
+		if cell(cells, "onset") == "" {
+			return nil
+		}
+		var event device.Annotation
+		for _, name := range slices.Backward(eventColumns) {
+			if text := cell(cells, name); text != "" {
+				event.Text = table.Label(text)
+			}
+		}
+		if event.Onset, err = parseSeconds(cell(cells, "onset")); err != nil {
+			return err
+		}
+		if event.Duration, err = parseSeconds(cell(cells, "duration")); err != nil || event.Duration < 0 {
+			return fmt.Errorf("%q is not a duration in seconds", cell(cells, "duration"))
+		}
+		if events = append(events, event); len(events) > table.MaxEvents {
+			return fmt.Errorf("more events than the limit of %d", table.MaxEvents)
+		}
+		return nil
+	})
+	if err == nil && !slices.Contains(header, "onset") {
+		err = fmt.Errorf("%s is not a table of events: it has no column called onset", path)
+	}
+	return slices.DeleteFunc(events, func(a device.Annotation) bool { return a.Text == "" }), err
+}
+
+func parseSeconds(text string) (float64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	seconds, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil || !(math.Abs(seconds) < 1e12) {
+		return 0, fmt.Errorf("%q is not a time in seconds", text)
+	}
+	return seconds, nil
+}
+
+const summarySuffix = "-summary.txt"
+
+// readSummary labels a recording's seizures, and all the time between them, from
+// the notes that CHB-MIT keeps for each patient.
+func readSummary(path, recording string) ([]device.Annotation, error) {
+	var labels []device.Annotation
+	listed, inside, quietFrom, onset := false, false, 0.0, math.NaN()
+	err := table.ReadRecords(path, '\t', func(cells []string) error {
+		name, value, _ := strings.Cut(strings.ToLower(strings.Join(cells, " ")), ":")
+		if value = strings.TrimSpace(value); name == "file name" {
+			inside = strings.EqualFold(value, strings.TrimSuffix(filepath.Base(recording), ".gz"))
+			listed = listed || inside
+		}
+		if !inside || !strings.HasPrefix(name, "seizure") {
+			return nil
+		}
+		seconds, err := parseSeconds(strings.TrimSpace(strings.TrimSuffix(value, "seconds")))
+		switch {
+		case err != nil:
+			return err
+		case strings.HasSuffix(name, "start time"):
+			onset = seconds
+		case !(onset >= quietFrom && seconds > onset):
+			return errors.New("a seizure ends before it starts, or overlaps another")
+		default:
+			if onset > quietFrom {
+				labels = append(labels, device.Annotation{Onset: quietFrom, Duration: onset - quietFrom, Text: "background"})
+			}
+			labels = append(labels, device.Annotation{Onset: onset, Duration: seconds - onset, Text: "seizure"})
+			quietFrom = seconds
+		}
+		return nil
+	})
+	if !listed {
+		return nil, err
+	}
+	return append(labels, device.Annotation{Onset: quietFrom, Text: "background"}), err
+}

@@ -1,0 +1,270 @@
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const npyMagic = "\x93NUMPY"
+
+// idxTypes gives IDX's element types in NumPy's notation.
+var idxTypes = [256]string{8: ">u1", 9: ">i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+
+// An array is the content of an IDX or npy file. Its first axis counts rows, and
+// the others make up a row.
+type array struct {
+	path        string
+	kind        byte // NumPy's letter: b, u, i, f, S or U
+	size        int  // bytes in an element
+	bigEndian   bool
+	columnMajor bool
+	shape       []int64
+	rows, width int
+	data        []byte
+}
+
+func loadArray(path string) (*array, error) {
+	in, err := OpenInput(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	a := &array{path: path}
+	if err := a.readHeader(in); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, fmt.Errorf("%s is cut short in its header", path)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	width := int64(1)
+	for _, n := range a.shape[1:] {
+		width = min(width*min(n, math.MaxInt32), math.MaxInt32)
+	}
+	if a.shape[0] == 0 || width == 0 {
+		return nil, fmt.Errorf("%s %w: its shape is %v", path, ErrNoData, a.shape)
+	}
+	if err := checkSize(path, a.shape[0], width); err != nil {
+		return nil, err
+	}
+	a.rows, a.width = int(a.shape[0]), int(width)
+	return a, a.readData(in)
+}
+
+// readData lets memory grow only with what the file really holds.
+func (a *array) readData(in *Input) error {
+	want := int64(a.rows) * int64(a.width) * int64(a.size)
+	var data bytes.Buffer
+	if want <= in.room && want <= math.MaxInt-bytes.MinRead {
+		if !in.Packed {
+			data.Grow(int(want) + bytes.MinRead)
+		}
+		// Asking for a byte too many makes gzip reach its checksum.
+		if _, err := data.ReadFrom(io.LimitReader(in, want+1)); err != nil {
+			return err
+		}
+	}
+	if int64(data.Len()) < want {
+		return fmt.Errorf("%s is cut short: its header claims %d rows of %d values, which is more than it holds", a.path, a.rows, a.width)
+	}
+	a.data = data.Bytes()[:want]
+	return nil
+}
+
+func (a *array) readHeader(r io.Reader) error {
+	var magic [4]byte
+	if _, err := io.ReadFull(r, magic[:]); err != nil {
+		return err
+	}
+	if magic[0] != 0 {
+		return a.readNPYHeader(r)
+	}
+	shape := make([]uint32, max(1, magic[3]))
+	if err := binary.Read(r, binary.BigEndian, shape); err != nil {
+		return err
+	}
+	for _, n := range shape {
+		a.shape = append(a.shape, int64(n))
+	}
+	return a.setType(idxTypes[magic[2]])
+}
+
+func (a *array) readNPYHeader(r io.Reader) error {
+	var rest [8]byte // "PY", the version, and a length of two bytes or four
+	if _, err := io.ReadFull(r, rest[:6]); err != nil {
+		return err
+	}
+	if rest[2] > 1 {
+		if _, err := io.ReadFull(r, rest[6:]); err != nil {
+			return err
+		}
+	}
+	length := binary.LittleEndian.Uint32(rest[4:])
+	if length > math.MaxUint16 {
+		return fmt.Errorf("the npy header claims %d bytes", length)
+	}
+	header := make([]byte, length)
+	if _, err := io.ReadFull(r, header); err != nil {
+		return err
+	}
+	dict := strings.NewReplacer(" ", "", `"`, "'").Replace(string(header))
+	a.columnMajor = strings.Contains(dict, "'fortran_order':True")
+	for field := range strings.SplitSeq(strings.TrimSuffix(between(dict, "'shape':(", ")"), ","), ",") {
+		n, err := strconv.ParseUint(strings.TrimSuffix(field, "L"), 10, 63)
+		if err != nil {
+			return errors.New("the npy header gives no shape with rows")
+		}
+		a.shape = append(a.shape, int64(n))
+	}
+	return a.setType(between(dict, "'descr':'", "'"))
+}
+
+func between(text, left, right string) string {
+	_, text, _ = strings.Cut(text, left)
+	text, _, _ = strings.Cut(text, right)
+	return text
+}
+
+func (a *array) setType(name string) error {
+	if len(name) > 2 {
+		a.bigEndian, a.kind = name[0] == '>', name[1]
+		a.size, _ = parseDigits([]byte(name[2:]))
+	}
+	switch {
+	case strings.IndexByte("bui", a.kind) >= 0 && slices.Contains([]int{1, 2, 4, 8}, a.size):
+	case a.kind == 'f' && slices.Contains([]int{2, 4, 8}, a.size):
+	case a.kind == 'S' && a.size > 0 && a.size <= 1024:
+	case a.kind == 'U' && a.size > 0 && a.size <= 1024:
+		a.size *= 4
+	default:
+		return fmt.Errorf("elements of type %.20q are not supported; save plain numbers or strings, not objects or records", name)
+	}
+	return nil
+}
+
+func (a *array) isText() bool { return a.kind == 'S' || a.kind == 'U' }
+
+// word returns size bytes at an offset as an unsigned integer.
+func (a *array) word(offset, size int) (word uint64) {
+	for i, b := range a.data[offset : offset+size] {
+		if a.bigEndian {
+			word = word<<8 | uint64(b)
+		} else {
+			word |= uint64(b) << (8 * i)
+		}
+	}
+	return word
+}
+
+// number returns element i in the file's order.
+func (a *array) number(i int) float64 {
+	word := a.word(i*a.size, a.size)
+	switch {
+	case a.kind == 'i':
+		unused := 64 - 8*a.size
+		return float64(int64(word<<unused) >> unused)
+	case a.kind != 'f':
+		return float64(word)
+	case a.size == 8:
+		return math.Float64frombits(word)
+	case a.size == 4:
+		return float64(math.Float32frombits(uint32(word)))
+	}
+	return halfFloat(word)
+}
+
+func halfFloat(word uint64) float64 {
+	sign, exponent, fraction := 1-2*float64(word>>15), int(word>>10&31), float64(word&1023)
+	switch exponent {
+	case 0:
+		return sign * math.Ldexp(fraction, -24)
+	case 31:
+		return math.NaN()
+	}
+	return sign * math.Ldexp(1024+fraction, exponent-25)
+}
+
+func (a *array) text(i int) string {
+	if a.kind == 'S' {
+		return strings.ToValidUTF8(string(bytes.TrimRight(a.data[i*a.size:][:a.size], "\x00")), "\ufffd")
+	}
+	runes := make([]rune, a.size/4)
+	for j := range runes {
+		runes[j] = rune(a.word(i*a.size+4*j, 4))
+	}
+	return strings.TrimRight(string(runes), "\x00")
+}
+
+// floats returns the elements in row-major order.
+func (a *array) floats() []float32 {
+	x := make([]float32, a.rows*a.width)
+	switch {
+	case a.columnMajor:
+		for c := range a.width {
+			from := a.rows * a.transposed(c)
+			for row := range a.rows {
+				x[row*a.width+c] = float32(a.number(from + row))
+			}
+		}
+	case a.kind == 'u' && a.size == 1:
+		for i, b := range a.data {
+			x[i] = float32(b)
+		}
+	case a.kind == 'f' && a.size == 4 && !a.bigEndian:
+		for i := range x {
+			x[i] = math.Float32frombits(binary.LittleEndian.Uint32(a.data[4*i:]))
+		}
+	default:
+		for i := range x {
+			x[i] = float32(a.number(i))
+		}
+	}
+	return x
+}
+
+// transposed maps a position in a row-major row to that in a column-major one.
+func (a *array) transposed(c int) (position int) {
+	for axis := len(a.shape) - 1; axis > 0; axis-- {
+		n := int(a.shape[axis])
+		position, c = position*n+c%n, c/n
+	}
+	return position
+}
+
+func readArray(path string, opts Options) (*Matrix, error) {
+	a, err := loadArray(path)
+	if err != nil {
+		return nil, err
+	}
+	if a.isText() {
+		return nil, fmt.Errorf("%s %w: its elements are strings", path, ErrNoData)
+	}
+	m := &Matrix{Width: a.width, X: a.floats(), Windows: opts.Rows == Windows, Rate: opts.Rate}
+	if i := slices.IndexFunc(m.X, func(v float32) bool { return v-v != 0 }); i >= 0 {
+		return nil, fmt.Errorf("%s, row %d: feature %d is NaN or infinite", path, i/m.Width+1, i%m.Width+1)
+	}
+	if opts.LabelColumn == "" || opts.LabelColumn == "none" {
+		return m, nil
+	}
+	c, err := findColumn(opts.LabelColumn, nil, m.Width)
+	if err != nil || m.Width == 1 {
+		return nil, fmt.Errorf("%s: --label-column must be a number up to %d, or last, and leave a feature", path, m.Width)
+	}
+	m.takeLabels(c)
+	return m, nil
+}
+
+// takeLabels turns a column of features into the labels.
+func (m *Matrix) takeLabels(c int) {
+	kept := m.X[:0]
+	for row := range slices.Chunk(m.X, m.Width) {
+		m.Labels = append(m.Labels, strconv.FormatFloat(float64(row[c]), 'f', -1, 32))
+		kept = append(append(kept, row[:c]...), row[c+1:]...)
+	}
+	m.X, m.Width = kept, m.Width-1
+}

@@ -1,0 +1,129 @@
+package table
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A packed file may unpack to this many bytes, or to this many times its size.
+// Real signals shrink less than tenfold.
+const (
+	unpackedBytes = 256 << 20
+	unpackedRatio = 100
+)
+
+func unpackedLimit(packed int64) int64 { return max(unpackedBytes, unpackedRatio*packed) }
+
+// An Input is the content of a file, unpacked if it is gzipped.
+type Input struct {
+	// Packed is set for a gzipped file.
+	Packed bool
+
+	file   *os.File
+	reader io.Reader
+	// room is the most bytes that may still come.
+	room int64
+}
+
+// OpenInput opens a regular file.
+func OpenInput(path string) (*Input, error) {
+	// Opening a pipe would block, and files are read more than once.
+	stat, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !stat.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	in := &Input{file: file, reader: file, room: stat.Size()}
+	var magic [3]byte
+	if _, err := file.ReadAt(magic[:], 0); err != nil || magic != [3]byte{0x1f, 0x8b, 8} {
+		return in, nil
+	}
+	if err := in.unpack(stat.Size()); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return in, nil
+}
+
+func (in *Input) unpack(size int64) error {
+	in.Packed, in.room = true, unpackedLimit(size)
+	// The last four bytes state the unpacked size, unless the file is cut. They
+	// are believed if deflate could reach that size, which is 1032-fold at best.
+	var trailer [4]byte
+	if _, err := in.file.ReadAt(trailer[:], max(0, size-4)); err == nil && size < unpackedBytes/unpackedRatio {
+		if stated := int64(binary.LittleEndian.Uint32(trailer[:])); stated > in.room && stated <= 1032*size {
+			return in.tooLarge()
+		}
+	}
+	reader, err := gzip.NewReader(in.file)
+	if err != nil {
+		return in.damaged(err)
+	}
+	in.reader = reader
+	return nil
+}
+
+func (in *Input) Read(p []byte) (int, error) {
+	n, err := in.reader.Read(p)
+	if !in.Packed {
+		return n, err
+	}
+	if in.room -= int64(n); in.room < 0 {
+		return 0, in.tooLarge()
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = in.damaged(err)
+	}
+	return n, err
+}
+
+// Close closes the file.
+func (in *Input) Close() error { return in.file.Close() }
+
+func (in *Input) tooLarge() error {
+	return fmt.Errorf("%s unpacks to more than the limit of %d MiB and %d times its size; if it is sound, gunzip it first",
+		in.file.Name(), unpackedBytes>>20, unpackedRatio)
+}
+
+func (in *Input) damaged(err error) error {
+	return fmt.Errorf("%s: the gzip stream is cut or damaged (%s)", in.file.Name(), err.Error())
+}
+
+// decoded turns bytes into UTF-8 text, as their byte-order mark says.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// A textSource opens a text at its start.
+type textSource func() (io.ReadCloser, error)
+
+func fileText(path string) textSource {
+	return func() (io.ReadCloser, error) {
+		in, err := OpenInput(path)
+		if err != nil {
+			return nil, err
+		}
+		return struct {
+			io.Reader
+			io.Closer
+		}{decoded(in), in}, nil
+	}
+}
+
+func memoryText(text []byte) textSource {
+	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil }
+}

@@ -1,0 +1,225 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/device"
+)
+
+// A column is what has been made of one column of a sheet.
+type column struct {
+	name, unit string
+	role       role
+	// rank orders columns of one role, best first.
+	rank int
+	// text is set if the sampled cells are mostly words, and empty if all are blank.
+	text, empty bool
+}
+
+// A plan says how to read a sheet.
+type plan struct {
+	*sheet
+	columns []column
+	rows    Rows
+	// picks are the columns that become channels or features, and names their
+	// names, or nil.
+	picks []int
+	names []string
+	// rate is the rate that the file states, or 0.
+	rate float64
+	// unsure is set if only the user can say which columns are EEG.
+	unsure error
+	quirks
+}
+
+func (s *sheet) plan(ctx context.Context, opts Options) (*plan, error) {
+	p := &plan{sheet: s, rows: opts.Rows}
+	p.adoptTitleHeader()
+	p.nameColumns()
+	p.rate = p.statedRate()
+	if !p.recogniseExport() {
+		p.recogniseByValues()
+	}
+	if err := p.chooseLabel(ctx, opts); err != nil {
+		return nil, err
+	}
+	if p.rows == "" {
+		p.rows = p.judgeRows(opts)
+	}
+	if err := p.pick(opts); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// nameColumns gives each column the role that its heading implies.
+func (p *plan) nameColumns() {
+	p.columns = make([]column, p.width)
+	for c := range p.columns {
+		col := &p.columns[c]
+		if p.header != nil {
+			col.name, col.unit = cutUnit(p.header[c])
+			col.role, col.rank = roleOf(col.name)
+		}
+		// A measurement in volts is a channel, whatever it is called.
+		if unitScale(col.unit) != 0 {
+			col.role = valueRole
+		}
+		if c < len(p.units) && col.unit == "" {
+			col.unit = strings.Trim(p.units[c], "()[]")
+		}
+		present, numbers := 0, 0
+		for _, row := range p.sample {
+			if looksNumeric([]byte(row[c])) {
+				present, numbers = present+1, numbers+1
+			} else if !isMissing([]byte(row[c])) {
+				present++
+			}
+		}
+		col.text, col.empty = 2*numbers < present, present == 0
+		if c < len(p.nominal) && p.nominal[c] != nil && c == p.width-1 {
+			col.role, col.rank = labelRole, -1
+		}
+	}
+	// Beside x and z, y is an axis.
+	if y := p.named("y"); y >= 0 && p.named("x") >= 0 && p.named("z") >= 0 {
+		p.columns[y].role = auxRole
+	}
+}
+
+// named returns the first column with the given key, or -1.
+func (p *plan) named(k string) int {
+	return slices.IndexFunc(p.columns, func(col column) bool { return key(col.name) == k })
+}
+
+// best returns the likeliest column for a role, or -1.
+func (p *plan) best(r role) int {
+	best := -1
+	for c, col := range p.columns {
+		if col.role == r && (best < 0 || col.rank < p.columns[best].rank) {
+			best = c
+		}
+	}
+	return best
+}
+
+// all lists the columns that have any of the roles.
+func (p *plan) all(roles ...role) []int {
+	var found []int
+	for c, col := range p.columns {
+		if slices.Contains(roles, col.role) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// statedRate finds the rate in a title such as "Sample Rate = 250 Hz".
+func (p *plan) statedRate() float64 {
+	for _, phrase := range []string{"sampling rate:eeg_", "sample rate", "sampling rate", "sampling frequency",
+		"sample_rate", "sampling_rate", "samplerate", "sampling:", "sfreq"} {
+		rest, found := p.title(phrase)
+		rest = strings.TrimLeft(strings.TrimPrefix(rest, "(hz)"), " :=,")
+		number := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789.,"))]
+		rate, err := p.notation.parse([]byte(strings.TrimRight(number, ",.")))
+		if strings.HasPrefix(strings.TrimSpace(rest[len(number):]), "khz") {
+			rate *= 1000
+		}
+		if found && err == nil && rate > 0 && rate <= fastestRate {
+			return rate
+		}
+	}
+	return 0
+}
+
+// pick settles the channels or features.
+func (p *plan) pick(opts Options) error {
+	if p.rows == Samples {
+		p.picks = p.all(valueRole)
+	} else {
+		p.picks = p.all(valueRole, auxRole)
+	}
+	names := p.columnNames()
+	switch {
+	case len(opts.Channels) > 0 && p.rows != Windows:
+		picks, err := Pick(opts.Channels, names, p.width)
+		if err != nil && names == nil && len(opts.Channels) == len(p.picks) && p.unsure == nil && !isNumeral(opts.Channels[0]) {
+			p.names = opts.Channels
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", p.path, err)
+		}
+		p.picks, p.unsure = picks, nil
+	case len(opts.Prefer) > 0 && names != nil && p.rows == Samples:
+		// A column of times or labels must not answer to a channel's name.
+		offered := slices.Clone(names)
+		for c, col := range p.columns {
+			if col.role != valueRole && col.role != auxRole {
+				offered[c] = ""
+			}
+		}
+		if picks, err := pipeline.MatchChannels(opts.Prefer, offered); err == nil {
+			p.picks = picks
+		}
+	}
+	if len(p.picks) == 0 {
+		return fmt.Errorf("%s %w: no column of it looks like a signal or a feature (--channels picks columns)", p.path, ErrNoData)
+	}
+	if p.rows == Samples && len(p.picks) > device.MaxChannels {
+		return fmt.Errorf("%s has %d channels, and the limit is %d; if each row is an example, give --rows windows or --rows features",
+			p.path, len(p.picks), device.MaxChannels)
+	}
+	for _, c := range p.picks {
+		if names == nil || names[c] == "" {
+			p.names = nil
+			break
+		}
+		p.names = append(p.names, names[c])
+	}
+	return nil
+}
+
+// columnNames is nil if the columns have no names but the numbers that pandas gives.
+func (p *plan) columnNames() []string {
+	names := make([]string, p.width)
+	for c, col := range p.columns {
+		names[c] = col.name
+	}
+	if orNil(names) == nil || countsUp(names) {
+		return nil
+	}
+	return names
+}
+
+func isNumeral(text string) bool { return strings.Trim(text, "0123456789- ") == "" }
+
+// unused names the columns that are not read as channels.
+func (p *plan) unused() []string {
+	var names []string
+	for c, col := range p.columns {
+		switch {
+		case slices.Contains(p.picks, c):
+		case col.name == "":
+			names = append(names, strconv.Itoa(c+1))
+		default:
+			names = append(names, col.name)
+		}
+	}
+	return names
+}
+
+// numbers returns the sampled values of a column, without the missing ones.
+func (p *plan) numbers(c int) []float64 {
+	values := make([]float64, 0, len(p.sample))
+	for _, row := range p.sample {
+		if value, err := p.notation.parse([]byte(row[c])); err == nil && value == value {
+			values = append(values, value)
+		}
+	}
+	return values
+}

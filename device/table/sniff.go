@@ -1,0 +1,103 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/spindle-eeg/spindle/device/edf"
+)
+
+// A Format is a kind of file.
+type Format string
+
+// The formats that Sniff tells apart. Open reads the first seven.
+const (
+	Text   Format = "delimited text"
+	ARFF   Format = "ARFF"
+	XLSX   Format = "xlsx"
+	LIBSVM Format = "LIBSVM"
+	IDX    Format = "IDX"
+	NPY    Format = "npy"
+	Frames Format = "PiEEG frames"
+
+	EDF         Format = "EDF or BDF"
+	Safetensors Format = "a model"
+	JSON        Format = "JSON"
+	Empty       Format = "empty"
+	Unknown     Format = "in no format that Spindle reads"
+)
+
+const sniffBytes = 8192
+
+// Sniff tells a file's format from its first bytes, looking through gzip.
+func Sniff(path string) (Format, error) {
+	in, err := OpenInput(path)
+	if err != nil {
+		return "", err
+	}
+	defer in.Close()
+	head := make([]byte, sniffBytes)
+	n, err := io.ReadFull(in, head)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return "", err
+	}
+	head = head[:n]
+	switch {
+	case edf.Is(head):
+		return EDF, nil
+	case bytes.HasPrefix(head, []byte(npyMagic)):
+		return NPY, nil
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return XLSX, nil
+	case n > 8 && head[8] == '{' && bytes.Equal(head[4:8], make([]byte, 4)):
+		return Safetensors, nil
+	case n >= 4 && head[0] == 0 && head[1] == 0 && idxTypes[head[2]] != "" && head[3] > 0:
+		return IDX, nil
+	}
+	text, err := io.ReadAll(decoded(bytes.NewReader(head)))
+	return sniffText(text), err
+}
+
+func sniffText(text []byte) Format {
+	text = bytes.TrimSpace(text)
+	switch {
+	case len(text) == 0:
+		return Empty
+	case bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0 || text[0] == 0:
+		return Unknown
+	case startsWithFrame(text):
+		return Frames
+	case text[0] == '{', bytes.HasPrefix(bytes.Join(bytes.Fields(text[:min(len(text), 32)]), nil), []byte("[{")):
+		return JSON
+	}
+	onlyComments := text[0] == '%'
+	for _, line := range bytes.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 || isComment(line) {
+			continue
+		}
+		onlyComments = false
+		if hasPrefixFold(line, "@relation") || hasPrefixFold(line, "@attribute") {
+			return ARFF
+		}
+		if isSparseRow(line) {
+			return LIBSVM
+		}
+		if !looksNumeric(line) { // a lone label may be a LIBSVM row of zeros
+			break
+		}
+	}
+	if onlyComments && len(text) > sniffBytes/4 {
+		return ARFF // no other format opens with pages of % comments
+	}
+	return Text
+}
+
+func hasPrefixFold(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && bytes.EqualFold(text[:len(prefix)], []byte(prefix))
+}
+
+func isComment(line []byte) bool {
+	return line[0] == '%' || line[0] == '#' && !bytes.HasPrefix(line, []byte("#N"))
+}
