@@ -50,7 +50,7 @@ func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
 			continue
 		}
 		signal := it.file.Signal
-		recording := dataset.Recording{Name: it.paths[0], Group: it.group, Layout: signal.Info.Layout(), Play: player(signal)}
+		recording := dataset.Recording{Name: signal.Info.Name, Group: it.group, Start: signal.Info.Start, Layout: signal.Info.Layout(), Play: player(signal)}
 		if l.Labels != nil {
 			if recording.Spans = l.spans(it); recording.Spans == nil {
 				l.noteUnlabelled(it)
