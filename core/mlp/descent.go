@@ -101,7 +101,7 @@ func (d *descent) nextStep(rate float64) {
 func (d *descent) nextChunk(rows int, first, last bool) { d.rows, d.first, d.last = rows, first, last }
 
 // run does one task for the present chunk.
-func (d *descent) run(task int) {
+func (d *descent) run(_, task int) {
 	for i := range d.tasks[task] {
 		p := &d.tasks[task][i]
 		var earlier kernel.Matrix

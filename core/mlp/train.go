@@ -56,7 +56,7 @@ func Train(ctx context.Context, data Data, opts Options) (*Network, Report, erro
 		return nil, Report{}, err
 	}
 	t := newTrainer(&data, &opts)
-	defer t.crew.dismiss()
+	defer t.team.Stop()
 	layers, report, err := t.fit(ctx)
 	if err != nil {
 		return nil, report, err

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/spindle-eeg/spindle/core/entropy"
+	"github.com/spindle-eeg/spindle/core/internal/team"
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
@@ -21,7 +22,7 @@ const (
 	workPerThread = 1 << 20
 )
 
-// A trainer takes each chunk of rows through two stages, which its crew shares.
+// A trainer takes each chunk of rows through two stages, which its team shares.
 // First each row goes forward and back, apart from the others. Then each piece
 // of the weights takes its gradient over all the rows, and its step. No sum is
 // ever split between threads, so their number cannot change the result.
@@ -32,7 +33,7 @@ type trainer struct {
 	rng    *rand.Rand
 	order  []int
 	layers []*trainedLayer
-	crew   *crew
+	team   *team.Team
 
 	activation kernel.Activation
 	loss       lossFunc
@@ -75,8 +76,8 @@ func newTrainer(data *Data, opts *Options) *trainer {
 	t.entropies = make([]float32, ((data.rows()-1)/t.entropyEvery+1)*len(opts.Hidden))
 	t.buildLayers()
 	worthwhile := t.shape.Parameters() / (workPerThread / t.chunkRows())
-	t.crew = newCrew(max(1, min(opts.Threads, worthwhile)))
-	t.descent = newDescent(opts, t.layers, t.crew.size)
+	t.team = team.New(max(1, min(opts.Threads, worthwhile)))
+	t.descent = newDescent(opts, t.layers, t.team.Size())
 	return t
 }
 
@@ -97,10 +98,10 @@ func (t *trainer) learn(ctx context.Context, epoch int) (Score, error) {
 				return Score{}, err
 			}
 			c.rows = t.order[c.position:min(c.position+maxChunk, end)]
-			t.crew.do(t.crew.size, propagate)
+			t.team.Each(t.team.Size(), propagate)
 			total.add(c)
 			t.descent.nextChunk(len(c.rows), c.position == start, c.position+len(c.rows) == end)
-			t.crew.do(len(t.descent.tasks), descend)
+			t.team.Each(len(t.descent.tasks), descend)
 		}
 		if epoch == 1 && start == 0 {
 			t.firstLoss = total.score().Loss
@@ -122,17 +123,17 @@ func (t *trainer) score(ctx context.Context, data *Data, rows int) (Score, error
 		for i := range c.rows {
 			c.rows[i] = start + i
 		}
-		t.crew.do(t.crew.size, propagate)
+		t.team.Each(t.team.Size(), propagate)
 		total.add(c)
 	}
 	return total.score(), ctx.Err()
 }
 
 // propagate takes one thread's part of the chunk forward and, if learning, back.
-func (t *trainer) propagate(part int) {
+func (t *trainer) propagate(_, part int) {
 	c := &t.chunk
 	// The matrix kernel is fastest on multiples of four rows.
-	each := ((len(c.rows)-1)/(4*t.crew.size) + 1) * 4
+	each := ((len(c.rows)-1)/(4*t.team.Size()) + 1) * 4
 	lo, hi := part*each, min((part+1)*each, len(c.rows))
 	if lo >= hi {
 		return
