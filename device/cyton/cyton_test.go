@@ -354,3 +354,24 @@ func FuzzStream(f *testing.F) {
 		}
 	})
 }
+
+// The shared suite reads a backlog, so it seldom reaches the port.
+func TestReadingThePortAllocatesNothing(t *testing.T) {
+	r := newRig(t, cytonsim.Options{})
+	dev := r.start(t, Options{})
+	ctx, block := t.Context(), device.NewBlock(8, 1)
+	packets := r.board.Packets(nil, 2)
+	allocations := testing.AllocsPerRun(50, func() {
+		packets = r.board.Packets(packets, 1)
+		if _, err := r.line.Write(packets); err != nil {
+			t.Fatal(err)
+		}
+		if err := dev.Read(ctx, block); err != nil {
+			t.Fatal(err)
+		}
+		packets = packets[:0]
+	})
+	if allocations != 0 {
+		t.Errorf("Read allocates %v times", allocations)
+	}
+}
