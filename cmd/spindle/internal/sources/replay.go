@@ -3,8 +3,65 @@ package sources
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
-func openReplay(Flags, Options) (*Source, error) { return nil, errors.ErrUnsupported }
+func openFile(path string, f Flags, o Options) (*files.Source, error) {
+	return files.Open(path, files.Options{Rate: o.Rate, Channels: f.SensorNames, Prefer: o.Prefer, Warn: o.Warn})
+}
 
-func openPlayed(context.Context, Flags, Options) (*Source, error) { return nil, errors.ErrUnsupported }
+func openReplay(f Flags, o Options) (*Source, error) {
+	if _, err := os.Stat(f.Source); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(f.Source, "./") {
+		return nil, usagef("%s is neither a file nor one of the sources: %s", f.Source, sourceNames)
+	}
+	file, err := openFile(f.Source, f, o)
+	if err != nil {
+		return nil, err
+	}
+	source := &Source{Source: file, File: true, Paced: f.Speed > 0, Annotations: file.Annotations()}
+	if !source.Paced {
+		return source, nil
+	}
+	rate := file.Info().Rate
+	if rate == 0 {
+		return nil, errors.Join(errNoRate(f.Source), file.Close())
+	}
+	r := &replay{Source: file, rate: rate, most: max(1, int(blockSpan(f.Speed).Seconds()*rate))}
+	source.Source = &paced{Source: r, clock: &r.clock, speed: f.Speed}
+	return source, nil
+}
+
+func errNoRate(path string) error {
+	return fmt.Errorf("%s states no sample rate: give it with --rate", path)
+}
+
+// A replay reads a file in short blocks, and moves a clock on by their length.
+// Gaps take no time, since one may be hours long.
+type replay struct {
+	device.Source
+	rate   float64
+	most   int
+	short  *device.Block
+	played int64
+	clock  clock.Virtual
+}
+
+func (r *replay) Read(ctx context.Context, b *device.Block) error {
+	if room := min(r.most, b.Room()); r.short == nil || r.short.Room() != room {
+		r.short = device.NewBlock(len(r.Info().Channels), room)
+	}
+	err := r.Source.Read(ctx, r.short)
+	samples, counts := append(b.Samples[:0], r.short.Samples...), append(b.Counts[:0], r.short.Counts...)
+	*b = *r.short
+	b.Samples, b.Counts = samples, counts
+	r.played += int64(b.Frames)
+	r.clock.Advance(clock.Span(r.played, r.rate) - r.clock.Now())
+	return err
+}
