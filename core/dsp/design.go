@@ -1,11 +1,13 @@
 package dsp
 
-import "math"
+import (
+	"math"
 
-// A Section is a second-order filter,
-//
-//	y[n] = B0 x[n] + B1 x[n-1] + B2 x[n-2] - A1 y[n-1] - A2 y[n-2].
-type Section struct{ B0, B1, B2, A1, A2 float64 }
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+// A Section is a second-order filter.
+type Section = kernel.Section
 
 // LowPass designs a Butterworth low-pass filter of even order whose gain is
 // -3 dB at hz, which must lie between 0 and half the rate.
@@ -40,6 +42,3 @@ func Notch(hz, width, rate float64) Section {
 	middle := -2 * gain * math.Cos(2*math.Pi*hz/rate)
 	return Section{B0: gain, B1: middle, B2: gain, A1: middle, A2: 2*gain - 1}
 }
-
-// dcGain is the section's response to a constant.
-func (s Section) dcGain() float64 { return (s.B0 + s.B1 + s.B2) / (1 + s.A1 + s.A2) }

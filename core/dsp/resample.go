@@ -1,12 +1,18 @@
 package dsp
 
-import "math"
+import (
+	"math"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
 
 // The anti-alias filter is a Kaiser-windowed sinc. In terms of the lower of the
-// two rates, it is flat to 0.40 of the rate and 80 dB down from 0.5.
+// two rates, it is flat to 0.46 of the rate and 80 dB down from 0.54, so nothing
+// folds into the flat part. A lower cut-off would leave a hole at the top of the
+// spectrum, which a signal recorded at the new rate does not have.
 const (
-	resampleReach  = 26 // samples on each side
-	resampleCutoff = 0.45
+	resampleReach  = 32 // samples on each side
+	resampleCutoff = 0.5
 	resampleBeta   = 8.0
 	resamplePhases = 128 // tabulated positions between two samples
 
@@ -145,11 +151,7 @@ func (r *Resampler) Read(dst []float32) int {
 			// the rounding, and leaves a flat signal exactly flat.
 			x := r.row(c)[start:][:len(r.taps)]
 			centre := x[r.reach-1]
-			var sum float32
-			for i, tap := range r.taps {
-				sum += tap * (x[i] - centre)
-			}
-			dst[n+c] = centre + sum
+			dst[n+c] = centre + kernel.DotAbout(r.taps, x, centre)
 		}
 		r.read++
 	}
@@ -166,9 +168,8 @@ func (r *Resampler) next() (start int, fraction float64) {
 func (r *Resampler) interpolateTaps(fraction float64) {
 	phase, between := math.Modf(fraction * float64(r.phases))
 	rows := r.table[int(phase)*len(r.taps):]
-	for i := range r.taps {
-		r.taps[i] = rows[i] + float32(between)*(rows[len(r.taps)+i]-rows[i])
-	}
+	kernel.Rescale(r.taps, rows[:len(r.taps)], 0, float32(1-between))
+	kernel.Axpy(r.taps, float32(between), rows[len(r.taps):][:len(r.taps)])
 }
 
 // discard drops the frames that no output needs any more.

@@ -1,5 +1,7 @@
 package features
 
+import "github.com/spindle-eeg/spindle/core/kernel"
+
 // shrinkage is the share of the mean variance that is added to each channel's.
 // It keeps the matrix invertible under an average reference, with a flat
 // channel, or with fewer samples than channels.
@@ -15,40 +17,49 @@ func newCovariance(s Shape) *covariance {
 	return &covariance{channels: s.Channels, length: s.Window, centred: make([]float32, s.Channels*s.Window)}
 }
 
-func (v *covariance) names(channels []string) []string {
+func (v *covariance) names(channels []string) []string { return pairNames("", channels) }
+
+func (v *covariance) extract(dst, window []float32) {
+	for at := 0; at < len(window); at += v.length {
+		centre(v.centred[at:][:v.length], window[at:][:v.length])
+	}
+	shrunkCovariance(dst, v.centred, v.channels)
+}
+
+// centre writes x less its mean, and zeros if it is flat.
+func centre(dst, x []float32) {
+	mean, low, high := kernel.Extent(x)
+	if high-low < flatRange {
+		clear(dst)
+		return
+	}
+	kernel.Rescale(dst, x, mean, 1)
+}
+
+// shrunkCovariance writes the upper triangle of the covariance of x's rows,
+// whose means are 0.
+func shrunkCovariance(dst, x []float32, rows int) {
+	length := len(x) / rows
+	scale := 1 / float32(length)
+	ridge := shrinkage*kernel.Dot(x, x)*scale/float32(rows) + flatRange*flatRange
+	for i := range rows {
+		for j := i; j < rows; j++ {
+			dst[j-i] = scale * kernel.Dot(x[i*length:][:length], x[j*length:][:length])
+		}
+		dst[0] += ridge
+		dst = dst[rows-i:]
+	}
+}
+
+// pairNames names the upper triangle of a matrix over the channels.
+func pairNames(prefix string, channels []string) []string {
 	var names []string
 	for i, a := range channels {
 		for _, b := range channels[i:] {
-			names = append(names, a+" with "+b)
+			names = append(names, prefix+a+" with "+b)
 		}
 	}
 	return names
-}
-
-func (v *covariance) row(c int) []float32 { return v.centred[c*v.length:][:v.length] }
-
-func (v *covariance) extract(dst, window []float32) {
-	var energy float32
-	for c := range v.channels {
-		centre(v.row(c), window[c*v.length:][:v.length])
-		energy += dot(v.row(c), v.row(c))
-	}
-	scale := 1 / float32(v.length)
-	ridge := shrinkage*energy*scale/float32(v.channels) + tiny
-	for i := range v.channels {
-		for j := i; j < v.channels; j++ {
-			dst[j-i] = scale * dot(v.row(i), v.row(j))
-		}
-		dst[0] += ridge
-		dst = dst[v.channels-i:]
-	}
-}
-
-func dot(a, b []float32) (sum float32) {
-	for i, v := range a {
-		sum += v * b[i]
-	}
-	return sum
 }
 
 // triangle is the number of distinct values in a symmetric n by n matrix.

@@ -3,74 +3,244 @@ package features
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dsp"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
-var bandEdges = []float64{0, 2, 4, 6, 8, 10, 13, 16, 20, 25, 30, 40, 50, 70}
+const (
+	maxOrder = 24 // of the autoregressive model
+	maxLag   = 32 // between samples whose difference is described
+	// Decimation keeps the rate at this multiple of the band's top, or more.
+	oversampling = 2.5
 
-const tiny = 1e-20
+	// A window whose range is below flatRange is flat. Others are scaled to a
+	// range of 1, where tiny keeps every ratio finite.
+	flatRange = 1e-9
+	tiny      = 1e-12
+)
 
-type eeg struct {
-	shape    Shape
-	spectrum *dsp.Spectrum
-	x, power []float32
+// A rhythm is one of the classical EEG bands.
+type rhythm struct {
+	name      string
+	low, high float64
 }
 
-func eegWidth(s Shape) int { return s.Channels * (2*(len(bandEdges)-1) + 6) }
+var rhythms = [...]rhythm{{"delta", 0.5, 4}, {"theta", 4, 8}, {"alpha", 8, 13}, {"beta", 13, 30}, {"gamma", 30, 45}}
+
+// An eegPlan says which features a shape of window has room for.
+type eegPlan struct {
+	// stride is how many samples are averaged into one, so that the model and
+	// the lags spend nothing on frequencies that the filter removed.
+	stride int
+	// rate and length describe the window after that.
+	rate   float64
+	length int
+	edges  []float64
+	// rhythms holds the first band of each rhythm that has any, then their end.
+	rhythms []int
+	lags    []int
+	order   int
+}
+
+func planEEG(s Shape) eegPlan {
+	p := eegPlan{stride: max(1, int(min(s.Rate/(oversampling*s.top()), float64(s.Window/MinWindow))))}
+	p.rate, p.length = s.Rate/float64(p.stride), s.Window/p.stride
+	p.order = min(maxOrder, p.length/4)
+	for lag := 1; lag <= min(maxLag, p.length/5); lag *= 2 {
+		p.lags = append(p.lags, lag)
+	}
+	p.edges = bandEdges(s.top())
+	p.rhythms = []int{0}
+	for _, r := range rhythms {
+		// A band belongs to the rhythm in which it starts.
+		end, _ := slices.BinarySearch(p.edges[:len(p.edges)-1], r.high)
+		p.rhythms = slices.Compact(append(p.rhythms, end))
+	}
+	return p
+}
+
+// bandEdges divides the spectrum into bands that widen with frequency.
+func bandEdges(top float64) []float64 {
+	edges := []float64{0}
+	for hz := 2.0; hz < 0.97*top; {
+		edges = append(edges, hz)
+		switch {
+		case hz < 10:
+			hz += 2
+		case hz < 13:
+			hz += 1.5
+		case hz < 25:
+			hz += 3
+		case hz < 80:
+			hz += 5
+		default:
+			hz *= 1.25
+		}
+	}
+	return append(edges, top)
+}
+
+// names lists one channel's features, in the order that eeg.describe gives them:
+// first those that are logarithms, then the others.
+func (p eegPlan) names() (logs, others []string) {
+	for b, high := range p.edges[1:] {
+		logs = append(logs, fmt.Sprintf("power %.4g-%.4g Hz", p.edges[b], high))
+	}
+	for _, r := range rhythms[:len(p.rhythms)-1] {
+		logs = append(logs, "relative "+r.name)
+	}
+	logs = append(logs, "variance", "kurtosis", "line length", "complexity")
+	others = []string{"spectral entropy", "skewness", "mean deviation", "peak", "trough"}
+	for _, lag := range p.lags {
+		at := fmt.Sprint(" at lag ", lag*p.stride)
+		logs = append(logs, "mobility"+at, "bend kurtosis"+at)
+		others = append(others, "slope skewness"+at, "bend skewness"+at, "bend mean deviation"+at)
+	}
+	for k := range p.order {
+		others = append(others, fmt.Sprint("reflection ", k+1))
+	}
+	return logs, others
+}
+
+// eeg describes each channel on its own.
+type eeg struct {
+	eegPlan
+	window      int
+	logs, width int // features of one channel
+	spectrum    *dsp.Spectrum
+	burg        *dsp.Burg
+	// x is the channel with a mean of 0 and a range of 1. Its slopes are its
+	// differences at some lag, and its bends are the slopes' differences.
+	x, slopes, bends, zeros []float32
+	shares, logShares       []float32
+}
 
 func newEEG(s Shape) *eeg {
-	e := &eeg{shape: s, spectrum: dsp.NewSpectrum(s.Window, min(s.Window, max(MinWindow, int(1.1*s.Rate)))), x: make([]float32, s.Window)}
-	e.power = make([]float32, e.spectrum.Bins())
-	return e
+	p := planEEG(s)
+	logs, others := p.names()
+	return &eeg{
+		eegPlan: p, window: s.Window, logs: len(logs), width: len(logs) + len(others),
+		spectrum: dsp.NewSpectrum(p.rate, p.length, p.edges), burg: dsp.NewBurg(p.length),
+		x: make([]float32, p.length), slopes: make([]float32, p.length),
+		bends: make([]float32, p.length), zeros: make([]float32, p.length),
+		shares: make([]float32, len(p.edges)-1), logShares: make([]float32, len(p.edges)-1),
+	}
 }
 
-func (e *eeg) names(channels []string) (names []string) {
-	for _, c := range channels {
-		for i := range eegWidth(e.shape) / len(channels) {
-			names = append(names, fmt.Sprint(c, " ", i))
+func eegWidth(s Shape) int {
+	logs, others := planEEG(s).names()
+	return s.Channels * (len(logs) + len(others))
+}
+
+func (e *eeg) names(channels []string) []string {
+	each := slices.Concat(e.eegPlan.names())
+	var names []string
+	for _, channel := range channels {
+		for _, name := range each {
+			names = append(names, channel+" "+name)
 		}
 	}
 	return names
 }
 
 func (e *eeg) extract(dst, window []float32) {
-	dst = dst[:0]
-	n := float64(e.shape.Window)
-	for c := range e.shape.Channels {
-		centre(e.x, window[c*len(e.x):][:len(e.x)])
-		m2, m3, m4, d1, d2, line := tiny, 0.0, 0.0, tiny, tiny, tiny
-		for i, s := range e.x {
-			v := float64(s)
-			m2, m3, m4 = m2+v*v/n, m3+v*v*v/n, m4+v*v*v*v/n
-			if i > 1 {
-				a := v - float64(e.x[i-1])
-				b := a - float64(e.x[i-1]-e.x[i-2])
-				d1, d2, line = d1+a*a/n, d2+b*b/n, line+math.Abs(a)/n
-			}
-		}
-		dst = append(dst, float32(math.Log(m2)), float32(math.Log(d1/m2)), float32(math.Log(d2/d1)),
-			float32(math.Log(line)), float32(m3/m2/math.Sqrt(m2)), float32(math.Log(1+m4/m2/m2)))
-		e.spectrum.Power(e.power, e.x)
-		bin := func(hz float64) int { return min(len(e.power), int(2*hz/e.shape.Rate*float64(len(e.power)))) }
-		for b, high := range bandEdges[1:] {
-			sum := tiny
-			for _, p := range e.power[bin(bandEdges[b]):bin(high)] {
-				sum += float64(p)
-			}
-			dst = append(dst, float32(math.Log(sum)), float32(math.Log(sum/m2)))
-		}
+	for ; len(dst) > 0; dst, window = dst[e.width:], window[e.window:] {
+		e.describe(dst[:e.width], e.decimate(window[:e.window]))
 	}
 }
 
-// centre writes x less its mean.
-func centre(dst, x []float32) {
-	var sum float64
-	for _, v := range x {
-		sum += float64(v)
+// decimate averages each run of stride samples.
+func (e *eeg) decimate(x []float32) []float32 {
+	if e.stride == 1 {
+		return x
 	}
-	mean := float32(sum / float64(len(x)))
-	for i, v := range x {
-		dst[i] = v - mean
+	origin, share := x[0], 1/float32(e.stride)
+	for i := range e.x {
+		var sum float32
+		for _, v := range x[i*e.stride:][:e.stride] {
+			sum += v - origin
+		}
+		e.x[i] = sum * share
+	}
+	return e.x
+}
+
+// A row collects one channel's features in place.
+type row struct{ logs, others []float32 }
+
+func (r *row) log(values ...float32) { r.logs = append(r.logs, values...) }
+func (r *row) add(values ...float32) { r.others = append(r.others, values...) }
+
+func (e *eeg) describe(dst, samples []float32) {
+	mean, low, high := kernel.Extent(samples)
+	size, scale := high-low, float32(0)
+	if size >= flatRange {
+		scale = 1 / size
+	}
+	size = max(size, flatRange)
+	kernel.Rescale(e.x, samples, mean, scale)
+
+	r := row{dst[:0:e.logs], dst[e.logs:e.logs]}
+	e.describeSpectrum(&r, size)
+	x := summarise(e.slopes, e.x, e.zeros)
+	for _, lag := range e.lags {
+		slopes := e.slopes[:e.length-lag]
+		slope := summarise(slopes, e.x[lag:], e.x[:len(slopes)])
+		bends := e.bends[:len(slopes)-lag]
+		bend := summarise(bends, slopes[lag:], slopes[:len(bends)])
+		if lag == 1 {
+			complexity := bend.rms * x.rms / slope.variance
+			r.log(x.variance*size*size, x.kurtosis, slope.deviation*slope.rms*size, complexity)
+			r.add(x.skewness, x.deviation, (high-mean)*scale/x.rms, (low-mean)*scale/x.rms)
+		}
+		r.log(slope.rms/x.rms, bend.kurtosis)
+		r.add(slope.skewness, bend.skewness, bend.deviation)
+	}
+	kernel.Log(r.logs, r.logs)
+	e.burg.Reflections(dst[e.width-e.order:], e.x)
+}
+
+// describeSpectrum adds the absolute and relative powers and their entropy.
+func (e *eeg) describeSpectrum(r *row, size float32) {
+	power := e.shares
+	e.spectrum.Power(power, e.x)
+	var total float32
+	for b, p := range power {
+		if p < tiny {
+			p = tiny
+		}
+		power[b] = p
+		total += p
+		r.log(p * size * size)
+	}
+	kernel.Rescale(e.shares, power, 0, 1/total)
+	for i, end := range e.rhythms[1:] {
+		var share float32
+		for _, s := range e.shares[e.rhythms[i]:end] {
+			share += s
+		}
+		r.log(share)
+	}
+	kernel.Log(e.logShares, e.shares)
+	r.add(-kernel.Dot(e.shares, e.logShares))
+}
+
+// A summary describes a series by its moments about 0. The deviation is the mean
+// magnitude as a share of the RMS.
+type summary struct{ variance, rms, deviation, skewness, kurtosis float32 }
+
+// summarise sets dst to x - y, and describes it.
+func summarise(dst, x, y []float32) summary {
+	m, share := kernel.Difference(dst, x, y), 1/float32(len(dst))
+	variance := m.Square*share + tiny
+	rms := float32(math.Sqrt(float64(variance)))
+	inverse := 1 / variance
+	return summary{
+		variance: variance, rms: rms,
+		deviation: (m.Abs*share + tiny) * rms * inverse,
+		skewness:  m.Cube * share * inverse * rms * inverse,
+		kurtosis:  (m.Fourth*share + tiny*tiny) * inverse * inverse,
 	}
 }

@@ -14,41 +14,56 @@ const (
 	Raw Kind = "raw"
 	// EEG is each channel's spectrum and waveform, summarised.
 	EEG Kind = "eeg"
+	// Spatial is the channels' covariance in each rhythm, relative to the other
+	// rhythms. Of all the kinds it varies least from one person to the next.
+	Spatial Kind = "spatial"
 	// Covariance is the channels' covariance matrix, which a Transform maps to
 	// the tangent space at the training windows' mean.
 	Covariance Kind = "covariance"
 )
 
 const (
-	// MinWindow is the fewest samples that EEG and Covariance describe.
+	// MinWindow is the fewest samples that any kind but Raw describes.
 	MinWindow = 16
-	// MaxCovarianceChannels bounds Covariance, whose cost is cubic in them.
+	// MaxCovarianceChannels bounds Covariance and Spatial, whose cost is cubic in them.
 	MaxCovarianceChannels = 256
 )
 
 // A Shape describes the windows that an Extractor is given.
 type Shape struct {
-	// Rate is in samples a second. Only EEG needs it.
+	// Rate is in samples a second. Only EEG and Spatial need it.
 	Rate float64
 	// Channels and Window are the number of channels and of samples in each.
 	Channels, Window int
-	// Top is the highest frequency to describe, or 0 for half the rate.
+	// Top is the highest frequency to describe, or 0 for all that the rate allows.
 	Top float64
+}
+
+// usableShare of the rate is what a resampler passes unchanged.
+const usableShare = 0.46
+
+func (s Shape) top() float64 {
+	if s.Top > 0 {
+		return min(s.Top, usableShare*s.Rate)
+	}
+	return usableShare * s.Rate
 }
 
 // Validate reports whether the kind exists and can describe such windows.
 func (k Kind) Validate(s Shape) error {
 	switch {
-	case k != Raw && k != EEG && k != Covariance:
-		return fmt.Errorf("unknown features %q: choose eeg, covariance or raw", k)
+	case k != Raw && k != EEG && k != Spatial && k != Covariance:
+		return fmt.Errorf("unknown features %q: choose eeg, spatial, covariance or raw", k)
 	case s.Channels < 1 || s.Window < 1:
 		return fmt.Errorf("a window of %d channels by %d samples is empty", s.Channels, s.Window)
 	case k != Raw && s.Window < MinWindow:
 		return fmt.Errorf("%s features need a window of at least %d samples, not %d", k, MinWindow, s.Window)
-	case k == EEG && !(s.Rate > 0):
+	case (k == EEG || k == Spatial) && !(s.Rate > 0):
 		return fmt.Errorf("%s features need a sample rate", k)
-	case k == Covariance && s.Channels > MaxCovarianceChannels:
+	case (k == Covariance || k == Spatial) && s.Channels > MaxCovarianceChannels:
 		return fmt.Errorf("%s features take at most %d channels, not %d", k, MaxCovarianceChannels, s.Channels)
+	case k == Spatial && len(spatialRhythms(s)) < 2:
+		return fmt.Errorf("%s features compare rhythms, and a band that ends at %g Hz has too few", k, s.top())
 	}
 	return nil
 }
@@ -58,6 +73,8 @@ func (k Kind) Width(s Shape) int {
 	switch k {
 	case EEG:
 		return eegWidth(s)
+	case Spatial:
+		return len(spatialRhythms(s)) * triangle(s.Channels)
 	case Covariance:
 		return triangle(s.Channels)
 	default:
@@ -86,6 +103,8 @@ func NewExtractor(kind Kind, shape Shape) (*Extractor, error) {
 	switch kind {
 	case EEG:
 		e.set = newEEG(shape)
+	case Spatial:
+		e.set = newSpatial(shape)
 	case Covariance:
 		e.set = newCovariance(shape)
 	default:

@@ -114,7 +114,7 @@ func (s Spec) withPrecutDefaults(rate float64, length int) Spec {
 // defaultBand keeps all that the features can use. Covariance does not tell
 // frequencies apart, so it gets the mu and beta rhythms alone.
 func defaultBand(kind features.Kind, rate float64) []float64 {
-	low, high := 0.5, 70.0
+	low, high := 0.3, 80.0
 	if kind == features.Covariance {
 		low, high = 8, 30
 	}

@@ -3,10 +3,12 @@ package pipeline
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/dsp"
 	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 // blockValues is how many samples go through the stages at a time: few enough
@@ -39,6 +41,7 @@ type Stream struct {
 	spec      Spec
 	in        dataset.Layout
 	picks     []int // the input's channels in use
+	picksAll  bool  // whether that is all of them, in order
 	reference int   // index in picks, or -1
 	step      float64
 
@@ -82,6 +85,7 @@ func NewStream(spec Spec, in dataset.Layout) (*Stream, error) {
 	if s.in.Rate == 0 {
 		s.in.Rate = 1
 	}
+	s.picksAll = len(picks) == in.Channels && slices.IsSorted(picks)
 	frames := max(16, blockValues/len(picks))
 	s.picked = make([]float32, frames*len(picks))
 	s.filtered = make([]float32, frames*len(picks))
@@ -128,8 +132,13 @@ func (s *Stream) Write(chunk dataset.Chunk, emit func(*Window) error) error {
 		frames := min(len(samples)/s.in.Channels, len(s.picked)/width)
 		block := s.gather(samples, frames)
 		samples = samples[frames*s.in.Channels:]
+		// No square exceeds the sum of all, and NaN fails the comparison.
+		allValid := kernel.Dot(block, block) <= features.MaxSample*features.MaxSample
 		for len(block) > 0 {
-			good := leadingValid(block) / width
+			good := frames
+			if !allValid {
+				good = leadingValid(block) / width
+			}
 			if good == 0 {
 				s.invalid++
 				block, index = block[width:], index+1
@@ -168,6 +177,9 @@ func (s *Stream) restart() {
 // gather returns the channels in use of the first few frames.
 func (s *Stream) gather(samples []float32, frames int) []float32 {
 	width := len(s.picks)
+	if s.picksAll {
+		return samples[:frames*width]
+	}
 	for f := range frames {
 		from, to := samples[f*s.in.Channels:], s.picked[f*width:][:width]
 		for c, pick := range s.picks {
@@ -225,8 +237,7 @@ func (s *Stream) drain(emit func(*Window) error) error {
 func (s *Stream) cut(raw []float32, emit func(*Window) error) error {
 	width := len(s.picks)
 	filtered := s.filtered[:len(raw)]
-	copy(filtered, raw)
-	s.filter.Apply(filtered)
+	s.filter.Apply(filtered, raw)
 	s.rereference(filtered)
 	for len(raw) > 0 {
 		frames := len(raw) / width

@@ -1,0 +1,14 @@
+//go:build go1.27 && goexperiment.simd
+
+package kernel
+
+import "simd/archsimd"
+
+type wideVec = archsimd.Float64x4
+
+func loadWide(p *wideBlock) wideVec { return archsimd.LoadFloat64x4Array(p) }
+func splatWide(x float64) wideVec   { return archsimd.BroadcastFloat64x4(x) }
+
+func widen(p *[wideLanes]float32) wideVec { return archsimd.LoadFloat32x4Array(p).ConvertToFloat64() }
+
+func narrow(p *[wideLanes]float32, v wideVec) { v.ConvertToFloat32().StoreArray(p) }

@@ -1,0 +1,20 @@
+//go:build go1.27 && goexperiment.simd
+
+package kernel
+
+import "simd/archsimd"
+
+type wideVec = archsimd.Float64x2
+
+func loadWide(p *wideBlock) wideVec { return archsimd.LoadFloat64x2Array(p) }
+func splatWide(x float64) wideVec   { return archsimd.BroadcastFloat64x2(x) }
+
+func widen(p *[wideLanes]float32) wideVec {
+	var v vec
+	return v.SetElem(0, p[0]).SetElem(1, p[1]).ConvertLo2ToFloat64()
+}
+
+func narrow(p *[wideLanes]float32, v wideVec) {
+	n := v.ConvertToFloat32()
+	p[0], p[1] = n.GetElem(0), n.GetElem(1)
+}
