@@ -24,9 +24,6 @@ func openPlayed(ctx context.Context, f Flags, o Options) (source *Source, err er
 		}
 	}()
 	info := file.Info()
-	if room := cmp.Or(f.SimChannels, 16); len(info.Channels) > room {
-		return nil, usagef("%s has %d channels and the simulated board %d: pick some with --sensor-names", f.SimPlay, len(info.Channels), room)
-	}
 	if info.Rate == 0 {
 		return nil, errNoRate(f.SimPlay)
 	}

@@ -48,7 +48,10 @@ func openSim(ctx context.Context, f Flags, o Options) (*Source, error) {
 
 // simulate calls newSignal once the rate and the channels have been found sound.
 func simulate(ctx context.Context, f Flags, o Options, newSignal func() sim.Signal) (*Source, error) {
-	chips := min(2, (cmp.Or(f.SimChannels, len(f.SensorNames))+7)/8)
+	if room := cmp.Or(f.SimChannels, 16); len(f.SensorNames) > room {
+		return nil, usagef("%d channels do not fit the simulated board's %d: pick fewer with --sensor-names", len(f.SensorNames), room)
+	}
+	chips := (cmp.Or(f.SimChannels, len(f.SensorNames)) + 7) / 8
 	driver := f.ads1299Options(o)
 	driver.Gain, driver.Latency = cmp.Or(driver.Gain, 24), blockSpan(f.Speed)
 	driver.LeadOff = f.SensorLeadOff == nil || *f.SensorLeadOff

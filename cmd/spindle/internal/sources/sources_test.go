@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -12,9 +13,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/spindle-eeg/spindle/boards"
+	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/cyton/cytonsim"
+	"github.com/spindle-eeg/spindle/device/lsl"
 	"github.com/spindle-eeg/spindle/device/sim"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
+	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
 func detect(compatible string) boards.Board {
@@ -105,5 +109,32 @@ func TestCytonOnATerminal(t *testing.T) {
 	}
 	if err := source.Close(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestStreamThatEndsIsAnOutage(t *testing.T) {
+	outlet, err := lsl.Listen("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	signal, err := outlet.Signal("headset", device.Info{Rate: 250, Channels: []device.Channel{{Name: "TP9"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	source := open(t, Flags{Source: "lsl:headset@" + outlet.Addr().String(), Speed: 1}, Options{OnChange: func(supervise.Status) { cancel() }})
+	defer source.Close()
+	for signal.Readers() == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	block := device.NewBlock(1, 3)
+	samples, _ := block.Grow(3)
+	copy(samples, []float32{1, 2, 3})
+	signal.Push(block)
+	if got := sourcetest.Collect(t, source, 3, 3).Samples; !slices.Equal(got, samples) {
+		t.Errorf("got %v", got)
+	}
+	if err := errors.Join(outlet.Close(), source.Read(ctx, block)); !errors.Is(err, context.Canceled) || source.Status().Outage == "" {
+		t.Errorf("got %v with the status %+v", err, source.Status())
 	}
 }
