@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,21 +17,28 @@ import (
 
 // An edfSet is the open files of one recording.
 type edfSet struct {
+	edfPaths
 	files  []*edf.File
 	joined *edf.Recording
 	// unpacked holds the temporary copies of gzipped files.
 	unpacked []*os.File
 }
 
-func openEDFSet(paths []string) (*edfSet, error) {
-	set := &edfSet{}
+// edfPaths names the files of one recording. Unless join is set there is one.
+type edfPaths struct {
+	paths []string
+	join  bool
+}
+
+func (p edfPaths) open() (*edfSet, error) {
+	set := &edfSet{edfPaths: p}
 	var err error
-	for _, path := range paths {
+	for _, path := range p.paths {
 		if err = set.add(path); err != nil {
 			break
 		}
 	}
-	if err == nil && set.files[0].Run != "" {
+	if err == nil && p.join && set.files[0].Run != "" {
 		set.joined, err = edf.Join(set.files)
 	}
 	if err != nil {
@@ -112,8 +120,8 @@ type edfSource struct {
 
 func (s edfSource) Close() error { return s.set.Close() }
 
-func loadEDF(paths []string, opts Options) (*File, error) {
-	set, err := openEDFSet(paths)
+func loadEDF(p edfPaths, opts Options) (*File, error) {
+	set, err := p.open()
 	if err != nil {
 		return nil, err
 	}
@@ -124,13 +132,13 @@ func loadEDF(paths []string, opts Options) (*File, error) {
 		}
 	}
 	header := &set.files[0].Header
-	file := &File{Paths: paths, Run: header.Run, Units: map[string]string{}}
+	file := &File{Paths: p.paths, Run: header.Run, Signals: header.Signals}
 	file.Format = header.Format.String()
 	picks, err := pickSignals(header, opts)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", paths[0], err)
+		return nil, fmt.Errorf("%s: %w", p.paths[0], err)
 	}
-	if file.Signal, err = set.signal(paths, picks); err != nil {
+	if file.Signal, err = set.signal(picks); err != nil {
 		return nil, err
 	}
 	file.Signal.Annotations = set.annotations()
@@ -139,31 +147,27 @@ func loadEDF(paths []string, opts Options) (*File, error) {
 		if len(group) == 0 {
 			continue
 		}
-		other, err := set.signal(paths, group)
+		other, err := set.signal(group)
 		if err != nil {
 			return nil, err
 		}
 		file.Others = append(file.Others, other)
 		file.Signal.Unused = append(file.Signal.Unused, other.Info.Names()...)
 	}
-	for _, signal := range header.Signals {
-		if !signal.Voltage() {
-			file.Units[signal.Name] = signal.Unit
-		}
-	}
 	return file, nil
 }
 
-func (s *edfSet) signal(paths []string, picks []int) (*table.Signal, error) {
+func (s *edfSet) signal(picks []int) (*table.Signal, error) {
 	if len(picks) == 0 {
-		return &table.Signal{Info: device.Info{Name: paths[0], Start: s.files[0].Start}}, nil
+		return &table.Signal{Info: device.Info{Name: s.paths[0], Start: s.files[0].Start}}, nil
 	}
 	source, err := s.source(picks)
 	if err != nil {
 		return nil, err
 	}
+	paths := s.edfPaths
 	return &table.Signal{Info: source.Info(), Open: func() (device.Source, error) {
-		set, err := openEDFSet(paths)
+		set, err := paths.open()
 		if err != nil {
 			return nil, err
 		}
@@ -193,4 +197,19 @@ func pickSignals(header *edf.Header, opts Options) ([]int, error) {
 		return picks, nil
 	}
 	return header.Main(), nil
+}
+
+// Export writes an EDF or BDF file again in the given format, with all its rates
+// and units and, where they fit, its counts. Signals index f.Signals.
+func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format edf.Format) (edf.Header, error) {
+	set, err := edfPaths{paths: f.Paths[:1]}.open()
+	if err != nil {
+		return edf.Header{}, err
+	}
+	defer set.Close()
+	file := set.files[0]
+	if f.Sidecar != "" {
+		file.Annotations, file.Triggers = f.Signal.Annotations, nil
+	}
+	return file.Export(ctx, w, signals, format)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -21,23 +22,43 @@ type File struct {
 	Paths []string
 	// Run is shared by the rotated files of one recording, and is otherwise empty.
 	Run string
-	// Others are the signals of an EDF or BDF file that are not among Signal's
-	// channels, one entry for each rate. They are only read for a single file.
+	// Sidecar is the file beside it that gave its labels, or "".
+	Sidecar string
+	// Signals lists all the signals of an EDF or BDF file, and is nil for others.
+	Signals []edf.Signal
+	// Others holds those that are not among Signal's channels, one entry for each rate.
 	Others []*table.Signal
-	// Units gives the unit of each channel that is not in microvolts, by name.
-	Units map[string]string
 }
 
-// Load describes one file, or the rotated files of one run as one recording. An
-// EDF file of annotations alone gives a Signal without channels.
+// Load describes one file, or the rotated files of one run as one recording,
+// whose frames have the indexes that they had live. An EDF file of annotations
+// alone gives a Signal without channels.
 func Load(ctx context.Context, paths []string, opts Options) (*File, error) {
+	return load(ctx, paths, opts, true)
+}
+
+// Describe is Load for a folder that holds one recording, or for a file as it
+// stands: the time of one part of a run counts from that part's start.
+func Describe(ctx context.Context, path string, opts Options) (*File, error) {
+	if isFolder(path) {
+		return loadFolder(ctx, path, opts)
+	}
+	return load(ctx, []string{path}, opts, false)
+}
+
+func isFolder(path string) bool {
+	stat, err := os.Stat(path)
+	return err == nil && stat.IsDir()
+}
+
+func load(ctx context.Context, paths []string, opts Options, join bool) (*File, error) {
 	format, err := table.Sniff(paths[0])
 	if err != nil {
 		return nil, err
 	}
 	var file *File
 	if format == table.EDF {
-		file, err = loadEDF(paths, opts)
+		file, err = loadEDF(edfPaths{paths, join}, opts)
 	} else {
 		var content *table.File
 		if content, err = table.Open(ctx, paths[0], opts); err == nil {
@@ -53,7 +74,10 @@ func Load(ctx context.Context, paths []string, opts Options) (*File, error) {
 	if len(file.Signal.Info.Channels) == 0 || file.Run != "" {
 		return file, nil
 	}
-	return file, addSidecars(file.Signal, paths[0], opts)
+	if file.Sidecar = findSidecar(paths[0]); file.Sidecar != "" {
+		err = Relabel(file.Signal, file.Sidecar, opts)
+	}
+	return file, err
 }
 
 // Playable reports why the file cannot be played as a waveform, if it cannot.
@@ -83,7 +107,13 @@ func (s *Source) Annotations() []device.Annotation { return s.annotations }
 // Open starts reading a recording: a file, or a folder that holds one recording,
 // which may be the rotated files of a run.
 func Open(path string, opts Options) (*Source, error) {
-	file, err := LoadOne(context.Background(), path, opts)
+	var file *File
+	var err error
+	if isFolder(path) {
+		file, err = loadFolder(context.Background(), path, opts)
+	} else {
+		file, err = Load(context.Background(), []string{path}, opts)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -97,11 +127,7 @@ func Open(path string, opts Options) (*Source, error) {
 	return &Source{source, file.Signal.Annotations}, nil
 }
 
-// LoadOne is Load for a file, or for a folder that holds one recording.
-func LoadOne(ctx context.Context, path string, opts Options) (*File, error) {
-	if stat, err := os.Stat(path); err != nil || !stat.IsDir() {
-		return Load(ctx, []string{path}, opts)
-	}
+func loadFolder(ctx context.Context, path string, opts Options) (*File, error) {
 	paths, err := List(path)
 	if err != nil {
 		return nil, err

@@ -15,15 +15,6 @@ import (
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
-// addSidecars gives a recording the labels that a file beside it holds.
-func addSidecars(signal *table.Signal, path string, opts Options) error {
-	sidecar := findSidecar(path)
-	if sidecar == "" {
-		return nil
-	}
-	return Relabel(signal, sidecar, opts)
-}
-
 // Relabel replaces a recording's labels with those of a BIDS events table, an EDF
 // file of annotations, or a CHB-MIT summary. Such a file is the later word on the
 // recording, and often repeats its markers under better names.
@@ -85,7 +76,7 @@ func findSidecar(path string) string {
 
 // readHypnogram moves the annotations onto the recording's clock.
 func readHypnogram(path string, recording device.Info, opts Options) ([]device.Annotation, error) {
-	set, err := openEDFSet([]string{path})
+	set, err := edfPaths{paths: []string{path}}.open()
 	if err != nil {
 		return nil, err
 	}

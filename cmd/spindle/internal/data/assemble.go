@@ -57,7 +57,7 @@ func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
 				continue
 			}
 			// Binary files are read about as fast as memory.
-			if it.file.Units == nil {
+			if it.file.Signals == nil {
 				recording.Play = l.cache.wrap(recording.Play)
 			}
 		}

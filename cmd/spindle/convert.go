@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/convert"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
+)
+
+var _ = register("convert", "Write a recording as EDF+, BDF+ or CSV.", &convertCmd{})
+
+type convertCmd struct {
+	In  string `arg:"" help:"A recording, the folder of one run, or a table."`
+	Out string `arg:"" help:"The file to write: .edf, .bdf or .csv; for a table, .csv, .npy or .libsvm."`
+	data.Flags
+}
+
+func (*convertCmd) Help() string {
+	return `Keeps annotations and gaps, and never clips. BDF+ has 24 bits and EDF+ has 16.
+
+    spindle convert OpenBCI-RAW.txt session.bdf
+    spindle convert --channels O1,O2 session.bdf occipital.csv`
+}
+
+func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
+	if err := convert.CheckName(c.Out); err != nil {
+		return usagef("%w", err)
+	}
+	result, err := convert.File(ctx, c.In, c.Out, c.Options(func(note string) { out.Notef("%s", note) }))
+	if err != nil {
+		return err
+	}
+	return out.Result(result, func(w io.Writer) {
+		fmt.Fprintf(w, "Wrote %s: %s\n", console.Text(c.Out), result)
+	})
+}

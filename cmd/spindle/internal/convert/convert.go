@@ -1,0 +1,198 @@
+// Package convert writes recordings and tables in the format that a file's name asks for.
+package convert
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/files"
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// coarseStep is a rounding, in microvolts, that shows in EEG.
+const coarseStep = 0.5
+
+// A Result says what was written.
+type Result struct {
+	Format      string `json:"format"`
+	Channels    int    `json:"channels,omitempty"`
+	Annotations int    `json:"annotations,omitempty"`
+	// Step is the coarsest step, in microvolts, of a channel that had to be rounded.
+	Step     float64 `json:"step,omitempty"`
+	Rows     int     `json:"rows,omitempty"`
+	Features int     `json:"features,omitempty"`
+}
+
+func (r Result) String() string {
+	if r.Rows > 0 {
+		return fmt.Sprintf("%s, rows %d, features %d", r.Format, r.Rows, r.Features)
+	}
+	text := fmt.Sprintf("%s, channels %d, annotations %d", r.Format, r.Channels, r.Annotations)
+	if r.Step > 0 {
+		text += fmt.Sprintf(", in steps of at most %.2g uV", r.Step)
+	}
+	return text
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// CheckName reports whether a file's name asks for a known format.
+func CheckName(path string) error {
+	if !slices.Contains([]string{".edf", ".bdf", ".csv", ".npy", ".libsvm", ".svm"}, extension(path)) {
+		return fmt.Errorf("%s must end in .edf, .bdf or .csv or, for a table, in .csv, .npy or .libsvm", path)
+	}
+	return nil
+}
+
+// File converts in to out, which is replaced whole or not at all.
+func File(ctx context.Context, in, out string, opts files.Options) (Result, error) {
+	file, err := files.Describe(ctx, in, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	if target, err := os.Stat(out); err == nil {
+		for _, path := range file.Paths {
+			if source, err := os.Stat(path); err == nil && os.SameFile(source, target) {
+				return Result{}, fmt.Errorf("%s is the file being read; write to another", out)
+			}
+		}
+	}
+	if file.Matrix != nil {
+		return Table(out, file.Matrix, opts.Warn)
+	}
+	var result Result
+	err = atomicfile.Write(out, func(w io.Writer) (err error) {
+		switch extension(out) {
+		case ".csv":
+			result, err = toCSV(ctx, w, file, opts)
+		case ".edf":
+			result, err = toEDF(ctx, w, file, edf.EDF, opts)
+		case ".bdf":
+			result, err = toEDF(ctx, w, file, edf.BDF, opts)
+		default:
+			err = fmt.Errorf("%s is a recording, so %s must end in .edf, .bdf or .csv", in, out)
+		}
+		return err
+	})
+	return result, err
+}
+
+func toCSV(ctx context.Context, w io.Writer, file *files.File, opts files.Options) (Result, error) {
+	if err := file.Playable(); err != nil {
+		return Result{}, err
+	}
+	source, err := file.Signal.Open()
+	if err != nil {
+		return Result{}, err
+	}
+	defer source.Close()
+	// CSV shows a gap by its times, and needs no filler to mark.
+	annotations := slices.DeleteFunc(slices.Clone(file.Signal.Annotations), func(a device.Annotation) bool {
+		return file.Signals != nil && strings.HasPrefix(a.Text, edf.GapPrefix)
+	})
+	if err := table.WriteSignal(ctx, w, source, annotations); err != nil {
+		return Result{}, err
+	}
+	noteUnused(file, opts)
+	return Result{Format: "CSV", Channels: len(source.Info().Channels), Annotations: len(annotations)}, nil
+}
+
+func toEDF(ctx context.Context, w io.Writer, file *files.File, format edf.Format, opts files.Options) (Result, error) {
+	var header edf.Header
+	var err error
+	if file.Signals != nil && len(file.Paths) == 1 {
+		header, err = file.Export(ctx, w, exported(file, opts), format)
+	} else if err = file.Playable(); err == nil {
+		header, err = edf.Write(ctx, w, file.Signal.Open, file.Signal.Annotations, format)
+		noteUnused(file, opts)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Format: format.String() + "+", Channels: len(header.Signals), Annotations: len(file.Signal.Annotations)}
+	coarsest := ""
+	for _, signal := range header.Signals {
+		scale := signal.Scale
+		kept := slices.ContainsFunc(file.Signals, func(s edf.Signal) bool { return s.Name == signal.Name && s.Scale == scale })
+		step := math.Abs(scale.Max-scale.Min) / (float64(scale.MaxCount) - float64(scale.MinCount))
+		if !kept && signal.Voltage() && step > result.Step {
+			result.Step, coarsest = step, signal.Name
+		}
+	}
+	if result.Step > coarseStep && format == edf.EDF {
+		opts.Warnf("to fit 16 bits without clipping, %q is rounded to steps of %.2g uV; a .bdf file is 256 times finer", coarsest, result.Step)
+	}
+	return result, nil
+}
+
+// exported lists the signals that --channels picks, or all.
+func exported(file *files.File, opts files.Options) []int {
+	var signals []int
+	if len(opts.Channels) == 0 {
+		for i := range file.Signals {
+			signals = append(signals, i)
+		}
+		return signals
+	}
+	for _, channel := range file.Signal.Info.Channels {
+		signals = append(signals, slices.IndexFunc(file.Signals, func(s edf.Signal) bool { return s.Name == channel.Name }))
+	}
+	return signals
+}
+
+func noteUnused(file *files.File, opts files.Options) {
+	if unused := file.Signal.Unused; len(unused) > 0 && len(opts.Channels) == 0 && file.Signals != nil {
+		opts.Warnf("left out %d signals of another rate or unit, such as %q (--channels picks them)", len(unused), unused[0])
+	}
+}
+
+// Table writes rows of features as CSV, npy or LIBSVM. The labels of NAME.npy go
+// in NAME.labels.npy. LIBSVM's labels are numbers, so names are numbered in
+// order, which warn is told.
+func Table(path string, m *table.Matrix, warn func(string)) (Result, error) {
+	result := Result{Rows: m.Rows(), Features: m.Width}
+	var err error
+	switch extension(path) {
+	case ".csv":
+		result.Format, err = "CSV", atomicfile.Write(path, m.WriteCSV)
+	case ".npy":
+		result.Format, err = "npy", atomicfile.Write(path, m.WriteNPY)
+		if err == nil && m.Labels != nil {
+			err = atomicfile.Write(strings.TrimSuffix(path, filepath.Ext(path))+".labels.npy", m.WriteNPYLabels)
+		}
+	case ".libsvm", ".svm":
+		numbered := *m
+		numbered.Labels = numberLabels(m.Labels, warn)
+		result.Format, err = "LIBSVM", atomicfile.Write(path, numbered.WriteLIBSVM)
+	default:
+		err = fmt.Errorf("rows of examples are not a recording, so %s must end in .csv, .npy or .libsvm", path)
+	}
+	return result, err
+}
+
+func numberLabels(labels []string, warn func(string)) []string {
+	names := slices.Compact(slices.Sorted(slices.Values(labels)))
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, "-.0123456789") != "" }) {
+		return labels
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	numbers := make([]string, len(labels))
+	for row, label := range labels {
+		if i, found := slices.BinarySearch(names, label); found {
+			numbers[row] = fmt.Sprint(i + 1)
+		}
+	}
+	if warn != nil {
+		warn(fmt.Sprintf("LIBSVM's labels are numbers: from 1, they stand for %q", names))
+	}
+	return numbers
+}

@@ -1,0 +1,169 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/files"
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// A Recording describes a file of signals. Where it has no rate, times count frames.
+type Recording struct {
+	Kind   string    `json:"kind"`
+	Files  []string  `json:"files"`
+	Format string    `json:"format"`
+	Start  time.Time `json:"start,omitzero"`
+	// Rate and Seconds are those of the channels that are used. Seconds includes the gaps.
+	Rate        float64             `json:"rate"`
+	Seconds     float64             `json:"seconds"`
+	Channels    []Channel           `json:"channels"`
+	Unused      []string            `json:"unused_columns,omitempty"`
+	Gaps        []Gap               `json:"gaps"`
+	Labels      []Label             `json:"labels"`
+	LabelFile   string              `json:"label_file,omitempty"`
+	Annotations []device.Annotation `json:"annotations"`
+}
+
+// A Gap is a run of missing frames.
+type Gap struct {
+	Onset    float64 `json:"onset"`
+	Duration float64 `json:"duration"`
+	Samples  int64   `json:"samples"`
+	Cause    string  `json:"cause"`
+}
+
+func describeRecording(ctx context.Context, file *files.File, opts files.Options) (*Recording, error) {
+	signal := file.Signal
+	r := &Recording{
+		Kind: "recording", Files: file.Paths, Format: file.Format, Start: signal.Info.Start, Rate: signal.Info.Rate,
+		Channels: []Channel{}, Gaps: []Gap{}, LabelFile: file.Sidecar, Annotations: append([]device.Annotation{}, signal.Annotations...),
+	}
+	var labels []string
+	for _, a := range signal.Annotations {
+		if a.IsLabel() {
+			labels = append(labels, a.Text)
+		}
+	}
+	r.Labels = countLabels(labels)
+	signals := []*table.Signal{signal}
+	if len(opts.Channels) == 0 {
+		signals = append(signals, file.Others...)
+	}
+	for i, signal := range signals {
+		if len(signal.Info.Channels) == 0 {
+			continue
+		}
+		if err := r.read(ctx, signal, i == 0); err != nil {
+			return nil, err
+		}
+	}
+	if file.Signals == nil {
+		r.Unused = signal.Unused
+	} else {
+		r.matchHeader(file)
+	}
+	if err := file.Playable(); err != nil && len(signal.Info.Channels) > 0 {
+		opts.Warnf("%v", err)
+	}
+	return r, nil
+}
+
+// read adds a signal's channels and, if it is the one in use, its length and gaps.
+func (r *Recording) read(ctx context.Context, signal *table.Signal, used bool) error {
+	source, err := signal.Open()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	m, rate, end := newMeter(signal.Info), cmp.Or(signal.Info.Rate, 1), int64(0)
+	err = device.Play(ctx, source, func(b *device.Block) error {
+		if b.Lost > 0 && used && len(r.Gaps) < table.MaxEvents {
+			r.Gaps = append(r.Gaps, Gap{float64(end) / rate, float64(b.Lost) / rate, b.Lost, b.Cause})
+		}
+		m.add(b)
+		end = b.End()
+		return nil
+	})
+	if used && r.Rate > 0 {
+		r.Seconds = float64(end) / rate
+	}
+	r.Channels = append(r.Channels, m.channels(used && signal.Unsure == nil)...)
+	return err
+}
+
+// matchHeader gives the channels the order and units that an EDF header has.
+func (r *Recording) matchHeader(file *files.File) {
+	places := map[string]int{}
+	for i, signal := range file.Signals {
+		places[signal.Name] = i
+	}
+	slices.SortStableFunc(r.Channels, func(a, b Channel) int { return cmp.Compare(places[a.Name], places[b.Name]) })
+	for i := range r.Channels {
+		if channel, signal := &r.Channels[i], file.Signals[places[r.Channels[i].Name]]; !signal.Voltage() {
+			channel.Unit, channel.Quality, channel.SameAs = signal.Unit, nil, ""
+		}
+	}
+}
+
+// Print implements Report.
+func (r *Recording) Print(w io.Writer) {
+	printList(w, "File", r.Files)
+	printField(w, "Format", "%s", r.Format)
+	if !r.Start.IsZero() {
+		printField(w, "Start", "%s", r.Start.Format(time.DateTime))
+	}
+	if r.Rate > 0 {
+		printField(w, "Length", "%s at %g Hz", r.span(r.Seconds), r.Rate)
+	}
+	printLabels(w, r.Labels)
+	if r.LabelFile != "" {
+		printField(w, "Labels from", "%s", r.LabelFile)
+	}
+	var gaps []string
+	for _, gap := range r.Gaps {
+		gaps = append(gaps, fmt.Sprintf("%d lost at %s (%s)", gap.Samples, r.span(gap.Onset), gap.Cause))
+	}
+	printList(w, "Gaps", gaps)
+	if len(r.Unused) > 0 {
+		printList(w, "Other columns", r.Unused)
+	}
+	if len(r.Channels) > 0 {
+		fmt.Fprintln(w, "\nChannel\tRate\tUnit\tSamples\tMin\tMax\tMean\tQuality")
+	}
+	for _, c := range r.Channels {
+		rate := "?"
+		if c.Rate > 0 {
+			rate = fmt.Sprintf("%.7g", c.Rate)
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%d\t%.7g\t%.7g\t%.6g\t%s\n",
+			console.Text(c.Name), rate, console.Text(c.Unit), c.Samples, c.Min, c.Max, c.Mean, console.Text(c.remarks()))
+	}
+	r.printAnnotations(w)
+}
+
+func (r *Recording) printAnnotations(w io.Writer) {
+	if len(r.Annotations) > 0 {
+		fmt.Fprintln(w, "\nOnset\tDuration\tAnnotation")
+	}
+	for _, a := range r.Annotations[:min(len(r.Annotations), listed)] {
+		fmt.Fprintf(w, "%.3f\t%.3f\t%s\n", a.Onset, a.Duration, console.Text(a.Text))
+	}
+	if more := len(r.Annotations) - listed; more > 0 {
+		fmt.Fprintf(w, "and %d more, which --json lists\n", more)
+	}
+}
+
+func (r *Recording) span(seconds float64) string {
+	if r.Rate == 0 {
+		return fmt.Sprintf("row %.0f", seconds+1)
+	}
+	return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.3f", seconds), "0"), ".") + " s"
+}
