@@ -174,7 +174,8 @@ func (r *row) log(values ...float32) { r.logs = append(r.logs, values...) }
 func (r *row) add(values ...float32) { r.others = append(r.others, values...) }
 
 func (e *eeg) describe(dst, samples []float32) {
-	mean, low, high := kernel.Extent(samples)
+	mean := kernel.Mean(samples)
+	low, high := kernel.Extremes(samples)
 	size, scale := high-low, float32(0)
 	if size >= flatRange {
 		scale = 1 / size

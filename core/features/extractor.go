@@ -82,6 +82,20 @@ func (k Kind) Width(s Shape) int {
 	}
 }
 
+// LeastRate is the lowest rate of a recording that, once resampled, holds all the
+// frequencies that the features depend on.
+func (k Kind) LeastRate(s Shape) float64 {
+	switch k {
+	case EEG:
+		// The autoregressive model sees the whole spectrum, even where it is faint.
+		return planEEG(s).rate
+	case Spatial:
+		return min(s.top(), rhythms[len(rhythms)-1].high) / usableShare
+	default:
+		return s.top() / usableShare
+	}
+}
+
 // An Extractor computes one kind of features.
 type Extractor struct {
 	shape Shape

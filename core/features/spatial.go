@@ -86,7 +86,7 @@ func (v *spatial) extract(dst, window []float32) {
 	clear(v.mean)
 	for b, band := range v.bands {
 		part := dst[b*width:][:width]
-		shrunkCovariance(part, band.values, v.channels)
+		shrink(part, v.channels, covary(part, band.values, v.channels), leastShrinkage)
 		v.matrix.unpack(part)
 		v.matrix.apply(math.Log)
 		v.matrix.pack(part)

@@ -31,7 +31,7 @@ func (t *tangent) project(dst, upper []float32) {
 
 // fitWhitener returns the inverse square root of the rows' mean covariance.
 func fitWhitener(rows selection) []float32 {
-	n := int(math.Sqrt(float64(2 * rows.width)))
+	n := triangleSide(rows.width)
 	mean := make([]float32, rows.width)
 	for i := range rows.len() {
 		kernel.Axpy(mean, 1/float32(rows.len()), rows.row(i))
@@ -43,3 +43,14 @@ func fitWhitener(rows selection) []float32 {
 	kernel.View(whitener, n).Copy(m.Matrix)
 	return whitener
 }
+
+func (t *tangent) projectAll(rows selection) selection {
+	projected := selection{x: make([]float32, rows.len()*rows.width), width: rows.width}
+	for i := range rows.len() {
+		t.project(projected.row(i), rows.row(i))
+	}
+	return projected
+}
+
+// triangleSide is the inverse of triangle.
+func triangleSide(values int) int { return int(math.Sqrt(float64(2 * values))) }

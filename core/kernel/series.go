@@ -3,26 +3,32 @@ package kernel
 // These kernels run along one channel's samples.
 
 var (
-	extent     = extentScalar
-	rescale    = rescaleScalar
-	multiply   = multiplyScalar
-	difference = differenceScalar
-	dotAbout   = dotAboutScalar
-	lattice    = latticeScalar
-	correlate  = correlateScalar
+	sumAbout    = sumAboutScalar
+	rescale     = rescaleScalar
+	standardize = standardizeScalar
+	multiply    = multiplyScalar
+	difference  = differenceScalar
+	dotAbout    = dotAboutScalar
+	lattice     = latticeScalar
+	correlate   = correlateScalar
 )
 
-// Extent returns the mean, least and greatest of x, which must not be empty. A
-// large offset does not spoil the mean.
-func Extent(x []float32) (mean, low, high float32) {
-	total, low, high := extent(x, x[0])
-	return x[0] + total/float32(len(x)), low, high
-}
+// Mean returns the mean of x, which must not be empty. It sums about the first
+// value, so a large offset does not spoil it.
+func Mean(x []float32) float32 { return x[0] + sumAbout(x, x[0])/float32(len(x)) }
 
 // Rescale sets dst to (x - shift)·scale.
 func Rescale(dst, x []float32, shift, scale float32) {
 	mustMatch(len(dst), len(x))
 	rescale(dst, x, shift, scale)
+}
+
+// Standardize sets dst to (x - shift)·scale, element by element.
+func Standardize(dst, x, shift, scale []float32) {
+	mustMatch(len(dst), len(x))
+	mustMatch(len(shift), len(x))
+	mustMatch(len(scale), len(x))
+	standardize(dst, x, shift, scale)
 }
 
 // Multiply sets dst to x·y, element by element.
@@ -77,24 +83,24 @@ func Correlate(dst, taps, x []float32) {
 	}
 }
 
-func extentScalar(x []float32, origin float32) (total, low, high float32) {
-	low, high = origin, origin
+func sumAboutScalar(x []float32, centre float32) (total float32) {
 	for _, v := range x {
-		total += v - origin
-		if v < low {
-			low = v
-		}
-		if v > high {
-			high = v
-		}
+		total += v - centre
 	}
-	return total, low, high
+	return total
 }
 
 func rescaleScalar(dst, x []float32, shift, scale float32) {
 	dst = dst[:len(x)]
 	for i, v := range x {
 		dst[i] = (v - shift) * scale
+	}
+}
+
+func standardizeScalar(dst, x, shift, scale []float32) {
+	dst, shift, scale = dst[:len(x)], shift[:len(x)], scale[:len(x)]
+	for i, v := range x {
+		dst[i] = (v - shift[i]) * scale[i]
 	}
 }
 

@@ -5,8 +5,9 @@ package kernel
 import "unsafe"
 
 func init() {
-	accelerate(&extent, extentVector)
+	accelerate(&sumAbout, sumAboutVector)
 	accelerate(&rescale, rescaleVector)
+	accelerate(&standardize, standardizeVector)
 	accelerate(&multiply, multiplyVector)
 	accelerate(&difference, differenceVector)
 	accelerate(&dotAbout, dotAboutVector)
@@ -25,24 +26,16 @@ var onesThenZeros = func() (s [2 * lanes]float32) {
 // leadingOnes returns 1 in the first n lanes and 0 in the others.
 func leadingOnes(n int) vec { return load((*block)(onesThenZeros[lanes-n:])) }
 
-func extentVector(x []float32, origin float32) (total, low, high float32) {
-	centre := splat(origin)
-	// Lanes past the end take the origin's value, which changes no result.
-	tail := rest(x)
-	last := loadPart(tail).Add(centre.Sub(centre.Mul(leadingOnes(len(tail)))))
-	totals, lows, highs := last.Sub(centre), last, last
+func sumAboutVector(x []float32, centre float32) float32 {
+	centres := splat(centre)
+	s := loadPart(rest(x)).Sub(centres).Mul(leadingOnes(len(rest(x))))
 	xs := blocks(x)
 	for i := range xs {
-		v := load(&xs[i])
-		totals, lows, highs = totals.Add(v.Sub(centre)), lows.Min(v), highs.Max(v)
+		s = s.Add(load(&xs[i]).Sub(centres))
 	}
-	var ends [2 * lanes]float32
-	lows.StoreArray((*block)(ends[:]))
-	highs.StoreArray((*block)(ends[lanes:]))
-	total = sum(totals)
+	total := sum(s)
 	leave()
-	_, low, high = extentScalar(ends[:], ends[0])
-	return total, low, high
+	return total
 }
 
 func rescaleVector(dst, x []float32, shift, scale float32) {
@@ -56,6 +49,16 @@ func rescaleVector(dst, x []float32, shift, scale float32) {
 		loadPart(rest(x)).Sub(shifts).Mul(scales).StorePart(tail)
 	}
 	leave()
+}
+
+func standardizeVector(dst, x, shift, scale []float32) {
+	xs := blocks(x)
+	shifts, scales, ds := blocks(shift)[:len(xs)], blocks(scale)[:len(xs)], blocks(dst)[:len(xs)]
+	for i := range xs {
+		load(&xs[i]).Sub(load(&shifts[i])).Mul(load(&scales[i])).StoreArray(&ds[i])
+	}
+	leave()
+	standardizeScalar(rest(dst), rest(x), rest(shift), rest(scale))
 }
 
 func multiplyVector(dst, x, y []float32) {

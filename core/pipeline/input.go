@@ -13,6 +13,9 @@ const (
 	// Rates this close are one rate, as rounded in a header or measured by
 	// another clock. The difference moves 10 Hz by 0.01 Hz.
 	rateTolerance = 1e-3
+	// rateShortfall is how far a rate may fall below what the features need, so
+	// that 250 Hz serves for 256.
+	rateShortfall = 0.05
 	// maxRateRatio bounds the resampler's memory and work.
 	maxRateRatio = 512
 )
@@ -32,15 +35,18 @@ func (s Spec) checkRate(rate float64) error {
 	if rate > maxRateRatio*s.Rate || s.Rate > maxRateRatio*rate {
 		return fmt.Errorf("the input's rate of %g Hz is too far from the model's %g Hz to resample", rate, s.Rate)
 	}
-	_, top := s.edges()
-	if top == 0 {
-		top = 0.4 * s.Rate
+	shape := s.shape()
+	enough := func() bool { return rate >= (1-rateShortfall)*s.Features.LeastRate(shape) }
+	if enough() {
+		return nil
 	}
-	if rate < 2*top {
-		return fmt.Errorf("the input's rate of %g Hz is too low: the model, made at %g Hz, uses frequencies up to %g Hz",
-			rate, s.Rate, top)
+	err := fmt.Errorf("the input's rate of %g Hz lacks frequencies that the model uses at its %g Hz", rate, s.Rate)
+	for shape.Top = math.Floor(rate / 2); shape.Top >= 1; shape.Top = math.Floor(0.98 * shape.Top) {
+		if enough() {
+			return fmt.Errorf("%w; train it with a band that ends at %g Hz or lower", err, shape.Top)
+		}
 	}
-	return nil
+	return err
 }
 
 // pick returns the input's index for each of the spec's channels, followed by
