@@ -18,7 +18,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxBytes = 1 << 20
+const (
+	// owner is the command whose flags the file holds. Any other command that is
+	// given the file takes the flags that it shares with that one.
+	owner    = "run"
+	maxBytes = 1 << 20
+)
 
 // A File is the flag that names the TOML file.
 type File string
@@ -31,20 +36,34 @@ func (File) BeforeResolve(line *kong.Context, at *kong.Path) error {
 	if err != nil {
 		return err
 	}
-	flags := map[string]*kong.Flag{}
-	for _, flag := range line.Flags() {
-		if flag != at.Flag && flag.Name != "help" {
-			flags[flag.Name] = flag
+	keys := byName(line.Flags())
+	for _, command := range line.Model.Children {
+		if command.Name == owner {
+			keys = byName(slices.Concat(line.Model.Flags, command.Flags))
 		}
 	}
-	values, err := match(settings, flags)
+	values, err := match(settings, keys)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	line.AddResolver(kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
-		return values[flag], nil
+		// Two commands may use one name for different things, as they do --model.
+		if key := keys[flag.Name]; key != nil && key.Help == flag.Help {
+			return values[key], nil
+		}
+		return nil, nil
 	}))
 	return nil
+}
+
+func byName(flags []*kong.Flag) map[string]*kong.Flag {
+	named := map[string]*kong.Flag{}
+	for _, flag := range flags {
+		if flag.Name != "help" && flag.Target.Type() != reflect.TypeFor[File]() {
+			named[flag.Name] = flag
+		}
+	}
+	return named
 }
 
 func read(path string) (map[string]any, error) {

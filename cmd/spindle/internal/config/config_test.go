@@ -59,3 +59,26 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherCommandsTakeOnlyTheFlagsThatTheyShare(t *testing.T) {
+	var line struct {
+		Run struct {
+			Source string `help:"The sensor."`
+			Model  string `help:"A file."`
+			Listen string
+		} `cmd:""`
+		Calibrate struct {
+			Config File
+			Source string `help:"The sensor."`
+			Model  string `help:"A kind."`
+		} `cmd:""`
+	}
+	path := filepath.Join(t.TempDir(), "spindle.toml")
+	if err := os.WriteFile(path, []byte("source = 'sim'\nmodel = 'm.safetensors'\nlisten = 80"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := kong.Must(&line).Parse([]string{"calibrate", "--config", path})
+	if err != nil || line.Calibrate.Source != "sim" || line.Calibrate.Model != "" {
+		t.Errorf("got %+v, %v", line.Calibrate, err)
+	}
+}

@@ -1,0 +1,70 @@
+package dashboard
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+)
+
+const (
+	maxViewers     = 8
+	updatePeriod   = 100 * time.Millisecond
+	spectrumPeriod = 5 // updates
+)
+
+// An update is one server-sent event.
+type update struct {
+	Status   live.Status `json:"status"`
+	Traces   []trace     `json:"traces,omitempty"`
+	Spectrum *spectrum   `json:"spectrum,omitempty"`
+}
+
+// A feed streams updates to each open page.
+type feed struct {
+	session *live.Session
+	seats   chan struct{}
+}
+
+func newFeed(session *live.Session) *feed {
+	return &feed{session, make(chan struct{}, maxViewers)}
+}
+
+func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	select {
+	case f.seats <- struct{}{}:
+		defer func() { <-f.seats }()
+	default:
+		http.Error(w, fmt.Sprintf("%d pages are open already", maxViewers), http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	client := http.NewResponseController(w)
+	encoder := json.NewEncoder(w)
+	view := newView(f.session)
+	ticker := time.NewTicker(updatePeriod)
+	defer ticker.Stop()
+	for n := 0; ; n++ {
+		next := update{Status: f.session.Status(), Traces: view.traces()}
+		if n%spectrumPeriod == 0 {
+			next.Spectrum = view.spectrum()
+		}
+		// A client that stops reading loses its seat when this deadline passes.
+		if client.SetWriteDeadline(time.Now().Add(clientTimeout)) != nil {
+			return
+		}
+		fmt.Fprint(w, "data: ")
+		err := encoder.Encode(&next)
+		fmt.Fprint(w, "\n")
+		if err != nil || client.Flush() != nil {
+			return
+		}
+		select {
+		case <-ticker.C:
+		case <-r.Context().Done():
+			return
+		}
+	}
+}
