@@ -12,8 +12,11 @@ const (
 	traceLowHz, traceHighHz = 1, 40
 	traceRate               = 200
 	// The spectrum is unfiltered and reaches past both mains frequencies, to show hum.
-	spectrumHz      = 65
-	spectrumSeconds = 3
+	spectrumHz        = 65
+	spectrumBands     = 130
+	spectrumSeconds   = 2
+	maxSpectrumValues = 1 << 17
+	silentDecibels    = -90
 )
 
 // A trace is a run of filtered samples, in tenths of a microvolt.
@@ -24,7 +27,7 @@ type trace struct {
 }
 
 type spectrum struct {
-	// Step is the distance between bins in Hz.
+	// Step is the width of each band in Hz. The first begins at 0.
 	Step     float64   `json:"step"`
 	Decibels []float32 `json:"decibels"`
 }
@@ -40,9 +43,9 @@ type view struct {
 	stride int64
 	next   int64
 
-	latest        live.Excerpt
-	welch         *dsp.Spectrum
-	window, power []float32
+	latest    live.Excerpt
+	estimator *dsp.Spectrum
+	window    []float32
 }
 
 func newView(session *live.Session) *view {
@@ -75,7 +78,7 @@ func (v *view) traces() []trace {
 		}
 		v.next = index + 1
 		frame := v.fresh.Samples[f*v.channels:][:v.channels]
-		v.filter.Apply(frame)
+		v.filter.Apply(frame, frame)
 		if index%v.stride != 0 {
 			continue
 		}
@@ -93,29 +96,33 @@ func (v *view) traces() []trace {
 
 // spectrum returns the mean power density of the channels, once there is enough signal.
 func (v *view) spectrum() *spectrum {
-	// A power of two near one second.
-	segment := 1 << max(4, int(math.Round(math.Log2(v.rate))))
-	v.session.Latest(&v.latest, spectrumSeconds*segment)
-	length := len(v.latest.Indices) / segment * segment
-	if length == 0 {
+	length := min(max(int(spectrumSeconds*v.rate), 16), maxSpectrumValues/v.channels)
+	if v.session.Latest(&v.latest, length); len(v.latest.Indices) < length {
 		return nil
 	}
-	if len(v.window) != length {
-		v.welch = dsp.NewSpectrum(length, segment)
-		v.window, v.power = make([]float32, length), make([]float32, v.welch.Bins())
+	if v.estimator == nil {
+		edges := make([]float64, spectrumBands+1)
+		for i := range edges {
+			edges[i] = float64(i) * v.bandwidth()
+		}
+		v.estimator, v.window = dsp.NewSpectrum(v.rate, length, edges), make([]float32, length)
 	}
-	step := v.rate / 2 / float64(len(v.power)-1)
-	sum := make([]float32, min(len(v.power), int(spectrumHz/step)+1))
+	var power, sum [spectrumBands]float32
 	for c := range v.channels {
 		v.latest.Channel(v.window, c)
-		v.welch.Power(v.power, v.window)
+		v.estimator.Power(power[:], v.window)
 		for i := range sum {
-			sum[i] += v.power[i]
+			sum[i] += power[i]
 		}
 	}
-	for i, power := range sum {
-		density := float64(power) / step / float64(v.channels)
-		sum[i] = float32(math.Round(100*math.Log10(min(max(density, 1e-9), 1e30))) / 10)
+	for i, total := range sum {
+		decibels := 10 * math.Log10(float64(total)/v.bandwidth()/float64(v.channels))
+		sum[i] = silentDecibels
+		if decibels > silentDecibels && !math.IsInf(decibels, 0) {
+			sum[i] = float32(math.Round(10*decibels) / 10)
+		}
 	}
-	return &spectrum{step, sum}
+	return &spectrum{v.bandwidth(), sum[:]}
 }
+
+func (v *view) bandwidth() float64 { return min(spectrumHz, v.rate/2) / spectrumBands }

@@ -136,7 +136,7 @@ export class Spectrum {
   draw() {
     const { pen, width, height } = begin(this.canvas);
     if (!this.decibels) return;
-    const left = 28, bottom = height - 20, highest = (this.decibels.length - 1) * this.step;
+    const left = 28, bottom = height - 20, highest = this.decibels.length * this.step;
     const top = Math.max(30, 10 * Math.ceil(Math.max(...this.decibels) / 10)), depth = 60;
     const x = hz => left + Math.min(1, hz / highest) * (width - left);
     const y = decibels => 6 + Math.min(1, (top - decibels) / depth) * (bottom - 6);
@@ -150,7 +150,7 @@ export class Spectrum {
       label(pen, name, (x(low) + x(high)) / 2, bottom - 10, "center");
     });
     for (let hz = 10; x(hz) < width - 16; hz += 10) label(pen, `${hz} Hz`, x(hz), height - 6, "center");
-    curve(pen, this.decibels, i => x(i * this.step), y, "accent", 2);
+    curve(pen, this.decibels, i => x((i + 0.5) * this.step), y, "accent", 2);
   }
 }
 
