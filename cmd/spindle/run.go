@@ -1,0 +1,150 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/config"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/dashboard"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/decisions"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/outputs"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/terminal"
+	"github.com/spindle-eeg/spindle/device/recorder"
+)
+
+var _ = register("run", "Acquire, record, classify and monitor.", &runCmd{})
+
+// defaultFolder takes the recordings that are made without --record.
+const defaultFolder = "recordings"
+
+type runCmd struct {
+	Config    config.File     `placeholder:"FILE" help:"Read flags from a TOML file, whose keys are their names."`
+	Source    sources.Flags   `embed:""`
+	Rate      float64         `placeholder:"HZ" help:"The rate of a file that states none (default: the model's)."`
+	Model     string          `placeholder:"MODEL" help:"Classify with this model, and take up any new file that replaces it."`
+	Smoothing decisions.Flags `embed:""`
+	Duration  time.Duration   `placeholder:"D" help:"Stop after this much signal, such as 90s or 8h."`
+
+	Record       string        `group:"Recording" placeholder:"DIR" help:"Record to BDF files in this folder, with a log of the decisions."`
+	FileDuration time.Duration `group:"Recording" default:"1h" help:"Begin a new file after this long."`
+	FileMB       int64         `group:"Recording" name:"file-mb" default:"1024" help:"Begin a new file at this many megabytes."`
+	Patient      string        `group:"Recording" placeholder:"CODE" help:"A code for the wearer. No other personal detail is stored."`
+	Keys         []string      `group:"Recording" placeholder:"TEXT" help:"Markers for the keys 1 to 9. Any line that is typed or piped in is a marker too."`
+	Button       []string      `group:"Recording" placeholder:"LINE[=TEXT]" help:"Set a marker when a button grounds a GPIO line, as in GPIO27=aura."`
+
+	Dashboard dashboard.Flags `group:"Dashboard" embed:""`
+	Folder    string          `group:"Dashboard" placeholder:"DIR" help:"Where the page's recordings go without --record (default: recordings)."`
+	Protocol  live.Protocol   `group:"Dashboard" embed:""`
+
+	MQTT      outputs.MQTTFlags `group:"Outputs" embed:""`
+	LSL       string            `group:"Outputs" name:"lsl" placeholder:"NAME" help:"Publish the Lab Streaming Layer streams NAME and NAME-decisions."`
+	LSLListen string            `group:"Outputs" name:"lsl-listen" placeholder:"ADDRESS" help:"Offer them beyond this machine, as with 0.0.0.0. Anyone there can read them."`
+	Pin       []string          `group:"Outputs" placeholder:"LINE=STATE" help:"Make a GPIO line active while in a state, as in GPIO17=closed."`
+	ActiveLow bool              `group:"Outputs" help:"An active --pin is low, as many relay boards need."`
+}
+
+// newRunCmd returns the command as it is with --model and no other flag of its own.
+func newRunCmd(source sources.Flags, modelPath string) *runCmd {
+	c := &runCmd{}
+	if err := kong.ApplyDefaults(c); err != nil {
+		panic(err) // a mistake in the tags
+	}
+	c.Source, c.Model = source, modelPath
+	return c
+}
+
+func (*runCmd) Help() string {
+	return `Examples:
+
+    spindle run --source sim --model eyes.safetensors --listen 8080
+    spindle run --source pieeg --record nights --duration 8h
+    spindle run --source nights/first.bdf --speed 0 --model eyes.safetensors --json
+
+Ctrl-C ends a run and completes its recording.`
+}
+
+func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
+	if err := c.check(); err != nil {
+		return usageError{err}
+	}
+	ctx, interrupt := liveContext(ctx)
+	defer interrupt()
+	rig := &liveRig{out: out, records: c.Record != "", options: live.Options{
+		Smoothing: c.Smoothing.Smoothing(), Duration: c.Duration, Train: trainFromDashboard,
+		Folder:   cmp.Or(c.Record, c.Folder, defaultFolder),
+		Recorder: recorder.Options{FileDuration: c.FileDuration, FileSize: c.FileMB << 20, Patient: c.Patient},
+	}}
+	defer rig.close()
+	if err := c.assemble(ctx, rig, interrupt); err != nil {
+		return err
+	}
+	err := rig.session.Run(ctx)
+	terminal.Summarize(out, rig.session.Status())
+	return cmp.Or(err, rig.undelivered())
+}
+
+func (c *runCmd) check() error {
+	switch {
+	case c.Duration < 0 || c.Rate < 0:
+		return errors.New("--duration and --rate cannot be negative")
+	case c.FileDuration < time.Second || c.FileMB < 1 || c.FileMB > 1<<20:
+		return fmt.Errorf("--file-duration must be 1s or more, and --file-mb from 1 to %d", 1<<20)
+	case len(c.Keys) > 9:
+		return fmt.Errorf("--keys names %d markers, and there are 9 keys", len(c.Keys))
+	case len(c.Keys)+len(c.Button) > 0 && !c.mayRecord():
+		return errors.New("markers go into a recording: give --record DIR")
+	case c.LSLListen != "" && c.LSL == "":
+		return errors.New("--lsl-listen needs --lsl NAME")
+	}
+	for _, text := range c.Keys {
+		if err := live.CheckMarker(text); err != nil {
+			return fmt.Errorf("--keys: %w", err)
+		}
+	}
+	return cmp.Or(c.Smoothing.Validate(), c.Dashboard.Check())
+}
+
+func (c *runCmd) mayRecord() bool { return c.Record != "" || c.Dashboard.Listen != "" }
+
+// assemble opens the source as late as it can, since a sensor does not wait.
+func (c *runCmd) assemble(ctx context.Context, rig *liveRig, interrupt func()) (err error) {
+	if c.Model != "" {
+		if rig.options.Model, err = live.LoadModel(c.Model); err != nil {
+			return err
+		}
+	}
+	rig.addDisplay(terminal.Options{Panel: true, Markers: c.mayRecord(), Keys: c.Keys, Interrupt: interrupt})
+	if err := rig.addMQTT(c.MQTT); err != nil {
+		return err
+	}
+	if err := rig.addPins(c.Pin, c.ActiveLow); err != nil {
+		return err
+	}
+	if err := rig.addDashboard(c.Dashboard, c.Protocol); err != nil {
+		return err
+	}
+	if systemd := outputs.NewSystemd(); systemd != nil {
+		rig.add(systemd)
+	}
+	if err := rig.openSource(ctx, c.Source, c.Rate); err != nil {
+		return err
+	}
+	if err := rig.addLSL(c.LSL, c.LSLListen); err != nil {
+		return err
+	}
+	if err := rig.newSession(); err != nil {
+		return err
+	}
+	if err := rig.watchButtons(c.Button); err != nil || c.Record == "" {
+		return err
+	}
+	return rig.session.StartRecording()
+}
