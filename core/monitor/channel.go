@@ -52,67 +52,25 @@ type Channel struct {
 	ClassSlopes []float32 `json:"class_slopes"`
 }
 
-// levelDiffers reports whether a change between two classes brings a change of
-// level with it, as the start of a seizure does.
-func (c *Channel) levelDiffers(a, b int) bool {
-	const ratio = 1.5
-	return c.ClassSlopes[a] > ratio*c.ClassSlopes[b] || c.ClassSlopes[b] > ratio*c.ClassSlopes[a]
-}
-
 type channelWatch struct {
 	causes  [len(symptomText)]string
 	tallies [len(symptomText)]tally
 	level   levelWatch
 }
 
-func (w *channelWatch) observe(r quality.Reading, baseline *Channel) (first symptom, found bool) {
-	up, down := w.level.observe(r)
-	seen := [...]bool{
+func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) (first symptom, found bool) {
+	seen := [len(symptomText)]bool{
 		hum:      r.Hum > baseline.Hum*r.Curve,
 		glitches: r.Defect == quality.Glitch,
-		rose:     up,
-		fell:     down,
 		large:    r.Slope > baseline.Slope.High,
 		small:    r.Slope < baseline.Slope.Low,
 	}
+	stepped, step := w.level.observe(r, class, baseline.ClassSlopes)
 	for s := small; s >= hum; s-- {
-		if w.tallies[s].add(seen[s]) {
+		if w.tallies[s].add(seen[s]) || (stepped && s == step) {
 			first, found = s, true
 		}
 	}
 	return first, found
 }
 
-const (
-	// Closing the eyes raises the slope but hardly the curve; gain moves both.
-	stepRatio = 2.5
-	// The reference level is the mean of about this many windows.
-	levelMemory = 16
-	// A step that lasts this many windows becomes the new reference.
-	stepLifetime = 120
-)
-
-// A levelWatch compares a channel with its own recent past. People differ so
-// much that a fourfold gain can stay inside the training data's range.
-type levelWatch struct {
-	slope, curve float32
-	windows      int
-	stepped      int
-}
-
-func (w *levelWatch) observe(r quality.Reading) (up, down bool) {
-	if w.windows >= quorum {
-		up = r.Slope > stepRatio*w.slope && r.Curve > stepRatio*w.curve
-		down = stepRatio*r.Slope < w.slope && stepRatio*r.Curve < w.curve
-	}
-	if up || down {
-		if w.stepped++; w.stepped == stepLifetime {
-			*w = levelWatch{}
-		}
-		return up, down
-	}
-	w.stepped, w.windows = 0, min(w.windows+1, levelMemory)
-	w.slope += (r.Slope - w.slope) / float32(w.windows)
-	w.curve += (r.Curve - w.curve) / float32(w.windows)
-	return false, false
-}

@@ -68,7 +68,6 @@ type Monitor struct {
 	channels []channelWatch
 	// unfamiliar tallies the inputs' distance, then each layer's.
 	unfamiliar []tally
-	class      int
 	report     Report
 }
 
@@ -160,14 +159,10 @@ func (m *Monitor) drift(o *Observation) string {
 	best := symptom(len(symptomText))
 	for c, reading := range o.Channels {
 		watch := &m.channels[c]
-		if b.Channels[c].levelDiffers(m.class, o.Class) {
-			watch.level = levelWatch{}
-		}
-		if s, found := watch.observe(reading, &b.Channels[c]); found && s < best {
+		if s, found := watch.observe(reading, o.Class, &b.Channels[c]); found && s < best {
 			best, cause = s, watch.causes[s]
 		}
 	}
-	m.class = o.Class
 	return cause
 }
 
