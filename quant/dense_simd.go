@@ -13,9 +13,9 @@ const span = 4 * lanes
 
 type (
 	// A floatSpan is the floats that make one vector of bytes.
-	floatSpan = [4][lanes]float32
+	floatSpan = [4]floats
 	// A weightSpan is a group's weights for those inputs.
-	weightSpan = [group][span]int8
+	weightSpan = [group]bytes
 )
 
 func vectorKernel() *kernel {
@@ -25,10 +25,8 @@ func vectorKernel() *kernel {
 	return &kernel{span, placeVector, denseVector}
 }
 
-// placeVector follows roundSpans, which makes the four bytes of a lane from the
-// same lane of four vectors. That needs no shuffle, and a sum has no order.
 func placeVector(j, k, in int) int {
-	return j/group*group*in + k/span*span*group + j%group*span + k%lanes*4 + k%span/lanes
+	return j/group*group*in + k/span*span*group + j%group*span + narrowed(k%span)
 }
 
 // view returns the whole Ts in s.
@@ -47,8 +45,8 @@ func denseVector(r *Runner, dst, x []float32, alpha float32) {
 		y = r.y
 	}
 	up, down := rowScales(largestInSpans(view[floatSpan](x)))
-	roundSpans(view[[span]int8](r.q), view[floatSpan](x), up)
-	sumSpans(view[[group]float32](y), p, view[[span]int8](r.q), down, alpha)
+	roundSpans(view[bytes](r.q), view[floatSpan](x), up)
+	sumSpans(view[[group]float32](y), p, view[bytes](r.q), down, alpha)
 	if len(dst) < len(r.y) {
 		copy(dst, y)
 	}
@@ -59,8 +57,8 @@ func largestInSpans(x []floatSpan) float32 {
 	noSign := splatInt(math.MaxInt32)
 	for i := range x {
 		s := &x[i]
-		a, b := bitsOf(loadFloats(&s[0])).And(noSign), bitsOf(loadFloats(&s[1])).And(noSign)
-		c, d := bitsOf(loadFloats(&s[2])).And(noSign), bitsOf(loadFloats(&s[3])).And(noSign)
+		a, b := bitsOf(s[0]).And(noSign), bitsOf(s[1]).And(noSign)
+		c, d := bitsOf(s[2]).And(noSign), bitsOf(s[3]).And(noSign)
 		top = top.Max(a.Max(b).Max(c.Max(d)))
 	}
 	bits := greatest(top)
@@ -70,34 +68,29 @@ func largestInSpans(x []floatSpan) float32 {
 
 func bitsOf(v floats) ints { return v.ToBits().BitsToInt32() }
 
-func roundSpans(q [][span]int8, x []floatSpan, up float32) {
-	scale, round, low := splat(up), splat(rounder), splatInt(0xff)
+func roundSpans(q []bytes, x []floatSpan, up float32) {
+	scale, round := splat(up), splat(rounder)
 	q = q[:len(x)]
 	for i := range x {
 		s := &x[i]
-		a := bitsOf(loadFloats(&s[0]).Mul(scale).Add(round)).And(low)
-		b := bitsOf(loadFloats(&s[1]).Mul(scale).Add(round)).And(low)
-		c := bitsOf(loadFloats(&s[2]).Mul(scale).Add(round)).And(low)
-		d := bitsOf(loadFloats(&s[3]).Mul(scale).Add(round))
-		packed := a.Or(b.ShiftAllLeft(8)).Or(c.ShiftAllLeft(16).Or(d.ShiftAllLeft(24)))
-		packed.StoreArray((*[lanes]int32)(unsafe.Pointer(&q[i])))
+		a, b, c, d := s[0].Mul(scale), s[1].Mul(scale), s[2].Mul(scale), s[3].Mul(scale)
+		q[i] = narrow(a.Add(round).ToBits(), b.Add(round).ToBits(), c.Add(round).ToBits(), d.Add(round).ToBits())
 	}
 	leave()
 }
 
 // sumSpans walks with pointers, since the compiler folds offsets into loads only
 // from a pointer that is itself the loop's variable.
-func sumSpans(y [][group]float32, p *Packed, q [][span]int8, down, alpha float32) {
+func sumSpans(y [][group]float32, p *Packed, q []bytes, down, alpha float32) {
 	var zero archsimd.Float32x4
-	step, slope, widen := archsimd.BroadcastFloat32x4(down), archsimd.BroadcastFloat32x4(alpha), newWidener()
+	step, slope, by := archsimd.BroadcastFloat32x4(down), archsimd.BroadcastFloat32x4(alpha), newWidener()
 	scales, bias := view[[group]float32](p.scales)[:len(y)], view[[group]float32](p.bias)[:len(y)]
 	weights, first, last := view[weightSpan](p.weights), &q[0], &q[len(q)-1]
 	for j := range y {
 		var s0, s1, s2, s3 ints
 		for w, at := &weights[j*len(q)], first; ; w, at = next(w), next(at) {
-			x := loadBytes(at)
-			s0, s1 = s0.Add(products(loadBytes(&w[0]), x, widen)), s1.Add(products(loadBytes(&w[1]), x, widen))
-			s2, s3 = s2.Add(products(loadBytes(&w[2]), x, widen)), s3.Add(products(loadBytes(&w[3]), x, widen))
+			p0, p1, p2, p3 := pairs(w[0], *at), pairs(w[1], *at), pairs(w[2], *at), pairs(w[3], *at)
+			s0, s1, s2, s3 = s0.Add(widen(p0, by)), s1.Add(widen(p1, by)), s2.Add(widen(p2, by)), s3.Add(widen(p3, by))
 			if at == last {
 				break
 			}

@@ -13,15 +13,14 @@ const lanes = 8
 type (
 	floats = archsimd.Float32x8
 	ints   = archsimd.Int32x8
+	shorts = archsimd.Int16x16
 	bytes  = archsimd.Int8x32
 )
 
 func hasVectors() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
 
-func loadFloats(p *[lanes]float32) floats { return archsimd.LoadFloat32x8Array(p) }
-func loadBytes(p *[span]int8) bytes       { return archsimd.LoadInt8x32Array(p) }
-func splat(x float32) floats              { return archsimd.BroadcastFloat32x8(x) }
-func splatInt(x int32) ints               { return archsimd.BroadcastInt32x8(x) }
+func splat(x float32) floats { return archsimd.BroadcastFloat32x8(x) }
+func splatInt(x int32) ints  { return archsimd.BroadcastInt32x8(x) }
 
 func greatest(v ints) int32 {
 	h := v.GetLo().Max(v.GetHi())
@@ -29,16 +28,27 @@ func greatest(v ints) int32 {
 	return h.Max(h.PermuteScalars(1, 0, 3, 2)).GetElem(0)
 }
 
-// A widener holds what products needs to be kept in a register.
-type widener = archsimd.Int16x16
+// narrow takes the low byte of each lane. It makes the four bytes of a lane from
+// the same lane of each vector, which needs no shuffle, and a sum has no order.
+func narrow(a, b, c, d archsimd.Uint32x8) bytes {
+	ab := a.ShiftAllLeft(24).ShiftAllRight(24).Or(b.ShiftAllLeft(24).ShiftAllRight(16))
+	return ab.Or(c.ShiftAllLeft(24).ShiftAllRight(8).Or(d.ShiftAllLeft(24))).ReshapeToUint8s().BitsToInt8()
+}
+
+// narrowed is where narrow puts the k-th value.
+func narrowed(k int) int { return k%lanes*4 + k/lanes }
+
+// pairs returns lanes that add up to w·x. VPMADDUBSW takes one side unsigned, so
+// the signs of x are moved to w.
+func pairs(w, x bytes) shorts { return x.Abs().ToBits().DotProductPairsSaturated(w.MulSign(x)) }
+
+// A widener holds what widen needs to be kept in a register.
+type widener = shorts
 
 func newWidener() widener { return archsimd.BroadcastInt16x16(1) }
 
-// products returns lanes that add up to w·x. VPMADDUBSW takes one side unsigned,
-// so the signs of x are moved to w.
-func products(w, x bytes, ones widener) ints {
-	return x.Abs().ToBits().DotProductPairsSaturated(w.MulSign(x)).DotProductPairs(ones)
-}
+// widen returns lanes with the same total.
+func widen(v shorts, ones widener) ints { return v.DotProductPairs(ones) }
 
 // sumEach adds the lanes of each of four vectors.
 func sumEach(a, b, c, d ints) archsimd.Int32x4 {

@@ -36,7 +36,11 @@ func Of(outputs []float32) float32 {
 
 	var total int64
 	for _, n := range counts[:Bins] {
-		total += nLogN(n)
+		if n < uint32(len(smallNLogN)) {
+			total += smallNLogN[n]
+		} else {
+			total += nLogN(n)
+		}
 	}
 	n := len(outputs)
 	return float32(float64(nLogN(uint32(n))-total) / (unit * float64(n)))
@@ -47,16 +51,9 @@ const unit = 1 << 24
 
 var smallNLogN = func() (table [256]int64) {
 	for n := 1; n < len(table); n++ {
-		table[n] = computeNLogN(uint32(n))
+		table[n] = nLogN(uint32(n))
 	}
 	return table
 }()
 
-func nLogN(n uint32) int64 {
-	if n < uint32(len(smallNLogN)) {
-		return smallNLogN[n]
-	}
-	return computeNLogN(n)
-}
-
-func computeNLogN(n uint32) int64 { return int64(unit * float64(n) * math.Log(float64(n))) }
+func nLogN(n uint32) int64 { return int64(unit * float64(n) * math.Log(float64(n))) }

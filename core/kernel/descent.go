@@ -84,7 +84,7 @@ func momentumScalar(m Momentum, rows rowLayout, w, gradient, velocity []float32)
 }
 
 func flush(x, tiny float32) float32 {
-	if math.Float32bits(x)<<1 < math.Float32bits(tiny)<<1 {
+	if math.Float32bits(x)<<1 <= math.Float32bits(tiny)<<1 {
 		return 0
 	}
 	return x

@@ -51,5 +51,7 @@ func momentumVector(m Momentum, rows rowLayout, w, gradient, velocity []float32)
 	leave()
 }
 
-// flushVec is flush. It must keep NaN, which is how divergence shows.
-func flushVec(x, tiny vec) vec { return vec{}.IfElse(x.Abs().Less(tiny), x) }
+// flushVec is flush. It compares bits, to keep NaN, which is how divergence shows.
+func flushVec(x, tiny vec) vec {
+	return x.Masked(x.Abs().ToBits().BitsToInt32().Greater(tiny.ToBits().BitsToInt32()))
+}

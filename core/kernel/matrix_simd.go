@@ -9,24 +9,26 @@ import (
 
 func init() { accelerate(&deal, dealVector) }
 
-// dealVector transposes four by four. Its last square may overlap the one before.
+// dealVector transposes four by four.
 func dealVector(dst []float32, dstStep int, src []float32, srcStep, n int) {
-	if n < 4 {
-		dealScalar(dst, dstStep, src, srcStep, n)
+	whole := n &^ 3
+	if whole < n {
+		dealScalar(dst[whole:], dstStep, src[whole*srcStep:], srcStep, n-whole)
+	}
+	if whole == 0 {
 		return
 	}
 	_, _ = dst[3*dstStep+n-1], src[(n-1)*srcStep+3]
-	to, from := unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0])
-	for next := 0; next < n; next += 4 {
-		j := min(next, n-4)
-		a, b := archsimd.LoadInt32x4Array(four(from, j*srcStep)), archsimd.LoadInt32x4Array(four(from, (j+1)*srcStep))
-		c, d := archsimd.LoadInt32x4Array(four(from, (j+2)*srcStep)), archsimd.LoadInt32x4Array(four(from, (j+3)*srcStep))
+	type four = archsimd.Int32x4
+	to, from, last := unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), unsafe.Pointer(&dst[whole-4])
+	d1, d2, d3, s1, s2, s3 := 4*dstStep, 8*dstStep, 12*dstStep, 4*srcStep, 8*srcStep, 12*srcStep
+	for ; ; to, from = unsafe.Add(to, 16), unsafe.Add(from, 16*srcStep) {
+		a, b, c, d := *(*four)(from), *(*four)(unsafe.Add(from, s1)), *(*four)(unsafe.Add(from, s2)), *(*four)(unsafe.Add(from, s3))
 		a, b, c, d = a.InterleaveLo(c), a.InterleaveHi(c), b.InterleaveLo(d), b.InterleaveHi(d)
-		a.InterleaveLo(c).StoreArray(four(to, j))
-		a.InterleaveHi(c).StoreArray(four(to, j+dstStep))
-		b.InterleaveLo(d).StoreArray(four(to, j+2*dstStep))
-		b.InterleaveHi(d).StoreArray(four(to, j+3*dstStep))
+		a, b, c, d = a.InterleaveLo(c), a.InterleaveHi(c), b.InterleaveLo(d), b.InterleaveHi(d)
+		*(*four)(to), *(*four)(unsafe.Add(to, d1)), *(*four)(unsafe.Add(to, d2)), *(*four)(unsafe.Add(to, d3)) = a, b, c, d
+		if to == last {
+			return
+		}
 	}
 }
-
-func four(first unsafe.Pointer, i int) *[4]int32 { return (*[4]int32)(unsafe.Add(first, i*4)) }

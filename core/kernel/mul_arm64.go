@@ -32,4 +32,4 @@ func (l *leftBlock) tile(row int) window {
 // leftSteps are constants here, which the compiler folds into the loads.
 func leftSteps(_, _ uintptr) (row, depth uintptr) { return lanes * 4, tileHeight * lanes * 4 }
 
-func loadLeft(p unsafe.Pointer) vec { return load((*block)(p)) }
+func loadLeft(p unsafe.Pointer) vec { return *(*vec)(p) }

@@ -101,7 +101,9 @@ func (w *job) edge(j int, right window) {
 	}
 }
 
-type strip = [2]block
+// A strip is read and written as vectors, and not through load, because each
+// inlined call would leave a no-op in the loop.
+type strip = [2]vec
 
 var zeroStrip strip
 
@@ -113,14 +115,14 @@ var zeroStrip strip
 // next step's loads early and spilling.
 func tile(dst, add, a, b window, aStep uintptr, depth int) {
 	s0, s1, s2, s3 := add.strips()
-	c00, c01, c10, c11 := load(&s0[0]), load(&s0[1]), load(&s1[0]), load(&s1[1])
-	c20, c21, c30, c31 := load(&s2[0]), load(&s2[1]), load(&s3[0]), load(&s3[1])
+	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
+	c20, c21, c30, c31 := s2[0], s2[1], s3[0], s3[1]
 	r1, step := leftSteps(a.step, aStep)
 	r2, r3 := 2*r1, 3*r1
 	p, w := a.first, (*strip)(b.first)
 	for {
-		b0, b1 := load(&w[0]), load(&w[1])
-		x0, x1, x2, x3 := loadLeft(p), loadLeft(unsafe.Add(p, r1)), loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
+		b0, b1, x0, x1 := w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
+		x2, x3 := loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
 		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
 		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
 		if depth--; depth == 0 {
@@ -128,8 +130,26 @@ func tile(dst, add, a, b window, aStep uintptr, depth int) {
 		}
 		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
 
-		b0, b1 = load(&w[0]), load(&w[1])
-		x0, x1, x2, x3 = loadLeft(p), loadLeft(unsafe.Add(p, r1)), loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
+		b0, b1, x0, x1 = w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
+		x2, x3 = loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+
+		b0, b1, x0, x1 = w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
+		x2, x3 = loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+
+		b0, b1, x0, x1 = w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
+		x2, x3 = loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
 		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
 		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
 		if depth--; depth == 0 {
@@ -138,14 +158,8 @@ func tile(dst, add, a, b window, aStep uintptr, depth int) {
 		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
 	}
 	s0, s1, s2, s3 = dst.strips()
-	c00.StoreArray(&s0[0])
-	c01.StoreArray(&s0[1])
-	c10.StoreArray(&s1[0])
-	c11.StoreArray(&s1[1])
-	c20.StoreArray(&s2[0])
-	c21.StoreArray(&s2[1])
-	c30.StoreArray(&s3[0])
-	c31.StoreArray(&s3[1])
+	s0[0], s0[1], s1[0], s1[1] = c00, c01, c10, c11
+	s2[0], s2[1], s3[0], s3[1] = c20, c21, c30, c31
 }
 
 func (w window) strips() (s0, s1, s2, s3 *strip) {

@@ -67,7 +67,7 @@ func dropZeros(value *[maxTerms]uint32, row *[maxTerms]uint8, x []float32, step,
 func nonZero(bits uint32) uint32 { return (bits&math.MaxInt32 + math.MaxInt32) >> 31 }
 
 // A pass is the outputs that are summed together, in registers.
-type pass = [2 * passStrips]block
+type pass = [2 * passStrips]vec
 
 // addTerms adds the terms, whose rows count from row k of b, to dst.
 func addTerms(dst []float32, t *terms, b []Matrix, k int) {
@@ -91,71 +91,52 @@ func addTerms(dst []float32, t *terms, b []Matrix, k int) {
 // addFourStrips serves narrower passes too, since eight sums take no longer than
 // one does while each waits for its last multiply-add. What it reads past the
 // end of a row is the next row, or the slack that follows every padded matrix.
+//
+// The splat and the row are worked out a turn ahead. If they were not, the
+// compiler would load all the weights first, spill, and add up each address.
 func addFourStrips(sums *pass, t *terms, b window) {
-	c0, c1 := load(&sums[0]), load(&sums[1])
-	c2, c3 := load(&sums[2]), load(&sums[3])
-	c4, c5 := load(&sums[4]), load(&sums[5])
-	c6, c7 := load(&sums[6]), load(&sums[7])
+	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
+	c4, c5, c6, c7 := sums[4], sums[5], sums[6], sums[7]
 	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
-	for w := b.pass(row); ; w = b.pass(row) {
-		x := splat(*(*float32)(value))
-		c0, c1 = loadLate(&w[0]).MulAdd(x, c0), loadLate(&w[1]).MulAdd(x, c1)
-		c2, c3 = loadLate(&w[2]).MulAdd(x, c2), loadLate(&w[3]).MulAdd(x, c3)
-		c4, c5 = loadLate(&w[4]).MulAdd(x, c4), loadLate(&w[5]).MulAdd(x, c5)
-		c6, c7 = loadLate(&w[6]).MulAdd(x, c6), loadLate(&w[7]).MulAdd(x, c7)
+	for x, w := splat(*(*float32)(value)), b.pass(row); ; x, w = splat(*(*float32)(value)), b.pass(row) {
+		w0, w1, w2, w3 := w[0], w[1], w[2], w[3]
+		c0, c1, c2, c3 = w0.MulAdd(x, c0), w1.MulAdd(x, c1), w2.MulAdd(x, c2), w3.MulAdd(x, c3)
+		w4, w5, w6, w7 := w[4], w[5], w[6], w[7]
+		c4, c5, c6, c7 = w4.MulAdd(x, c4), w5.MulAdd(x, c5), w6.MulAdd(x, c6), w7.MulAdd(x, c7)
 		if row == last {
 			break
 		}
 		value, row = unsafe.Add(value, 4), unsafe.Add(row, 1)
 	}
-	c0.StoreArray(&sums[0])
-	c1.StoreArray(&sums[1])
-	c2.StoreArray(&sums[2])
-	c3.StoreArray(&sums[3])
-	c4.StoreArray(&sums[4])
-	c5.StoreArray(&sums[5])
-	c6.StoreArray(&sums[6])
-	c7.StoreArray(&sums[7])
+	sums[0], sums[1], sums[2], sums[3] = c0, c1, c2, c3
+	sums[4], sums[5], sums[6], sums[7] = c4, c5, c6, c7
 	leave()
 }
 
 // addFiveStrips saves a second pass that would be nearly empty.
 func addFiveStrips(sums *pass, t *terms, b window) {
-	c0, c1 := load(&sums[0]), load(&sums[1])
-	c2, c3 := load(&sums[2]), load(&sums[3])
-	c4, c5 := load(&sums[4]), load(&sums[5])
-	c6, c7 := load(&sums[6]), load(&sums[7])
-	c8, c9 := load(&sums[8]), load(&sums[9])
+	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
+	c4, c5, c6 := sums[4], sums[5], sums[6]
+	c7, c8, c9 := sums[7], sums[8], sums[9]
 	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
-	for w := b.pass(row); ; w = b.pass(row) {
-		x := splat(*(*float32)(value))
-		c0, c1 = loadLate(&w[0]).MulAdd(x, c0), loadLate(&w[1]).MulAdd(x, c1)
-		c2, c3 = loadLate(&w[2]).MulAdd(x, c2), loadLate(&w[3]).MulAdd(x, c3)
-		c4, c5 = loadLate(&w[4]).MulAdd(x, c4), loadLate(&w[5]).MulAdd(x, c5)
-		c6, c7 = loadLate(&w[6]).MulAdd(x, c6), loadLate(&w[7]).MulAdd(x, c7)
-		c8, c9 = loadLate(&w[8]).MulAdd(x, c8), loadLate(&w[9]).MulAdd(x, c9)
+	for x, w := splat(*(*float32)(value)), b.pass(row); ; x, w = splat(*(*float32)(value)), b.pass(row) {
+		w0, w1, w2, w3 := w[0], w[1], w[2], w[3]
+		c0, c1, c2, c3 = w0.MulAdd(x, c0), w1.MulAdd(x, c1), w2.MulAdd(x, c2), w3.MulAdd(x, c3)
+		w4, w5, w6 := w[4], w[5], w[6]
+		c4, c5, c6 = w4.MulAdd(x, c4), w5.MulAdd(x, c5), w6.MulAdd(x, c6)
+		w7, w8, w9 := w[7], w[8], w[9]
+		c7, c8, c9 = w7.MulAdd(x, c7), w8.MulAdd(x, c8), w9.MulAdd(x, c9)
 		if row == last {
 			break
 		}
 		value, row = unsafe.Add(value, 4), unsafe.Add(row, 1)
 	}
-	c0.StoreArray(&sums[0])
-	c1.StoreArray(&sums[1])
-	c2.StoreArray(&sums[2])
-	c3.StoreArray(&sums[3])
-	c4.StoreArray(&sums[4])
-	c5.StoreArray(&sums[5])
-	c6.StoreArray(&sums[6])
-	c7.StoreArray(&sums[7])
-	c8.StoreArray(&sums[8])
-	c9.StoreArray(&sums[9])
+	sums[0], sums[1], sums[2], sums[3] = c0, c1, c2, c3
+	sums[4], sums[5], sums[6] = c4, c5, c6
+	sums[7], sums[8], sums[9] = c7, c8, c9
 	leave()
 }
 
 func (w window) pass(row unsafe.Pointer) *pass {
 	return (*pass)(unsafe.Add(w.first, uintptr(*(*uint8)(row))*w.step))
 }
-
-// loadLate is load, one call deeper. The compiler orders inlined code by its
-// depth, and would otherwise do every load ahead of the splat, and spill.
-func loadLate(p *block) vec { return load(p) }

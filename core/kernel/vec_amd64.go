@@ -31,12 +31,19 @@ func splatInt(x int32) ivec { return archsimd.BroadcastInt32x8(x) }
 func loadPart(s []float32) vec {
 	const page = 4096
 	if uintptr(unsafe.Pointer(unsafe.SliceData(s)))%page > page-lanes*4 {
-		var padded block
-		copy(padded[:], s)
-		return load(&padded)
+		return loadCopy(s)
 	}
 	v, _ := archsimd.LoadFloat32x8Part(s)
 	return v
+}
+
+// loadCopy stays out of line, as its SSE instructions must stay out of loops.
+//
+//go:noinline
+func loadCopy(s []float32) vec {
+	var padded block
+	copy(padded[:], s)
+	return load(&padded)
 }
 
 // sum adds the lanes of v.

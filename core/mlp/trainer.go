@@ -19,7 +19,7 @@ const (
 	entropyRows = 1024
 	// workPerThread is the least number of weights times rows in a chunk that
 	// repays handing some to another thread.
-	workPerThread = 1 << 20
+	workPerThread = 1 << 18
 )
 
 // A trainer takes each chunk of rows through two stages, which its team shares.
