@@ -47,12 +47,15 @@ type Shape struct {
 // Arrays names the baseline's long slices, which JSON leaves out, so that they
 // can be stored and restored as tensors.
 func (b *Baseline) Arrays() map[string]*[]float32 {
-	arrays := map[string]*[]float32{"inputs.whitener": &b.Inputs.Whitener, "inputs.centres": &b.Inputs.Centres}
+	arrays := map[string]*[]float32{}
+	addCloud := func(prefix string, c *Cloud) {
+		arrays[prefix+"whitener"], arrays[prefix+"centres"], arrays[prefix+"spreads"] = &c.Whitener, &c.Centres, &c.Spreads
+	}
+	addCloud("inputs.", &b.Inputs)
 	for i := range b.Layers {
-		layer, prefix := &b.Layers[i], fmt.Sprintf("layers.%d.", i)
-		arrays[prefix+"shares"] = &layer.Shares
-		arrays[prefix+"whitener"] = &layer.Cloud.Whitener
-		arrays[prefix+"centres"] = &layer.Cloud.Centres
+		prefix := fmt.Sprintf("layers.%d.", i)
+		arrays[prefix+"shares"] = &b.Layers[i].Shares
+		addCloud(prefix, &b.Layers[i].Cloud)
 	}
 	return arrays
 }

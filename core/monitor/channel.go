@@ -73,4 +73,3 @@ func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) 
 	}
 	return first, found
 }
-

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
@@ -14,7 +15,7 @@ const (
 )
 
 // A Cloud describes where vectors lay in training, as a mixture of Gaussians
-// with one shared covariance. One centre would span every class and wearer, and
+// whose covariances differ only in scale. One centre would span every class and wearer, and
 // the empty space between them would pass as familiar.
 type Cloud struct {
 	// Dims is the length that vectors are first folded to.
@@ -24,11 +25,14 @@ type Cloud struct {
 	Whitener []float32 `json:"-"`
 	// Centres holds the whitened centres.
 	Centres []float32 `json:"-"`
+	// Spreads holds the mean squared distance from each centre. Seizures, for
+	// one, scatter more widely than rest.
+	Spreads []float32 `json:"-"`
 }
 
 func (c *Cloud) valid() bool {
 	return c.Dims > 0 && c.Dims <= inputDims && len(c.Whitener) == c.Dims*(c.Dims+1)/2 &&
-		len(c.Centres) > 0 && len(c.Centres)%c.Dims == 0 && len(c.Centres) <= maxCentres*c.Dims
+		len(c.Spreads) > 0 && len(c.Spreads) <= maxCentres && slices.Min(c.Spreads) > 0 && len(c.Centres) == len(c.Spreads)*c.Dims
 }
 
 // fold shortens x to the length of dst by adding its pieces together.
@@ -73,6 +77,7 @@ func (n *nearest) find(x []float32) (centre int, squared float32) {
 type gauge struct {
 	whiten        *kernel.Packed
 	centres       nearest
+	spreads       []float32
 	folded, white []float32
 }
 
@@ -80,6 +85,7 @@ func newGauge(c *Cloud) gauge {
 	return gauge{
 		whiten:  packTriangle(c.Whitener, c.Dims),
 		centres: newNearest(c.Centres, c.Dims),
+		spreads: c.Spreads,
 		folded:  make([]float32, c.Dims),
 		white:   make([]float32, c.Dims),
 	}
@@ -94,13 +100,13 @@ func packTriangle(triangle []float32, dims int) *kernel.Packed {
 }
 
 // distance is the Mahalanobis distance to the nearest centre, scaled so that
-// it is about 1 for training data at any number of dimensions.
+// it is about 1 for training data.
 func (g *gauge) distance(x []float32) float32 {
 	fold(g.folded, x)
 	g.whiten.Dense(g.white, g.folded, kernel.Identity)
-	_, squared := g.centres.find(g.white)
-	if !(squared <= math.MaxFloat32) {
+	centre, squared := g.centres.find(g.white)
+	if squared /= g.spreads[centre]; !(squared <= math.MaxFloat32) {
 		squared = math.MaxFloat32 // overflow is as far away as can be, and JSON has no NaN
 	}
-	return float32(math.Sqrt(float64(max(squared, 0)) / float64(len(g.white))))
+	return float32(math.Sqrt(float64(max(squared, 0))))
 }

@@ -12,6 +12,7 @@ const (
 	clusterRounds = 4
 	// A centre needs this many vectors to be more than their noise.
 	vectorsPerCentre = 40
+	priorMembers     = 40
 	// The share of the mean variance added in every direction, so that a unit
 	// which never moved in training is not infinitely telling.
 	ridge = 1e-3
@@ -23,19 +24,28 @@ func fitCloud(rows []float32, dims int, classes []int) Cloud {
 	count := len(classes)
 	members := seedClusters(classes)
 	white := make([]float32, len(rows))
-	var cloud Cloud
 	for round := 0; ; round++ {
 		centres := clusterMeans(rows, dims, members)
-		cloud = Cloud{Dims: dims, Whitener: whitener(rows, dims, centres, members), Centres: make([]float32, len(centres))}
-		whiten := packTriangle(cloud.Whitener, dims)
-		whiten.Dense(cloud.Centres, centres, kernel.Identity)
-		if round == clusterRounds {
+		cloud := Cloud{Dims: dims, Whitener: whitener(rows, dims, centres, members), Centres: make([]float32, len(centres))}
+		if cloud.Whitener == nil {
 			return cloud
 		}
+		whiten := packTriangle(cloud.Whitener, dims)
+		whiten.Dense(cloud.Centres, centres, kernel.Identity)
 		whiten.Dense(white, rows, kernel.Identity)
 		finder := newNearest(cloud.Centres, dims)
+		// Each centre starts with a few typical members, which steadies a small cluster.
+		clusters := len(centres) / dims
+		sums, sizes := slices.Repeat([]float32{priorMembers * float32(dims)}, clusters), slices.Repeat([]float32{priorMembers}, clusters)
 		for i := range count {
-			members[i], _ = finder.find(white[i*dims : (i+1)*dims])
+			k, squared := finder.find(white[i*dims : (i+1)*dims])
+			members[i], sums[k], sizes[k] = k, sums[k]+max(squared, 0), sizes[k]+1
+		}
+		if round == clusterRounds {
+			for k, sum := range sums {
+				cloud.Spreads = append(cloud.Spreads, sum/sizes[k])
+			}
+			return cloud
 		}
 	}
 }
