@@ -53,17 +53,12 @@ func side(matrix []float32) int { return int(math.Sqrt(float64(len(matrix)))) }
 type Mapper struct {
 	transform *Transform
 	tangent   *tangent
-	// scale is the transform's, over its limit if it has one.
-	scale []float32
+	unbounded []float32
 }
 
 // NewMapper returns a mapper for one goroutine. The transform must be valid.
 func (t *Transform) NewMapper() *Mapper {
-	m := &Mapper{transform: t, scale: t.Scale}
-	if t.Limit > 0 {
-		m.scale = make([]float32, len(t.Scale))
-		kernel.Rescale(m.scale, t.Scale, 0, 1/t.Limit)
-	}
+	m := &Mapper{transform: t, unbounded: make([]float32, t.Width())}
 	if len(t.Whitener) > 0 {
 		m.tangent = newTangent(t.Whitener)
 	}
@@ -73,7 +68,7 @@ func (t *Transform) NewMapper() *Mapper {
 // Map transforms one or many rows. dst may be x itself.
 func (m *Mapper) Map(dst, x []float32) {
 	t, width := m.transform, m.transform.Width()
-	if len(dst) != len(x) || len(x)%width != 0 {
+	if len(dst) != len(x) {
 		panic("features: wrong length")
 	}
 	for ; len(x) > 0; dst, x = dst[width:], x[width:] {
@@ -82,10 +77,18 @@ func (m *Mapper) Map(dst, x []float32) {
 			m.tangent.project(to, from)
 			from = to
 		}
-		kernel.Standardize(to, from, t.Mean, m.scale)
+		kernel.Standardize(to, from, t.Mean, t.Scale)
+		if len(x) == width {
+			copy(m.unbounded, to)
+		}
 		if t.Limit > 0 {
+			kernel.Rescale(to, to, 0, 1/t.Limit)
 			kernel.Tanh.Apply(to)
 			kernel.Rescale(to, to, 0, t.Limit)
 		}
 	}
 }
+
+// Unbounded returns the last row that Map gave, as it was before the limit. It
+// shows how far a row lies from the training data, which the limit hides.
+func (m *Mapper) Unbounded() []float32 { return m.unbounded }
