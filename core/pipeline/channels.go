@@ -26,12 +26,18 @@ func canonical(label string) string {
 	}
 	for i, word := range words {
 		words[i] = canonicalWord(word)
+		// Separators are dropped, unless that would make "1-2" into "12".
+		if i > 0 && endsInDigit(words[i-1]) && endsInDigit(words[i][:1]) {
+			words[i-1] += "-"
+		}
 	}
 	if len(words) == 0 {
 		return label
 	}
 	return strings.Join(words, "")
 }
+
+func endsInDigit(word string) bool { return unicode.IsDigit(rune(word[len(word)-1])) }
 
 func isDecoration(word string, decorations ...string) bool { return slices.Contains(decorations, word) }
 
