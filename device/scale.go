@@ -1,7 +1,5 @@
 package device
 
-import "math"
-
 // A Scale maps a converter's counts to microvolts by two points, as a BDF
 // header does. Sensors and files convert with this one type, so a replayed
 // recording has the very samples that were seen live. That needs limits which
@@ -20,13 +18,6 @@ func (s Scale) Line() Line {
 	step := (s.Max - s.Min) / (float64(s.MaxCount) - float64(s.MinCount))
 	middle := (float64(s.MaxCount) + float64(s.MinCount)) / 2
 	return Line{step: step, zero: (s.Max+s.Min)/2 - float64(middle*step)}
-}
-
-// Count returns the count nearest to a value, held within the scale's limits.
-func (s Scale) Count(microvolts float64) int32 {
-	l := s.Line()
-	count := math.Round((microvolts - l.zero) / l.step)
-	return int32(min(max(count, float64(s.MinCount)), float64(s.MaxCount)))
 }
 
 // A Line converts counts to microvolts.

@@ -58,7 +58,7 @@ func (m *Model) newDecider(smoothing Smoothing) *decider {
 			Channels:      make([]quality.Reading, len(channels)),
 		},
 	}
-	d.seen = monitor.Observation{Inputs: d.runner.inputs[:m.Width()], Entropy: d.decision.Entropy, Channels: d.decision.Channels}
+	d.seen = monitor.Observation{Inputs: d.runner.mapper.Unbounded(), Entropy: d.decision.Entropy, Channels: d.decision.Channels}
 	return d
 }
 
