@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/spindle-eeg/spindle/core/kernel" // So that a change in it makes cached results stale.
 	"github.com/spindle-eeg/spindle/core/testenv"
+	_ "github.com/spindle-eeg/spindle/quant" // Likewise.
 )
 
 func needLLVM(t *testing.T) {

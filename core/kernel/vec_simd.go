@@ -6,6 +6,9 @@ import "unsafe"
 
 // blocks views the whole vectors of s. Ranging over it needs no bounds checks.
 func blocks(s []float32) []block {
+	if len(s) < lanes {
+		return nil // Even an unused pointer to a block must have a block behind it.
+	}
 	return unsafe.Slice((*block)(unsafe.Pointer(unsafe.SliceData(s))), len(s)/lanes)
 }
 

@@ -104,6 +104,9 @@ type Options struct {
 	Threads int
 	// OnEpoch, if set, is called after each epoch.
 	OnEpoch func(Epoch)
+	// OnWeights, if set, is given a copy of the network after each number of
+	// epochs, from 0.
+	OnWeights func(epochs int, network *Network)
 }
 
 // withDefaults fills in the zero fields.

@@ -61,9 +61,9 @@ func Train(ctx context.Context, data Data, opts Options) (*Network, Report, erro
 	if err != nil {
 		return nil, report, err
 	}
-	network, err := New(layers, t.shape.spec)
+	network, err := t.network(layers, report.Kept)
 	if err != nil {
-		return nil, report, diverged(report.Kept, "a weight is NaN or infinite")
+		return nil, report, err
 	}
 	report.ScoreScale = 1
 	if opts.Loss != CrossEntropy && !data.isRegression() {
@@ -75,8 +75,14 @@ func Train(ctx context.Context, data Data, opts Options) (*Network, Report, erro
 // fit runs the epochs, and returns the layers to keep.
 func (t *trainer) fit(ctx context.Context) (kept []Layer, report Report, err error) {
 	lowest := math.Inf(1)
+	if err := t.showWeights(0); err != nil {
+		return nil, report, err
+	}
 	for number := 1; number <= t.opts.Epochs; number++ {
 		epoch, err := t.epoch(ctx, number)
+		if err == nil {
+			err = t.showWeights(number)
+		}
 		if err != nil {
 			return nil, report, err
 		}
@@ -97,6 +103,26 @@ func (t *trainer) fit(ctx context.Context) (kept []Layer, report Report, err err
 		kept = t.plainLayers()
 	}
 	return kept, report, nil
+}
+
+// network packs the layers that an epoch gave.
+func (t *trainer) network(layers []Layer, epoch int) (*Network, error) {
+	network, err := New(layers, t.shape.spec)
+	if err != nil {
+		return nil, diverged(epoch, err.Error())
+	}
+	return network, nil
+}
+
+func (t *trainer) showWeights(epoch int) error {
+	if t.opts.OnWeights == nil {
+		return nil
+	}
+	network, err := t.network(t.plainLayers(), epoch)
+	if err == nil {
+		t.opts.OnWeights(epoch, network)
+	}
+	return err
 }
 
 // epoch takes one pass through the data, and scores the result.

@@ -119,6 +119,14 @@ func TestFrozenLayersUnderANewHead(t *testing.T) {
 	}
 }
 
+func TestWeightsAreShownFromStartToEnd(t *testing.T) {
+	start, shown := randomNetwork(t, everySpec[0], 6, 5, 2), map[int]*Network{}
+	end, _ := mustTrain(t, blobs(1, 20, 6, 2, 1), Options{Start: start, Epochs: 2, OnWeights: func(n int, at *Network) { shown[n] = at }})
+	if len(shown) != 3 || !reflect.DeepEqual(shown[0].Layers(), start.Layers()) || !reflect.DeepEqual(shown[2].Layers(), end.Layers()) {
+		t.Errorf("the %d networks shown do not run from the start to the end", len(shown))
+	}
+}
+
 func TestFirstWeights(t *testing.T) {
 	for init, want := range map[Init]float64{Glorot: math.Sqrt(2.0 / 150), FanIn: math.Sqrt(1.0 / 300), SmallNormal: 0.01} {
 		network, _ := mustTrain(t, blobs(1, 4, 100, 2, 1), Options{Hidden: []int{50}, Init: init, Rate: 1e-9, Epochs: 1})
