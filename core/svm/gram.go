@@ -95,7 +95,7 @@ func (g *gram) block(dst []float32, rows []int32) {
 	g.team.Each((n+jobRows-1)/jobRows, func(_, job int) {
 		start, end := job*jobRows, min((job+1)*jobRows, n)
 		part := points{g.square.x[start*width : end*width], g.square.shifts[start:end]}
-		part.kernelRows(dst[start*n:end*n], &g.packed)
+		part.kernelRows(dst[start*n:end*n], floatProduct(&g.packed))
 	})
 }
 

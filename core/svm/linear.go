@@ -57,20 +57,19 @@ func (m *Linear) Outputs() int { return m.params.Classes }
 
 // NewRunner returns a Runner for the model.
 func (m *Linear) NewRunner() *Runner {
-	score := func(dst, x []float32) { m.packed.Dense(dst, x, kernel.Identity) }
 	p := m.params
-	return newRunner(newLinearDecider(score, p.Inputs, p.Classes, p.Pairwise), p.Inputs, p.Classes, p.Calibration)
+	return newRunner(newLinearDecider(floatProduct(m.packed), p.Inputs, p.Classes, p.Pairwise), p.Inputs, p.Classes, p.Calibration)
 }
 
 type linearDecider struct {
-	score    func(dst, x []float32)
+	score    product
 	classes  int
 	pairwise bool
 	scores   []float32
 	features []float32
 }
 
-func newLinearDecider(score func(dst, x []float32), inputs, classes int, pairwise bool) *linearDecider {
+func newLinearDecider(score product, inputs, classes int, pairwise bool) *linearDecider {
 	return &linearDecider{score, classes, pairwise, make([]float32, batchRows*classes), make([]float32, inputs)}
 }
 

@@ -76,7 +76,6 @@ type RBFParams struct {
 type RBF struct {
 	params RBFParams
 	space  space
-	runs   []run
 	packed []*kernel.Packed
 }
 
@@ -91,9 +90,9 @@ func NewRBF(p RBFParams) (*RBF, error) {
 	if err := checkValues("support vectors", p.Vectors, p.vectors(), p.Inputs); err != nil {
 		return nil, err
 	}
-	m := &RBF{params: p, space: newSpace(p.Vectors, p.Inputs, p.Gamma), runs: splitRuns(p.vectors())}
+	m := &RBF{params: p, space: newSpace(p.Vectors, p.Inputs, p.Gamma)}
 	var placed points
-	for _, r := range m.runs {
+	for _, r := range splitRuns(p.vectors()) {
 		m.space.placeAll(&placed, p.Vectors[r.start*p.Inputs:r.end*p.Inputs])
 		m.packed = append(m.packed, placed.pack())
 	}
@@ -119,9 +118,11 @@ func (m *RBF) SupportVectors() int { return m.params.vectors() }
 
 // NewRunner returns a Runner for the model.
 func (m *RBF) NewRunner() *Runner {
-	k := &floatKernel{model: m}
-	k.rows.resize(batchRows, m.Inputs())
-	return newRunner(newRBFDecider(k, m.params.Expansion, m.runs), m.Inputs(), m.Outputs(), m.params.Calibration)
+	var products []product
+	for _, packed := range m.packed {
+		products = append(products, floatProduct(packed))
+	}
+	return newRBFRunner(m.params.Expansion, m.space, products)
 }
 
 // A run is a range of vectors that is handled at once.
@@ -138,33 +139,23 @@ func splitRuns(n int) []run {
 	return runs
 }
 
-// A kernelSource computes kernel values between rows and support vectors.
-type kernelSource interface {
-	// load takes the rows.
-	load(x []float32)
-	// fill sets one row of dst for each of them, a value a vector of the run.
-	fill(dst []float32, run int)
-}
-
-type floatKernel struct {
-	model *RBF
-	rows  points
-}
-
-func (k *floatKernel) load(x []float32)            { k.model.space.placeAll(&k.rows, x) }
-func (k *floatKernel) fill(dst []float32, run int) { k.rows.kernelRows(dst, k.model.packed[run]) }
-
 type rbfDecider struct {
 	Expansion
-	source kernelSource
-	runs   []run
-	total  int
+	space space
+	// runs and products have an entry for each run of the total vectors.
+	runs     []run
+	products []product
+	total    int
+
+	rows   points
 	values []float32
 }
 
-func newRBFDecider(source kernelSource, e Expansion, runs []run) *rbfDecider {
-	total := e.vectors()
-	return &rbfDecider{e, source, runs, total, make([]float32, max(total, batchRows*runs[0].end))}
+func newRBFRunner(e Expansion, s space, products []product) *Runner {
+	d := &rbfDecider{Expansion: e, space: s, runs: splitRuns(e.vectors()), products: products, total: e.vectors()}
+	d.rows.resize(batchRows, len(s.origin))
+	d.values = make([]float32, max(d.total, batchRows*d.runs[0].end))
+	return newRunner(d, len(s.origin), len(e.Counts), e.Calibration)
 }
 
 func (d *rbfDecider) layer() []float32 { return d.values[:d.total] }
@@ -177,13 +168,13 @@ func (d *rbfDecider) decide(dst, x []float32) {
 			dst[i*pairs+p] = -rho
 		}
 	}
-	d.source.load(x)
+	d.space.placeAll(&d.rows, x)
 	for index, r := range d.runs {
 		values := d.values[:rows*(r.end-r.start)]
 		if rows == 1 {
 			values = d.values[r.start:r.end] // Left side by side, as the layer.
 		}
-		d.source.fill(values, index)
+		d.rows.kernelRows(values, d.products[index])
 		d.accumulate(dst, values, r)
 	}
 }

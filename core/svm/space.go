@@ -78,9 +78,16 @@ func (p *points) pack() *kernel.Packed {
 	return kernel.Pack(p.x, p.shifts, len(p.x)/len(p.shifts), len(p.shifts))
 }
 
+// A product is a dense layer without an activation, in float32 or int8.
+type product func(dst, x []float32)
+
+func floatProduct(p *kernel.Packed) product {
+	return func(dst, x []float32) { p.Dense(dst, x, kernel.Identity) }
+}
+
 // kernelRows sets dst to the kernel between each point and each column.
-func (p *points) kernelRows(dst []float32, columns *kernel.Packed) {
-	columns.Dense(dst, p.x, kernel.Identity)
+func (p *points) kernelRows(dst []float32, columns product) {
+	columns(dst, p.x)
 	width := len(dst) / len(p.shifts)
 	for i, shift := range p.shifts {
 		row := dst[i*width:][:width]
