@@ -3,10 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"math"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,15 +15,20 @@ import (
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
-// trainFlags are the flags of the commands that fit a new model.
-type trainFlags struct {
-	Features  string       `group:"Signal" placeholder:"KIND" default:"auto" enum:"auto,eeg,covariance,raw" help:"Features: eeg, covariance, raw or auto (the default)."`
+// signalFlags say how recordings become rows of features.
+type signalFlags struct {
+	Features  string       `group:"Signal" placeholder:"KIND" default:"auto" enum:"auto,eeg,spatial,covariance,raw" help:"Features: eeg, spatial, covariance, raw or auto (the default)."`
 	Band      frequencies  `group:"Signal" placeholder:"LO,HI" help:"Pass band in Hz, or none. An edge of 0 is open."`
 	Mains     frequencies  `group:"Signal" placeholder:"HZ" help:"Mains frequency to notch: 50, 60 or none. By default both."`
 	Reference string       `group:"Signal" placeholder:"NAME" help:"Subtract a channel, or the average, from all."`
 	Window    signalLength `group:"Signal" placeholder:"LENGTH" help:"Window, in samples or as a duration (default 2s)."`
 	Hop       signalLength `group:"Signal" placeholder:"LENGTH" help:"Step between windows (default half a window)."`
-	Scale     bool         `group:"Signal" default:"true" negatable:"" help:"Standardise the features (the default)."`
+}
+
+// trainFlags are the flags of the commands that fit a new model.
+type trainFlags struct {
+	signalFlags
+	Scale bool `group:"Signal" default:"true" negatable:"" help:"Standardise the features (the default)."`
 
 	Model      string       `group:"Classifier" placeholder:"KIND" default:"auto" enum:"auto,mlp,svm-linear,svm-rbf" help:"Classifier: mlp, svm-linear, svm-rbf or auto (the default)."`
 	Hidden     hiddenLayers `group:"Classifier" placeholder:"N,..." help:"Widths of the MLP's hidden layers, or pca."`
@@ -57,19 +59,24 @@ type fitFlags struct {
 }
 
 // check finds the faults that need no data to be seen.
-func (f *trainFlags) check() error {
+func (f *signalFlags) check() error {
 	switch {
 	case f.Band != nil && len(f.Band) != 0 && len(f.Band) != 2:
 		return usagef("--band takes two frequencies, such as 1,40")
 	case len(f.Band) == 2 && f.Band[1] != 0 && f.Band[0] >= f.Band[1]:
 		return usagef("--band must run from low to high")
-	case f.Alpha != nil && !(*f.Alpha >= 0 && *f.Alpha <= 1):
+	}
+	return nil
+}
+
+func (f *trainFlags) check() error {
+	if f.Alpha != nil && !(*f.Alpha >= 0 && *f.Alpha <= 1) {
 		return usagef("--alpha must be from 0 to 1")
 	}
 	if err := f.recipe().Validate(); err != nil {
 		return usageError{err}
 	}
-	return f.fitFlags.check()
+	return cmp.Or(f.signalFlags.check(), f.fitFlags.check())
 }
 
 func (f *fitFlags) check() error {
@@ -96,7 +103,7 @@ func (f *fitFlags) recipe() train.Recipe {
 
 func (f *trainFlags) recipe() train.Recipe {
 	r := f.fitFlags.recipe()
-	r.Model, r.Features = train.Kind(strings.TrimPrefix(f.Model, "auto")), features.Kind(strings.TrimPrefix(f.Features, "auto"))
+	r.Model, r.Features = train.Kind(strings.TrimPrefix(f.Model, "auto")), f.featureKind()
 	r.Hidden, r.HiddenPCA = f.Hidden.widths, f.Hidden.pca
 	r.Activation, r.Alpha, r.Gamma = mlp.Activation(*cmp.Or(f.Activation, new(""))), f.Alpha, float64(f.Gamma)
 	return r
@@ -114,102 +121,25 @@ func (f *fitFlags) options(progress *console.Progress) train.Options {
 }
 
 // options are for fitting a model of the given rate, or of the set's own if that is 0.
-func (f *trainFlags) options(set *dataset.Set, rate float64, progress *console.Progress) (train.Options, error) {
-	opts := f.fitFlags.options(progress)
+func (f *trainFlags) options(set *dataset.Set, rate float64, progress *console.Progress) (opts train.Options, err error) {
+	opts = f.fitFlags.options(progress)
 	opts.Recipe, opts.Unscaled = f.recipe(), !f.Scale
-	if set.Table != nil {
-		if f.Band != nil || f.Mains != nil || f.Reference != "" || f.Window != (signalLength{}) || f.Hop != (signalLength{}) {
-			return opts, errors.New("these data are rows of features, which take no --window, --hop, --band, --mains or --reference")
-		}
-		return opts, nil
+	opts.Pipeline, err = f.spec(set, rate)
+	return opts, err
+}
+
+// spec holds what was given, and leaves the rest to its defaults.
+func (f *signalFlags) spec(set *dataset.Set, rate float64) (pipeline.Spec, error) {
+	if set.Table != nil && (f.Band != nil || f.Mains != nil || f.Reference != "" || f.Window != signalLength{} || f.Hop != signalLength{}) {
+		return pipeline.Spec{}, errors.New("these data are rows of features, which take no --window, --hop, --band, --mains or --reference")
 	}
 	rate = cmp.Or(rate, train.Layout(set).Rate)
-	opts.Pipeline = pipeline.Spec{
+	return pipeline.Spec{
 		Rate: rate, Band: f.Band, Mains: f.Mains, Reference: f.Reference,
-		Window: f.Window.at(rate), Hop: f.Hop.at(rate),
-	}
-	return opts, nil
+		Window: f.Window.at(rate), Hop: f.Hop.at(rate), Features: f.featureKind(),
+	}, nil
 }
 
-// A positive is a number above 0, or 0 if its flag was not given.
-type positive float64
-
-func (p *positive) UnmarshalText(text []byte) error {
-	v, err := strconv.ParseFloat(string(text), 64)
-	if *p = positive(v); err != nil || !(v > 0) || math.IsInf(v, 0) {
-		return fmt.Errorf("%q is not a number above 0", text)
-	}
-	return nil
-}
-
-// A quantity is a whole number above 0, or 0 if its flag was not given.
-type quantity int32
-
-func (q *quantity) UnmarshalText(text []byte) error {
-	v, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 32)
-	if *q = quantity(v); err != nil || v < 1 {
-		return fmt.Errorf("%q is not a whole number above 0", text)
-	}
-	return nil
-}
-
-// A signalLength is a number of samples or a duration.
-type signalLength struct {
-	samples  quantity
-	duration time.Duration
-}
-
-func (l *signalLength) UnmarshalText(text []byte) (err error) {
-	if *l = (signalLength{}); l.samples.UnmarshalText(text) == nil {
-		return nil
-	}
-	l.samples = 0
-	if l.duration, err = time.ParseDuration(string(text)); err != nil || l.duration <= 0 {
-		return fmt.Errorf("%q is neither a number of samples nor a duration such as 2s or 500ms", text)
-	}
-	return nil
-}
-
-// at is the length in samples, or 0 if none was given.
-func (l signalLength) at(rate float64) int {
-	if l.duration == 0 {
-		return int(l.samples)
-	}
-	return int(min(max(math.Round(l.duration.Seconds()*rate), 1), math.MaxInt32))
-}
-
-// frequencies is nil if its flag was not given, and empty for "none".
-type frequencies []float64
-
-func (f *frequencies) UnmarshalText(text []byte) error {
-	if *f = (frequencies{}); string(text) == "none" {
-		return nil
-	}
-	for field := range strings.SplitSeq(string(text), ",") {
-		hz, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
-		if err != nil || !(hz >= 0) {
-			return fmt.Errorf("%q is not a frequency in Hz; separate two with a comma", field)
-		}
-		*f = append(*f, hz)
-	}
-	return nil
-}
-
-type hiddenLayers struct {
-	widths []int
-	pca    bool
-}
-
-func (h *hiddenLayers) UnmarshalText(text []byte) error {
-	if *h = (hiddenLayers{pca: string(text) == "pca"}); h.pca {
-		return nil
-	}
-	for field := range strings.SplitSeq(string(text), ",") {
-		var width quantity
-		if width.UnmarshalText([]byte(field)) != nil {
-			return fmt.Errorf("%q is neither pca nor widths such as 64,32", text)
-		}
-		h.widths = append(h.widths, int(width))
-	}
-	return nil
+func (f *signalFlags) featureKind() features.Kind {
+	return features.Kind(strings.TrimPrefix(f.Features, "auto"))
 }

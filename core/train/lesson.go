@@ -26,7 +26,7 @@ type lesson struct {
 // newLesson fits a transform to some rows of a view, and applies it. Stops says
 // whether a classifier will need rows to stop on.
 func (j *job) newLesson(v *view, rows []int, stops bool) (*lesson, error) {
-	transform, err := features.Fit(v.kind, v.x, v.width, rows)
+	transform, err := features.FitToClasses(v.kind, v.x, v.width, rows, j.truth(rows))
 	if err != nil {
 		return nil, err
 	}

@@ -91,7 +91,7 @@ func (j *job) specs(ctx context.Context) ([]pipeline.Spec, error) {
 	}
 	kinds := []features.Kind{j.Recipe.Features}
 	if j.Recipe.Features == "" {
-		kinds = []features.Kind{features.EEG, features.Covariance, features.Raw}
+		kinds = []features.Kind{features.EEG, features.Spatial, features.Covariance, features.Raw}
 	}
 	var specs []pipeline.Spec
 	var firstErr error

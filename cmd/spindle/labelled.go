@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/model"
+)
+
+// labelledData is the arguments and flags of a command that reads labelled data.
+type labelledData struct {
+	Data    []string        `arg:"" sep:"none" help:"Files, folders or globs, each perhaps as label=PATH."`
+	Reading data.Flags      `embed:"" group:"Data"`
+	Labels  data.LabelFlags `embed:"" group:"Data"`
+}
+
+// load reads the data for a model, which is nil in training.
+func (d *labelledData) load(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
+	opts := data.Options{Flags: d.Reading, Labels: &d.Labels, Warn: func(warning string) { warnAll(out, []string{warning}) }}
+	if m != nil {
+		opts.Model = &data.Model{Classes: m.Classes, Width: m.Width()}
+		if m.Pipeline != nil {
+			opts.Model = &data.Model{Classes: m.Classes, Rate: m.Pipeline.Rate, Names: m.Pipeline.Names}
+		}
+	}
+	return data.Load(ctx, d.Data, opts)
+}
+
+// loadToFit is load for work that ends in saving a model. It fails at once if
+// that could not be done, or would destroy some of the data.
+func (d *labelledData) loadToFit(ctx context.Context, m *model.Model, output string, out *console.Console) (*dataset.Set, error) {
+	if err := atomicfile.Check(output); err != nil {
+		return nil, err
+	}
+	set, err := d.load(ctx, m, out)
+	if err != nil {
+		return nil, err
+	}
+	existing, err := os.Stat(output)
+	if err != nil {
+		return set, nil
+	}
+	var inputs []string
+	for _, recording := range set.Recordings {
+		inputs = append(inputs, recording.Name)
+	}
+	if set.Table != nil {
+		for _, part := range set.Table.Parts {
+			inputs = append(inputs, part.Name)
+		}
+	}
+	for _, path := range slices.Concat(d.Data, slices.Compact(inputs)) {
+		if input, err := os.Stat(path); err == nil && os.SameFile(input, existing) {
+			return nil, fmt.Errorf("%s is among the data, so the model will not be saved over it", output)
+		}
+	}
+	return set, nil
+}
+
+// saveModel replaces a file with a model, unless the user has interrupted.
+func saveModel(ctx context.Context, path string, m *model.Model) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		if _, err := m.WriteTo(w); err != nil {
+			return err
+		}
+		return ctx.Err()
+	})
+}
+
+// warnAll prints each warning once.
+func warnAll(out *console.Console, warnings []string) {
+	for i, warning := range warnings {
+		if slices.Index(warnings, warning) == i {
+			out.Notef("warning: %s", warning)
+		}
+	}
+}
