@@ -28,7 +28,7 @@ const (
 // by the difference's gain at its centre.
 type Spectrum struct {
 	taper   []float32
-	tapered []float32 // followed by a zero for each lag
+	tapered []float32 // followed by zeros
 	lags    []float32
 	bands   *kernel.Packed
 }
@@ -37,10 +37,10 @@ type Spectrum struct {
 // from edges[i] to edges[i+1] Hz.
 func NewSpectrum(rate float64, length int, edges []float64) *Spectrum {
 	used := max(2, min(int(lagSeconds*rate), length-1, maxLags))
-	lags := (used + kernel.CorrelateTile - 1) / kernel.CorrelateTile * kernel.CorrelateTile
+	lags := wholeTiles(used)
 	s := &Spectrum{
 		taper:   Tukey(length-1, spectrumTaper),
-		tapered: make([]float32, length-1+lags),
+		tapered: make([]float32, wholeTiles(length)+kernel.CorrelateTile),
 		lags:    make([]float32, lags),
 	}
 	energy := float64(kernel.Dot(s.taper, s.taper))
@@ -55,6 +55,10 @@ func NewSpectrum(rate float64, length int, edges []float64) *Spectrum {
 	}
 	s.bands = kernel.Pack(weights, nil, lags, len(edges)-1)
 	return s
+}
+
+func wholeTiles(n int) int {
+	return (n + kernel.CorrelateTile - 1) / kernel.CorrelateTile * kernel.CorrelateTile
 }
 
 // bandWeight integrates a lag's part of the spectrum between two frequencies,
@@ -75,7 +79,7 @@ func (s *Spectrum) Power(dst, window []float32) {
 	slope := s.tapered[:len(s.taper)]
 	kernel.Difference(slope, window[1:], window[:len(window)-1])
 	kernel.Multiply(slope, slope, s.taper)
-	kernel.Correlate(s.lags, slope, s.tapered)
+	kernel.Autocorrelate(s.lags, s.tapered)
 	s.bands.Dense(dst, s.lags, kernel.Identity)
 }
 

@@ -70,16 +70,16 @@ func Lattice(f, b []float32, k float32) (cross, energy float32) {
 	return lattice(f[:len(f)+LatticeSlack], b[:len(b)+LatticeSlack], len(f)-1, k)
 }
 
-// CorrelateTile divides the number of lags that Correlate computes.
+// CorrelateTile divides the lengths that Autocorrelate takes.
 const CorrelateTile = 32
 
-// Correlate sets dst[lag] to the inner product of taps and x[lag:]. x must be
-// as long as dst and taps together.
-func Correlate(dst, taps, x []float32) {
+// Autocorrelate sets dst[lag] to the inner product of x and x[lag:]. The last
+// CorrelateTile values of x must be zeros.
+func Autocorrelate(dst, x []float32) {
 	mustMatch(len(dst)%CorrelateTile, 0)
-	mustMatch(len(x), len(dst)+len(taps))
+	mustMatch(len(x)%CorrelateTile, 0)
 	for lag := 0; lag < len(dst); lag += CorrelateTile {
-		correlate((*[CorrelateTile]float32)(dst[lag:]), taps, x[lag:])
+		correlate((*[CorrelateTile]float32)(dst[lag:]), x[:len(x)-CorrelateTile-lag], x[lag:])
 	}
 }
 

@@ -2,8 +2,6 @@
 
 package kernel
 
-import "unsafe"
-
 func init() {
 	accelerate(&sumAbout, sumAboutVector)
 	accelerate(&rescale, rescaleVector)
@@ -127,40 +125,28 @@ func latticeVector(f, b []float32, pairs int, k float32) (cross, energy float32)
 	return cross, energy
 }
 
-// correlateVector keeps four vectors of lags in registers, twice over so that
-// even and odd taps do not wait for each other.
+// correlateVector takes four lags that are a whole vector apart, since they use
+// the same vectors of x one after another, and the four lags next to them. Eight
+// products then cost three loads.
 func correlateVector(dst *[CorrelateTile]float32, taps, x []float32) {
-	for lag := 0; lag < len(dst); lag += 4 * lanes {
-		var e0, e1, e2, e3, o0, o1, o2, o3 vec
-		from := x[lag:][:len(taps)+4*lanes]
-		i := 0
-		for ; i < len(taps)-1; i += 2 {
-			even, odd := splat(taps[i]), splat(taps[i+1])
-			e, o := fourBlocks(from, i), fourBlocks(from, i+1)
-			e0, o0 = load(&e[0]).MulAdd(even, e0), load(&o[0]).MulAdd(odd, o0)
-			e1, o1 = load(&e[1]).MulAdd(even, e1), load(&o[1]).MulAdd(odd, o1)
-			e2, o2 = load(&e[2]).MulAdd(even, e2), load(&o[2]).MulAdd(odd, o2)
-			e3, o3 = load(&e[3]).MulAdd(even, e3), load(&o[3]).MulAdd(odd, o3)
+	ts := blocks(taps)
+	for first := 0; first < len(dst); first += 4 * lanes {
+		for lag := first; lag < first+lanes; lag += 2 {
+			var e0, e1, e2, e3, o0, o1, o2, o3 vec
+			even, odd := blocks(x[lag:]), blocks(x[lag+1:])
+			a0, a1, a2 := load(&even[0]), load(&even[1]), load(&even[2])
+			b0, b1, b2 := load(&odd[0]), load(&odd[1]), load(&odd[2])
+			even, odd = even[3:][:len(ts)], odd[3:][:len(ts)]
+			for i := range ts {
+				t, a3, b3 := load(&ts[i]), load(&even[i]), load(&odd[i])
+				e0, e1, e2, e3 = a0.MulAdd(t, e0), a1.MulAdd(t, e1), a2.MulAdd(t, e2), a3.MulAdd(t, e3)
+				o0, o1, o2, o3 = b0.MulAdd(t, o0), b1.MulAdd(t, o1), b2.MulAdd(t, o2), b3.MulAdd(t, o3)
+				a0, a1, a2, b0, b1, b2 = a1, a2, a3, b1, b2, b3
+			}
+			to := (*[3*lanes + 2]float32)(dst[lag:])
+			to[0], to[lanes], to[2*lanes], to[3*lanes] = sum(e0), sum(e1), sum(e2), sum(e3)
+			to[1], to[lanes+1], to[2*lanes+1], to[3*lanes+1] = sum(o0), sum(o1), sum(o2), sum(o3)
 		}
-		last, e := loadFirst(taps[i:]), fourBlocks(from, i)
-		to := fourBlocks(dst[:], lag)
-		load(&e[0]).MulAdd(last, e0.Add(o0)).StoreArray(&to[0])
-		load(&e[1]).MulAdd(last, e1.Add(o1)).StoreArray(&to[1])
-		load(&e[2]).MulAdd(last, e2.Add(o2)).StoreArray(&to[2])
-		load(&e[3]).MulAdd(last, e3.Add(o3)).StoreArray(&to[3])
 	}
 	leave()
-}
-
-// fourBlocks views the four vectors from s[i], which the caller knows to exist.
-func fourBlocks(s []float32, i int) *[4]block {
-	return (*[4]block)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), 4*i))
-}
-
-// loadFirst repeats s[0] in every lane, or 0 if s is empty.
-func loadFirst(s []float32) (v vec) {
-	if len(s) > 0 {
-		v = splat(s[0])
-	}
-	return v
 }

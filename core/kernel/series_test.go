@@ -86,13 +86,14 @@ func TestLattice(t *testing.T) {
 	})
 }
 
-func TestCorrelate(t *testing.T) {
+func TestAutocorrelate(t *testing.T) {
 	eachForm(t, func(t *testing.T) {
-		for _, n := range awkward {
-			dst := fenced(t, make([]float32, 2*CorrelateTile))
-			taps, x := atPageEnd(t, noise(1, n+1))[1:], atPageEnd(t, noise(2, n+len(dst)))
-			Correlate(dst, taps, x)
-			near(t, dst, 1e-4, func(lag int) float64 { return naiveDot(taps, x[lag:]) })
+		for _, n := range awkward[1:] {
+			whole := roundUp(n, CorrelateTile)
+			dst, x := fenced(t, make([]float32, min(whole, 96))), fenced(t, make([]float32, whole+CorrelateTile))
+			copy(x, noise(1, n))
+			Autocorrelate(dst, x)
+			near(t, dst, 1e-4, func(lag int) float64 { return naiveDot(x[lag:], x) })
 		}
 	})
 }
