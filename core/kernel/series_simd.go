@@ -126,26 +126,25 @@ func latticeVector(f, b []float32, pairs int, k float32) (cross, energy float32)
 }
 
 // correlateVector takes four lags that are a whole vector apart, since they use
-// the same vectors of x one after another, and the four lags next to them. Eight
-// products then cost three loads.
+// the same vectors of x one after another. Eight products then cost four loads.
 func correlateVector(dst *[CorrelateTile]float32, taps, x []float32) {
 	ts := blocks(taps)
 	for first := 0; first < len(dst); first += 4 * lanes {
-		for lag := first; lag < first+lanes; lag += 2 {
-			var e0, e1, e2, e3, o0, o1, o2, o3 vec
-			even, odd := blocks(x[lag:]), blocks(x[lag+1:])
-			a0, a1, a2 := load(&even[0]), load(&even[1]), load(&even[2])
-			b0, b1, b2 := load(&odd[0]), load(&odd[1]), load(&odd[2])
-			even, odd = even[3:][:len(ts)], odd[3:][:len(ts)]
-			for i := range ts {
-				t, a3, b3 := load(&ts[i]), load(&even[i]), load(&odd[i])
-				e0, e1, e2, e3 = a0.MulAdd(t, e0), a1.MulAdd(t, e1), a2.MulAdd(t, e2), a3.MulAdd(t, e3)
-				o0, o1, o2, o3 = b0.MulAdd(t, o0), b1.MulAdd(t, o1), b2.MulAdd(t, o2), b3.MulAdd(t, o3)
-				a0, a1, a2, b0, b1, b2 = a1, a2, a3, b1, b2, b3
+		for lag := first; lag < first+lanes; lag++ {
+			var s0, s1, s2, s3 vec
+			xs := blocks(x[lag:])
+			a, b, c := load(&xs[0]), load(&xs[1]), load(&xs[2])
+			xs = xs[3:][:len(ts)]
+			for i := 0; i < len(ts)-1; i += 2 {
+				t, u, d, e := load(&ts[i]), load(&ts[i+1]), load(&xs[i]), load(&xs[i+1])
+				s0 = s0.Add(a.MulAdd(t, b.Mul(u)))
+				s1 = s1.Add(b.MulAdd(t, c.Mul(u)))
+				s2 = s2.Add(c.MulAdd(t, d.Mul(u)))
+				s3 = s3.Add(t.MulAdd(d, e.Mul(u)))
+				a, b, c = c, d, e
 			}
-			to := (*[3*lanes + 2]float32)(dst[lag:])
-			to[0], to[lanes], to[2*lanes], to[3*lanes] = sum(e0), sum(e1), sum(e2), sum(e3)
-			to[1], to[lanes+1], to[2*lanes+1], to[3*lanes+1] = sum(o0), sum(o1), sum(o2), sum(o3)
+			to := (*[3*lanes + 1]float32)(dst[lag:])
+			to[0], to[lanes], to[2*lanes], to[3*lanes] = sum(s0), sum(s1), sum(s2), sum(s3)
 		}
 	}
 	leave()
