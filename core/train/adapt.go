@@ -77,6 +77,16 @@ func newAdapter(ctx context.Context, old *model.Model, set *dataset.Set, head Ki
 	if opts.Recipe, err = adaptedRecipe(old, head, opts.Recipe); err != nil {
 		return nil, err
 	}
+	j, err := newJobFor(ctx, old, set, opts)
+	if err != nil {
+		return nil, err
+	}
+	a := &adapter{j, old, head}
+	return a, a.alignClasses()
+}
+
+// newJobFor makes a set ready for a model that exists: its one view is of that model's features.
+func newJobFor(ctx context.Context, old *model.Model, set *dataset.Set, opts Options) (*job, error) {
 	switch {
 	case old.Pipeline == nil && set.Table == nil:
 		return nil, errors.New("the model was trained on rows of a feature table, and these data are signals")
@@ -92,12 +102,7 @@ func newAdapter(ctx context.Context, old *model.Model, set *dataset.Set, head Ki
 		opts.Pipeline.Band = append([]float64{}, old.Pipeline.Band...)
 		opts.Pipeline.Mains = append([]float64{}, old.Pipeline.Mains...)
 	}
-	j, err := newJob(ctx, set, opts)
-	if err != nil {
-		return nil, err
-	}
-	a := &adapter{j, old, head}
-	return a, a.alignClasses()
+	return newJob(ctx, set, opts)
 }
 
 // alignClasses puts the data's classes in the model's order. Other classes than
