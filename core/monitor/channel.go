@@ -66,6 +66,9 @@ func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) 
 		small:    r.Slope < baseline.Slope.Low,
 	}
 	stepped, step := w.level.observe(r, class, baseline.ClassSlopes)
+	if seen == [len(seen)]bool{} && w.tallies == [len(seen)]tally{} {
+		return step, stepped
+	}
 	for s := small; s >= hum; s-- {
 		if w.tallies[s].add(seen[s]) || (stepped && s == step) {
 			first, found = s, true

@@ -64,13 +64,15 @@ func newNearest(centres []float32, dims int) nearest {
 
 func (n *nearest) find(x []float32) (centre int, squared float32) {
 	n.excess.Dense(n.scores, x, kernel.Identity)
-	lowest := n.scores[0]
+	length := kernel.Dot(x, x)
+	// Magnitudes order as their bits do, so with the centre's number in the
+	// lowest bits the search needs no branch.
+	const sign, number = 1 << 31, maxCentres - 1
+	lowest := uint32(math.MaxUint32)
 	for k, score := range n.scores {
-		if score < lowest {
-			centre, lowest = k, score
-		}
+		lowest = min(lowest, math.Float32bits(score+length)&^(sign|number)|uint32(k))
 	}
-	return centre, lowest + kernel.Dot(x, x)
+	return int(lowest & number), math.Float32frombits(lowest &^ number)
 }
 
 // A gauge measures distances from a Cloud.
@@ -102,11 +104,14 @@ func packTriangle(triangle []float32, dims int) *kernel.Packed {
 // distance is the Mahalanobis distance to the nearest centre, scaled so that
 // it is about 1 for training data.
 func (g *gauge) distance(x []float32) float32 {
-	fold(g.folded, x)
-	g.whiten.Dense(g.white, g.folded, kernel.Identity)
+	if len(x) != len(g.folded) {
+		fold(g.folded, x)
+		x = g.folded
+	}
+	g.whiten.Dense(g.white, x, kernel.Identity)
 	centre, squared := g.centres.find(g.white)
 	if squared /= g.spreads[centre]; !(squared <= math.MaxFloat32) {
 		squared = math.MaxFloat32 // overflow is as far away as can be, and JSON has no NaN
 	}
-	return float32(math.Sqrt(float64(max(squared, 0))))
+	return float32(math.Sqrt(float64(squared)))
 }

@@ -39,7 +39,7 @@ func fitCloud(rows []float32, dims int, classes []int) Cloud {
 		sums, sizes := slices.Repeat([]float32{priorMembers * float32(dims)}, clusters), slices.Repeat([]float32{priorMembers}, clusters)
 		for i := range count {
 			k, squared := finder.find(white[i*dims : (i+1)*dims])
-			members[i], sums[k], sizes[k] = k, sums[k]+max(squared, 0), sizes[k]+1
+			members[i], sums[k], sizes[k] = k, sums[k]+squared, sizes[k]+1
 		}
 		if round == clusterRounds {
 			for k, sum := range sums {

@@ -37,11 +37,11 @@ func describeLayer(windows []Observation, index, classes int) Layer {
 	// One made-up count in each bin keeps the divergence finite.
 	counts := slices.Repeat([]int{1}, classes*bins)
 	totals := slices.Repeat([]int{bins}, classes)
-	var h histogram
+	var window census
 	for i := range windows {
 		class := windows[i].Class
-		h.count(units(&windows[i]), layer.Bins)
-		for b, count := range h {
+		window.take(units(&windows[i]), layer.Bins)
+		for b, count := range window.counts {
 			counts[class*bins+b] += int(count)
 			totals[class] += int(count)
 		}

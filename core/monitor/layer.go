@@ -1,11 +1,17 @@
 package monitor
 
-import "github.com/spindle-eeg/spindle/core/kernel"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
 
 const (
 	bins = 16
 	// maxUnits caps the units watched in one layer: an SVM may have thousands.
-	maxUnits = 96
+	maxUnits = 64
 	// A unit that stays at or below this is dead.
 	deadLevel = 1e-4
 )
@@ -35,21 +41,36 @@ func watched(room *[maxUnits]float32, units []float32) []float32 {
 	return room[:]
 }
 
-type histogram [bins]uint8
+// A census is one window's units, sorted into the bins.
+type census struct {
+	counts [bins]uint8
+	// alive has a bit for each unit above deadLevel.
+	alive uint64
+	class int
+}
 
-// count sorts units into the bins. The outer two take whatever lies beyond the range.
-func (h *histogram) count(units []float32, span Band) {
-	*h = histogram{}
+// oneIn holds, for each bin, sixteen byte-wide counters with a 1 in that bin.
+var oneIn = func() (table [bins][2]uint64) {
+	for bin := range table {
+		table[bin][bin/8] = 1 << (bin % 8 * 8)
+	}
+	return table
+}()
+
+// take counts units. The outer two bins hold whatever lies beyond the span.
+// The counters stay in registers, since most units of a ReLU layer fall in one
+// bin and would queue for its memory.
+func (c *census) take(units []float32, span Band) {
+	var first, second, alive uint64
 	scale := bins / (span.High - span.Low)
 	for _, v := range units {
-		bin := 0
-		if place := (v - span.Low) * scale; place >= bins {
-			bin = bins - 1
-		} else if place > 0 {
-			bin = int(place)
-		}
-		h[bin%bins]++
+		one := &oneIn[min(max(int((v-span.Low)*scale), 0), bins-1)]
+		first, second = first+one[0], second+one[1]
+		alive = alive<<1 | uint64(math.Float32bits(deadLevel-v)>>31)
 	}
+	binary.LittleEndian.PutUint64(c.counts[:], first)
+	binary.LittleEndian.PutUint64(c.counts[8:], second)
+	c.alive = alive
 }
 
 // A layerWatch pools one layer's activations over the recent windows.
@@ -63,12 +84,9 @@ type layerWatch struct {
 }
 
 type pool struct {
-	windows    int
-	histograms [recent]histogram
-	classes    [recent]int
-	totals     [bins]int32
-	// lastAlive holds the count of windows when each unit was last positive.
-	lastAlive [maxUnits]int
+	censuses     [recent]census
+	filled, next int
+	totals       [bins]uint16
 }
 
 func newLayerWatch(baseline *Layer) layerWatch {
@@ -79,45 +97,41 @@ func (w *layerWatch) reset() { w.pool = pool{} }
 
 func (w *layerWatch) observe(layer []float32, class int) Reading {
 	units := watched(&w.room, layer)
-	slot := w.windows % recent
-	w.windows++
-	w.classes[slot] = class
-	oldest, newest := w.histograms[slot], &w.histograms[slot]
-	newest.count(units, w.baseline.Bins)
+	slot := &w.censuses[w.next]
+	w.filled, w.next = min(w.filled+1, recent), (w.next+1)%recent
+	replaced := slot.counts
+	slot.take(units, w.baseline.Bins)
+	slot.class = class
+
+	each := 1 / float32(w.filled*len(units))
 	for b := range w.totals {
-		w.totals[b] += int32(newest[b]) - int32(oldest[b])
+		w.totals[b] += uint16(slot.counts[b]) - uint16(replaced[b])
+		w.shares[b] = float32(w.totals[b]) * each
 	}
-	reading := Reading{Dead: w.deadShare(units), Distance: w.gauge.distance(units)}
-	reading.Pooled, reading.KL = w.entropies(len(units))
-	return reading
-}
-
-func (w *layerWatch) deadShare(units []float32) float32 {
-	dead, horizon := 0, max(0, w.windows-recent)
-	for i, v := range units {
-		last := w.lastAlive[i]
-		if v > deadLevel {
-			last = w.windows
-		}
-		if w.lastAlive[i] = last; last <= horizon {
-			dead++
-		}
-	}
-	return float32(dead) / float32(len(units))
-}
-
-func (w *layerWatch) entropies(units int) (pooled, kl float32) {
-	windows := min(w.windows, recent)
-	observed, expected := w.shares[:bins], w.shares[bins:]
-	clear(expected)
-	for _, class := range w.classes[:windows] {
-		kernel.Axpy(expected, 1/float32(windows), w.baseline.Shares[class*bins:][:bins])
-	}
-	each := 1 / float32(windows*units)
-	for b, total := range w.totals {
-		observed[b] = float32(total) * each
-	}
+	dead := len(units) - bits.OnesCount64(w.expect())
 	kernel.Log(w.logs[:], w.shares[:])
-	pooled = max(0, -kernel.Dot(observed, w.logs[:bins]))
-	return pooled, max(0, -kernel.Dot(observed, w.logs[bins:])-pooled)
+	var pooled, cross float32
+	for b, share := range w.shares[:bins] {
+		pooled, cross = pooled-share*w.logs[b], cross-share*w.logs[bins+b]
+	}
+	return Reading{
+		Pooled: max(0, pooled), KL: max(0, cross-pooled),
+		Dead: float32(dead) / float32(len(units)), Distance: w.gauge.distance(units),
+	}
+}
+
+// expect mixes the training shares of the recent windows' classes, and returns
+// the units that were alive in any of those windows.
+func (w *layerWatch) expect() (alive uint64) {
+	expected, run := w.shares[bins:], 0
+	clear(expected)
+	for i := range w.filled {
+		c := &w.censuses[i]
+		alive, run = alive|c.alive, run+1
+		if i+1 == w.filled || w.censuses[i+1].class != c.class {
+			kernel.Axpy(expected, float32(run)/float32(w.filled), w.baseline.Shares[c.class*bins:][:bins])
+			run = 0
+		}
+	}
+	return alive
 }

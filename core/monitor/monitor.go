@@ -68,7 +68,10 @@ type Monitor struct {
 	channels []channelWatch
 	// unfamiliar tallies the inputs' distance, then each layer's.
 	unfamiliar []tally
-	report     Report
+	// turn is the next to be measured, in that order.
+	turn    int
+	started bool
+	report  Report
 }
 
 // New returns a monitor for the named channels. With a nil baseline it reports
@@ -91,6 +94,7 @@ func New(baseline *Baseline, channels []string) *Monitor {
 
 // Reset forgets the recent windows, as at the start of another recording.
 func (m *Monitor) Reset() {
+	m.turn, m.started = 0, false
 	clear(m.unfamiliar)
 	for i := range m.layers {
 		m.layers[i].reset()
@@ -116,10 +120,24 @@ func (m *Monitor) Observe(o *Observation) *Report {
 	return r
 }
 
+// measure updates the statistics of the inputs and of each layer. The features
+// of one channel cost about as much as five of these, so with few channels they
+// take turns, and each keeps its last values in between.
 func (m *Monitor) measure(o *Observation) {
-	m.report.Distance = m.inputs.distance(o.Inputs)
-	for i := range m.layers {
-		m.report.Layers[i] = m.layers[i].observe(o.Layers[i], o.Class)
+	stages := 1 + len(m.layers)
+	due := min(stages, len(o.Channels))
+	if due == 0 || !m.started {
+		due, m.started = stages, true
+	}
+	for range due {
+		if i := m.turn - 1; i < 0 {
+			m.report.Distance = m.inputs.distance(o.Inputs)
+		} else {
+			m.report.Layers[i] = m.layers[i].observe(o.Layers[i], o.Class)
+		}
+		if m.turn++; m.turn == stages {
+			m.turn = 0
+		}
 	}
 }
 

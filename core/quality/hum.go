@@ -2,26 +2,49 @@ package quality
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
-// A tone measures one frequency by correlation with a tapered wave.
-type tone struct {
-	hz           float32
-	cosine, sine []float32
+// A humMeter measures the mains tones by correlation with tapered waves.
+type humMeter struct {
+	hertz []float32
+	// waves has a cosine and a sine for each frequency.
+	waves *kernel.Packed
+	sums  []float32
 }
 
-func mainsTones(rate float64, length int) []tone {
-	var tones []tone
+func newHumMeter(rate float64, length int) humMeter {
+	var m humMeter
+	var waves []float32
 	for _, hz := range []float64{50, 60} {
 		// Fewer than four cycles cannot be told from the EEG beside them.
 		if hz < rate/2 && float64(length)*hz/rate >= 4 {
 			step := 2 * math.Pi * hz / rate
-			tones = append(tones, tone{float32(hz), probe(math.Cos, step, length), probe(math.Sin, step, length)})
+			waves = slices.Concat(waves, probe(math.Cos, step, length), probe(math.Sin, step, length))
+			m.hertz, m.sums = append(m.hertz, float32(hz)), append(m.sums, 0, 0)
 		}
 	}
-	return tones
+	if waves != nil {
+		m.waves = kernel.Pack(waves, nil, length, len(m.sums))
+	}
+	return m
+}
+
+// strongest returns the RMS and the frequency of the stronger tone.
+func (m *humMeter) strongest(window []float32) (rms, hz float32) {
+	if m.waves == nil {
+		return 0, 0
+	}
+	m.waves.Dense(m.sums, window, kernel.Identity)
+	var most float32
+	for i, tone := range m.hertz {
+		if power := m.sums[2*i]*m.sums[2*i] + m.sums[2*i+1]*m.sums[2*i+1]; power > most {
+			most, hz = power, tone
+		}
+	}
+	return float32(math.Sqrt(float64(most))), hz
 }
 
 // probe returns a Hann-tapered wave that sums to zero, so that an electrode's
@@ -38,9 +61,4 @@ func probe(wave func(float64) float64, step float64, length int) []float32 {
 		weights[i] = float32(math.Sqrt2 * taper(i) * (wave(step*float64(i)) - offset))
 	}
 	return weights
-}
-
-func (t *tone) rms(window []float32) float32 {
-	re, im := float64(kernel.Dot(t.cosine, window)), float64(kernel.Dot(t.sine, window))
-	return float32(math.Sqrt(re*re + im*im))
 }

@@ -52,12 +52,11 @@ type Reading struct {
 // Humming reports whether mains hum holds most of the window's power.
 func (r Reading) Humming() bool { return r.Hum*r.Hum > humShare*r.RMS*r.RMS }
 
-// A Checker checks windows of one length and rate. It is read-only, so
-// goroutines may share it.
+// A Checker checks windows of one length and rate. It serves one goroutine.
 type Checker struct {
 	length  int
 	flatRun int
-	tones   []tone
+	hum     humMeter
 }
 
 // NewChecker returns a checker for windows of the given number of samples.
@@ -65,7 +64,7 @@ func NewChecker(rate float64, length int) *Checker {
 	return &Checker{
 		length:  length,
 		flatRun: min(length, max(flatSamples, int(flatSeconds*rate))),
-		tones:   mainsTones(rate, length),
+		hum:     newHumMeter(rate, length),
 	}
 }
 
@@ -81,11 +80,7 @@ func (c *Checker) Check(window []float32, rails dataset.Rails) Reading {
 	n := float32(len(window))
 	variance := max(0, (s.Squares-s.Sum*s.Sum/n)/n)
 	r := Reading{RMS: float32(math.Sqrt(float64(variance))), Slope: s.Steps / (n - 1), Curve: s.Bends / (n - 2)}
-	for i := range c.tones {
-		if hum := c.tones[i].rms(window); hum > r.Hum {
-			r.Hum, r.HumHz = hum, c.tones[i].hz
-		}
-	}
+	r.Hum, r.HumHz = c.hum.strongest(window)
 	// A spike makes two large steps, which must not count towards the usual one.
 	if usualStep := (s.Steps - 2*s.LargestStep) / (n - 1); s.LargestStep > glitchRatio*usualStep {
 		r.Defect = Glitch
