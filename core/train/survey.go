@@ -51,10 +51,9 @@ func (j *job) survey(ctx context.Context, spec pipeline.Spec) (*survey, error) {
 	newSurvey := func() survey {
 		return survey{spoiled: make([]int, spec.Channels), lost: make([]int, len(j.set.Classes))}
 	}
-	checker := quality.NewChecker(spec.Rate, spec.Window)
 	surveyors := make([]surveyor, min(j.pool.threads, len(recordings)))
 	for i := range surveyors {
-		surveyors[i] = surveyor{survey: newSurvey(), spec: unfiltered(spec), checker: checker}
+		surveyors[i] = surveyor{survey: newSurvey(), spec: unfiltered(spec), checker: quality.NewChecker(spec.Rate, spec.Window)}
 	}
 	found, origins := make([][]eval.Item, len(recordings)), sources(recordings)
 	step := j.stage("Checking the signal", len(recordings))
