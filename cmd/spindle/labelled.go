@@ -23,14 +23,19 @@ type labelledData struct {
 
 // load reads the data for a model, which is nil in training.
 func (d *labelledData) load(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
-	opts := data.Options{Flags: d.Reading, Labels: &d.Labels, Warn: func(warning string) { warnAll(out, []string{warning}) }}
+	return loadData(ctx, m, d.Data, data.Options{Flags: d.Reading, Labels: &d.Labels}, out)
+}
+
+// loadData reads data for a model, or for none, and prints the warnings.
+func loadData(ctx context.Context, m *model.Model, args []string, opts data.Options, out *console.Console) (*dataset.Set, error) {
+	opts.Warn = func(warning string) { warnAll(out, []string{warning}) }
 	if m != nil {
 		opts.Model = &data.Model{Classes: m.Classes, Width: m.Width()}
 		if m.Pipeline != nil {
 			opts.Model = &data.Model{Classes: m.Classes, Rate: m.Pipeline.Rate, Names: m.Pipeline.Names}
 		}
 	}
-	return data.Load(ctx, d.Data, opts)
+	return data.Load(ctx, args, opts)
 }
 
 // loadToFit is load for work that ends in saving a model. It fails at once if

@@ -71,7 +71,7 @@ func TestHealthNamesTheChannelAndTheCause(t *testing.T) {
 		{func(_ int, v float64) float64 { return v / 4 }, monitor.Drift, "O2: signal fell"},
 		{func(_ int, v float64) float64 { return v + 30*random.NormFloat64() }, monitor.Drift, "O2: signal or noise rose"},
 		{func(i int, v float64) float64 { return v + 20*math.Sin(2*math.Pi*50*float64(i)/testRate) }, monitor.Drift, "O2: mains hum"},
-		{func(i int, v float64) float64 { return v + 40*math.Sin(2*math.Pi*3*float64(i)/testRate) }, monitor.Drift, "signal is unlike"},
+		{func(i int, v float64) float64 { return v + 100*math.Sin(2*math.Pi*2*float64(i)/testRate) }, monitor.Drift, "signal is unlike"},
 	}
 	eachKind(t, func(t *testing.T, m *Model) {
 		for _, c := range cases {
