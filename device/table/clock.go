@@ -8,6 +8,8 @@ import (
 
 const (
 	day = 24 * 3600
+	// Times without a unit are seconds if they step by less than this.
+	longestBareStep = 0.1
 	// Spreadsheets count days from 30 December 1899.
 	spreadsheetEpochDays = 25569
 )
@@ -102,7 +104,7 @@ func (p *plan) newClock() *clock {
 	case p.format == string(XLSX) && step > 0 && step < 1e-6:
 		k.scale = day
 	default:
-		k.sure = step < 1/slowestRate
+		k.sure = step < longestBareStep
 	}
 	return k
 }

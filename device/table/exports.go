@@ -17,8 +17,10 @@ const (
 
 // quirks are the ways in which a device's export departs from a plain table.
 type quirks struct {
-	// zeroFirstRow is set if a first row of zeros is no sample.
-	zeroFirstRow bool
+	// zeroRows is set if a row of zeros, which a stream starts with, is no sample.
+	zeroRows bool
+	// inputs is set if the channels are a board's numbered inputs, in order.
+	inputs bool
 	// wallClock is set if times are a computer's, so that they give the rate only roughly.
 	wallClock bool
 	// eventRows is set if a row with a marker and no samples takes no time.
@@ -71,7 +73,7 @@ func (p *plan) isOpenBCI() bool {
 	if !titled && (p.named("sampleindex") != 0 || p.named("exgchannel0") != 1) {
 		return false
 	}
-	p.zeroFirstRow, p.wallClock = true, true
+	p.zeroRows, p.wallClock, p.inputs = true, true, true
 	if p.header != nil {
 		p.keepValues(func(_ int, name string) bool { return isNumberedChannel(name) })
 		return true
@@ -131,7 +133,7 @@ func (p *plan) isEmotiv() bool {
 	for c := range p.columns {
 		switch col := &p.columns[c]; {
 		case col.role == valueRole:
-			col.name = strings.TrimPrefix(col.name, "EEG.")
+			col.name = col.name[strings.IndexByte(col.name, '.')+1:]
 		case key(col.name) == "eegcounter":
 			col.role = counterRole
 		}
@@ -189,6 +191,7 @@ func (p *plan) isPiEEG() bool {
 		return false
 	}
 	p.keepValues(func(_ int, name string) bool { return slices.Equal(words(name), []string{"data", "ch", "test"}) })
+	p.inputs = true
 	if p.best(clockRole) < 0 {
 		p.rate = cmp.Or(p.rate, pieegRate)
 	}
@@ -205,7 +208,7 @@ func (p *plan) isBrainFlow() bool {
 	if clock < p.width-2 || slices.ContainsFunc(p.numbers(0), func(v float64) bool { return v != float64(int32(v)) }) {
 		return false
 	}
-	p.zeroFirstRow, p.wallClock = true, true
+	p.zeroRows, p.wallClock = true, true
 	p.columns[0].role, p.columns[clock].role = counterRole, clockRole
 	if clock < p.width-1 {
 		p.columns[clock+1].role = markerRole
@@ -218,21 +221,29 @@ func (p *plan) isBrainFlow() bool {
 // isUCISeizure recognises the header X1…X178. A row's id, such as X21.V1.791, is
 // the number of the piece and then the recording that it was cut from.
 func (p *plan) isUCISeizure() bool {
-	first := p.named("x1")
-	if first < 0 || first+uciWindow > p.width || p.named(fmt.Sprint("x", uciWindow+1)) >= 0 {
+	if p.width < uciWindow || p.width > uciWindow+8 {
 		return false
 	}
-	for i := range uciWindow {
-		if key(p.columns[first+i].name) != fmt.Sprint("x", i+1) {
-			return false
+	var samples []int
+	for i := range uciWindow + 1 {
+		if c := p.named(fmt.Sprint("x", i+1)); c >= 0 {
+			samples = append(samples, c)
 		}
 	}
-	for c := range first {
-		if p.columns[c].text && p.columns[c].role != labelRole {
-			p.columns[c].role = idRole
+	if len(samples) != uciWindow || p.named(fmt.Sprint("x", uciWindow+1)) >= 0 {
+		return false
+	}
+	for c := range p.columns {
+		if col := &p.columns[c]; col.text && col.role != labelRole {
+			col.role, col.rank = idRole, 0
+			if !strings.HasPrefix(key(p.sample[0][c]), "x") {
+				col.rank = 1
+			}
+		} else if col.role == valueRole || col.role == auxRole {
+			col.role = ignoredRole
 		}
 	}
-	p.keepValues(func(c int, _ string) bool { return c >= first && c < first+uciWindow })
+	p.picks = samples
 	p.rate = uciRate
 	p.group = func(id string) string {
 		if _, recording, found := strings.Cut(id, "."); found {

@@ -80,8 +80,6 @@ func (k *counter) lost(value float64) int64 {
 // least lateness must stay higher than it was.
 type gapFinder struct {
 	pace
-	// least is the shortest time that counts as a gap.
-	least float64
 	// recent holds a window of judged rows, and then those that wait for the rows
 	// after them.
 	recent  []arrival
@@ -95,8 +93,9 @@ type arrival struct {
 	late float64
 }
 
-func newGapFinder(p pace, least float64) *gapFinder {
-	return &gapFinder{pace: p, least: max(least, p.period/2, p.jitter)}
+func newGapFinder(p pace) *gapFinder {
+	p.least = max(p.least, p.period/2, p.jitter)
+	return &gapFinder{pace: p}
 }
 
 func (f *gapFinder) add(row, index int64, time float64) {

@@ -34,7 +34,9 @@ func (p *plan) recogniseByValues() {
 			col.role, col.rank = idRole, len(headings[idRole])
 		case col.text && (measured || col.role == clockRole), col.empty && unnamed && measured:
 			col.role = ignoredRole
-		case col.role == clockRole && !rises(p.numbers(c)):
+		case col.role == idRole && axisRole(p.numbers(c), idRole) == counterRole:
+			col.role, col.rank = counterRole, len(headings[counterRole])
+		case col.role == clockRole && !isSteady(p.numbers(c)):
 			col.role = auxRole
 		case c == 0 && p.width > 1 && measured && unnamed && p.header != nil && col.name == "":
 			col.role = counterRole // the index that pandas writes
@@ -42,7 +44,7 @@ func (p *plan) recogniseByValues() {
 			col.role = axisRole(p.numbers(c), col.role)
 		}
 	}
-	// Several axes or several outputs are features, however they are headed.
+	// A column of many fractions is a measurement, however it is headed.
 	for _, c := range p.all(labelRole, markerRole) {
 		if !p.columns[c].text && slices.ContainsFunc(p.numbers(c), isFraction) && p.distinct(c) > mostGuessedClasses {
 			p.columns[c].role = auxRole
@@ -56,8 +58,8 @@ func (p *plan) holdsClock(c int) bool {
 	return looksLikeClock([]byte(p.sample[len(p.sample)/2][c]))
 }
 
-// rises reports whether values go up far more often than down.
-func rises(values []float64) bool {
+// isSteady reports whether values go one way far more often than the other.
+func isSteady(values []float64) bool {
 	up, down := 0, 0
 	for i := 1; i < len(values); i++ {
 		if values[i] > values[i-1] {
@@ -66,7 +68,7 @@ func rises(values []float64) bool {
 			down++
 		}
 	}
-	return down <= up/4
+	return min(up, down) <= max(up, down)/4
 }
 
 // axisRole recognises a first column that counts the rows or times them.
@@ -80,7 +82,7 @@ func axisRole(values []float64, otherwise role) role {
 	switch {
 	case step == 1 && share(steps, func(d float64) bool { return d == 1 }) > 0.9:
 		return counterRole
-	case epochScale(values[0]) != 0 && rises(values), step > 0 && even > 0.95 && slices.IsSorted(values):
+	case epochScale(values[0]) != 0 && isSteady(values), step > 0 && even > 0.95 && slices.IsSorted(values):
 		return clockRole
 	}
 	return otherwise
@@ -187,7 +189,7 @@ func (p *plan) couldBeLabels(c int, measured []int) bool {
 	if stem := strings.TrimRight(name, "0123456789"); stem != "" && stem != name && strings.HasPrefix(neighbour, stem) {
 		return false
 	}
-	if slices.ContainsFunc(p.numbers(c), isFraction) || p.distinct(c) > min(mostGuessedClasses, max(2, len(p.sample)/3)) {
+	if slices.ContainsFunc(p.numbers(c), isFraction) || p.distinct(c) > min(mostGuessedClasses, len(p.sample)/4) {
 		return false
 	}
 	// Beside a signal, a column that jumps about is a quiet channel.

@@ -25,7 +25,7 @@ func (s *sheet) findHeader(rows []headRow) []headRow {
 	if header >= 0 {
 		s.header, first = cleanNames(rows[header].cells), header+1
 		s.skip = rows[header].last
-		if isUnitRow(rows[first]) {
+		if first+1 < len(rows) && isUnitRow(rows[first]) {
 			s.units, s.skip = rows[first].cells, rows[first].last
 			first++
 		}
@@ -46,12 +46,18 @@ func (s *sheet) findHeader(rows []headRow) []headRow {
 // pickHeader returns the fullest of the rows above the data, or -1 if none names
 // most columns.
 func pickHeader(above, body []headRow, width int) int {
+	usualWords := median(body, func(r headRow) int { return r.words })
 	header, most := -1, 0
 	for i, row := range above {
-		named := row.words + row.values
-		wordy := row.words > row.values || isNumbering(row, body)
-		if wordy && 2*(named+1) > width && (named > 1 || len(row.cells) >= width && (width == 1 || row.cells[0] == "")) &&
-			named >= most && !isMetadata(row) && (header < 0 || !isUnitRow(row)) {
+		named := row.words
+		if isNumbering(row, body) {
+			named += row.values
+		} else if row.values > 0 && row.words-usualWords <= row.values {
+			continue // data, with a fault
+		}
+		// One word heads a table of one column, or of that and pandas' index.
+		full := 2*(named+1) > width && (named > 1 || width == 1 || len(row.cells) > 1 && row.cells[0] == "")
+		if full && named >= most && !isMetadata(row) && (header < 0 || !isUnitRow(row)) {
 			header, most = i, named
 		}
 	}
@@ -94,14 +100,20 @@ func countsUp(cells []string) bool {
 	return count >= 3 || count >= 1 && cells[0] == ""
 }
 
+// isUnitRow recognises a row without numbers that has a unit, brackets or a dash.
 func isUnitRow(row headRow) bool {
-	units := 0
+	units, others := 0, 0
 	for _, cell := range row.cells {
-		if unitScale(strings.Trim(cell, "()[]")) != 0 {
+		switch bare := strings.Trim(cell, "()[]"); {
+		case looksNumeric([]byte(cell)):
+			return false
+		case unitScale(bare) != 0, clockScale(bare) != 0, len(bare) == len(cell)-2, cell == "-":
 			units++
+		case cell != "":
+			others++
 		}
 	}
-	return 2*units > row.words && row.values < units
+	return units > 0 && units >= others
 }
 
 // commentedHeader finds the header that numpy.savetxt writes behind "# ".

@@ -6,16 +6,23 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 var (
 	errNotNumber = errors.New("is not a number")
-	errAmbiguous = errors.New("could hold a decimal comma or a thousands separator; save the file without separators")
+	errAmbiguous = errors.New("could hold a decimal mark or a thousands separator; save the file without separators")
 )
 
 // A notation records which decimal marks a file has been seen to use. It settles
 // numbers such as 1,234 and 1.234; all others mean the same in any file.
-type notation struct{ point, comma bool }
+type notation struct {
+	point, comma bool
+	// wary is set where neither has been seen, and the point may separate thousands.
+	wary bool
+}
 
 var powersOfTen = [...]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -25,7 +32,9 @@ var powersOfTen = [...]float64{
 // parse reads a cell. A missing or infinite value is NaN.
 func (n notation) parse(cell []byte) (float64, error) {
 	mark := byte('.')
-	if n.comma && !n.point {
+	if n.wary {
+		mark = 0
+	} else if n.comma && !n.point {
 		mark = ','
 	}
 	if value, ok := parsePlain(cell, mark); ok {
@@ -116,14 +125,17 @@ func (n notation) parseSpelled(cell []byte) (float64, error) {
 	if len(cell) > 400 || bytes.ContainsAny(cell, "xX_:") {
 		return 0, errNotNumber
 	}
-	text := strings.Replace(strings.TrimPrefix(string(cell), "'"), "−", "-", 1)
+	text := strings.Replace(strings.TrimPrefix(width.Fold.String(string(cell)), "'"), "−", "-", 1)
+	if digits, found := strings.CutSuffix(text, "-"); found {
+		text = "-" + digits
+	}
 	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
 		text = "-" + text[1:len(text)-1]
 	}
 	mark, sure := decimalMark(text)
 	switch {
 	case sure:
-	case mark == ',' && !n.comma && !n.point:
+	case n.wary, mark == ',' && !n.comma && !n.point:
 		return 0, errAmbiguous
 	case mark == ',' && !n.comma, mark == '.' && n.comma && !n.point:
 		mark = 0
@@ -175,11 +187,34 @@ func ungroup(whole string) string {
 	return whole
 }
 
-// learn notes the decimal mark of a cell, if it shows one beyond doubt.
-func (n *notation) learn(cell string) {
-	if mark, sure := decimalMark(cell); sure && mark != 0 && looksNumeric([]byte(cell)) {
-		n.point, n.comma = n.point || mark == '.', n.comma || mark == ','
+// learnNotation finds the decimal marks that the cells show beyond doubt.
+func learnNotation(rows []headRow, delimiter byte) (n notation) {
+	var small, large, doubtful int
+	var doubt byte
+	for _, row := range rows {
+		for _, cell := range row.cells {
+			mark, sure := decimalMark(cell)
+			switch {
+			case !looksNumeric([]byte(cell)):
+			case !sure:
+				doubtful, doubt = doubtful+1, mark
+			case mark != 0:
+				n.point, n.comma = n.point || mark == '.', n.comma || mark == ','
+			case len(strings.TrimLeft(cell, "+-")) > 3:
+				large++
+			default:
+				small++
+			}
+		}
 	}
+	switch {
+	case n.point || n.comma:
+		return n
+	case doubtful > 0 && large == 0 && small > 4*doubtful && (doubt == ',' || delimiter == ';'):
+		// Whole numbers that take a mark only from 1000 up have it for the thousands.
+		return notation{point: doubt == ',', comma: doubt == '.'}
+	}
+	return notation{wary: delimiter == ';'}
 }
 
 // isMissing reports whether a trimmed cell is one of the ways to write "no value".
@@ -207,10 +242,13 @@ func finite32(value float64) (float32, bool) {
 	return narrow, narrow-narrow == 0
 }
 
-// Label returns the one spelling of a label: trimmed and, for a whole number,
-// plain, so that "+1", "1" and "1.0" are one class.
+// Label returns the one spelling of a label: with single spaces, composed accents
+// and, for a whole number, plain, so that "+1", "1" and "1.0" are one class.
 func Label(text string) string {
-	text = strings.TrimSpace(text)
+	if _, plain := parseDigits([]byte(text)); plain {
+		return text
+	}
+	text = strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(text))), " ")
 	if _, plain := parseDigits([]byte(text)); plain {
 		return text
 	}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -11,6 +12,10 @@ const (
 	slowestRate = 16.0
 	fastestRate = 1e6
 )
+
+// A counter sees every loss but one of a whole number of turns, so a clock beside
+// it need only look for long gaps.
+const countedGapSeconds = 0.45
 
 // usualRates are those that converters are built for.
 var usualRates = []float64{100, 125, 128, 160, 200, 220, 250, 256, 300, 400, 500, 512, 600, 1000, 1024, 2000, 2048, 4000, 4096, 8000, 16000}
@@ -23,6 +28,8 @@ type pace struct {
 	// gap. Otherwise times are those of arrival, and stray by up to jitter.
 	even   bool
 	jitter float64
+	// least is the shortest time that counts as a gap.
+	least float64
 }
 
 // roughPeriod is the typical time between rows. It looks across many rows at
@@ -37,14 +44,17 @@ func roughPeriod(times []float64) float64 {
 }
 
 // measurePace fits the first times of a recording. Each has the index that its
-// row has by the counter, if there is one.
-func measurePace(times []float64, indices []int64) pace {
+// row has by the counter, if they are counted.
+func measurePace(times []float64, indices []int64, counted bool) pace {
 	steps := make([]float64, 0, len(times))
 	for i := 1; i < len(times); i++ {
 		steps = append(steps, (times[i]-times[i-1])/float64(indices[i]-indices[i-1]))
 	}
 	step := median(steps, identity)
 	p := pace{period: step, even: isEven(steps, step)}
+	if counted {
+		p.even, p.least = false, countedGapSeconds
+	}
 	if !p.even {
 		p.period = roughPeriod(times)
 	}
@@ -56,7 +66,7 @@ func measurePace(times []float64, indices []int64) pace {
 		if !p.even {
 			p.jitter = p.measureJitter(times, indices)
 		}
-		finder := newGapFinder(p, 0)
+		finder := newGapFinder(p)
 		for i, t := range times {
 			finder.add(int64(i), indices[i], t)
 		}
@@ -125,8 +135,9 @@ func pooledSlope(times []float64, indices []int64, gaps []jump) float64 {
 // nominalRate returns the rate that a measured one stands for: a usual rate within
 // the tolerance, or else the measurement to five digits.
 func nominalRate(measured, tolerance float64) float64 {
-	if i := slices.IndexFunc(usualRates, func(rate float64) bool { return near(measured, rate, tolerance) }); i >= 0 {
-		return usualRates[i]
+	nearest := slices.MinFunc(usualRates, func(a, b float64) int { return cmp.Compare(math.Abs(a-measured), math.Abs(b-measured)) })
+	if near(measured, nearest, tolerance) {
+		return nearest
 	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(measured, 'g', 5, 64), 64)
 	return rounded

@@ -81,7 +81,7 @@ func (p *plan) nameColumns() {
 				present++
 			}
 		}
-		col.text, col.empty = 2*numbers < present, present == 0
+		col.text, col.empty = 10*numbers < present, present == 0
 		if c < len(p.nominal) && p.nominal[c] != nil && c == p.width-1 {
 			col.role, col.rank = labelRole, -1
 		}
@@ -139,9 +139,9 @@ func (p *plan) statedRate() float64 {
 
 // pick settles the channels or features.
 func (p *plan) pick(opts Options) error {
-	if p.rows == Samples {
+	if p.picks == nil && p.rows == Samples {
 		p.picks = p.all(valueRole)
-	} else {
+	} else if p.picks == nil {
 		p.picks = p.all(valueRole, auxRole)
 	}
 	names := p.columnNames()
@@ -155,6 +155,8 @@ func (p *plan) pick(opts Options) error {
 			return fmt.Errorf("%s: %w", p.path, err)
 		}
 		p.picks, p.unsure = picks, nil
+	case p.inputs && p.preferInputs(opts.Prefer):
+		return nil
 	case len(opts.Prefer) > 0 && names != nil && p.rows == Samples:
 		// A column of times or labels must not answer to a channel's name.
 		offered := slices.Clone(names)
@@ -182,6 +184,23 @@ func (p *plan) pick(opts Options) error {
 		p.names = append(p.names, names[c])
 	}
 	return nil
+}
+
+// preferInputs picks a board's inputs by the names that they have live: ch1 is the
+// first, even where the file counts from 0.
+func (p *plan) preferInputs(names []string) bool {
+	var picks []int
+	for _, name := range names {
+		number, ok := parseDigits([]byte(strings.TrimPrefix(name, "ch")))
+		if !ok || number < 1 || number > len(p.picks) {
+			return false
+		}
+		picks = append(picks, p.picks[number-1])
+	}
+	if picks != nil {
+		p.picks, p.names = picks, names
+	}
+	return picks != nil
 }
 
 // columnNames is nil if the columns have no names but the numbers that pandas gives.

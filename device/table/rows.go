@@ -67,6 +67,8 @@ func (r *rowReader) next() ([][]byte, error) {
 		case n == 0 && (len(cells) > 1 || r.width > 1 || r.format == string(XLSX)):
 			r.emptied++
 			continue
+		case r.totals && n > 0 && isTotal(cells[0]):
+			continue
 		case n > r.width:
 			return nil, r.errorf("%d values, where the table has %d columns", n, r.width)
 		case len(cells) < r.needed && r.lines.cut:
@@ -84,6 +86,10 @@ func (r *rowReader) next() ([][]byte, error) {
 		r.splitter.cells = cells
 		return cells, nil
 	}
+}
+
+func isTotal(cell []byte) bool {
+	return len(cell) >= len("total") && cell[0]|0x20 == 't' && bytes.EqualFold(bytes.TrimRight(cell, "sS: "), []byte("total"))
 }
 
 // repeatsHeader finds the seam between files that were put end to end.

@@ -35,6 +35,8 @@ type sheet struct {
 	skip int
 	// width is the number of columns, and needed how many of them a row must have.
 	width, needed int
+	// totals is set if a row headed "Total" is a sum rather than data.
+	totals bool
 	// sample holds the first rows of data, each of full width.
 	sample [][]string
 	// nominal holds the values that each ARFF column may take, or nil.
@@ -161,8 +163,10 @@ func (s *sheet) takeSample(rows []headRow) error {
 			if cell != "" {
 				used[c]++
 			}
-			s.notation.learn(cell)
 		}
+	}
+	if !s.notation.point {
+		s.notation = learnNotation(rows, s.splitter.delimiter)
 	}
 	s.width = len(s.header)
 	lengths := median(rows, func(r headRow) int { return len(r.cells) })
@@ -179,7 +183,11 @@ func (s *sheet) takeSample(rows []headRow) error {
 		s.header, s.width = append([]string{""}, s.header...), s.width+1 // R gives its row names no heading
 	}
 	s.needed = min(s.needed, s.width)
+	s.totals = share(rows, func(r headRow) bool { return isTotal([]byte(r.cells[0])) })*float64(len(rows)) < 1.5
 	for _, row := range rows {
+		if s.totals && isTotal([]byte(row.cells[0])) && len(rows) > 1 {
+			continue
+		}
 		cells := append(row.cells, make([]string, max(0, s.width-len(row.cells)))...)
 		s.sample = append(s.sample, cells[:s.width])
 	}

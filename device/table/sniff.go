@@ -99,5 +99,12 @@ func hasPrefixFold(text []byte, prefix string) bool {
 }
 
 func isComment(line []byte) bool {
-	return line[0] == '%' || line[0] == '#' && !bytes.HasPrefix(line, []byte("#N"))
+	if line[0] != '#' {
+		return line[0] == '%' || line[0] == '`'
+	}
+	// A row may open with a spreadsheet's error, such as #N/A.
+	if end := bytes.IndexAny(line, ",;|\t "); end > 0 {
+		line = line[:end]
+	}
+	return !isMissing(line)
 }

@@ -49,7 +49,7 @@ func (r *frameReader) next() ([][]byte, error) {
 	}
 	if !r.started {
 		r.started = true
-		if r.plan.zeroFirstRow && r.allZero(cells) {
+		if r.plan.zeroRows && r.allZero(cells) {
 			return r.next()
 		}
 	}
@@ -57,7 +57,7 @@ func (r *frameReader) next() ([][]byte, error) {
 	return cells, nil
 }
 
-// allZero looks at the first channels only, so that the choice of channels
+// allZero looks at the counter and the first channels, so that the choice of channels
 // changes no frame's index.
 func (r *frameReader) allZero(cells [][]byte) bool {
 	return !slices.ContainsFunc(cells[:min(len(cells), 5)], func(cell []byte) bool {
@@ -151,7 +151,7 @@ func (s *sheetFrames) read(frame []float32, _ []int32) (lost int64, cause string
 			continue
 		}
 		for ; len(s.jumps) > 0 && s.jumps[0].row == s.row; s.jumps = s.jumps[1:] {
-			lost, cause = lost+s.jumps[0].lost, s.jumps[0].cause
+			lost, cause = lost+s.jumps[0].lost, cmp.Or(cause, s.jumps[0].cause)
 		}
 		if !s.surveyed && s.row > 0 && s.emptied >= emptyRowsInGap {
 			lost, cause = lost+int64(s.emptied), causeEmpty
@@ -164,7 +164,7 @@ func (s *sheetFrames) read(frame []float32, _ []int32) (lost int64, cause string
 			s.served = true
 			return lost, cause, err
 		}
-		lost, cause = lost+1, missing
+		lost, cause = lost+1, cmp.Or(cause, missing)
 	}
 }
 
@@ -179,6 +179,9 @@ func (s *sheetFrames) parse(frame []float32, cells [][]byte) (missing string, er
 		if frame[i], finite = finite32(value * s.scales[i]); !finite {
 			missing = causeEmpty
 		}
+	}
+	if s.plan.zeroRows && s.allZero(cells) {
+		return "a row of zeros", nil
 	}
 	if s.invalid >= 0 {
 		if flag, _ := s.notation.parse(cells[s.invalid]); flag > 0 {

@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// A counter sees every loss but one of a whole number of turns, so a clock
-	// beside it need only look for long gaps.
-	countedGapSeconds = 0.45
 	// A marker held for this long marks a stretch, not an instant.
 	heldSeconds = 1.0
 	// Labels that never last longer than this many rows are markers.
@@ -66,10 +63,8 @@ func (p *plan) newSurvey(t *timing) *survey {
 			s.tracks = append(s.tracks, track{column: c, role: p.columns[c].role})
 		}
 	}
-	if t.clock != nil && t.counter != nil && !t.pace.even {
-		s.finder = newGapFinder(t.pace, countedGapSeconds)
-	} else if t.clock != nil {
-		s.finder = newGapFinder(t.pace, 0)
+	if t.clock != nil {
+		s.finder = newGapFinder(t.pace)
 	}
 	return s
 }

@@ -15,7 +15,7 @@ const (
 	// How far a measured rate may lie from the nominal one, by the samples' own
 	// clock and by a computer's.
 	exactTolerance = 3e-4
-	wallTolerance  = 0.011
+	wallTolerance  = 0.02
 )
 
 var errNotTime = errors.New("is not a time")
@@ -55,7 +55,7 @@ func (p *plan) measureTiming(opts Options) (*timing, error) {
 		}
 	}
 	if len(known) > 1 {
-		t.pace, t.origin = measurePace(known, indices), known[0]
+		t.pace, t.origin = measurePace(known, indices, t.counter != nil && (t.counter.modulus > 0 || p.wallClock)), known[0]
 	}
 	if t.pace.period < 0 {
 		return nil, fmt.Errorf("%s: the times in %s run backwards; sort the rows oldest first", p.path, p.columnName(t.clock.column))
@@ -133,10 +133,12 @@ func (p *plan) settleRate(t *timing, opts Options) error {
 	}
 	switch {
 	case t.rate > 0:
-	case near(measured, opts.Rate, tolerance):
+	case near(measured, opts.Rate, tolerance) && !slices.Contains(usualRates, nominalRate(measured, tolerance)):
 		t.rate = opts.Rate
-	case measured < slowestRate && (p.slow != "" || opts.Rows == "" && measured < 0.5):
+	case p.slow != "" && measured < usualRates[0], opts.Rows == "" && measured < 0.5:
 		return p.tooSlow(measured)
+	case p.wallClock && !slices.Contains(usualRates, nominalRate(measured, tolerance)):
+		opts.Warnf("%s: its rows arrived at %.4g a second, which is no device's rate, so --rate must give it", p.path, measured)
 	case measured > fastestRate:
 		return fmt.Errorf("%s: the times in %s give a rate of %.3g Hz, and the limit is %g", p.path, name, measured, fastestRate)
 	default:

@@ -79,6 +79,9 @@ func flush(w io.Writer, text []byte, least int) ([]byte, error) {
 func WriteSignal(ctx context.Context, w io.Writer, source device.Source, annotations []device.Annotation) error {
 	info := source.Info()
 	text := []byte("time")
+	if info.Rate < 2/longestBareStep {
+		text = append(text, " (s)"...)
+	}
 	for c, channel := range info.Channels {
 		text = appendCell(append(text, ','), channelHeading(channel.Name, c))
 	}

@@ -1,0 +1,133 @@
+package data
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/testenv"
+)
+
+// tree makes the current folder hold files, given as path and content in turn.
+func tree(t *testing.T, pairs ...string) {
+	t.Chdir(t.TempDir())
+	for pair := range slices.Chunk(pairs, 2) {
+		if err := os.MkdirAll(filepath.Dir(pair[0]), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(pair[0], []byte(pair[1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// describe gives a set's classes, then each recording's name, group and spans.
+func describe(set *dataset.Set, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	text := fmt.Sprint(set.Classes)
+	for _, r := range set.Recordings {
+		if text += " " + r.Name; r.Group != r.Name && r.Group != "" {
+			text += "@" + r.Group
+		}
+		text += strings.Trim(fmt.Sprint(r.Spans), "[]")
+	}
+	if t := set.Table; t != nil {
+		text += fmt.Sprint(" ", t.X, t.Y, t.Groups)
+	}
+	return text
+}
+
+func TestLoad(t *testing.T) {
+	tree(t,
+		"d/open/s1.txt", "1\n2\n", "d/open/s2.TXT", "3\n4\n", "d/shut/s1.txt", "5\n6\n", "d/README", "1\n", "d/notes.txt", "Hello.\n",
+		"d/shut/log.jsonl", "{}\n", "d/shut/.hidden", "9\n", "copy/again.txt", "1\n2\n", "none/.keep", "", "a=b/x.txt", "7\n8\n",
+		"m/a.csv", "1\n2\n3\n", "m/plain.csv", "4\n5\n",
+		"m/a_events.tsv", "onset\tduration\ttrial_type\n1\t0\tgo\n2\t1\tBAD_blink\n4\t0\tspindle:go\n5\t0\tstop\n8\t2\tgo\n",
+		"start/x/a.csv", "ch1,marker\n1,start\n", "start/y/a.csv", "ch1,marker\n2,start\n",
+		"t/a.svm", "+1 1:1\n-1 2:2\n10 1:3\n", "t/b.svm", "2.0 3:4\n",
+		"f/a.csv", "subject,p,q,label\nk1,1,2,x\nk2,3,4,y\nk1,5,6,x\n", "f/b.csv", "label,q,p,subject\ny,8,7,k2\nx,1,1,j3\ny,2,2,j3\n")
+	for _, test := range []struct {
+		args   string
+		labels *LabelFlags
+		want   string
+	}{
+		{"d", nil, "[] d/open/s1.txt d/open/s2.TXT d/shut/s1.txt"},
+		{"d", &LabelFlags{}, "[open shut] d/open/s1.txt{0 +Inf 0} d/open/s2.TXT{0 +Inf 0} d/shut/s1.txt{0 +Inf 1}"},
+		{"b=d/*/s1* a=d/**/s2*", &LabelFlags{GroupBy: `s(\d)`}, "[a b] d/open/s1.txt@1{0 +Inf 1} d/shut/s1.txt@1{0 +Inf 1} d/open/s2.TXT@2{0 +Inf 0}"},
+		{"d", &LabelFlags{Class: []string{"closed=shut"}}, "[closed] d/shut/s1.txt{0 +Inf 0}"},
+		{"d/shut ./d/shut/s1.txt a=b", &LabelFlags{}, "[a=b shut] d/shut/s1.txt{0 +Inf 1} a=b/x.txt{0 +Inf 0}"},
+		{"x=d/open/s1.txt x=copy", &LabelFlags{}, "[x] d/open/s1.txt{0 +Inf 0} copy/again.txt@d/open/s1.txt{0 +Inf 0}"},
+		{"m", &LabelFlags{}, "[go stop] m/a.csv{1 2 0} {3 5 0} {5 8 1} {8 10 0}"},
+		{"m", &LabelFlags{Class: []string{"go"}}, "[go] m/a.csv{1 2 0} {3 5 0} {8 10 0}"},
+		{"m", &LabelFlags{Epoch: "-2,500ms"}, "[go stop] m/a.csv{0 1.5 0} {3 5.5 1} {8 10 0}"},
+		{"all=m/a.csv", &LabelFlags{}, "[all] m/a.csv{0 2 0} {3 +Inf 0}"},
+		{"m/plain.csv", &LabelFlags{Labels: "m/a_events.tsv", Class: []string{"stop"}}, "[stop] m/plain.csv{5 8 0}"},
+		{"start", &LabelFlags{}, "[x y] start/x/a.csv{0 +Inf 0} start/y/a.csv{0 +Inf 1}"},
+		{"t", &LabelFlags{}, "[-1 1 2 10] [1 0 0 0 2 0 3 0 0 0 0 4] [1 0 3 2] []"},
+		{"t", &LabelFlags{Class: []string{"b=+1,2", "a=10"}}, "[b a] [1 0 0 3 0 0 0 0 4] [0 1 0] []"},
+		{"t/a.svm", nil, "[] [1 0 0 2 3 0] [-1 -1 -1] []"},
+		{"f", &LabelFlags{}, "[x y] [1 2 3 4 5 6 7 8 1 1 2 2] [0 1 0 1 0 1] [0 1 0 1 2 2]"},
+		{"f", &LabelFlags{GroupBy: "^(k|j)"}, "[x y] [1 2 3 4 5 6 7 8 1 1 2 2] [0 1 0 1 0 1] [0 0 0 0 1 1]"},
+
+		{"none", nil, "the folder none is empty: it holds no recordings or tables"},
+		{"gone", nil, "cannot read gone: no such file or directory"},
+		{"d/*.edf", nil, "no file matches d/*.edf"},
+		{"m/plain.csv", &LabelFlags{}, "m/plain.csv has no labels: give label=PATH, or --label-column, or --labels FILE"},
+		{"a=d/shut b=d/shut/s1.txt", &LabelFlags{}, `d/shut/s1.txt is given both as "a" and as "b"`},
+		{"d", &LabelFlags{Class: []string{"a=open", "b=shot"}}, `--class names "shot", but the data's labels are "open" "shut"`},
+		{"d", &LabelFlags{Class: []string{"a=open", "b=open"}}, `--class puts the label "open" in both "a" and "b"`},
+		{"d", &LabelFlags{GroupBy: `sub-(\d)`}, `--group-by sub-(\d) captures nothing in d/open/s1.txt`},
+		{"t/a.svm d/shut", nil, "t/a.svm is a table of features and d/shut/s1.txt is a recording, and one model cannot take both"},
+	} {
+		if got := describe(Load(t.Context(), strings.Fields(test.args), Options{Flags: Flags{Rate: 100}, Labels: test.labels})); got != test.want {
+			t.Errorf("%s %+v:\ngot  %s\nwant %s", test.args, test.labels, got, test.want)
+		}
+	}
+}
+
+func TestModelSuppliesWhatFilesLack(t *testing.T) {
+	tree(t, "a.csv", "O1,Cz,O2\n1,,3\n4,5,6\n", "b.svm", "1 1:1\n")
+	set, err := Load(t.Context(), []string{"a.csv"}, Options{Model: &Model{Rate: 64, Names: []string{"o2", "O1.."}}, Labels: &LabelFlags{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 { // from the file, then from memory
+		var samples []float32
+		err = set.Recordings[0].Play(t.Context(), func(c dataset.Chunk) error { samples = append(samples, c.Samples...); return nil })
+		if err != nil || set.Recordings[0].Layout.Rate != 64 || !slices.Equal(samples, []float32{3, 1, 6, 4}) {
+			t.Errorf("got %v, %+v, %v", samples, set.Recordings[0].Layout, err)
+		}
+	}
+	if got := describe(Load(t.Context(), []string{"b.svm"}, Options{Model: &Model{Width: 3}})); got != "[] [1 0 0] [-1] []" {
+		t.Errorf("got %s", got)
+	}
+	if _, err := Load(t.Context(), []string{"a.csv"}, Options{}); err == nil || !strings.Contains(err.Error(), "--rate") {
+		t.Errorf("without a rate, got %v", err)
+	}
+}
+
+func TestRealSets(t *testing.T) {
+	for name, want := range map[string]string{
+		"bonn":        "[F N O S Z] 500 500",
+		"uci-seizure": "[1 2 3 4 5] 11500 500",
+		"eegmmidb":    "[T0 T1 T2] 23 23",
+	} {
+		set, err := Load(t.Context(), []string{testenv.Data(t, name)}, Options{Flags: Flags{Rate: 173.61}, Labels: &LabelFlags{}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		groups := map[string]bool{}
+		for _, r := range set.Recordings {
+			groups[r.Group] = true
+		}
+		if got := fmt.Sprint(set.Classes, len(set.Recordings), len(groups)); got != want {
+			t.Errorf("%s gives %s, want %s", name, got, want)
+		}
+	}
+}
