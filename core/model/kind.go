@@ -39,6 +39,9 @@ var kinds = []kind{
 	newKind("mlp", encodeMLP, decodeMLP),
 	newKind("svm-linear", encodeLinear, decodeLinear),
 	newKind("svm-rbf", encodeRBF, decodeRBF),
+	newKind("mlp-int8", encodeInt8MLP, decodeInt8MLP),
+	newKind("svm-linear-int8", encodeInt8Linear, decodeInt8Linear),
+	newKind("svm-rbf-int8", encodeInt8RBF, decodeInt8RBF),
 }
 
 func newKind[C interface {
@@ -72,7 +75,8 @@ func kindNamed(name string) *kind {
 	return nil
 }
 
-// Kind names the type of a valid model's classifier: "mlp", "svm-linear" or "svm-rbf".
+// Kind names the type of a valid model's classifier: "mlp", "svm-linear" or
+// "svm-rbf", followed by "-int8" if it is quantized.
 func (m *Model) Kind() string { return kindOf(m.Classifier).name }
 
 // WeightBytes is the size of the classifier's tensors in a valid model's file.

@@ -14,7 +14,10 @@ func encodeMLP(s *store, network *mlp.Network) settings {
 		put(s, layerName(i, "weight"), layer.Weights, layer.Out, layer.In)
 		put(s, layerName(i, "bias"), layer.Bias)
 	}
-	spec := network.Spec()
+	return encodeSpec(s, network.Spec())
+}
+
+func encodeSpec(s *store, spec mlp.Spec) settings {
 	if spec.Output != mlp.Softmax {
 		s.err = errors.New("a model classifies, and this network is a regression")
 	}
@@ -28,5 +31,9 @@ func decodeMLP(s *store, about settings) (*mlp.Network, error) {
 		layer.Weights, layer.Out, layer.In = matrix[float32](s, layerName(i, "weight"))
 		layers = append(layers, layer)
 	}
-	return mlp.New(layers, mlp.Spec{Activation: about.Activation, Alpha: about.Alpha, Output: mlp.Softmax})
+	return mlp.New(layers, decodeSpec(about))
+}
+
+func decodeSpec(about settings) mlp.Spec {
+	return mlp.Spec{Activation: about.Activation, Alpha: about.Alpha, Output: mlp.Softmax}
 }

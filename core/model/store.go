@@ -41,6 +41,12 @@ func put[T safetensors.Element](s *store, name string, values []T, shape ...int)
 	s.file.Tensors[name] = safetensors.New(values, shape...)
 }
 
+// putScales stores an int8 layer's scales, which quant makes exact in bfloat16.
+func putScales(s *store, name string, scales []float32) {
+	requireFinite(s, name, scales)
+	s.file.Tensors[name] = safetensors.Narrowest(scales)
+}
+
 // optional returns a tensor's values, or nil if the file has no such tensor.
 func optional[T safetensors.Element](s *store, name string) []T {
 	if !s.has(name) {

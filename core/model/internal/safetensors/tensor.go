@@ -3,6 +3,8 @@ package safetensors
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
+	"slices"
 )
 
 var elementSize = map[string]int{
@@ -41,8 +43,33 @@ func New[T Element](values []T, shape ...int) Tensor {
 	return Tensor{typeName[T](), shape, data}
 }
 
-// Values returns a copy of a tensor's elements.
+// Narrowest returns a vector of bfloat16, which is the upper half of a float32,
+// if that loses nothing, and otherwise one of float32.
+func Narrowest(values []float32) Tensor {
+	t := Tensor{Type: "BF16", Shape: []int{len(values)}}
+	for _, v := range values {
+		bits := math.Float32bits(v)
+		if uint16(bits) != 0 {
+			return New(values)
+		}
+		t.Data = binary.LittleEndian.AppendUint16(t.Data, uint16(bits>>16))
+	}
+	return t
+}
+
+func widen(t Tensor) Tensor {
+	wide := Tensor{Type: "F32", Shape: t.Shape, Data: make([]byte, 0, 2*len(t.Data))}
+	for half := range slices.Chunk(t.Data, 2) {
+		wide.Data = append(wide.Data, 0, 0, half[0], half[1])
+	}
+	return wide
+}
+
+// Values returns a copy of a tensor's elements. A bfloat16 is read as a float32.
 func Values[T Element](t Tensor) ([]T, error) {
+	if t.Type == "BF16" && typeName[T]() == "F32" {
+		t = widen(t)
+	}
 	if t.Type != typeName[T]() {
 		return nil, fmt.Errorf("it holds %s rather than %s", t.Type, typeName[T]())
 	}
