@@ -19,6 +19,16 @@ var hotLoops = []pair{
 	counter{"fmin ", "fmadd"}.pair("Signal checks", "surveyVector", "SurveyOf"),
 	stores.pair("RBF kernel", "gaussianBlocks", "gaussianScalar"),
 	products.pair("SMO gradient, multiply-adds", "combineVector", "combineScalar"),
+	counter{"scvtf", "scvtf"}.pair("EDF samples", "unpackFour", "unpackScalar"),
+	counter{"scvtf", "scvtf"}.pair("EDF samples, under four signals", "unpackFew", "unpackScalar"),
+	counter{"fsub", "fsub"}.pair("Mean", "sumAboutVector", "sumAboutScalar"),
+	stores.pair("Rescale", "rescaleVector", "rescaleScalar"),
+	stores.pair("Standardise", "standardizeVector", "standardizeScalar"),
+	stores.pair("Taper", "multiplyVector", "multiplyScalar"),
+	stores.pair("Differences and moments", "differenceVector", "differenceScalar"),
+	counter{"fsub", "fsub"}.pair("Resampling taps", "dotAboutVector", "dotAboutScalar"),
+	stores.pair("Lattice, for autoregression", "latticeVector", "latticeScalar"),
+	products.pair("Correlation, multiply-adds", "correlateVector", "correlateScalar"),
 
 	// The A72's model divides four values in the time of two scalar divisions.
 	divisions.pair("Log", "logBlocks", "logScalar").atLeast(perCore{1: 2.1}),

@@ -60,12 +60,13 @@ func leakSlopeVector(delta, y []float32, slope float32) {
 
 func bellSlopeVector(delta, y []float32, low float32) {
 	floor, one := splat(low), splat(1)
-	ys := blocks(y)
-	ds := blocks(delta)[:len(ys)]
+	ys, y := strips(y)
+	ds, delta := strips(delta)
+	ds = ds[:len(ys)]
 	for i := range ys {
-		v := load(&ys[i])
-		load(&ds[i]).Mul(v.Sub(floor).Mul(one.Sub(v))).StoreArray(&ds[i])
+		d, a, b := &ds[i], ys[i][0], ys[i][1]
+		d[0], d[1] = d[0].Mul(a.Sub(floor).Mul(one.Sub(a))), d[1].Mul(b.Sub(floor).Mul(one.Sub(b)))
 	}
 	leave()
-	bellSlopeScalar(rest(delta), rest(y), low)
+	bellSlopeScalar(delta, y, low)
 }

@@ -101,18 +101,14 @@ func (w *job) edge(j int, right window) {
 	}
 }
 
-// A strip is read and written as vectors, and not through load, because each
-// inlined call would leave a no-op in the loop.
-type strip = [2]vec
-
 var zeroStrip strip
 
 // tile sets four strips of dst to add + a·b. The columns of a are aStep bytes
 // apart, and there are depth > 0 of them.
 //
-// The loop is unrolled because on amd64 every turn of it ends by moving all the
-// accumulators. The exit after each step stops the compiler from starting the
-// next step's loads early and spilling.
+// The loop is unrolled four times because on amd64 every turn of it ends by
+// moving all the accumulators. The exit after each step stops the compiler from
+// starting the next step's loads early and spilling.
 func tile(dst, add, a, b window, aStep uintptr, depth int) {
 	s0, s1, s2, s3 := add.strips()
 	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]

@@ -7,89 +7,18 @@ import (
 	"unsafe"
 )
 
-func init() { accelerate(&unpack, unpackVector) }
+// doubles holds four float64s.
+type doubles = archsimd.Float64x4
 
-// spreads move four samples of each width to the tops of four words.
-var spreads = [4][16]int8{
-	2: {-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7},
-	3: {-1, 0, 1, 2, -1, 3, 4, 5, -1, 6, 7, 8, -1, 9, 10, 11},
-}
+func loadDoubles(s []float64) doubles { return archsimd.LoadFloat64x4(s) }
+func splatDoubles(x float64) doubles  { return archsimd.BroadcastFloat64x4(x) }
 
-// unpackVector works in tiles of four frames by four signals. The last tile each
-// way overlaps the one before, rather than leave a remainder.
-func unpackVector(values []float32, counts []int32, data []byte, s *Signals) {
-	channels := len(s.Starts)
-	frames := len(values) / channels
-	if frames < 4 {
-		unpackScalar(values, counts, data, s)
-		return
-	}
-	for _, start := range s.Starts {
-		_ = data[start:][frames*s.Width+UnpackSlack-1] // the loops below check nothing
-	}
-	for c := 0; c < channels; c += 4 {
-		if channels < 4 {
-			unpackFew(values, counts, data, s)
-		} else {
-			unpackFour(values, counts, data, s, min(c, channels-4))
-		}
-	}
-	leave()
-}
+func rightShift(bits int) archsimd.Uint32x4 { return archsimd.BroadcastUint32x4(uint32(bits)) }
 
 func loadCounts(p unsafe.Pointer, spread archsimd.Int8x16, shift archsimd.Uint32x4) archsimd.Int32x4 {
 	return archsimd.LoadUint8x16Array((*[16]uint8)(p)).PermuteOrZero(spread).ReshapeToUint32s().BitsToInt32().ShiftRight(shift)
 }
 
-func scaleCounts(n archsimd.Int32x4, step, zero archsimd.Float64x4) archsimd.Float32x4 {
+func scaleCounts(n archsimd.Int32x4, step, zero doubles) archsimd.Float32x4 {
 	return n.ConvertToFloat64().Mul(step).Add(zero).ConvertToFloat32()
-}
-
-func unpackFour(values []float32, counts []int32, data []byte, s *Signals, c int) {
-	width, row, last := s.Width, 4*len(s.Starts), len(values)/len(s.Starts)-4
-	spread, shift := archsimd.LoadInt8x16Array(&spreads[width]), archsimd.BroadcastUint32x4(uint32(32-8*width))
-	step, zero := archsimd.LoadFloat64x4(s.Steps[c:]), archsimd.LoadFloat64x4(s.Zeros[c:])
-	p0, p1 := unsafe.Pointer(&data[s.Starts[c]]), unsafe.Pointer(&data[s.Starts[c+1]])
-	p2, p3 := unsafe.Pointer(&data[s.Starts[c+2]]), unsafe.Pointer(&data[s.Starts[c+3]])
-	toValues, toCounts := unsafe.Pointer(&values[c]), unsafe.Pointer(&counts[c])
-	for next := 0; next < last+4; next += 4 {
-		from, to := min(next, last)*width, min(next, last)*row
-		a, b := loadCounts(unsafe.Add(p0, from), spread, shift), loadCounts(unsafe.Add(p1, from), spread, shift)
-		x, y := loadCounts(unsafe.Add(p2, from), spread, shift), loadCounts(unsafe.Add(p3, from), spread, shift)
-		a, x = a.InterleaveLo(x), a.InterleaveHi(x)
-		b, y = b.InterleaveLo(y), b.InterleaveHi(y)
-		a, b, x, y = a.InterleaveLo(b), a.InterleaveHi(b), x.InterleaveLo(y), x.InterleaveHi(y)
-		a.StoreArray((*[4]int32)(unsafe.Add(toCounts, to)))
-		b.StoreArray((*[4]int32)(unsafe.Add(toCounts, to+row)))
-		x.StoreArray((*[4]int32)(unsafe.Add(toCounts, to+2*row)))
-		y.StoreArray((*[4]int32)(unsafe.Add(toCounts, to+3*row)))
-		scaleCounts(a, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to)))
-		scaleCounts(b, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to+row)))
-		scaleCounts(x, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to+2*row)))
-		scaleCounts(y, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to+3*row)))
-	}
-}
-
-// unpackFew takes the signals one at a time, since they do not fill a tile.
-func unpackFew(values []float32, counts []int32, data []byte, s *Signals) {
-	width, channels, last := s.Width, len(s.Starts), len(values)/len(s.Starts)-4
-	spread, shift := archsimd.LoadInt8x16Array(&spreads[width]), archsimd.BroadcastUint32x4(uint32(32-8*width))
-	for c, start := range s.Starts {
-		step, zero := archsimd.BroadcastFloat64x4(s.Steps[c]), archsimd.BroadcastFloat64x4(s.Zeros[c])
-		p, toValues, toCounts := unsafe.Pointer(&data[start]), unsafe.Pointer(&values[c]), unsafe.Pointer(&counts[c])
-		for next := 0; next < last+4; next += 4 {
-			n, to := loadCounts(unsafe.Add(p, min(next, last)*width), spread, shift), min(next, last)*4*channels
-			scatter(unsafe.Add(toCounts, to), n, channels)
-			scatter(unsafe.Add(toValues, to), scaleCounts(n, step, zero).ToBits().BitsToInt32(), channels)
-		}
-	}
-}
-
-func scatter(p unsafe.Pointer, v archsimd.Int32x4, stride int) {
-	if stride == 1 {
-		v.StoreArray((*[4]int32)(p))
-		return
-	}
-	*(*int32)(p), *(*int32)(unsafe.Add(p, 4*stride)) = v.GetElem(0), v.GetElem(1)
-	*(*int32)(unsafe.Add(p, 8*stride)), *(*int32)(unsafe.Add(p, 12*stride)) = v.GetElem(2), v.GetElem(3)
 }

@@ -15,6 +15,18 @@ func blocks(s []float32) []block {
 // rest returns what blocks leaves out.
 func rest(s []float32) []float32 { return s[len(s)&^(lanes-1):] }
 
+// A strip is two vectors. Short loops take one at a turn, to halve the work of
+// finding addresses. It is read in place, as each inlined load can leave a no-op.
+type strip = [2]vec
+
+// strips views the whole strips of s, and returns what is left.
+func strips(s []float32) (whole []strip, left []float32) {
+	if len(s) < stripWidth {
+		return nil, s
+	}
+	return unsafe.Slice((*strip)(unsafe.Pointer(&s[0])), len(s)/stripWidth), s[len(s)&^(stripWidth-1):]
+}
+
 // switches each set one kernel to the form that vectorized asks for. The tester
 // runs them again to try both forms.
 var switches []func()
