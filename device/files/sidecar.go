@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -81,7 +82,8 @@ func readHypnogram(path string, recording device.Info, opts Options) ([]device.A
 		return nil, err
 	}
 	defer set.Close()
-	labels, start := set.annotations(), set.files[0].Start
+	// The file's own padding is no gap in the recording.
+	labels, start := slices.DeleteFunc(set.annotations(), edf.IsMark), set.files[0].Start
 	if start.IsZero() || recording.Start.IsZero() {
 		return labels, nil
 	}

@@ -17,7 +17,7 @@ const (
 	windowSamples  = 1 << 20
 	// After this many samples, only one window in thinning is judged in full, and
 	// stands for the others. One that is constant or touches a rail always is.
-	judgedSamples = 1 << 22
+	judgedSamples = 1 << 20
 	thinning      = 13
 )
 
@@ -85,8 +85,9 @@ type meter struct {
 	rails   []dataset.Rails
 	checker *quality.Checker
 	tallies []tally
-	// window holds length samples of each channel in turn, of which held are filled.
+	// window has room for length frames, of which held are filled.
 	window       []float32
+	one          []float32 // one channel of the window
 	length, held int
 	frames       int64
 	windows      int64
@@ -102,6 +103,7 @@ func newMeter(info device.Info) *meter {
 		m.rails = make([]dataset.Rails, channels)
 	}
 	m.checker, m.window = quality.NewChecker(info.Rate, m.length), make([]float32, channels*m.length)
+	m.one = make([]float32, m.length)
 	m.tallies = slices.Repeat([]tally{{low: math.MaxFloat32, high: -math.MaxFloat32, twin: -1}}, channels)
 	return m
 }
@@ -113,19 +115,29 @@ func (m *meter) add(b *device.Block) {
 	channels := len(m.tallies)
 	for samples := b.Samples; len(samples) > 0; {
 		frames := min(len(samples)/channels, m.length-m.held)
-		for c := range channels {
-			to := m.window[c*m.length+m.held:][:frames]
-			for i := range to {
-				to[i] = samples[i*channels+c]
-			}
-		}
+		copy(m.window[m.held*channels:], samples[:frames*channels])
 		if samples, m.held = samples[frames*channels:], m.held+frames; m.held == m.length {
 			m.finishWindow()
 		}
 	}
 }
 
-func (m *meter) channel(c int) []float32 { return m.window[c*m.length:][:m.held] }
+// channel gathers one channel of the window, valid until the next call.
+func (m *meter) channel(c int) []float32 {
+	for i := range m.held {
+		m.one[i] = m.window[i*len(m.tallies)+c]
+	}
+	return m.one[:m.held]
+}
+
+func (m *meter) equal(a, b int) bool {
+	for frame := range slices.Chunk(m.window[:m.held*len(m.tallies)], len(m.tallies)) {
+		if frame[a] != frame[b] {
+			return false
+		}
+	}
+	return true
+}
 
 func (m *meter) finishWindow() {
 	if m.held == 0 {
@@ -138,45 +150,43 @@ func (m *meter) finishWindow() {
 		}
 	}
 	for c := range m.tallies {
-		t, x, rails := &m.tallies[c], m.channel(c), m.rails[c]
-		low, high, sum := extent(x)
+		t, rails := &m.tallies[c], m.rails[c]
+		low, high, sum := extent(m.window[c:m.held*len(m.tallies)], len(m.tallies))
 		t.low, t.high, t.sum = min(t.low, low), max(t.high, high), t.sum+sum
 		m.followTwin(c)
 		switch {
 		case m.held < m.length:
 		case low == high, rails.High > rails.Low && (low <= rails.Low || high >= rails.High):
-			t.note(m.checker.Check(x, rails), 1)
+			t.note(m.checker.Check(m.channel(c), rails), 1)
 		case weight > 0:
-			t.note(m.checker.Check(x, rails), weight)
+			t.note(m.checker.Check(m.channel(c), rails), weight)
 		}
 	}
 	m.frames, m.held = m.frames+int64(m.held), 0
 }
 
-// extent compares with branches, which are rarely taken, since min and max are slow
-// for having to mind NaN.
-func extent(x []float32) (low, high float32, sum float64) {
-	low, high = x[0], x[0]
-	for _, v := range x {
-		if v < low {
-			low = v
-		}
-		if v > high {
-			high = v
-		}
-		sum += float64(v)
+// extent summarises every stride-th value. It compares integers that are ordered
+// as the values are, which takes neither a branch nor any care for NaN.
+func extent(x []float32, stride int) (low, high float32, sum float64) {
+	least, most := int32(math.MaxInt32), int32(math.MinInt32)
+	for i := 0; i < len(x); i += stride {
+		rank := flip(int32(math.Float32bits(x[i])))
+		least, most, sum = min(least, rank), max(most, rank), sum+float64(x[i])
 	}
-	return low, high, sum
+	return math.Float32frombits(uint32(flip(least))), math.Float32frombits(uint32(flip(most))), sum
 }
+
+// flip reverses the order of negative numbers, and is its own inverse.
+func flip(bits int32) int32 { return bits ^ bits>>31&math.MaxInt32 }
 
 func (m *meter) followTwin(c int) {
 	t := &m.tallies[c]
 	for other := 0; m.frames == 0 && t.twin < 0 && other < c; other++ {
-		if slices.Equal(m.channel(other), m.channel(c)) {
+		if m.equal(other, c) {
 			t.twin = other
 		}
 	}
-	if t.twin >= 0 && !slices.Equal(m.channel(t.twin), m.channel(c)) {
+	if t.twin >= 0 && !m.equal(t.twin, c) {
 		t.twin = -1
 	}
 }
