@@ -19,15 +19,10 @@ var hotLoops = []pair{
 	counter{"fmin ", "fmadd"}.pair("Signal checks", "surveyVector", "SurveyOf"),
 	stores.pair("RBF kernel", "gaussianBlocks", "gaussianScalar"),
 	products.pair("SMO gradient, multiply-adds", "combineVector", "combineScalar"),
-	counter{"scvtf", "scvtf"}.pair("EDF samples", "unpackFour", "unpackScalar"),
-	counter{"scvtf", "scvtf"}.pair("EDF samples, under four signals", "unpackFew", "unpackScalar"),
 	counter{"fsub", "fsub"}.pair("Mean", "sumAboutVector", "sumAboutScalar"),
+	counter{"fsub", "fsub"}.pair("Resampling", "dotAboutVector", "dotAboutScalar"),
 	stores.pair("Rescale", "rescaleVector", "rescaleScalar"),
-	stores.pair("Standardise", "standardizeVector", "standardizeScalar"),
 	stores.pair("Taper", "multiplyVector", "multiplyScalar"),
-	stores.pair("Differences and moments", "differenceVector", "differenceScalar"),
-	counter{"fsub", "fsub"}.pair("Resampling taps", "dotAboutVector", "dotAboutScalar"),
-	stores.pair("Lattice, for autoregression", "latticeVector", "latticeScalar"),
 	products.pair("Correlation, multiply-adds", "correlateVector", "correlateScalar"),
 
 	// The A72's model divides four values in the time of two scalar divisions.
@@ -36,9 +31,22 @@ var hotLoops = []pair{
 	divisions.pair("Adam", "adamVector", "adamScalar").atLeast(perCore{1: 1.9}),
 	counter{"fdiv", `fcmp s\d+, #0`}.pair("SMO partner", "smoPartnerVector", "smoPartnerScalar").atLeast(perCore{1: 1.9}),
 
-	// These do little but load and store.
+	// The A72 starts two scalar operations in a cycle, but only one on four lanes.
 	stores.pair("SMO step", "smoStepVector", "smoStepScalar").atLeast(perCore{1: 2.7}),
-	stores.pair("Sigmoid's and tanh's gradient", "bellSlopeVector", "bellSlopeScalar").atLeast(perCore{1: 2.1}),
+	stores.pair("Sigmoid's and tanh's gradient", "bellSlopeVector", "bellSlopeScalar").atLeast(perCore{1: 2.3}),
+	stores.pair("Standardise", "standardizeVector", "standardizeScalar").atLeast(perCore{1: 2.6}),
+	stores.pair("Differences and moments", "differenceVector", "differenceScalar").atLeast(perCore{1: 2.6}),
+	stores.pair("Lattice, for autoregression", "latticeVector", "latticeScalar").atLeast(perCore{1: 2.5, 2: 2.6}),
+
+	// A NEON register holds only two float64s.
+	{
+		job: "Filters, multiply-adds", floor: perCore{1.9, 1.5, 1.6},
+		vector: loop{"kernel.cascadeVector", "fmla", 2}, scalar: loop{"kernel.(*Cascade).filterFrom", "fmadd", 1},
+	},
+	conversions.pair("EDF samples", "unpackFour", "unpackScalar").atLeast(perCore{2.2, 1.4, 1.5}),
+	conversions.pair("EDF samples, under four signals", "unpackFew", "unpackScalar").atLeast(perCore{1.8, 1.3, 1.3}),
+
+	// The scalar form has only loads and stores, and the vector form must shuffle too.
 	stores.pair("Transpose", "dealVector", "dealScalar").atLeast(perCore{1.6, 1.7, 2.7}),
 }
 
@@ -48,9 +56,10 @@ var scalarRows = loop{"kernel.addRowsScalar", "fmadd", 1}
 type counter struct{ vector, scalar string }
 
 var (
-	products  = counter{"fmla", "fmadd"}
-	divisions = counter{"fdiv", "fdiv"}
-	stores    = counter{"stu?r q", "stu?r [sw]"}
+	products    = counter{"fmla", "fmadd"}
+	divisions   = counter{"fdiv", "fdiv"}
+	conversions = counter{"scvtf", "scvtf"}
+	stores      = counter{"stu?r q", "stu?r [sw]"}
 )
 
 // pair names two functions of package kernel.

@@ -102,7 +102,7 @@ func (l loop) rate(p program, core string) (float64, error) {
 	return float64(path.count(marker)) * l.values / cycles, err
 }
 
-var vectorArithmetic = regexp.MustCompile(`^(f|smull|smax|zip).* v\d+\.(4s|8h)`)
+var vectorArithmetic = regexp.MustCompile(`^(f|smull|smax|zip).* v\d+\.(2d|4s|8h)`)
 
 // checkCoverage finds vector loops that nobody has listed.
 func checkCoverage(p program, pairs []pair) error {

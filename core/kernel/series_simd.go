@@ -2,6 +2,8 @@
 
 package kernel
 
+import "unsafe"
+
 func init() {
 	accelerate(&sumAbout, sumAboutVector)
 	accelerate(&rescale, rescaleVector)
@@ -38,34 +40,42 @@ func sumAboutVector(x []float32, centre float32) float32 {
 
 func rescaleVector(dst, x []float32, shift, scale float32) {
 	shifts, scales := splat(shift), splat(scale)
-	xs := blocks(x)
-	ds := blocks(dst)[:len(xs)]
+	xs, x := strips(x)
+	ds, dst := strips(dst)
+	ds = ds[:len(xs)]
 	for i := range xs {
-		load(&xs[i]).Sub(shifts).Mul(scales).StoreArray(&ds[i])
+		ds[i][0], ds[i][1] = xs[i][0].Sub(shifts).Mul(scales), xs[i][1].Sub(shifts).Mul(scales)
 	}
-	if tail := rest(dst); len(tail) > 0 {
-		loadPart(rest(x)).Sub(shifts).Mul(scales).StorePart(tail)
+	for i := 0; i < len(x); i += lanes {
+		loadPart(x[i:]).Sub(shifts).Mul(scales).StorePart(dst[i:])
 	}
 	leave()
 }
 
 func standardizeVector(dst, x, shift, scale []float32) {
-	xs := blocks(x)
-	shifts, scales, ds := blocks(shift)[:len(xs)], blocks(scale)[:len(xs)], blocks(dst)[:len(xs)]
+	xs, x := strips(x)
+	shifts, shift := strips(shift)
+	scales, scale := strips(scale)
+	ds, dst := strips(dst)
+	shifts, scales, ds = shifts[:len(xs)], scales[:len(xs)], ds[:len(xs)]
 	for i := range xs {
-		load(&xs[i]).Sub(load(&shifts[i])).Mul(load(&scales[i])).StoreArray(&ds[i])
+		ds[i][0], ds[i][1] = xs[i][0].Sub(shifts[i][0]).Mul(scales[i][0]), xs[i][1].Sub(shifts[i][1]).Mul(scales[i][1])
 	}
 	leave()
-	standardizeScalar(rest(dst), rest(x), rest(shift), rest(scale))
+	standardizeScalar(dst, x, shift, scale)
 }
 
 func multiplyVector(dst, x, y []float32) {
-	xs := blocks(x)
-	ys, ds := blocks(y)[:len(xs)], blocks(dst)[:len(xs)]
+	xs, x := strips(x)
+	ys, y := strips(y)
+	ds, dst := strips(dst)
+	ys, ds = ys[:len(xs)], ds[:len(xs)]
 	for i := range xs {
-		load(&xs[i]).Mul(load(&ys[i])).StoreArray(&ds[i])
+		ds[i][0], ds[i][1] = xs[i][0].Mul(ys[i][0]), xs[i][1].Mul(ys[i][1])
 	}
-	loadPart(rest(x)).Mul(loadPart(rest(y))).StorePart(rest(dst))
+	for i := 0; i < len(x); i += lanes {
+		loadPart(x[i:]).Mul(loadPart(y[i:])).StorePart(dst[i:])
+	}
 	leave()
 }
 
@@ -80,7 +90,7 @@ func differenceVector(dst, x, y []float32) Moments {
 		d := load(&xs[i]).Sub(load(&ys[i]))
 		d.StoreArray(&ds[i])
 		q := d.Mul(d)
-		abs, square, cube, fourth = abs.Add(d.Abs()), square.Add(q), cube.Add(q.Mul(d)), fourth.Add(q.Mul(q))
+		abs, square, cube, fourth = abs.Add(d.Abs()), square.Add(q), plusProduct(cube, q, d), plusProduct(fourth, q, q)
 	}
 	m := Moments{sum(abs), sum(square), sum(cube), sum(fourth)}
 	leave()
@@ -88,14 +98,19 @@ func differenceVector(dst, x, y []float32) Moments {
 }
 
 func dotAboutVector(taps, x []float32, centre float32) float32 {
+	var s0, s1 vec
 	centres := splat(centre)
-	s := loadPart(rest(x)).Sub(centres).Mul(loadPart(rest(taps)))
-	ts := blocks(taps)
-	xs := blocks(x)[:len(ts)]
-	for i := range ts {
-		s = s.Add(load(&xs[i]).Sub(centres).Mul(load(&ts[i])))
+	ts, taps := strips(taps)
+	xs, x := strips(x)
+	for i := 0; i < len(x); i += lanes {
+		s0 = plusProduct(s0, loadPart(x[i:]).Sub(centres), loadPart(taps[i:]))
 	}
-	total := sum(s)
+	xs = xs[:len(ts)]
+	for i := range ts {
+		a, b, t, u := xs[i][0], xs[i][1], ts[i][0], ts[i][1]
+		s0, s1 = plusProduct(s0, a.Sub(centres), t), plusProduct(s1, b.Sub(centres), u)
+	}
+	total := sum(s0.Add(s1))
 	leave()
 	return total
 }
@@ -111,8 +126,7 @@ func latticeVector(f, b []float32, pairs int, k float32) (cross, energy float32)
 		backward := load(&fs[i]).MulAdd(ks, load(&bs[i]))
 		forward.StoreArray(&fs[i])
 		backward.StoreArray(&bs[i])
-		crosses = crosses.Add(forward.Mul(backward))
-		energies = energies.Add(forward.MulAdd(forward, backward.Mul(backward)))
+		crosses, energies = plusProduct(crosses, forward, backward), energies.Add(forward.MulAdd(forward, backward.Mul(backward)))
 	}
 	keep := leadingOnes(pairs - whole*lanes)
 	forward := load(&nextBs[whole]).MulAdd(ks, load(&nextFs[whole])).Mul(keep)
@@ -137,14 +151,13 @@ func correlateVector(dst *[CorrelateTile]float32, taps, x []float32) {
 			xs = xs[3:][:len(ts)]
 			for i := 0; i < len(ts)-1; i += 2 {
 				t, u, d, e := load(&ts[i]), load(&ts[i+1]), load(&xs[i]), load(&xs[i+1])
-				s0 = s0.Add(a.MulAdd(t, b.Mul(u)))
-				s1 = s1.Add(b.MulAdd(t, c.Mul(u)))
-				s2 = s2.Add(c.MulAdd(t, d.Mul(u)))
-				s3 = s3.Add(t.MulAdd(d, e.Mul(u)))
+				s0, s1 = plusProducts(s0, a, t, b, u), plusProducts(s1, b, t, c, u)
+				s2, s3 = plusProducts(s2, c, t, d, u), plusProducts(s3, t, d, e, u)
 				a, b, c = c, d, e
 			}
-			to := (*[3*lanes + 1]float32)(dst[lag:])
-			to[0], to[lanes], to[2*lanes], to[3*lanes] = sum(s0), sum(s1), sum(s2), sum(s3)
+			// The sums move as integers, since a scalar float would be an SSE instruction.
+			to, sums := (*[3*lanes + 1]uint32)(unsafe.Pointer(&dst[lag])), sumEach(s0, s1, s2, s3).ToBits()
+			to[0], to[lanes], to[2*lanes], to[3*lanes] = sums.GetElem(0), sums.GetElem(1), sums.GetElem(2), sums.GetElem(3)
 		}
 	}
 	leave()

@@ -46,6 +46,10 @@ func loadCopy(s []float32) vec {
 	return load(&padded)
 }
 
+// These add to a running sum, which waits less for an addition than for a multiply-add.
+func plusProduct(s, a, b vec) vec        { return s.Add(a.Mul(b)) }
+func plusProducts(s, a, b, c, d vec) vec { return s.Add(a.MulAdd(b, c.Mul(d))) }
+
 // sum adds the lanes of v.
 func sum(v vec) float32 {
 	h := v.GetLo().Add(v.GetHi())

@@ -30,6 +30,10 @@ func loadPart(s []float32) vec {
 	return v
 }
 
+// These add to a running sum, which passes quickly from one multiply-add to the next.
+func plusProduct(s, a, b vec) vec        { return a.MulAdd(b, s) }
+func plusProducts(s, a, b, c, d vec) vec { return c.MulAdd(d, a.MulAdd(b, s)) }
+
 // sum adds the lanes of v.
 func sum(v vec) float32 {
 	v = v.ConcatAddPairs(v)
