@@ -19,7 +19,7 @@ type kernel struct {
 }
 
 var (
-	scalar = &kernel{1, placeScalar, denseScalar}
+	scalar = &kernel{2, placeScalar, denseScalar}
 	chosen = choose()
 )
 

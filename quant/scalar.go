@@ -38,7 +38,7 @@ func rowScales(top float32) (up, down float32) {
 
 func denseScalar(r *Runner, dst, x []float32, alpha float32) {
 	up, down := rowScales(largestMagnitude(x))
-	q := r.q[:len(x)]
+	q := r.q
 	for k, v := range x {
 		q[k] = round(float32(v * up))
 	}
@@ -54,12 +54,15 @@ func denseScalar(r *Runner, dst, x []float32, alpha float32) {
 	}
 }
 
-// sumGroup multiplies a group of rows of w by q.
+// sumGroup multiplies a group of rows of w by q, whose length is even.
 func sumGroup(w, q []int8) [group]int32 {
 	var s0, s1, s2, s3 int32
-	for k, v := range q {
-		x, w := int32(v), (*[group]int8)(w[k*group:])
-		s0, s1, s2, s3 = s0+x*int32(w[0]), s1+x*int32(w[1]), s2+x*int32(w[2]), s3+x*int32(w[3])
+	for ; len(q) >= 2 && len(w) >= 2*group; q, w = q[2:], w[2*group:] {
+		a, b := int32(q[0]), int32(q[1])
+		s0 += a*int32(w[0]) + b*int32(w[4])
+		s1 += a*int32(w[1]) + b*int32(w[5])
+		s2 += a*int32(w[2]) + b*int32(w[6])
+		s3 += a*int32(w[3]) + b*int32(w[7])
 	}
 	return [group]int32{s0, s1, s2, s3}
 }
