@@ -60,15 +60,20 @@ func IsCompanion(path string) bool {
 		".py", ".m", ".r", ".sh", ".go", ".ipynb", ".safetensors", ".onnx", ".model", ".range", ".zip", ".docx", ".png", ".jpg", ".svg"}, filepath.Ext(name)) {
 		return true
 	}
-	for _, prefix := range []string{"readme", "license", "licence", "changes", "sha256sums", "md5sums", "participants"} {
+	for _, prefix := range []string{"readme", "license", "licence", "sha256sums", "md5sums"} {
 		if strings.HasPrefix(stem, prefix) {
 			return true
 		}
 	}
-	for _, suffix := range []string{"_events", "_channels", "_electrodes", "_scans", "_sessions", "-summary", "hypnogram", "_intervalmarker"} {
-		if strings.HasSuffix("_"+stem, suffix) && (suffix != "_events" || filepath.Ext(name) == ".tsv" || filepath.Ext(name) == ".csv") {
+	// Only whole endings count, so that eeg_8_channels.csv is still data.
+	for _, suffix := range []string{"_changes", "_events.tsv", "_channels.tsv", "_electrodes.tsv", "_scans.tsv", "_sessions.tsv",
+		"_participants.tsv", ".events.tsv", "_intervalmarker.csv", "-hypnogram.edf", summarySuffix} {
+		if strings.HasSuffix("_"+name, suffix) {
 			return true
 		}
+	}
+	if recording, found := strings.CutSuffix(path, "_events.csv"); found {
+		return existing("", recording+".csv", recording+".txt", recording+".edf", recording+".bdf", recording+".xlsx") != ""
 	}
 	return IsLabelFile(path)
 }

@@ -16,7 +16,7 @@ var twins = [][2]string{
 	{"X", "labels"}, {"x", "labels"}, {"features", "y"}, {"features", "targets"}, {"data", "target"}, {"embeddings", "labels"},
 }
 
-var labelSuffixes = []string{".labels", "_labels", "-labels", "_y"}
+var labelSuffixes = []string{".labels", "_labels", "-labels"}
 
 // addRowLabels looks beside a table without labels for a file of them.
 func addRowLabels(m *table.Matrix, path string) (err error) {
@@ -63,7 +63,8 @@ func IsLabelFile(path string) bool {
 		}
 	}
 	for _, twin := range twins {
-		if other, found := replaceWord(name, twin[1], twin[0]); found {
+		// Beside x.txt, y.txt is as likely another recording.
+		if other, found := replaceWord(name, twin[1], twin[0]); found && (twin[0] != "x" || extension == ".npy") {
 			other = strings.Replace(other, "idx1", "idx3", 1)
 			stems = append(stems, other, strings.TrimSuffix(other, extension))
 		}

@@ -44,6 +44,10 @@ func (p *plan) recogniseByValues() {
 			col.role = axisRole(p.numbers(c), col.role)
 		}
 	}
+	// Where there is nothing else, "y" or "sample" is the signal.
+	if last := &p.columns[p.width-1]; p.width <= 2 && p.all(valueRole) == nil && !last.text && last.role != clockRole {
+		last.role = valueRole
+	}
 	// A column of many fractions is a measurement, however it is headed.
 	for _, c := range p.all(labelRole, markerRole) {
 		if !p.columns[c].text && slices.ContainsFunc(p.numbers(c), isFraction) && p.distinct(c) > mostGuessedClasses {

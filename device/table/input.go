@@ -38,7 +38,7 @@ func OpenInput(path string) (*Input, error) {
 	// Opening a pipe would block, and files are read more than once.
 	stat, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}
 	if !stat.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)

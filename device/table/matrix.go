@@ -108,7 +108,7 @@ func (p *plan) finishMatrix(m *Matrix, r *frameReader, opts Options) error {
 		}
 	case m.IDs == nil && p.best(clockRole) >= 0 && m.Rows() >= 10*timedGroupRows:
 		for row := range m.Rows() {
-			m.Groups = append(m.Groups, p.path+"#"+strconv.Itoa(row/timedGroupRows))
+			m.Groups = append(m.Groups, "#"+strconv.Itoa(row/timedGroupRows))
 		}
 	}
 	return nil

@@ -91,7 +91,7 @@ type Matrix struct {
 	// Labels and IDs have one entry for each row, or are nil.
 	Labels, IDs []string
 	// Groups names, for each row, the recording or subject that it came from.
-	// It is nil if the file does not say.
+	// It is nil if the file does not say. Without IDs, it numbers blocks of time.
 	Groups []string
 	// Windows is set if each row is a stretch of one channel, sampled at Rate.
 	Windows bool

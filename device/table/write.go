@@ -65,8 +65,8 @@ func appendSeconds(dst []byte, seconds float64) []byte {
 }
 
 // flush writes text once there is enough of it, and returns what is left.
-func flush(w io.Writer, text []byte, least int) ([]byte, error) {
-	if len(text) < least {
+func flush(w io.Writer, text []byte) ([]byte, error) {
+	if len(text) < flushBytes {
 		return text, nil
 	}
 	_, err := w.Write(text)
@@ -108,7 +108,7 @@ func WriteSignal(ctx context.Context, w io.Writer, source device.Source, annotat
 				text = append(text, noNote...)
 			}
 		}
-		text, err = flush(w, text, flushBytes)
+		text, err = flush(w, text)
 		return err
 	})
 	if err != nil {
@@ -168,7 +168,7 @@ func (m *Matrix) WriteCSV(w io.Writer) (err error) {
 			text = append(appendCell(text, m.Labels[row]), ',')
 		}
 		text[len(text)-1] = '\n'
-		text, err = flush(w, text, flushBytes)
+		text, err = flush(w, text)
 	}
 	if err == nil {
 		_, err = w.Write(text)
@@ -195,7 +195,7 @@ func (m *Matrix) WriteLIBSVM(w io.Writer) (err error) {
 				text = appendFloat(append(strconv.AppendInt(append(text, ' '), int64(c+1), 10), ':'), value)
 			}
 		}
-		text, err = flush(w, append(text, '\n'), flushBytes)
+		text, err = flush(w, append(text, '\n'))
 	}
 	if err == nil {
 		_, err = w.Write(text)
@@ -207,7 +207,7 @@ func (m *Matrix) WriteLIBSVM(w io.Writer) (err error) {
 func (m *Matrix) WriteNPY(w io.Writer) (err error) {
 	data := npyHeader("<f4", fmt.Sprintf("(%d, %d)", m.Rows(), m.Width))
 	for i := 0; i < len(m.X) && err == nil; i++ {
-		data, err = flush(w, binary.LittleEndian.AppendUint32(data, math.Float32bits(m.X[i])), flushBytes)
+		data, err = flush(w, binary.LittleEndian.AppendUint32(data, math.Float32bits(m.X[i])))
 	}
 	if err == nil {
 		_, err = w.Write(data)

@@ -50,6 +50,7 @@ func TestLoad(t *testing.T) {
 		"m/a.csv", "1\n2\n3\n", "m/plain.csv", "4\n5\n",
 		"m/a_events.tsv", "onset\tduration\ttrial_type\n1\t0\tgo\n2\t1\tBAD_blink\n4\t0\tspindle:go\n5\t0\tstop\n8\t2\tgo\n",
 		"start/x/a.csv", "ch1,marker\n1,start\n", "start/y/a.csv", "ch1,marker\n2,start\n",
+		"n/x.txt", "1\n9\n", "n/y.txt", "2\n9\n", "n/eeg_8_channels.csv", "3\n9\n", "n/with_events.csv", "4\n9\n",
 		"t/a.svm", "+1 1:1\n-1 2:2\n10 1:3\n", "t/b.svm", "2.0 3:4\n",
 		"f/a.csv", "subject,p,q,label\nk1,1,2,x\nk2,3,4,y\nk1,5,6,x\n", "f/b.csv", "label,q,p,subject\ny,8,7,k2\nx,1,1,j3\ny,2,2,j3\n")
 	for _, test := range []struct {
@@ -68,6 +69,7 @@ func TestLoad(t *testing.T) {
 		{"m", &LabelFlags{Epoch: "-2,500ms"}, "[go stop] m/a.csv{0 1.5 0} {3 5.5 1} {8 10 0}"},
 		{"all=m/a.csv", &LabelFlags{}, "[all] m/a.csv{0 2 0} {3 +Inf 0}"},
 		{"m/plain.csv", &LabelFlags{Labels: "m/a_events.tsv", Class: []string{"stop"}}, "[stop] m/plain.csv{5 8 0}"},
+		{"n", nil, "[] n/eeg_8_channels.csv n/with_events.csv n/x.txt n/y.txt"},
 		{"start", &LabelFlags{}, "[x y] start/x/a.csv{0 +Inf 0} start/y/a.csv{0 +Inf 1}"},
 		{"t", &LabelFlags{}, "[-1 1 2 10] [1 0 0 0 2 0 3 0 0 0 0 4] [1 0 3 2] []"},
 		{"t", &LabelFlags{Class: []string{"b=+1,2", "a=10"}}, "[b a] [1 0 0 3 0 0 0 0 4] [0 1 0] []"},

@@ -28,6 +28,9 @@ func (l *loader) expand(args []string) ([]*item, error) {
 		for _, path := range paths {
 			// A shell has expanded its globs already, so a name among others may be a stray too.
 			if len(args) > 1 && !found && files.IsCompanion(path) && isStray(path) {
+				if !files.IsLabelFile(path) {
+					l.notes.add(path, "passing over "+path+", which is named like notes, a log or labels")
+				}
 				continue
 			}
 			identity := resolve(path)

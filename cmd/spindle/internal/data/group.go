@@ -90,8 +90,11 @@ func (l *loader) rowGroups(it *item) ([]string, error) {
 // rowGroup is the unit of one row. A row without any is a unit of its own, along
 // with the same row of a copy of its file.
 func (it *item) rowGroup(groups []string, row int) string {
-	if groups != nil && groups[row] != "" {
-		return groups[row]
+	switch {
+	case groups == nil || groups[row] == "":
+		return fmt.Sprint(it.group, "#", row+1)
+	case it.file.Matrix.IDs == nil && groups[row] != it.group:
+		return it.group + groups[row] // a block of time in this file
 	}
-	return fmt.Sprint(it.group, "#", row+1)
+	return groups[row]
 }

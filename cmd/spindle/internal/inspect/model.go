@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spindle-eeg/spindle/core/model"
@@ -45,6 +46,19 @@ func describeModel(path string) (*Model, error) {
 	return report, nil
 }
 
+func filters(p *pipeline.Spec) []string {
+	var names []string
+	for i, edge := range p.Band {
+		if edge > 0 {
+			names = append(names, fmt.Sprintf("%s-pass %g Hz", [...]string{"high", "low"}[i], edge))
+		}
+	}
+	for _, mains := range p.Mains {
+		names = append(names, fmt.Sprintf("notch %g Hz", mains))
+	}
+	return names
+}
+
 // Print implements Report.
 func (m *Model) Print(w io.Writer) {
 	printList(w, "File", m.Files)
@@ -59,7 +73,7 @@ func (m *Model) Print(w io.Writer) {
 		}
 		printList(w, "Channels", names)
 		printField(w, "Windows", "%d samples every %d, at %g Hz", p.Window, p.Hop, p.Rate)
-		printField(w, "Filters", "band %v Hz, notches %v Hz", p.Band, p.Mains)
+		printList(w, "Filters", filters(p))
 		printField(w, "Features", "%v", p.Features)
 	}
 	if !m.Monitored {
