@@ -81,8 +81,8 @@ func (e *eeg) decimate(x []float32) []float32 {
 // A row collects one channel's features in place.
 type row struct{ logs, others []float32 }
 
-func (r *row) log(values ...float32) { r.logs = append(r.logs, values...) }
-func (r *row) add(values ...float32) { r.others = append(r.others, values...) }
+func (r *row) log(v float32) { r.logs = append(r.logs, v) }
+func (r *row) add(v float32) { r.others = append(r.others, v) }
 
 func (e *eeg) describe(dst, samples []float32) {
 	mean := kernel.Mean(samples)
@@ -96,20 +96,7 @@ func (e *eeg) describe(dst, samples []float32) {
 
 	r := row{dst[:0:e.logs], dst[e.logs:e.logs]}
 	e.describeSpectrum(&r, size)
-	x := summarise(e.slopes, e.x, e.zeros)
-	for _, lag := range e.lags {
-		slopes := e.slopes[:e.length-lag]
-		slope := summarise(slopes, e.x[lag:], e.x[:len(slopes)])
-		bends := e.bends[:len(slopes)-lag]
-		bend := summarise(bends, slopes[lag:], slopes[:len(bends)])
-		if lag == 1 {
-			complexity := bend.rms * x.rms / slope.variance
-			r.log(x.variance*size*size, x.kurtosis, slope.deviation*slope.rms*size, complexity)
-			r.add(x.skewness, x.deviation, (high-mean)*scale/x.rms, (low-mean)*scale/x.rms)
-		}
-		r.log(slope.rms/x.rms, bend.kurtosis)
-		r.add(slope.skewness, bend.skewness, bend.deviation)
-	}
+	e.describeWaveform(&r, size, (high-mean)*scale, (low-mean)*scale)
 	kernel.Log(r.logs, r.logs)
 	// A rhythm stands above its neighbours whatever the background's level or slope.
 	for b := range e.prominences() {
@@ -143,9 +130,36 @@ func (e *eeg) describeSpectrum(r *row, size float32) {
 	r.add(-kernel.Dot(e.shares, e.logShares))
 }
 
+// describeWaveform adds the moments of the signal, its slopes and its bends.
+func (e *eeg) describeWaveform(r *row, size, peak, trough float32) {
+	x := summarise(e.slopes, e.x, e.zeros)
+	for _, lag := range e.lags {
+		slopes := e.slopes[:e.length-lag]
+		slope := summarise(slopes, e.x[lag:], e.x[:len(slopes)])
+		bends := e.bends[:len(slopes)-lag]
+		bend := summarise(bends, slopes[lag:], slopes[:len(bends)])
+		if lag == 1 {
+			complexity := bend.rms * x.rms / (slope.rms * slope.rms)
+			r.log(x.rms * x.rms * size * size)
+			r.log(x.kurtosis)
+			r.log(slope.deviation * slope.rms * size)
+			r.log(complexity)
+			r.add(x.skewness)
+			r.add(x.deviation)
+			r.add(peak / x.rms)
+			r.add(trough / x.rms)
+		}
+		r.log(slope.rms / x.rms)
+		r.log(bend.kurtosis)
+		r.add(slope.skewness)
+		r.add(bend.skewness)
+		r.add(bend.deviation)
+	}
+}
+
 // A summary describes a series by its moments about 0. The deviation is the mean
-// magnitude as a share of the RMS.
-type summary struct{ variance, rms, deviation, skewness, kurtosis float32 }
+// magnitude as a share of the RMS. Four fields are the most that stay in registers.
+type summary struct{ rms, deviation, skewness, kurtosis float32 }
 
 // summarise sets dst to x - y, and describes it.
 func summarise(dst, x, y []float32) summary {
@@ -154,7 +168,7 @@ func summarise(dst, x, y []float32) summary {
 	rms := float32(math.Sqrt(float64(variance)))
 	inverse := 1 / variance
 	return summary{
-		variance: variance, rms: rms,
+		rms:       rms,
 		deviation: (m.Abs*share + tiny) * rms * inverse,
 		skewness:  m.Cube * share * inverse * rms * inverse,
 		kurtosis:  (m.Fourth*share + tiny*tiny) * inverse * inverse,
