@@ -1,0 +1,134 @@
+// Command peerbench times Spindle beside the fastest other programs that do the
+// same work, on the same data and one thread each, and prints Markdown tables.
+// docs/performance.md describes the method. Run it with make bench.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"runtime"
+	"slices"
+	"time"
+)
+
+// A row is a named part of the benchmark.
+type row struct {
+	name string
+	run  func(*bench) error
+}
+
+var rows = []row{
+	{"mlp-run-small", func(b *bench) error { return b.runMLP(small, 5) }},
+	{"mlp-run-large", func(b *bench) error { return b.runMLP(large, 1.5) }},
+	{"int8-run-small", func(b *bench) error { return b.runInt8(small, 4) }},
+	{"int8-run-large", func(b *bench) error { return b.runInt8(large, 1.5) }},
+	{"mlp-train-small", func(b *bench) error { return b.trainMLP(small, 5) }},
+	{"mlp-train-large", func(b *bench) error { return b.trainMLP(large, 1.3) }},
+	{"rbf", (*bench).rbf},
+	{"linear", (*bench).linear},
+	{"edf-decisions", (*bench).edfDecisions},
+	{"edf-read", (*bench).edfRead},
+	{"csv-read", (*bench).csvRead},
+	{"compact-bonn", (*bench).compactBonn},
+	{"compact-mnist", (*bench).compactMNIST},
+	{"threads", (*bench).threads},
+	{"widths", (*bench).widths},
+	{"tenfold", (*bench).tenfold},
+	{"command-line", (*bench).commandLine},
+}
+
+// A bench is one run of the benchmark.
+type bench struct {
+	ctx context.Context
+	// data and fashion are the folders of the public data sets.
+	data, fashion string
+	// spindle is the built command.
+	spindle string
+	// scratch is a temporary folder, which the peers share.
+	scratch string
+	peers   peers
+	report  report
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "peerbench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	b := &bench{ctx: ctx}
+	flag.StringVar(&b.data, "data", cmp.Or(os.Getenv("SPINDLE_DATA"), "../shared/data"), "folder that holds bonn, eegmmidb, mnist and uci-seizure ($SPINDLE_DATA)")
+	flag.StringVar(&b.fashion, "fashion", "/usr/share/datasets/fashion-mnist", "folder that holds Fashion-MNIST")
+	flag.StringVar(&b.spindle, "spindle", "bin/spindle", "the built command")
+	flag.StringVar(&b.peers.tools, "tools", cmp.Or(os.Getenv("SPINDLE_TOOLS"), ".tools"), "folder in which the peers are installed, or already are ($SPINDLE_TOOLS)")
+	pattern := flag.String("rows", "", "run only the rows that match this regular expression, of:\n"+rowNames())
+	page := flag.String("write", "", "also put the tables in this Markdown file, between its peerbench comments")
+	flag.Parse()
+
+	chosen, err := choose(*pattern)
+	if err != nil {
+		return err
+	}
+	if *page != "" && len(chosen) < len(rows) {
+		return errors.New("-write replaces every table, so it cannot go with -rows")
+	}
+	if _, err := os.Stat(b.data); err != nil {
+		return fmt.Errorf("set SPINDLE_DATA to the folder of public data sets: %w", err)
+	}
+	failure := b.runRows(chosen)
+	fmt.Print(b.report.markdown())
+	if failure == nil && *page != "" {
+		return b.report.writeInto(*page)
+	}
+	return failure
+}
+
+func rowNames() (names string) {
+	for _, r := range rows {
+		names += r.name + " "
+	}
+	return names
+}
+
+func choose(pattern string) ([]row, error) {
+	wanted, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	chosen := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !wanted.MatchString(r.name) })
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("%q matches none of: %s", pattern, rowNames())
+	}
+	return chosen, nil
+}
+
+// runRows carries on past a row that fails, so that one run shows all that can be measured.
+func (b *bench) runRows(chosen []row) (err error) {
+	if b.scratch, err = os.MkdirTemp("", "peerbench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	runtime.GOMAXPROCS(1) // The collector too must share the one thread.
+	for _, r := range chosen {
+		start := time.Now()
+		if failure := r.run(b); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", r.name, failure))
+		}
+		if b.ctx.Err() != nil {
+			return b.ctx.Err()
+		}
+		fmt.Fprintf(os.Stderr, "%-16s %4.1f s\n", r.name, time.Since(start).Seconds())
+	}
+	return err
+}

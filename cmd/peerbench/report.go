@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+// A result is one program's time for some work, and how well it did it.
+type result struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
+	Score   float64 `json:"score"`
+}
+
+// A contest is one row of the main table.
+type contest struct {
+	work   string
+	target float64
+	// measure names the score, which every peer must match to within tolerance.
+	measure   string
+	tolerance float64
+}
+
+// A table is a heading and column titles, separated by "|".
+type table string
+
+const (
+	contests table = "Beside the peers|Work|Spindle|Peers, fastest first|Ratio|Target|Equal result: Spindle, fastest peer"
+	compact  table = "Smaller models|Model|Smaller|Faster, one window|Accuracy before and after|Points lost|Target"
+	scaling  table = "Two threads|Work|One thread|Two|Ratio|Target"
+	widths   table = "Other widths|Work, with w features|w = 7|33|246|1000"
+	tenfold  table = "Ten times the rows|Work|5,000 rows|50,000 rows|Ratio|Peak heap at 50,000"
+	commands table = "Through the command line, start-up included|Command|Least|…|…|Most"
+)
+
+// A report gathers the tables' rows.
+type report struct {
+	tables []table
+	rows   map[table][][]string
+}
+
+func (r *report) add(t table, cells ...string) {
+	if r.rows == nil {
+		r.rows = map[table][][]string{}
+	}
+	if r.rows[t] == nil {
+		r.tables = append(r.tables, t)
+	}
+	r.rows[t] = append(r.rows[t], cells)
+}
+
+// compare adds a contest, unless the programs' results differ, which would make
+// their times meaningless.
+func (r *report) compare(c contest, ours result, peers []result) error {
+	if len(peers) == 0 {
+		return fmt.Errorf("%s: no peer finished", c.work)
+	}
+	slices.SortFunc(peers, func(a, b result) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	var times []string
+	for _, p := range peers {
+		if !(math.Abs(p.Score-ours.Score) <= c.tolerance) {
+			return fmt.Errorf("%s: the %s is %g for Spindle but %g for %s", c.work, c.measure, ours.Score, p.Score, p.Name)
+		}
+		times = append(times, p.Name+" "+duration(p.Seconds))
+	}
+	ratio := peers[0].Seconds / ours.Seconds
+	r.add(contests, c.work, duration(ours.Seconds), strings.Join(times, "; "), "**"+factor(ratio)+"**",
+		verdict(fmt.Sprintf("%g×", c.target), ratio >= c.target), fmt.Sprintf("%s %.5g, %.5g", c.measure, ours.Score, peers[0].Score))
+	return nil
+}
+
+func verdict(target string, met bool) string {
+	if met {
+		return target
+	}
+	return target + ", **missed**"
+}
+
+func factor(ratio float64) string { return digits(ratio) + "×" }
+
+func duration(seconds float64) string {
+	for _, unit := range []string{"s", "ms", "µs"} {
+		if seconds >= 1 {
+			return digits(seconds) + " " + unit
+		}
+		seconds *= 1000
+	}
+	return digits(seconds) + " ns"
+}
+
+// digits prints three significant digits, with no exponent.
+func digits(v float64) string {
+	decimals := 0
+	for limit := 100.0; v < limit && decimals < 2; limit /= 10 {
+		decimals++
+	}
+	return strconv.FormatFloat(v, 'f', decimals, 64)
+}
+
+func (r *report) markdown() string {
+	var text strings.Builder
+	line := func(cells []string) { fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | ")) }
+	fmt.Fprintf(&text, "Measured on %d cores of an %s (family %d), with %s and the %s kernels.\n",
+		runtime.NumCPU(), cpuid.CPU.BrandName, cpuid.CPU.Family, runtime.Version(), kernel.Name())
+	for _, t := range r.tables {
+		titles := strings.Split(string(t), "|")
+		fmt.Fprintf(&text, "\n### %s\n\n", titles[0])
+		line(titles[1:])
+		line(slices.Repeat([]string{"---"}, len(titles)-1))
+		for _, cells := range r.rows[t] {
+			line(cells)
+		}
+	}
+	return text.String()
+}
+
+// writeInto replaces what lies between a page's two peerbench comments.
+func (r *report) writeInto(path string) error {
+	const mark = "<!-- peerbench -->\n"
+	page, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	parts := strings.Split(string(page), mark)
+	if len(parts) != 3 {
+		return fmt.Errorf("%s needs the line %q twice", path, strings.TrimSpace(mark))
+	}
+	parts[1] = r.markdown() + "\n"
+	return os.WriteFile(path, []byte(strings.Join(parts, mark)), 0o644)
+}

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestRatioIsAgainstTheFastestPeer(t *testing.T) {
+	var r report
+	peers := []result{{"slow", 9e-3, 90}, {"quick", 3e-3, 90.1}}
+	if err := r.compare(contest{"Work", 2, "accuracy", 0.5}, result{Seconds: 2e-3, Score: 90}, peers); err != nil {
+		t.Fatal(err)
+	}
+	const want = "| Work | 2.00 ms | quick 3.00 ms; slow 9.00 ms | **1.50×** | 2×, **missed** | accuracy 90, 90.1 |\n"
+	if got := r.markdown(); !strings.HasSuffix(got, want) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestUnequalResultsAreNotCompared(t *testing.T) {
+	var r report
+	err := r.compare(contest{"Work", 2, "accuracy", 0.5}, result{Seconds: 1, Score: 80}, []result{{"peer", 9, 90}})
+	if err == nil || len(r.rows) > 0 {
+		t.Errorf("got %v and %v", err, r.rows)
+	}
+}
+
+func TestWriteIntoKeepsTheRestOfThePage(t *testing.T) {
+	var r report
+	r.add(scaling, "new")
+	path := filepath.Join(t.TempDir(), "page.md")
+	if err := os.WriteFile(path, []byte("top\n<!-- peerbench -->\nstale\n<!-- peerbench -->\nend\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := r.writeInto(path); err != nil {
+		t.Fatal(err)
+	}
+	page, _ := os.ReadFile(path)
+	if want := "top\n<!-- peerbench -->\n" + r.markdown() + "\n<!-- peerbench -->\nend\n"; string(page) != want {
+		t.Errorf("got %s", page)
+	}
+}
