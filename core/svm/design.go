@@ -131,17 +131,11 @@ func narrow(dst []float32, x []float64) {
 	}
 }
 
-// dot returns the inner product of x and the start of y.
-func dot(x, y []float64) float64 {
-	var even, odd float64
-	for y = y[:len(x)]; len(x) >= 2 && len(y) >= 2; x, y = x[2:], y[2:] {
-		even += x[0] * y[0]
-		odd += x[1] * y[1]
+func dot(x, y []float64) (sum float64) {
+	for k, v := range x {
+		sum += v * y[k]
 	}
-	if len(x) > 0 {
-		even += x[0] * y[0]
-	}
-	return even + odd
+	return sum
 }
 
 func addScaled(dst []float64, a float64, x []float64) {

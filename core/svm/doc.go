@@ -24,7 +24,8 @@
 //
 // Slopes and offsets are fitted to decision values of rows that the model had
 // not seen. Instead of training again for those, the solver takes a third of the
-// rows out of its finished solution and repairs what is left to a loose
-// tolerance, with its kernel cache still warm. Whole groups leave together, so
-// windows of one recording cannot vouch for each other.
+// rows out of its finished solution and roughly repairs what is left: by SMO to
+// a loose tolerance with the kernel cache still warm, or by one Newton step. With
+// few rows it does so for each third. Whole groups leave together, so windows of
+// one recording cannot vouch for each other.
 package svm

@@ -18,18 +18,20 @@ type hessian struct {
 	design *design
 	// squares holds each column's mean square, for the diagonal preconditioner.
 	squares []float64
-	// factor is the Cholesky factor of an earlier matrix, or nil.
-	factor []float64
+	// factor is the Cholesky factor of an earlier matrix, if factored is set.
+	factor   []float32
+	factored bool
 	// spent counts the multiplications since then.
 	spent float64
 
 	residual, scaled, direction, curved []float64
+	solved                              []float32
 	formed                              kernel.Matrix
 	strips                              []kernel.Matrix
 }
 
 const (
-	// maxFactored keeps the matrix and its factor within 13 MB.
+	// maxFactored keeps the matrix and its factor within 9 MB.
 	maxFactored = 1024
 	// formRows is how many rows are added to the matrix at a time.
 	formRows = 128
@@ -50,10 +52,12 @@ func (h *hessian) solve(ctx context.Context, step, gradient []float64) error {
 	copy(h.residual, gradient)
 	width, rows := float64(len(step)), float64(len(h.rows))
 	// The matrix kernel is about six times as fast as products with a vector.
-	factoring := rows*width*width/6 + width*width*width/2
+	factoring := (rows + width) * width * width / 6
 	gain := 1e2
 	if rows < 2*width {
-		gain = 1e5 // Each of so few rows is a steep wall, which a rough step runs into.
+		// Each of so few rows is a steep wall. A rough step runs into one, and a
+		// factor is of no use once a few have come or gone.
+		gain, h.factored, h.spent = 1e4, false, 0
 	}
 	first, last := 0.0, math.Inf(1)
 	for range 20 + 4*len(step) {
@@ -79,60 +83,62 @@ func (h *hessian) solve(ctx context.Context, step, gradient []float64) error {
 		addScaled(step, size, h.direction)
 		addScaled(h.residual, size, h.curved)
 		last = square
-		h.spent += rows*width + 3*float64(len(h.factor))
+		h.spent += rows * width
 	}
 	return ctx.Err()
 }
 
 // precondition sets dst to a cheap estimate of H⁻¹·v.
 func (h *hessian) precondition(dst, v []float64) {
-	if h.factor == nil {
+	if !h.factored {
 		for k, square := range h.squares {
 			dst[k] = v[k] / (1 + h.total*square)
 		}
 		return
 	}
-	n := len(v)
+	n, x := len(v), h.solved
 	for i := range n {
-		dst[i] = (v[i] - dot(h.factor[i*n:][:i], dst)) / h.factor[i*n+i]
+		x[i] = (float32(v[i]) - kernel.Dot(h.factor[i*n:][:i], x[:i])) / h.factor[i*n+i]
 	}
 	for i := n - 1; i >= 0; i-- {
-		dst[i] /= h.factor[i*n+i]
-		addScaled(dst, -dst[i], h.factor[i*n:][:i])
+		x[i] /= h.factor[i*n+i]
+		kernel.Axpy(x[:i], -x[i], h.factor[i*n:][:i])
+		dst[i] = float64(x[i])
 	}
+	h.spent += float64(n * n)
 }
 
 // refactor makes the present matrix the preconditioner.
 func (h *hessian) refactor() {
 	n, workers := len(h.squares), h.design.team.Size()
 	if h.factor == nil {
-		h.factor, h.formed = make([]float64, n*n), kernel.NewMatrix(n, n)
+		h.factor, h.solved, h.formed = make([]float32, n*n), make([]float32, n), kernel.NewMatrix(n, n)
 		for range workers {
 			h.strips = append(h.strips, kernel.NewMatrix(formRows, n))
 		}
 	}
 	clear(h.formed.Values())
 	h.design.team.Each(workers, func(worker, job int) { h.form(h.strips[worker], job*n/workers, (job+1)*n/workers) })
-	h.spent = 0
+	h.factored, h.spent = true, 0
 	// Rounding can leave the formed matrix indefinite, which a heavier diagonal
 	// mends. If even a doubled one fails, the sums overflowed, and the NaN that is
 	// left in the factor says so.
-	for extra := 1e-6; !h.cholesky(extra) && extra < 1; {
+	for extra := float32(1e-6); !h.cholesky(extra) && extra < 1; {
 		extra *= 10
 	}
 }
 
 // cholesky factors the formed matrix, with its diagonal raised by a fraction.
-func (h *hessian) cholesky(extra float64) bool {
+func (h *hessian) cholesky(extra float32) bool {
 	n := len(h.squares)
 	for i := range n {
 		formed, row := h.formed.Row(i), h.factor[i*n:][:n]
 		for j := range i {
-			row[j] = (float64(formed[j]) - dot(row[:j], h.factor[j*n:])) / h.factor[j*n+j]
+			row[j] = (formed[j] - kernel.Dot(row[:j], h.factor[j*n:][:j])) / h.factor[j*n+j]
 		}
-		row[i] = math.Sqrt(1 + (1+extra)*float64(formed[i]) - dot(row[:i], row))
+		row[i] = float32(math.Sqrt(float64(1 + (1+extra)*formed[i] - kernel.Dot(row[:i], row[:i]))))
 		if !(row[i] > 0.5) { // The identity alone makes it 1.
-			row[i] = math.NaN()
+			row[i] = float32(math.NaN())
 			return false
 		}
 	}

@@ -85,7 +85,7 @@ var errOverflow = errors.New("training overflowed: scale the features, or lower 
 // The hinge is reached by the augmented Lagrangian method: after each solution
 // the forces, which are the dual variables, become the anchors.
 func (n *newton) solve(ctx context.Context, p *primal, tolerance float64) (bool, error) {
-	const stiffest = 1000
+	const stiffest, resolution = 1000, 2e-6 // Smaller slacks are rounding error.
 	for {
 		converged, err := n.minimise(ctx, p, tolerance)
 		if !converged || math.IsInf(p.limit, 1) {
@@ -95,7 +95,9 @@ func (n *newton) solve(ctx context.Context, p *primal, tolerance float64) (bool,
 		for row, score := range p.scores {
 			slack := 1 - p.signs[row]*score
 			p.anchors[row], _ = p.force(row, score)
-			gap += p.costs[row]*max(slack, 0) - p.anchors[row]*slack
+			if math.Abs(slack) > resolution {
+				gap += p.costs[row]*max(slack, 0) - p.anchors[row]*slack
+			}
 		}
 		if gap <= tolerance*p.objective() {
 			return true, nil
@@ -124,6 +126,18 @@ func (n *newton) approach(ctx context.Context, p *primal) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// leap takes one whole Newton step, to the optimum for the rows that now pull.
+// Unlike a step cut short, it keeps no trace of rows that have just been left out.
+func (n *newton) leap(ctx context.Context, p *primal) error {
+	n.measure(p)
+	if err := n.hessian.solve(ctx, n.step, n.gradient); err != nil {
+		return err
+	}
+	addScaled(p.w, 1, n.step)
+	n.design.times(p.scores, p.w)
 	return nil
 }
 

@@ -114,8 +114,17 @@ func (f *linearFit) newPrimal(class int) *primal {
 	return p
 }
 
-// linearRepair is how much looser a repaired solution is than the real one.
-const linearRepair = 300
+// repair roughly solves a problem again after some of its rows have left. For the
+// squared hinge one step does, and calibrates as well as solving to the end.
+func (f *linearFit) repair(ctx context.Context, p *primal) error {
+	if f.Loss == SquaredHinge {
+		return f.solver.leap(ctx, p)
+	}
+	const tolerance = 0.03
+	f.solver.stepsLeft = f.MaxIterations
+	_, err := f.solver.solve(ctx, p, tolerance)
+	return err
+}
 
 func (f *linearFit) scoreHeldOut(ctx context.Context, solved *primal) ([]float64, error) {
 	scores := make([]float64, f.data.Rows())
@@ -126,8 +135,7 @@ func (f *linearFit) scoreHeldOut(ctx context.Context, solved *primal) ([]float64
 				p.costs[row] = 0
 			}
 		}
-		f.solver.stepsLeft = f.MaxIterations
-		if _, err := f.solver.solve(ctx, p, linearRepair*f.Tolerance); err != nil {
+		if err := f.repair(ctx, p); err != nil {
 			return nil, err
 		}
 		for row, in := range f.holdout.fold {
