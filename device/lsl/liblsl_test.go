@@ -2,12 +2,9 @@ package lsl
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
-	"net"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -17,46 +14,6 @@ import (
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
-
-const isolatedVariable = "SPINDLE_TEST_ISOLATED"
-
-// isolated reports whether the test is in a network namespace with nothing but
-// loopback. If it is not, it runs the test again in one. Only there may a test
-// use the standard ports, multicast or liblsl.
-func isolated(t *testing.T) bool {
-	t.Helper()
-	if os.Getenv(isolatedVariable) != "" {
-		if interfaces, err := net.Interfaces(); err != nil || len(interfaces) != 1 || interfaces[0].Flags&net.FlagLoopback == 0 {
-			t.Fatalf("the interfaces are %v (%v)", interfaces, err)
-		}
-		testenv.Run(t, "ip", "link", "set", "lo", "up")
-		return true
-	}
-	if testing.Short() {
-		t.Skip("an emulated test cannot start itself")
-	}
-	testenv.Program(t, "ip")
-	unshare := testenv.Program(t, "unshare")
-	if out, err := exec.Command(unshare, "-rn", "true").CombinedOutput(); err != nil {
-		t.Skipf("network namespaces are not allowed: %s", out)
-	}
-	t.Parallel()
-	again := exec.CommandContext(t.Context(), unshare, "-rn", os.Args[0], "-test.v", "-test.timeout=3m", "-test.run=^"+t.Name()+"$")
-	again.Env = append(os.Environ(), isolatedVariable+"=1")
-	if out, err := again.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS: "+t.Name())) {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return false
-}
-
-// withLiblsl is isolated, for tests that need the library too.
-func withLiblsl(t *testing.T) bool {
-	const probe = "import sys, os, ctypes.util as u; sys.exit(not (os.path.exists(sys.prefix + '/lib/liblsl.so') or u.find_library('lsl')))"
-	if exec.Command(testenv.Python(t), "-c", probe).Run() != nil {
-		t.Skip("liblsl is not installed")
-	}
-	return isolated(t)
-}
 
 // allowMulticast lets loopback stand in for a network, on which this machine is 192.0.2.1.
 func allowMulticast(t *testing.T) {
@@ -79,7 +36,7 @@ func startSender(t *testing.T, formats ...string) {
 }
 
 func TestInletReadsLiblsl(t *testing.T) {
-	if !withLiblsl(t) {
+	if !testenv.IsolatedWithLiblsl(t) {
 		return
 	}
 	formats := []string{"float32", "double64", "int32", "int16", "int8", "int64"}
@@ -130,7 +87,7 @@ func receive(t *testing.T, name string, count int, readers func() int, push func
 }
 
 func TestLiblslReadsOutlet(t *testing.T) {
-	if !withLiblsl(t) {
+	if !testenv.IsolatedWithLiblsl(t) {
 		return
 	}
 	signal := mustSignal(t, mustListen(t, ""), "Spindle", 2)
@@ -151,7 +108,7 @@ func TestLiblslReadsOutlet(t *testing.T) {
 }
 
 func TestDiscoveryOnANetwork(t *testing.T) {
-	if !withLiblsl(t) {
+	if !testenv.IsolatedWithLiblsl(t) {
 		return
 	}
 	allowMulticast(t)
@@ -165,7 +122,7 @@ func TestDiscoveryOnANetwork(t *testing.T) {
 }
 
 func TestDefaultsKeepToThisMachine(t *testing.T) {
-	if !isolated(t) {
+	if !testenv.Isolated(t) {
 		return
 	}
 	allowMulticast(t)

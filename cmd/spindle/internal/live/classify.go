@@ -74,9 +74,10 @@ type classifier struct {
 }
 
 func (s *Session) classify() {
-	c := &classifier{session: s}
+	c := &classifier{session: s, current: s.first}
+	s.first = nil // so that it is freed when it is replaced
 	c.fromCurrent = func(d *model.Decision) error { c.publish(d); return nil }
-	c.fromNext = func(d *model.Decision) error { c.promote(); c.publish(d); return nil }
+	c.fromNext = func(d *model.Decision) error { c.promote(d.Sample); c.publish(d); return nil }
 	for batch := range s.frames.Batches() {
 		for i := range batch.Len() {
 			c.take(batch.At(i))
@@ -99,8 +100,7 @@ func (c *classifier) take(head run, samples []float32) {
 	if e := c.session.offered.Swap(nil); e != nil {
 		c.next, e.recording = e, c.recording
 		if c.current == nil {
-			c.promote()
-			c.session.post(func(b *board) { b.model.due = c.session.seconds(head.index) + e.interval })
+			c.promote(head.index)
 		}
 	}
 	// The new engine goes first, so that the old one adds nothing once it has spoken.
@@ -127,15 +127,19 @@ func (c *classifier) changeRecording(r *recording) {
 	}
 }
 
-func (c *classifier) promote() {
+func (c *classifier) promote(frame int64) {
 	e, old := c.next, c.current
 	if e == nil {
 		return
 	}
 	c.current, c.next = e, nil
-	if old != nil && old.model == e.model {
-		return
+	if old == nil || old.model != e.model {
+		c.session.announce(e, frame)
 	}
+}
+
+// announce posts the model that classifies from a frame on.
+func (s *Session) announce(e *engine, frame int64) {
 	layers := make([]Layer, len(e.model.LayerWidths()))
 	if e.model.Baseline != nil {
 		for i, usual := range e.model.Baseline.Layers {
@@ -143,9 +147,10 @@ func (c *classifier) promote() {
 		}
 	}
 	probabilities := make([]float32, len(e.model.Classes))
-	c.session.post(func(b *board) {
+	s.post(func(b *board) {
 		m := &b.model
-		m.Name, m.Classes, m.Probabilities, m.Layers, m.Loads = filepath.Base(e.path), e.model.Classes, probabilities, layers, m.Loads+1
+		m.Name, m.Classes, m.Probabilities, m.Layers = filepath.Base(e.path), e.model.Classes, probabilities, layers
+		m.Loads, m.due = m.Loads+1, s.seconds(frame)+e.interval
 	})
 }
 

@@ -65,7 +65,8 @@ type Session struct {
 	// skippedFrom is the first frame that the model is missing, or -1. It belongs to acquire.
 	skippedFrom int64
 
-	// offered is a model that is ready for the classifying goroutine to take up.
+	// first is the model to start with, and offered one that is ready to be taken up.
+	first       *engine
 	offered     atomic.Pointer[engine]
 	recording   atomic.Pointer[recording]
 	calibration atomic.Pointer[calibration]
@@ -110,9 +111,11 @@ func New(source device.Source, o Options) (*Session, error) {
 		}
 	}
 	if o.Model != nil {
-		if err := s.offer(o.Model.Model, o.Model.Path); err != nil {
+		var err error
+		if s.first, err = s.newEngine(o.Model.Model, o.Model.Path); err != nil {
 			return nil, err
 		}
+		s.announce(s.first, 0)
 	}
 	return s, nil
 }
