@@ -14,12 +14,21 @@ import (
 // and the RBF's gamma are given times the width.
 var (
 	linearGrid = []float64{1, 0.1, 10, 100, 1000, 0.01}
-	rbfGrid    = []struct{ c, gamma float64 }{{3, 1}, {1, 0.3}, {3, 2}, {10, 0.3}, {10, 1}, {3, 4}, {100, 0.1}, {30, 2}, {1, 1}}
-	mlpGrid    = []struct {
+	// Spatial features are for new wearers, who need more regularisation.
+	spatialGrid = []float64{0.1, 1, 10, 0.01}
+	// The more rows, the narrower the kernel that they can support.
+	rbfGrid      = []rbfPoint{{10, 0.3}, {3, 1}, {1, 0.3}, {3, 2}, {100, 0.1}, {10, 1}, {1, 1}, {30, 2}}
+	denseRBFGrid = []rbfPoint{{2.5, 3}, {3, 1}, {2, 2}, {3, 4}, {10, 0.3}, {1, 0.3}, {30, 2}, {100, 0.1}}
+	mlpGrid      = []struct {
 		hidden []int
 		alpha  float64
-	}{{[]int{64}, 0}, {[]int{16}, 0.1}, {[]int{128, 64}, 0.1}, {[]int{64}, 0.3}, {[]int{256}, 0}}
+	}{{[]int{64}, 0}, {[]int{16}, 0.1}, {[]int{128, 64}, 0.1}, {[]int{256}, 0}, {[]int{64}, 0.3}}
 )
+
+type rbfPoint struct{ c, gamma float64 }
+
+// denseRows is the number of rows for each feature that calls for denseRBFGrid.
+const denseRows = 50
 
 // rbfWork bounds rows² × width where the kind is left to the search, since the
 // time to fit an RBF SVM grows so. Distances cost as much as 32 features more.
@@ -40,10 +49,13 @@ func (j *job) candidates(given Recipe) []candidate {
 		for _, kind := range kinds {
 			rows := float64(len(j.rows))
 			slow := kind == RBFSVM && rows*rows*float64(v.width+32) > rbfWork
-			// Samples are worth trying for evoked responses, which are linear in them.
-			hopeless := v.kind == features.Raw && len(j.views) > 1 && kind != LinearSVM
-			if len(kinds) == 1 || !slow && !hopeless {
-				families = append(families, family(given, kind, v))
+			// Samples win only on evoked responses, and then the simplest model shows it.
+			if v.kind == features.Raw && len(j.views) > 1 {
+				if kind == kinds[0] {
+					families = append(families, j.family(given, kind, v)[:1])
+				}
+			} else if len(kinds) == 1 || !slow {
+				families = append(families, j.family(given, kind, v))
 			}
 		}
 	}
@@ -61,7 +73,7 @@ func (j *job) candidates(given Recipe) []candidate {
 // trialBudget is the number of recipes to try. Few rows cannot tell many apart.
 func trialBudget(rows int) int { return min(18+rows/500, 24) }
 
-func family(given Recipe, kind Kind, v *view) (list []candidate) {
+func (j *job) family(given Recipe, kind Kind, v *view) (list []candidate) {
 	add := func(r Recipe) {
 		r.Model, r.Features = kind, v.kind
 		if !slices.ContainsFunc(list, func(c candidate) bool { return reflect.DeepEqual(c.Recipe, r) }) {
@@ -71,7 +83,11 @@ func family(given Recipe, kind Kind, v *view) (list []candidate) {
 	width := float64(v.width)
 	switch kind {
 	case LinearSVM:
-		for _, c := range linearGrid {
+		grid := linearGrid
+		if v.kind == features.Spatial {
+			grid = spatialGrid
+		}
+		for _, c := range grid {
 			r := Recipe{C: cmp.Or(given.C, c/width)}
 			if given.Loss == mlp.Hinge && given.Model != "" {
 				r.Loss = mlp.Hinge
@@ -79,7 +95,11 @@ func family(given Recipe, kind Kind, v *view) (list []candidate) {
 			add(r)
 		}
 	case RBFSVM:
-		for _, point := range rbfGrid {
+		grid := rbfGrid
+		if len(j.rows) >= denseRows*v.width {
+			grid = denseRBFGrid
+		}
+		for _, point := range grid {
 			add(Recipe{C: cmp.Or(given.C, point.c), Gamma: cmp.Or(given.Gamma, point.gamma/width)})
 		}
 	case MLP:

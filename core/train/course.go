@@ -111,8 +111,8 @@ func (j *job) finish(ctx context.Context, m *model.Model) error {
 	if j.set.Table == nil {
 		return m.FitBaseline(ctx, j.set)
 	}
-	// A baseline needs no more rows than a search does.
-	rows := pick(j.rows, thin(pick(j.items, j.rows), len(j.classes), searchRows))
+	const baselineRows = 6000
+	rows := pick(j.rows, thin(pick(j.items, j.rows), len(j.classes), baselineRows))
 	sample := &dataset.Table{Width: j.set.Table.Width, Y: j.truth(rows), X: make([]float32, 0, len(rows)*j.set.Table.Width)}
 	for _, row := range rows {
 		sample.X = append(sample.X, j.set.Table.Row(row)...)

@@ -8,18 +8,24 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/eval"
+	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/mlp"
 )
 
 const (
 	searchFolds = 3
 	// A search sees at most this many rows, and this many values of its widest view.
-	searchRows   = 6000
-	searchValues = 2 << 20
+	searchRows   = 24000
+	searchValues = 4 << 20
 	// Candidates are dropped only once this many units have been tested.
 	decisiveUnits = 30
 	// Losses this close are a tie, which the smaller model wins.
-	tie = 0.002
+	tie = 0.0005
+	// The likeliest candidate starts ahead by the loss of this much of one unit.
+	// On few units the best of many is mostly the luckiest, and does worse afresh.
+	headStart = 0.6
+	// Fewer units than this give no greater head start.
+	fewestUnits = 8
 )
 
 // A Trial is how one recipe did inside a search. Its scores chose the model, so
@@ -35,8 +41,10 @@ type Trial struct {
 type trial struct {
 	candidate
 	loss, weight float64
-	folds, size  int
-	diverged     error
+	// lead is its head start.
+	lead        float64
+	folds, size int
+	diverged    error
 }
 
 func (t *trial) mean() float64 {
@@ -45,6 +53,8 @@ func (t *trial) mean() float64 {
 	}
 	return t.loss / t.weight
 }
+
+func (t *trial) standing() float64 { return t.mean() - t.lead }
 
 // search picks a candidate by successive halving on folds of the given rows.
 func (j *job) search(ctx context.Context, candidates []candidate, rows []int, progress *meter) (candidate, []Trial, error) {
@@ -66,25 +76,49 @@ func (j *job) search(ctx context.Context, candidates []candidate, rows []int, pr
 	if !j.Unbalanced {
 		weights = balance(j.truth(rows), len(j.classes))
 	}
-	alive := trials
+	ranked := slices.Clone(trials)
+	alive, units := ranked, slices.Max(split.Units)+1
 	for f, fold := range split.Folds {
 		if err := j.round(ctx, alive, fold, weights); err != nil {
 			return candidate{}, nil, err
 		}
-		slices.SortStableFunc(alive, func(a, b *trial) int { return cmp.Compare(a.mean(), b.mean()) })
-		if (slices.Max(split.Units)+1)*(f+1) >= decisiveUnits*len(split.Folds) {
+		favoured := j.favourite(trials, split.Kind)
+		for _, t := range alive {
+			if t.lead = 0; t == favoured {
+				t.lead = headStart / float64(max(units, fewestUnits))
+			}
+		}
+		// Those dropped stay behind, so that all end up in order.
+		slices.SortStableFunc(alive, func(a, b *trial) int { return cmp.Compare(a.standing(), b.standing()) })
+		if units*(f+1) >= decisiveUnits*len(split.Folds) {
 			alive = alive[:min(len(alive), max(len(alive)/3, 3))]
 		}
 		progress.reach(math.Sqrt(float64(f+1) / float64(len(split.Folds))))
 	}
-	return winner(alive).candidate, summarize(trials), alive[0].diverged
+	return winner(alive).candidate, summarize(ranked), alive[0].diverged
+}
+
+// favourite is the trial that is likeliest to win on new data: the first with
+// the features that suit the task. Spatial features carry over between wearers.
+// Within a wearer each channel's own features serve best, unless they find
+// little, as in motor imagery, where the classes differ between channels.
+func (j *job) favourite(trials []*trial, split eval.Kind) *trial {
+	const little = 2.0 / 3 // of the loss of guessing
+	guessing := 0.75 * (1 - 1/float64(len(j.classes)))
+	suited := trials[0].Features
+	if split == eval.ByGroup {
+		suited = features.Spatial
+	} else if trials[0].mean() > little*guessing {
+		suited = features.Covariance
+	}
+	return trials[max(0, slices.IndexFunc(trials, func(t *trial) bool { return t.Features == suited }))]
 }
 
 // winner is the smallest of the trials that tie with the first.
 func winner(ranked []*trial) *trial {
 	best := ranked[0]
 	for _, t := range ranked {
-		if t.mean() <= ranked[0].mean()+tie && t.size < best.size {
+		if t.standing() <= ranked[0].standing()+tie && t.size < best.size {
 			best = t
 		}
 	}
