@@ -1,0 +1,215 @@
+package libsvm
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/internal/modeltest"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/svm"
+	"github.com/spindle-eeg/spindle/core/testenv"
+)
+
+func must[T any](value T, err error) T { return modeltest.Must(value, err) }
+
+// A workbench runs LIBSVM's programs on files in a folder.
+type workbench struct {
+	*testing.T
+	folder string
+}
+
+func newWorkbench(t *testing.T) workbench {
+	if testing.Short() {
+		t.Skip("needs an outside program")
+	}
+	return workbench{t, t.TempDir()}
+}
+
+func (w workbench) path(name string) string { return filepath.Join(w.folder, name) }
+
+func (w workbench) write(name string, content []byte) string {
+	must(0, os.WriteFile(w.path(name), content, 0o600))
+	return w.path(name)
+}
+
+func (w workbench) run(program string, args ...string) []byte {
+	return testenv.Run(w, testenv.Program(w, program), args...)
+}
+
+// data writes rows, with labels that come in no order.
+func (w workbench) data(name string, t *dataset.Table) string {
+	var text []byte
+	for i, class := range t.Y {
+		text = appendSparse(fmt.Appendf(text, "%d ", []int{7, -1, 30, 0, 2}[class]), t.Row(i))
+	}
+	return w.write(name, text)
+}
+
+func (w workbench) predict(args ...string) []string {
+	w.run("svm-predict", append(args, w.path("answers"))...)
+	return strings.Fields(string(must(os.ReadFile(w.path("answers")))))
+}
+
+func labelsOf(m *model.Model, rows []float32) (labels []string) {
+	for _, class := range modeltest.Labels(m, rows) {
+		labels = append(labels, Labels(m.Classes)[class])
+	}
+	return labels
+}
+
+func imported(text, scaling []byte) (*model.Model, error) {
+	file, err := Read(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	m := &model.Model{Classes: file.Labels}
+	if m.Transform, err = ReadRange(bytes.NewReader(scaling), file.Inputs); err != nil {
+		return nil, err
+	}
+	if m.Classifier, err = file.Classifier(m.Transform.Width()); err != nil {
+		return nil, err
+	}
+	return m, m.Validate()
+}
+
+func TestSVMPredictAgreesWithExports(t *testing.T) {
+	w := newWorkbench(t)
+	for _, kind := range []string{"linear", "rbf"} {
+		for _, classes := range []int{2, 5} {
+			m, rows := modeltest.Train(t, kind, classes, 0), modeltest.Rows(1, classes)
+			scaled := w.write("scaled", w.run("svm-scale", "-r", w.write("range", ExportRange(m.Transform)), w.data("rows", rows)))
+			file := w.write("model", must(Export(m)))
+			if !slices.Equal(w.predict(scaled, file), labelsOf(m, rows.X)) {
+				t.Errorf("%s of %d classes: the labels differ", kind, classes)
+			}
+			if classes == 2 {
+				w.sameProbabilities(m, rows.X, scaled, file)
+			}
+		}
+	}
+}
+
+// sameProbabilities compares two classes' probabilities where they are on the label's side.
+func (w workbench) sameProbabilities(m *model.Model, rows []float32, scaled, file string) {
+	theirs, ours := w.predict("-b", "1", scaled, file)[3:], modeltest.Probabilities(m, rows)
+	for i, label := range labelsOf(m, rows) {
+		// LIBSVM couples even two classes by iteration, to a tolerance of 0.0025.
+		if gap := must(strconv.ParseFloat(theirs[3*i+1], 64)) - float64(ours[2*i]); theirs[3*i] == label && max(gap, -gap) > 0.005 {
+			w.Fatalf("row %d: the probabilities are %v and %v", i, theirs[3*i+1], ours[2*i])
+		}
+	}
+}
+
+func TestImportsAgreeWithSVMPredict(t *testing.T) {
+	w := newWorkbench(t)
+	for _, classes := range []int{2, 5} {
+		rows := modeltest.Rows(1, classes)
+		train := w.write("train", w.run("svm-scale", "-l", "0", "-s", w.path("range"), w.data("rows", modeltest.Rows(0, classes))))
+		test := w.write("test", w.run("svm-scale", "-r", w.path("range"), w.data("rows", rows)))
+		for _, flags := range []string{"-t 0", "-t 0 -b 1 -c 9", "-t 2 -g 3", "-t 2 -b 1 -c 9", "-s 1 -g 2"} {
+			w.run("svm-train", append(strings.Fields(flags), train, w.path("model"))...)
+			scaling := must(os.ReadFile(w.path("range")))
+			m := must(imported(must(os.ReadFile(w.path("model"))), scaling))
+			want := w.predict(test, w.path("model"))
+			if !slices.Equal(labelsOf(m, rows.X), want) {
+				t.Errorf("%s of %d classes: the labels differ", flags, classes)
+			}
+			if classes == 2 && strings.Contains(flags, "-b") {
+				w.sameProbabilities(m, rows.X, test, w.path("model"))
+			}
+			if !slices.Equal(w.predict(test, w.write("again", must(Export(m)))), want) {
+				t.Errorf("%s of %d classes: exported again, the labels differ", flags, classes)
+			}
+		}
+	}
+}
+
+func TestExportsComeBack(t *testing.T) {
+	for _, kind := range []string{"linear", "rbf"} {
+		m, rows := modeltest.Train(t, kind, 4, 0), modeltest.Rows(1, 4).X
+		back := must(imported(must(Export(m)), ExportRange(m.Transform)))
+		if gap := modeltest.Gap(modeltest.Probabilities(back, rows), modeltest.Probabilities(m, rows)); !(gap < 1e-5) {
+			t.Errorf("%s: the probabilities differ by %g", kind, gap)
+		}
+	}
+}
+
+func TestWhatCannotBeExpressedIsRefused(t *testing.T) {
+	small := modeltest.Train(t, "linear", 2, 3)
+	small.Classifier = must(small.Classifier.(*svm.Linear).Quantize(nil))
+	for cause, m := range map[string]*model.Model{"only SVMs": modeltest.Train(t, "relu", 2, 0), "int8": small} {
+		if _, err := Export(m); !strings.Contains(fmt.Sprint(err), cause) {
+			t.Errorf("want an error about %q, got %v", cause, err)
+		}
+	}
+	if ExportRange(small.Transform) != nil {
+		t.Error("a soft limit was written as a range")
+	}
+}
+
+func TestLabels(t *testing.T) {
+	for classes, want := range map[string]string{"7 -1 0": "7 -1 0", "2 x": "1 2", "01 1": "1 2", "5 4294967296": "1 2"} {
+		if got := strings.Join(Labels(strings.Fields(classes)), " "); got != want {
+			t.Errorf("%s became %s, want %s", classes, got, want)
+		}
+	}
+}
+
+const (
+	smallModel = "svm_type c_svc\nkernel_type rbf\ngamma 0.5\nnr_class 2\ntotal_sv 2\nrho 0.1\nlabel 1 -1\nnr_sv 1 1\nSV\n1 1:0.5 2:1 \n-1 2:-1.25 \n"
+	smallRange = "x\n-1 1\n1 0 4\n2 -3 9\n"
+)
+
+func TestWindowsTextReadsAlike(t *testing.T) {
+	windows := func(text string) []byte { return []byte("\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") + "\r\n") }
+	got, want := must(imported(windows(smallModel), windows(smallRange))), must(imported([]byte(smallModel), []byte(smallRange)))
+	if rows := []float32{1, 2}; modeltest.Gap(modeltest.Probabilities(got, rows), modeltest.Probabilities(want, rows)) != 0 {
+		t.Error("the probabilities differ")
+	}
+}
+
+func TestBadFilesAreRefusedByCause(t *testing.T) {
+	for _, c := range []struct{ old, bad, cause string }{
+		{"rbf", "polynomial", `"polynomial"`},
+		{"c_svc", "epsilon_svr", `"epsilon_svr"`},
+		{"svm_type", "solver_type", "LIBLINEAR"},
+		{"svm_type", "+1", "not a LIBSVM model"},
+		{"gamma 0.5\n", "", "gamma"},
+		{"gamma 0.5", "gamma 0,5", `line 3: "0,5"`},
+		{"nr_class 2", "nr_class 99999", "from 2 to 256"},
+		{"total_sv 2", "total_sv 99999999999", "total_sv"},
+		{"nr_sv 1 1", "nr_sv 1 2", "adds up to 3"},
+		{"label 1 -1", "label 1 1", "repeated"},
+		{"rho 0.1", "rho 0.1\nprobA 1", "calibration offsets"},
+		{"1:0.5 2:1", "2:0.5 1:1", "line 10: the next feature's index"},
+		{"2:1 ", "2000000000:1", "to 1048576"},
+		{"2:1 ", "2:nan", "finite"},
+		{"-1 2:-1.25 \n", "", "after 1 of its 2"},
+		{".25 \n", ".2", "cut short"},
+		{".25 \n", "\n1 1:1\n", "more vectors"},
+		{"x\n", "", "not a range file"},
+		{"2 -3 9", "2 -3", "line 4"},
+	} {
+		_, err := imported([]byte(strings.Replace(smallModel, c.old, c.bad, 1)), []byte(strings.Replace(smallRange, c.old, c.bad, 1)))
+		if !strings.Contains(fmt.Sprint(err), c.cause) {
+			t.Errorf("with %q, want an error about %q, got %v", c.bad, c.cause, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add([]byte(smallModel), []byte(smallRange))
+	f.Add(must(Export(modeltest.Train(f, "linear", 3, 0))), []byte("y\n0 1\n2 3\n"+smallRange))
+	f.Fuzz(func(_ *testing.T, text, scaling []byte) {
+		if m, err := imported(text, scaling); err == nil {
+			modeltest.Probabilities(m, make([]float32, m.Width()))
+		}
+	})
+}

@@ -1,0 +1,151 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
+)
+
+// maxNodes is room for some hundreds of layers.
+const maxNodes = 2000
+
+// An index sorts a graph's values into constants and data.
+type index struct {
+	*graph.Model
+	input     graph.Value
+	constants map[string]*graph.Tensor
+	// links gives the node that makes each value that depends on the input's content.
+	links map[string]*link
+}
+
+// A link is a node that the data pass through.
+type link struct {
+	*graph.Node
+	// data is the position of the data among the node's inputs, and from is the link
+	// that makes them, or nil at the graph's input.
+	data int
+	from *link
+	// joins is set if the node takes data at more than one input.
+	joins bool
+	// layers counts the dense layers up to here, and depth the links.
+	layers, depth int
+}
+
+// newIndex relies on ONNX's rule that a node comes after those that it depends on.
+func newIndex(g *graph.Model) (*index, error) {
+	if len(g.Nodes) > maxNodes {
+		return nil, fmt.Errorf("it has %d nodes, and the limit is %d", len(g.Nodes), maxNodes)
+	}
+	x := &index{Model: g, constants: map[string]*graph.Tensor{}, links: map[string]*link{}}
+	for _, t := range g.Constants {
+		x.constants[t.Name] = t
+	}
+	inputs := slices.DeleteFunc(slices.Clone(g.Inputs), func(v graph.Value) bool { return x.constants[v.Name] != nil })
+	if len(inputs) != 1 {
+		return nil, fmt.Errorf("it has %d inputs, and a model takes one", len(inputs))
+	}
+	x.input = inputs[0]
+	copied := 0
+	for i := range g.Nodes {
+		n := &g.Nodes[i]
+		if len(n.Outputs) == 0 || n.Op == "Shape" || x.addLink(n) {
+			continue
+		}
+		t := x.fold(n)
+		if x.constants[n.Outputs[0]] = t; t != nil && n.Op == "Transpose" {
+			if copied += len(t.Floats); copied > graph.MaxValues {
+				return nil, graph.ErrTooLarge
+			}
+		}
+	}
+	return x, nil
+}
+
+// addLink reports whether a node takes data, and notes it if so.
+func (x *index) addLink(n *graph.Node) bool {
+	var l *link
+	for i, name := range n.Inputs {
+		from := x.links[name]
+		switch {
+		case from == nil && name != x.input.Name:
+		case l != nil:
+			l.joins, l.data, l.from = true, i, from
+		default:
+			l = &link{Node: n, data: i, from: from}
+		}
+	}
+	if l == nil {
+		return false
+	}
+	if l.from != nil {
+		l.layers, l.depth = l.from.layers, l.from.depth
+	}
+	if l.depth++; n.Op == "Gemm" || n.Op == "MatMul" {
+		l.layers++
+	}
+	x.links[n.Outputs[0]] = l
+	return true
+}
+
+// fold returns the constant that a node makes, or nil.
+func (x *index) fold(n *graph.Node) *graph.Tensor {
+	t := x.operand(n, 0)
+	switch {
+	case n.Op == "Constant":
+		for _, name := range []string{"value", "value_float", "value_floats", "value_int", "value_ints"} {
+			if t = n.Attributes[name]; t != nil {
+				break
+			}
+		}
+		return t
+	case n.Op == "Identity", n.Op == "Cast" && castsToReal(n):
+		return t
+	case n.Op == "Transpose" && isMatrix(t):
+		if order := n.Attributes["perm"]; order == nil || slices.Equal(order.Ints, []int64{1, 0}) {
+			return &graph.Tensor{Dims: []int64{t.Dims[1], t.Dims[0]}, Floats: transposed(t.Floats, int(t.Dims[1]))}
+		}
+	}
+	return nil
+}
+
+func castsToReal(n *graph.Node) bool {
+	to := n.Number("to", 0)
+	return to == float64(graph.Float) || to == float64(graph.Double)
+}
+
+func isMatrix(t *graph.Tensor) bool { return t != nil && len(t.Dims) == 2 && len(t.Floats) > 0 }
+
+// operand returns one of a node's inputs if it is a constant, and otherwise nil.
+func (x *index) operand(n *graph.Node, i int) *graph.Tensor {
+	if i >= len(n.Inputs) {
+		return nil
+	}
+	return x.constants[n.Inputs[i]]
+}
+
+// mainChain returns the longest path from the input to an output. Other outputs,
+// such as the logits or the label, may leave it only where no layer follows.
+func (x *index) mainChain() ([]*link, error) {
+	var end *link
+	for _, output := range x.Outputs {
+		if l := x.links[output.Name]; l != nil && (end == nil || l.depth > end.depth) {
+			end = l
+		}
+	}
+	var chain []*link
+	for l := end; l != nil; l = l.from {
+		chain = append(chain, l)
+	}
+	if end == nil || end.layers == 0 {
+		return nil, errors.New("it has no dense layer between its input and output")
+	}
+	for _, l := range x.links {
+		if (l.Op == "Gemm" || l.Op == "MatMul") && !slices.Contains(chain, l) {
+			return nil, errors.New("its layers branch, and only a plain stack of them can be imported")
+		}
+	}
+	slices.Reverse(chain)
+	return chain, nil
+}

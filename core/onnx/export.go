@@ -1,0 +1,154 @@
+package onnx
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/spindle-eeg/spindle/core/mlp"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/svm"
+)
+
+const (
+	producer    = "spindle"
+	metadataKey = "spindle"
+)
+
+// metadata is what an export holds beside its graph.
+type metadata struct {
+	Classes  []string       `json:"classes"`
+	Pipeline *pipeline.Spec `json:"pipeline,omitempty"`
+	Whitener []float32      `json:"whitener,omitempty"`
+	Kind     string         `json:"kind"`
+	Network  mlp.Spec       `json:"network,omitzero"`
+	Pairwise bool           `json:"pairwise,omitempty"`
+	Counts   []int          `json:"vectors_by_class,omitempty"`
+}
+
+// Export returns a valid model as an ONNX file.
+func Export(m *model.Model) ([]byte, error) {
+	g, err := build(m)
+	if err != nil {
+		return nil, err
+	}
+	return g.Marshal(), nil
+}
+
+func build(m *model.Model) (*graph.Model, error) {
+	classes := int64(len(m.Classes))
+	b := &builder{
+		Model: graph.Model{
+			Producer: producer,
+			Inputs:   []graph.Value{{Name: "features", Type: graph.Float, Dims: []int64{0, int64(m.Width())}}},
+			Outputs: []graph.Value{
+				{Name: "probabilities", Type: graph.Float, Dims: []int64{0, classes}},
+				{Name: "label", Type: graph.Int64, Dims: []int64{0}},
+			},
+		},
+		about: metadata{Classes: m.Classes, Pipeline: m.Pipeline, Whitener: m.Transform.Whitener, Kind: m.Kind()},
+	}
+	x := b.op("Sub", "features", b.floats("scaler.mean", m.Transform.Mean, m.Width()))
+	x = b.op("Mul", x, b.floats("scaler.scale", m.Transform.Scale, m.Width()))
+	if m.Transform.Limit > 0 {
+		limit := b.scalar("scaler.limit", m.Transform.Limit)
+		x = b.op("Mul", b.op("Tanh", b.op("Div", x, limit)), limit)
+	}
+	switch c := m.Classifier.(type) {
+	case *mlp.Network:
+		b.network(x, c)
+	case *svm.Linear:
+		b.linear(x, c.Params())
+	case *svm.RBF:
+		if int64(c.SupportVectors())*int64(c.Inputs()+svm.Pairs(c.Outputs())) > graph.MaxValues {
+			return nil, fmt.Errorf("as ONNX %w", graph.ErrTooLarge)
+		}
+		b.rbf(x, c.Params())
+	default:
+		return nil, errors.New("ONNX's int8 arithmetic is not that of a quantized model; export its original")
+	}
+	b.name("probabilities")
+	b.opWith("ArgMax", integers{"axis": 1, "keepdims": 0}, "probabilities")
+	b.name("label")
+	about, err := json.Marshal(b.about)
+	b.Metadata = map[string]string{metadataKey: string(about)}
+	return &b.Model, err
+}
+
+// A builder's methods add to the graph, and return the name of what they added.
+type builder struct {
+	graph.Model
+	about metadata
+}
+
+type integers map[string]int64
+
+func (b *builder) op(op string, inputs ...string) string { return b.opWith(op, nil, inputs...) }
+
+func (b *builder) opWith(op string, attributes integers, inputs ...string) string {
+	output := op + "_" + strconv.Itoa(len(b.Nodes))
+	n := graph.Node{Op: op, Inputs: inputs, Outputs: []string{output}, Attributes: map[string]*graph.Tensor{}}
+	for name, value := range attributes {
+		n.Attributes[name] = &graph.Tensor{Ints: []int64{value}}
+	}
+	b.Nodes = append(b.Nodes, n)
+	return output
+}
+
+func (b *builder) last() *graph.Node { return &b.Nodes[len(b.Nodes)-1] }
+
+// name renames the latest node's output.
+func (b *builder) name(output string) { b.last().Outputs[0] = output }
+
+func (b *builder) floats(name string, values []float32, dims ...int) string {
+	t := &graph.Tensor{Name: name, Type: graph.Float, Floats: values}
+	for _, n := range dims {
+		t.Dims = append(t.Dims, int64(n))
+	}
+	b.Constants = append(b.Constants, t)
+	return name
+}
+
+func (b *builder) scalar(name string, value float32) string { return b.floats(name, []float32{value}) }
+
+func (b *builder) ints(name string, values ...int64) string {
+	b.Constants = append(b.Constants, &graph.Tensor{Name: name, Type: graph.Int64, Dims: []int64{int64(len(values))}, Ints: values})
+	return name
+}
+
+// dense takes weights with a row for each output.
+func (b *builder) dense(x, prefix string, weights, bias []float32) string {
+	return b.opWith("Gemm", integers{"transB": 1},
+		x, b.floats(prefix+"weight", weights, len(bias), len(weights)/len(bias)), b.floats(prefix+"bias", bias, len(bias)))
+}
+
+var activationOps = map[mlp.Activation]string{mlp.ReLU: "Relu", mlp.LeakyReLU: "LeakyRelu", mlp.Sigmoid: "Sigmoid", mlp.Tanh: "Tanh"}
+
+func layerPrefix(i int) string { return "layers." + strconv.Itoa(i) + "." }
+
+func (b *builder) network(x string, network *mlp.Network) {
+	spec := network.Spec()
+	b.about.Network = spec
+	for i, layer := range network.Layers() {
+		if i > 0 {
+			x = b.op(activationOps[spec.Activation], x)
+			if spec.Activation == mlp.LeakyReLU {
+				b.last().Attributes["alpha"] = &graph.Tensor{Floats: []float32{spec.Alpha}}
+			}
+		}
+		x = b.dense(x, layerPrefix(i), layer.Weights, layer.Bias)
+	}
+	b.op("Softmax", x)
+}
+
+func transposed(matrix []float32, columns int) []float32 {
+	rows, result := len(matrix)/columns, slices.Clone(matrix)
+	for i, v := range matrix {
+		result[i%columns*rows+i/columns] = v
+	}
+	return result
+}

@@ -1,0 +1,205 @@
+package onnx
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/spindle-eeg/spindle/core/internal/modeltest"
+	"github.com/spindle-eeg/spindle/core/mlp"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
+	"github.com/spindle-eeg/spindle/core/svm"
+	"github.com/spindle-eeg/spindle/core/testenv"
+)
+
+func must[T any](value T, err error) T { return modeltest.Must(value, err) }
+
+func everyKind(tb testing.TB) map[string]*model.Model {
+	models := map[string]*model.Model{}
+	for _, kind := range []string{"relu", "leaky-relu", "sigmoid", "tanh", "linear", "rbf"} {
+		models[kind+"-2"], models[kind+"-5-limited"] = modeltest.Train(tb, kind, 2, 0), modeltest.Train(tb, kind, 5, 3)
+	}
+	// Taken as pairwise, three classes' weights make votes that go round in circles.
+	pairwise := modeltest.Train(tb, "linear", 3, 0)
+	p := pairwise.Classifier.(*svm.Linear).Params()
+	p.Pairwise = true
+	pairwise.Classifier = must(svm.NewLinear(p))
+	models["pairwise"] = pairwise
+	return models
+}
+
+func saved(m *model.Model) []byte {
+	var file bytes.Buffer
+	must(m.WriteTo(&file))
+	return file.Bytes()
+}
+
+func TestExportsComeBackUnchanged(t *testing.T) {
+	for name, m := range everyKind(t) {
+		if back, err := Import(must(Export(m)), nil); err != nil || !bytes.Equal(saved(back.Model), saved(m)) {
+			t.Errorf("%s came back as another model: %v", name, err)
+		}
+	}
+}
+
+func TestONNXRuntimeAgrees(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs an outside program")
+	}
+	python, folder, models := testenv.Python(t, "onnx", "onnxruntime"), t.TempDir(), everyKind(t)
+	rows := modeltest.Rows(1, 5).X
+	rows[10], rows[20] = 1e4, -1e4
+	for name, m := range models {
+		must(0, os.WriteFile(filepath.Join(folder, name+".onnx"), must(Export(m)), 0o600))
+		must(0, os.WriteFile(filepath.Join(folder, name+".json"), must(json.Marshal(rows)), 0o600))
+	}
+	var answers map[string]struct {
+		Probabilities []float32
+		Labels        []int
+	}
+	must(0, json.Unmarshal(testenv.Run(t, python, "testdata/run.py", folder), &answers))
+	for name, m := range models {
+		gap := modeltest.Gap(answers[name].Probabilities, modeltest.Probabilities(m, rows))
+		t.Logf("%s: %.1e", name, gap)
+		if !(gap <= 1e-4) || !slices.Equal(answers[name].Labels, modeltest.Labels(m, rows)) {
+			t.Errorf("%s: the labels differ, or the probabilities do by %g", name, gap)
+		}
+		if back, err := Import(must(os.ReadFile(filepath.Join(folder, name+".onnx"))), nil); err != nil || !bytes.Equal(saved(back.Model), saved(m)) {
+			t.Errorf("%s, saved again by Python, came back as another model: %v", name, err)
+		}
+	}
+}
+
+func TestImportsWhatPyTorchAndScikitLearnWrite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs an outside program")
+	}
+	python, folder := testenv.Python(t, "torch", "onnxscript", "skl2onnx"), t.TempDir()
+	var want struct {
+		Rows  []float32
+		Cases map[string]struct {
+			Probabilities []float32
+			Classes       []string
+			Refusal       string
+		}
+	}
+	must(0, json.Unmarshal(testenv.Run(t, python, "testdata/foreign.py", folder), &want))
+	for name, c := range want.Cases {
+		got, err := Import(must(os.ReadFile(filepath.Join(folder, name+".onnx"))), os.DirFS(folder))
+		if err != nil || c.Refusal != "" {
+			if c.Refusal == "" || !strings.Contains(fmt.Sprint(err), c.Refusal) {
+				t.Errorf("%s: got the error %v, want %q", name, err, c.Refusal)
+			}
+			continue
+		}
+		if gap := modeltest.Gap(modeltest.Probabilities(got.Model, want.Rows), c.Probabilities); !(gap <= 1e-5) {
+			t.Errorf("%s: the probabilities differ by %g", name, gap)
+		}
+		if got.Named != (c.Classes != nil) || got.Named && !slices.Equal(got.Classes, c.Classes) {
+			t.Errorf("%s: the classes are %q, want %q", name, got.Classes, c.Classes)
+		}
+	}
+	for _, beside := range []fstest.MapFS{{}, {"dynamo-logits.onnx.data": {Data: []byte("short")}}} {
+		if _, err := Import(must(os.ReadFile(filepath.Join(folder, "dynamo-logits.onnx"))), beside); !strings.Contains(fmt.Sprint(err), ".onnx.data") {
+			t.Errorf("without its weights: %v", err)
+		}
+	}
+}
+
+// changed returns a model's export after an edit.
+func changed(m *model.Model, edit func(*graph.Model)) []byte {
+	g := must(graph.Unmarshal(must(Export(m)), nil))
+	edit(g)
+	return g.Marshal()
+}
+
+func TestAChangedExportIsReadFromItsGraph(t *testing.T) {
+	m := modeltest.Train(t, "relu", 3, 0)
+	got := must(Import(changed(m, func(g *graph.Model) { g.Nodes[3].Op, g.Nodes[5].Op = "Tanh", "Tanh" }), nil))
+	if got.Classifier.(*mlp.Network).Spec().Activation != mlp.Tanh || !slices.Equal(got.Classes, m.Classes) {
+		t.Errorf("got %+v of %q", got.Classifier.(*mlp.Network).Spec(), got.Classes)
+	}
+}
+
+func TestRefusalsNameTheirCause(t *testing.T) {
+	network, machine := modeltest.Train(t, "relu", 3, 0), modeltest.Train(t, "rbf", 3, 0)
+	good := must(Export(network))
+	foreign := func(edit func(*graph.Model)) []byte {
+		return changed(network, func(g *graph.Model) { g.Metadata = nil; edit(g) })
+	}
+	for cause, file := range map[string][]byte{
+		"not an ONNX file":   []byte("svm_type c_svc\n"),
+		"cut short":          good[:len(good)/2],
+		"damaged":            nil,
+		"(Gelu)":             foreign(func(g *graph.Model) { g.Nodes[3].Op = "Gelu" }),
+		"limit of 512 MB":    foreign(func(g *graph.Model) { g.Constants[2].Dims = []int64{1 << 40, 1 << 40} }),
+		"do not fit":         foreign(func(g *graph.Model) { g.Constants[2].Dims[0]++ }),
+		"fixed number":       foreign(func(g *graph.Model) { g.Inputs[0].Dims[1] = 1 << 50 }),
+		"2 inputs":           foreign(func(g *graph.Model) { g.Inputs = append(g.Inputs, graph.Value{Name: "more"}) }),
+		"NaN":                foreign(func(g *graph.Model) { g.Nodes[1].Op = "Div" }),
+		"choose one class":   foreign(func(g *graph.Model) { g.Nodes[7].Op, g.Outputs = "Sigmoid", g.Outputs[:1] }),
+		"the limit is 2000":  foreign(func(g *graph.Model) { g.Nodes = slices.Repeat(g.Nodes, 300) }),
+		"200000 parts":       bytes.Repeat([]byte{8, 1}, 300_000),
+		"changed after Spin": changed(machine, func(g *graph.Model) { g.Nodes[0].Op = "Add" }),
+	} {
+		if _, err := Import(file, nil); !strings.Contains(fmt.Sprint(err), cause) {
+			t.Errorf("want an error about %q, got %v", cause, err)
+		}
+	}
+	network.Classifier = must(network.Classifier.(*mlp.Network).Quantize(nil))
+	if _, err := Export(network); !strings.Contains(fmt.Sprint(err), "export its original") {
+		t.Errorf("exporting an int8 model: %v", err)
+	}
+}
+
+// use runs whatever imports, since a file that passes its checks must not panic later.
+func use(file []byte) {
+	if got, err := Import(file, fstest.MapFS{"weights": {Data: make([]byte, 64)}}); err == nil {
+		modeltest.Probabilities(got.Model, make([]float32, got.Width()))
+	}
+}
+
+func FuzzImport(f *testing.F) {
+	for _, kind := range []string{"leaky-relu", "linear", "rbf"} {
+		f.Add(must(Export(modeltest.Train(f, kind, 3, 0))))
+	}
+	for _, path := range must(filepath.Glob("testdata/*.onnx")) {
+		f.Add(must(os.ReadFile(path)))
+	}
+	f.Fuzz(func(_ *testing.T, file []byte) { use(file) })
+}
+
+// FuzzGraph rewires a sound graph, which changing its bytes seldom does.
+func FuzzGraph(f *testing.F) {
+	m := modeltest.Train(f, "relu", 2, 0)
+	ops := slices.Concat(slices.Sorted(maps.Keys(rules)), helperOps)
+	f.Add([]byte{3, 1, 4, 1, 5, 9, 2, 6})
+	f.Fuzz(func(_ *testing.T, edits []byte) {
+		use(changed(m, func(g *graph.Model) {
+			g.Metadata = nil
+			for ; len(edits) >= 3; edits = edits[3:] {
+				n, other := &g.Nodes[int(edits[0])%len(g.Nodes)], int(edits[2])
+				switch edits[1] % 5 {
+				case 0:
+					n.Op = ops[other%len(ops)]
+				case 1:
+					n.Inputs = append(n.Inputs, g.Nodes[other%len(g.Nodes)].Outputs[0])
+				case 2:
+					n.Inputs = append(n.Inputs, g.Constants[other%len(g.Constants)].Name)
+				case 3:
+					n.Inputs = n.Inputs[:other%(len(n.Inputs)+1)]
+				case 4:
+					slices.Reverse(n.Inputs)
+				}
+			}
+		}))
+	})
+}

@@ -1,0 +1,238 @@
+package onnx
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/mlp"
+	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
+)
+
+// A rule is what an operator does to the network being traced. Its errors
+// continue a sentence that names the operator.
+type rule struct {
+	apply func(*tracer, *link) error
+	// first and last bound the stages at which it may stand.
+	first, last stage
+	// anyInput is set if the data need not be its first input.
+	anyInput bool
+}
+
+var rules = map[string]*rule{
+	"Gemm":               {apply: (*tracer).dense},
+	"MatMul":             {apply: (*tracer).dense},
+	"Add":                {apply: (*tracer).arithmetic, anyInput: true},
+	"Sub":                {apply: (*tracer).arithmetic, anyInput: true},
+	"Mul":                {apply: (*tracer).arithmetic, anyInput: true},
+	"Div":                {apply: (*tracer).arithmetic},
+	"Scaler":             {apply: (*tracer).standardize},
+	"BatchNormalization": {apply: (*tracer).normalize},
+
+	"Relu":      {apply: (*tracer).activate},
+	"LeakyRelu": {apply: (*tracer).activate},
+	"Sigmoid":   {apply: (*tracer).activate},
+	"Tanh":      {apply: (*tracer).activate},
+
+	"Identity":  {apply: (*tracer).pass, last: labels},
+	"Dropout":   {apply: (*tracer).pass},
+	"Cast":      {apply: (*tracer).cast, last: labels},
+	"Flatten":   {apply: (*tracer).reshape, last: labels},
+	"Reshape":   {apply: (*tracer).reshape, last: labels},
+	"Squeeze":   {apply: (*tracer).reshape, last: labels},
+	"Unsqueeze": {apply: (*tracer).reshape, last: labels},
+
+	"Softmax":               {apply: (*tracer).softmax},
+	"LogSoftmax":            {apply: (*tracer).softmax},
+	"Exp":                   {apply: (*tracer).exp, first: logProbabilities, last: logProbabilities},
+	"Concat":                {apply: (*tracer).bothClasses, anyInput: true},
+	"ZipMap":                {apply: (*tracer).zipMap, first: probabilities, last: probabilities},
+	"ArgMax":                {apply: (*tracer).argMax, last: probabilities},
+	"ArrayFeatureExtractor": {apply: (*tracer).lookUp, first: labels, last: labels, anyInput: true},
+}
+
+func (t *tracer) dense(l *link) error {
+	w := t.operand(l.Node, 1)
+	if !isMatrix(w) || l.Number("transA", 0) != 0 {
+		return errOperand
+	}
+	if t.weights += len(w.Floats); t.weights > graph.MaxValues || slices.Max(w.Dims) > maxWidth {
+		return fmt.Errorf("is past the limits of %d MB of weights and %d units", graph.MaxBytes>>20, maxWidth)
+	}
+	layer := mlp.Layer{In: int(w.Dims[1]), Out: int(w.Dims[0])}
+	if l.Number("transB", 0) != 0 {
+		layer.Weights = slices.Clone(w.Floats)
+	} else {
+		layer.In, layer.Out, layer.Weights = layer.Out, layer.In, transposed(w.Floats, layer.In)
+	}
+	if layer.In != t.width {
+		return fmt.Errorf("takes %d values, and a row has %d", layer.In, t.width)
+	}
+	layer.Bias = make([]float32, layer.Out)
+	if err := t.addLayer(layer); err != nil {
+		return err
+	}
+	for j := range t.pending {
+		t.pending[j].scale = l.Number("alpha", 1)
+	}
+	if len(l.Inputs) < 3 || l.Inputs[2] == "" {
+		return nil
+	}
+	beta := l.Number("beta", 1)
+	return t.each(t.operand(l.Node, 2), func(a *affine, bias float64) { a.shift = beta * bias })
+}
+
+// each pairs every value of a row with its element of a constant, which has one
+// for each or one for all.
+func (t *tracer) each(c *graph.Tensor, apply func(a *affine, v float64)) error {
+	if c == nil || len(c.Floats) != 1 && (len(c.Floats) != t.width || len(c.Dims) > 0 && c.Dims[len(c.Dims)-1] == 1) {
+		return errOperand
+	}
+	for k := range t.pending {
+		apply(&t.pending[k], float64(c.Floats[k%len(c.Floats)]))
+	}
+	return nil
+}
+
+func (a *affine) add(v float64)      { a.shift += v }
+func (a *affine) subtract(v float64) { a.shift -= v }
+func (a *affine) multiply(v float64) { a.scale, a.shift = a.scale*v, a.shift*v }
+
+func (t *tracer) arithmetic(l *link) error {
+	if len(l.Inputs) != 2 {
+		return errOperand
+	}
+	return t.each(t.operand(l.Node, 1-l.data), func(a *affine, v float64) {
+		switch {
+		case l.Op == "Add":
+			a.add(v)
+		case l.Op == "Mul":
+			a.multiply(v)
+		case l.Op == "Div":
+			a.multiply(1 / v)
+		case l.data == 0:
+			a.subtract(v)
+		default:
+			a.scale, a.shift = -a.scale, v-a.shift
+		}
+	})
+}
+
+func (t *tracer) standardize(l *link) error {
+	return cmp.Or(t.each(l.Attributes["offset"], (*affine).subtract), t.each(l.Attributes["scale"], (*affine).multiply))
+}
+
+func (t *tracer) normalize(l *link) error {
+	if l.Number("training_mode", 0) != 0 || len(l.Outputs) > 1 {
+		return errors.New("is set for training; call eval() on the network before exporting it")
+	}
+	epsilon := l.Number("epsilon", 1e-5)
+	return cmp.Or(
+		t.each(t.operand(l.Node, 3), (*affine).subtract),
+		t.each(t.operand(l.Node, 4), func(a *affine, variance float64) { a.multiply(1 / math.Sqrt(variance+epsilon)) }),
+		t.each(t.operand(l.Node, 1), (*affine).multiply),
+		t.each(t.operand(l.Node, 2), (*affine).add))
+}
+
+func (t *tracer) pass(*link) error { return nil }
+
+func (t *tracer) activate(l *link) error {
+	if err := t.closeLayer(); err != nil {
+		return err
+	}
+	t.activation = &mlp.Spec{}
+	for activation, op := range activationOps {
+		if op == l.Op {
+			t.activation.Activation = activation
+		}
+	}
+	if l.Op == "LeakyRelu" {
+		t.activation.Alpha = float32(l.Number("alpha", 0.01))
+	}
+	return nil
+}
+
+func (t *tracer) cast(l *link) error {
+	if t.stage != labels && !castsToReal(l.Node) {
+		return errors.New("is to a type other than float32 or float64")
+	}
+	return nil
+}
+
+// reshape leaves the order of a row's values alone. If it cuts the row up, the
+// next layer's width shows that.
+func (t *tracer) reshape(l *link) error {
+	shape := t.operand(l.Node, 1)
+	switch {
+	case l.Op == "Squeeze":
+		t.rank--
+	case l.Op == "Unsqueeze":
+		t.rank++
+	case l.Op == "Flatten" || shape == nil || len(shape.Ints) == 0:
+		t.rank = 2
+	default:
+		t.rank = len(shape.Ints)
+		last := shape.Ints[t.rank-1]
+		if len(t.layers) > 0 && t.stage != labels && last > 0 && last != int64(t.width) && t.width > 1 {
+			return errors.New("cuts a layer's outputs apart")
+		}
+	}
+	return nil
+}
+
+func (t *tracer) checkAxis(l *link, otherwise float64) error {
+	if axis := l.Number("axis", otherwise); axis != -1 && axis != float64(t.rank-1) || t.width < 2 {
+		return errors.New("does not run across two or more classes")
+	}
+	return nil
+}
+
+func (t *tracer) softmax(l *link) error {
+	if t.stage = probabilities; l.Op == "LogSoftmax" {
+		t.stage = logProbabilities
+	}
+	return cmp.Or(t.checkAxis(l, -1), t.closeLayer())
+}
+
+func (t *tracer) exp(*link) error {
+	t.stage = probabilities
+	return nil
+}
+
+// bothClasses recognises Concat(1 − p, p), where p is a sigmoid.
+func (t *tracer) bothClasses(l *link) error {
+	if len(l.Inputs) != 2 || l.data != 1 || !t.isLoneSigmoid() {
+		return errMisplaced
+	}
+	rest := t.links[l.Inputs[0]]
+	if rest == nil || rest.Op != "Sub" || rest.data != 1 || rest.from != l.from {
+		return errMisplaced
+	}
+	if one := t.operand(rest.Node, 0); one == nil || !slices.Equal(one.Floats, []float32{1}) {
+		return errMisplaced
+	}
+	t.addFirstClass()
+	t.stage = probabilities
+	return t.checkAxis(l, 0)
+}
+
+func (t *tracer) argMax(l *link) error {
+	err := t.checkAxis(l, 0)
+	if err == nil && t.stage == inLayers {
+		err = t.closeLayer()
+	}
+	t.stage = labels
+	return err
+}
+
+func (t *tracer) zipMap(l *link) error {
+	t.classes = classNames(cmp.Or(l.Attributes["classlabels_strings"], l.Attributes["classlabels_int64s"]))
+	return nil
+}
+
+func (t *tracer) lookUp(l *link) error {
+	t.classes = classNames(t.operand(l.Node, 0))
+	return nil
+}
