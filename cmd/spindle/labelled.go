@@ -48,9 +48,17 @@ func (d *labelledData) loadToFit(ctx context.Context, m *model.Model, output str
 	if err != nil {
 		return nil, err
 	}
+	return set, checkNotAmong(output, d.Data, set)
+}
+
+// checkNotAmong refuses an output that is one of the paths, or a file of the set, which may be nil.
+func checkNotAmong(output string, paths []string, set *dataset.Set) error {
 	existing, err := os.Stat(output)
 	if err != nil {
-		return set, nil
+		return nil
+	}
+	if set == nil {
+		set = &dataset.Set{}
 	}
 	var inputs []string
 	for _, recording := range set.Recordings {
@@ -61,12 +69,12 @@ func (d *labelledData) loadToFit(ctx context.Context, m *model.Model, output str
 			inputs = append(inputs, part.Name)
 		}
 	}
-	for _, path := range slices.Concat(d.Data, slices.Compact(inputs)) {
+	for _, path := range slices.Concat(paths, slices.Compact(inputs)) {
 		if input, err := os.Stat(path); err == nil && os.SameFile(input, existing) {
-			return nil, fmt.Errorf("%s is among the data, so the model will not be saved over it", output)
+			return fmt.Errorf("%s is among the inputs, so it will not be written over", output)
 		}
 	}
-	return set, nil
+	return nil
 }
 
 // saveModel replaces a file with a model, unless the user has interrupted.

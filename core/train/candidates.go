@@ -18,7 +18,7 @@ var (
 	spatialGrid = []float64{0.1, 1, 10, 0.01}
 	// The more rows, the narrower the kernel that they can support.
 	rbfGrid      = []rbfPoint{{10, 0.3}, {3, 1}, {1, 0.3}, {3, 2}, {100, 0.1}, {10, 1}, {1, 1}, {30, 2}}
-	denseRBFGrid = []rbfPoint{{2.5, 3}, {3, 1}, {2, 2}, {3, 4}, {10, 0.3}, {1, 0.3}, {30, 2}, {100, 0.1}}
+	denseRBFGrid = []rbfPoint{{2.5, 2.5}, {3, 4}, {3, 1}, {10, 0.3}, {30, 2}, {1, 0.3}, {100, 0.1}}
 	mlpGrid      = []struct {
 		hidden []int
 		alpha  float64
@@ -60,7 +60,7 @@ func (j *job) candidates(given Recipe) []candidate {
 		}
 	}
 	var list []candidate
-	for rank := range len(rbfGrid) {
+	for rank := range rbfGrid {
 		for _, f := range families {
 			if rank < len(f) && (rank == 0 || len(list) < trialBudget(len(j.rows))) {
 				list = append(list, f[rank])
@@ -70,8 +70,11 @@ func (j *job) candidates(given Recipe) []candidate {
 	return list
 }
 
-// trialBudget is the number of recipes to try. Few rows cannot tell many apart.
-func trialBudget(rows int) int { return min(18+rows/500, 24) }
+// trialBudget is the number of recipes to try. Each costs more on more rows.
+func trialBudget(rows int) int { return max(20-rows/2000, 13) }
+
+// dense reports whether there are rows enough to fill a view's space.
+func (j *job) dense(v *view) bool { return len(j.rows) >= denseRows*v.width }
 
 func (j *job) family(given Recipe, kind Kind, v *view) (list []candidate) {
 	add := func(r Recipe) {
@@ -96,7 +99,7 @@ func (j *job) family(given Recipe, kind Kind, v *view) (list []candidate) {
 		}
 	case RBFSVM:
 		grid := rbfGrid
-		if len(j.rows) >= denseRows*v.width {
+		if j.dense(v) {
 			grid = denseRBFGrid
 		}
 		for _, point := range grid {

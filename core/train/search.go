@@ -54,7 +54,8 @@ func (t *trial) mean() float64 {
 	return t.loss / t.weight
 }
 
-func (t *trial) standing() float64 { return t.mean() - t.lead }
+// standing stops at 0, so that no head start outranks a smaller model without fault.
+func (t *trial) standing() float64 { return max(t.mean()-t.lead, 0) }
 
 // search picks a candidate by successive halving on folds of the given rows.
 func (j *job) search(ctx context.Context, candidates []candidate, rows []int, progress *meter) (candidate, []Trial, error) {
@@ -77,7 +78,7 @@ func (j *job) search(ctx context.Context, candidates []candidate, rows []int, pr
 		weights = balance(j.truth(rows), len(j.classes))
 	}
 	ranked := slices.Clone(trials)
-	alive, units := ranked, slices.Max(split.Units)+1
+	alive, units := ranked, evidence(j.truth(rows), split.Units)
 	for f, fold := range split.Folds {
 		if err := j.round(ctx, alive, fold, weights); err != nil {
 			return candidate{}, nil, err
@@ -89,7 +90,7 @@ func (j *job) search(ctx context.Context, candidates []candidate, rows []int, pr
 			}
 		}
 		// Those dropped stay behind, so that all end up in order.
-		slices.SortStableFunc(alive, func(a, b *trial) int { return cmp.Compare(a.standing(), b.standing()) })
+		slices.SortStableFunc(alive, func(a, b *trial) int { return cmp.Compare(a.mean()-a.lead, b.mean()-b.lead) })
 		if units*(f+1) >= decisiveUnits*len(split.Folds) {
 			alive = alive[:min(len(alive), max(len(alive)/3, 3))]
 		}
@@ -111,7 +112,28 @@ func (j *job) favourite(trials []*trial, split eval.Kind) *trial {
 	} else if trials[0].mean() > little*guessing {
 		suited = features.Covariance
 	}
-	return trials[max(0, slices.IndexFunc(trials, func(t *trial) bool { return t.Features == suited }))]
+	first := trials[max(0, slices.IndexFunc(trials, func(t *trial) bool { return t.Features == suited }))]
+	// Thousands of windows of a few channels repay a curved boundary.
+	for _, t := range trials {
+		if t.view == first.view && t.Features == features.EEG && t.Model == RBFSVM && j.dense(t.view) {
+			return t
+		}
+	}
+	return first
+}
+
+// evidence is the number of units, but at most what it would be if every class
+// were in as few as the rarest.
+func evidence(truth, units []int) int {
+	holders := make([]int, slices.Max(truth)+1)
+	seen := map[[2]int]bool{}
+	for i, class := range truth {
+		if pair := [2]int{class, units[i]}; !seen[pair] {
+			seen[pair] = true
+			holders[class]++
+		}
+	}
+	return min(slices.Max(units)+1, slices.Min(holders)*len(holders))
 }
 
 // winner is the smallest of the trials that tie with the first.
