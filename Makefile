@@ -3,9 +3,11 @@ export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 
 PREFIX ?= /usr/local
-BUILD := go build -trimpath -ldflags '-s -w'
+VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/spindle/version.go)
+BUILD := go build -trimpath -buildvcs=false -ldflags '-s -w'
+NFPM := .tools/bin/nfpm
 
-.PHONY: build demo test install clean
+.PHONY: build demo test install dist clean
 
 build:
 	$(BUILD) -o bin/spindle ./cmd/spindle
@@ -14,10 +16,31 @@ demo: build
 	bin/spindle demo
 
 test:
-	go test $(TESTFLAGS) ./...
+	go test -trimpath $(TESTFLAGS) ./...
 
 install: build
 	install -D -m 755 bin/spindle '$(DESTDIR)$(PREFIX)/bin/spindle'
 
+# Packages take their dates from the last commit, so that one commit always gives the same bytes.
+# The one 32-bit package holds the ARMv6 binary: Debian's "armhf" cannot tell a Pi Zero from a Pi 4.
+dist: export SOURCE_DATE_EPOCH ?= $(or $(shell git log -1 --format=%ct 2>/dev/null),1)
+dist: export GOOS := linux
+dist: | $(NFPM)
+	rm -rf dist
+	GOARCH=amd64 GOAMD64=v1 $(BUILD) -o dist/spindle-linux-amd64 ./cmd/spindle
+	GOARCH=arm64 GOARM64=v8.0 $(BUILD) -o dist/spindle-linux-arm64 ./cmd/spindle
+	GOARCH=arm GOARM=7 $(BUILD) -o dist/spindle-linux-armv7 ./cmd/spindle
+	GOARCH=arm GOARM=6 $(BUILD) -o dist/spindle-linux-armv6 ./cmd/spindle
+	for pair in amd64:amd64 arm64:arm64 armhf:armv6; do \
+		ARCH=$${pair%:*} BINARY=dist/spindle-linux-$${pair#*:} VERSION=$(VERSION) \
+		$(NFPM) package --config boards/packaging/nfpm.yaml --packager deb --target dist || exit; \
+	done
+	cd dist && sha256sum spindle* >SHA256SUMS
+
+$(NFPM):
+	GOOS= GOARCH= GOBIN='$(abspath $(@D))' go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+
 clean:
 	rm -rf bin dist
+
+include cmd/peerbench/bench.mk

@@ -4,6 +4,8 @@ import "github.com/alecthomas/kong"
 
 type commandLine struct {
 	JSON bool `help:"Print results as JSON."`
+
+	Complete completeCmd `cmd:"" hidden:"" passthrough:""`
 }
 
 var commands []kong.Option

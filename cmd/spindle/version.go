@@ -29,7 +29,7 @@ func (versionCmd) Run(_ context.Context, out *console.Console) error {
 		Advice string `json:"advice,omitempty"`
 	}{version, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, kernel.Name(), ""}
 	if check := doctor.ThisComputer().Kernels(); check.Fix != "" {
-		about.Advice = check.Detail + " " + check.Fix
+		about.Advice = "The kernels are " + check.Detail + ". For the fast ones, " + check.Fix + "."
 	}
 	return out.Result(about, func(w io.Writer) {
 		fmt.Fprintf(w, "spindle\t%s\nbuilt with\t%s for %s\nkernel\t%s\n", about.Version, about.Go, about.Platform, about.Kernel)

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Checks each way of getting Spindle, from outside the checkout. It installs and
+# purges the package, so it needs root and a machine that does not use Spindle.
+set -euo pipefail
+checkout=$(realpath "$(dirname "$0")/..")
+work=$(mktemp -d)
+chmod 755 "$work"
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+	echo "package check failed: $*" >&2
+	exit 1
+}
+
+# expect PATTERN COMMAND… runs a command, whose output must match.
+expect() {
+	local output
+	output=$("${@:2}" 2>&1 </dev/null) || fail "${*:2}: $output"
+	grep -qE -- "$1" <<<"$output" || fail "${*:2} did not print $1: $output"
+}
+
+demo() { expect 'state closed' "$@" demo; }
+
+echo '-- the binaries are small, static and reproducible'
+make -s -C "$checkout" dist
+dist=$checkout/dist
+(cd "$dist" && sha256sum --quiet --check SHA256SUMS)
+for binary in "$dist"/spindle-linux-*; do
+	[ "$(stat -c %s "$binary")" -le 32000000 ] || fail "$binary is over 32 MB"
+	expect 'no dynamic section' readelf --dynamic "$binary"
+done
+git clone -q "file://$checkout" clone
+make -s -C clone dist NFPM="$checkout/.tools/bin/nfpm"
+diff "$dist/SHA256SUMS" clone/dist/SHA256SUMS || fail 'a clone built other bytes'
+
+echo '-- each ARM binary runs on the oldest processor that it claims'
+expect neon qemu-aarch64 -cpu cortex-a53 "$dist/spindle-linux-arm64" version
+demo qemu-aarch64 -cpu cortex-a53 "$dist/spindle-linux-arm64"
+demo qemu-arm -cpu cortex-a8 "$dist/spindle-linux-armv7"
+dpkg-deb --extract "$dist"/spindle_*_armhf.deb armhf
+cmp armhf/usr/bin/spindle "$dist/spindle-linux-armv6"
+demo qemu-arm -cpu arm1176 armhf/usr/bin/spindle
+
+echo '-- every kernel gives the same labels'
+native=$dist/spindle-linux-amd64
+"$native" calibrate --source sim --speed 0 -o eyes.safetensors </dev/null >/dev/null 2>&1
+"$native" run --source sim --sim-seed 2 --speed 0 --duration 40s --record night </dev/null >/dev/null 2>&1
+labels() { "$@" predict eyes.safetensors night --json | grep -o '"label":"[a-z]*"'; }
+labels "$native" >native.txt
+expect closed cat native.txt
+labels qemu-aarch64 -cpu cortex-a53 "$dist/spindle-linux-arm64" | cmp - native.txt
+labels qemu-arm -cpu arm1176 "$dist/spindle-linux-armv6" | cmp - native.txt
+
+echo '-- make install, a stock go install, and the library'
+make -s -C clone install PREFIX="$work/prefix"
+demo prefix/bin/spindle
+(cd clone && GOTOOLCHAIN=local GOEXPERIMENT='' GOBIN=$work/stock go install ./cmd/spindle)
+expect 'scalar.*make build' stock/spindle version
+expect 'make build' stock/spindle doctor --source sim
+mkdir user
+sed -n '/^package main$/,/^}$/p' clone/docs/library.md >user/main.go
+(
+	cd user
+	go mod init example.org/user 2>/dev/null
+	go mod edit -replace "github.com/spindle-eeg/spindle=$work/clone"
+	go mod tidy 2>/dev/null
+	go build -ldflags '-s -w' -o classify
+)
+[ "$(stat -c %s user/classify)" -le 4000000 ] || fail 'the library example is over 4 MB'
+expect closed user/classify eyes.safetensors
+
+echo '-- the package'
+! dpkg --status spindle >/dev/null 2>&1 || fail 'spindle is installed already'
+[ ! -e /var/lib/spindle ] || fail '/var/lib/spindle exists already'
+trap 'dpkg --purge spindle >/dev/null 2>&1; rm -rf "$work" /var/lib/spindle' EXIT
+dpkg --install "$dist"/spindle_*_amd64.deb >/dev/null
+demo /usr/bin/spindle
+[ -z "$(systemd-analyze verify /lib/systemd/system/spindle.service 2>&1)" ] || fail 'systemd-analyze objects to the unit'
+[ "$(systemctl is-enabled spindle.service)" = disabled ] || fail 'installing enabled the service'
+# shellcheck disable=SC2016 # the inner shell expands it
+expect '^predict$' bash -c '. /usr/share/bash-completion/completions/spindle; COMP_WORDS=(spindle pre) COMP_CWORD=1; _spindle; echo "${COMPREPLY[@]}"'
+
+setpriv --reuid spindle --regid spindle --init-groups \
+	/usr/bin/spindle run --config /etc/spindle/spindle.toml --source sim --speed 0 --duration 5s </dev/null
+recording=$(echo /var/lib/spindle/recordings/*.bdf)
+expect 250 setpriv --reuid nobody --regid nogroup --groups spindle /usr/bin/spindle inspect "$recording"
+! setpriv --reuid nobody --regid nogroup --clear-groups cat "$recording" >/dev/null 2>&1 || fail 'anyone can read a recording'
+dpkg --purge spindle >/dev/null
+[ -s "$recording" ] || fail 'purging deleted a recording'
