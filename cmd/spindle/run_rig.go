@@ -46,8 +46,8 @@ type liveRig struct {
 	opened  []io.Closer
 	// records is set if the session records from its start, and watched if the dashboard may ask it to.
 	records, watched bool
-	// replays is set if the source is a file.
-	replays bool
+	// replays is set if the source is a file, and unhurried if it waits even for standard output.
+	replays, unhurried bool
 	// wantsLines is set if decisions are to be printed one by one.
 	wantsLines bool
 	lines      *outputs.Lines
@@ -148,10 +148,12 @@ func (r *liveRig) openSource(ctx context.Context, flags sources.Flags, rate floa
 	if r.records || r.watched && !source.File {
 		r.source = recorder.Prepare(ctx, source)
 	}
-	o.Lossless = source.File || !source.Paced
+	// A simulator in real time stands in for a sensor. At a higher speed it waits
+	// for the model and the disk, which nobody promised could keep up with that.
+	r.unhurried = source.File || !source.Paced
+	o.Lossless = r.unhurried || flags.Speed > 1
 	o.Outage = func() string { return source.Status().Outage }
 	o.Recorder.MeasuredRate = func() float64 { return source.Status().Rate }
-	o.Recorder.Wait = flags.Speed > 1 // no disk is promised to keep up with that
 	if source.Wearer != nil {
 		o.Cue = func(class string) { source.Wearer.Cue(class) }
 	}
@@ -161,7 +163,7 @@ func (r *liveRig) openSource(ctx context.Context, flags sources.Flags, rate floa
 func (r *liveRig) newSession() (err error) {
 	if r.wantsLines {
 		r.lines = outputs.NewLines(r.out.Out, outputs.LineOptions{
-			JSON: r.out.JSON, Wait: r.options.Lossless,
+			JSON: r.out.JSON, Wait: r.unhurried,
 			Spare: r.records || len(r.options.Outputs) > 1, // the first is the display
 		})
 		r.add(r.lines)

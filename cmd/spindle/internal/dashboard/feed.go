@@ -49,7 +49,7 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for n := 0; ; n++ {
 		next := update{Status: f.session.Status(), Traces: view.traces()}
 		if n%spectrumPeriod == 0 {
-			next.Spectrum = view.spectrum()
+			next.Spectrum = view.spectrum(next.Status.Electrodes)
 		}
 		// A client that stops reading loses its seat when this deadline passes.
 		if client.SetWriteDeadline(time.Now().Add(clientTimeout)) != nil {

@@ -94,8 +94,9 @@ func (v *view) traces() []trace {
 	return runs
 }
 
-// spectrum returns the mean power density of the channels, once there is enough signal.
-func (v *view) spectrum() *spectrum {
+// spectrum returns the mean power density of the channels that have no fault,
+// once there is enough signal.
+func (v *view) spectrum(electrodes []live.Electrode) *spectrum {
 	length := min(max(int(spectrumSeconds*v.rate), 16), maxSpectrumValues/v.channels)
 	if v.session.Latest(&v.latest, length); len(v.latest.Indices) < length {
 		return nil
@@ -108,7 +109,12 @@ func (v *view) spectrum() *spectrum {
 		v.estimator, v.window = dsp.NewSpectrum(v.rate, length, edges), make([]float32, length)
 	}
 	var power, sum [spectrumBands]float32
-	for c := range v.channels {
+	used := 0
+	for c, electrode := range electrodes {
+		if electrode.Fault() != "" {
+			continue
+		}
+		used++
 		v.latest.Channel(v.window, c)
 		v.estimator.Power(power[:], v.window)
 		for i := range sum {
@@ -116,7 +122,7 @@ func (v *view) spectrum() *spectrum {
 		}
 	}
 	for i, total := range sum {
-		decibels := 10 * math.Log10(float64(total)/v.bandwidth()/float64(v.channels))
+		decibels := 10 * math.Log10(float64(total)/v.bandwidth()/float64(used))
 		sum[i] = silentDecibels
 		if decibels > silentDecibels && !math.IsInf(decibels, 0) {
 			sum[i] = float32(math.Round(10*decibels) / 10)

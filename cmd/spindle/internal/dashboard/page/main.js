@@ -34,7 +34,7 @@ function showHealth(health, cause = "", tone = health) {
   document.title = `Spindle: ${health}`;
 }
 
-function showHeader({ source, rate, electrodes, seconds, lost, recording, health, cause }) {
+function showHeader({ source, rate, electrodes, seconds, lost, recording, health, cause, model }) {
   const missing = lost + recording.lost, free = recording.free_bytes;
   show($("source"), `${source} · ${electrodes.length} ch · ${+rate.toFixed(2)} Hz`);
   show($("elapsed"), clock(seconds));
@@ -42,6 +42,7 @@ function showHeader({ source, rate, electrodes, seconds, lost, recording, health
   show($("disk"), free < 0 ? "–" : free < 1e9 ? `${Math.round(free / 1e6)} MB` : `${(free / 1e9).toFixed(1)} GB`,
     free >= 0 && free < 5e8 ? "drift" : "");
   showHealth(health, cause);
+  $("classes").classList.toggle("doubtful", health === "fault" && model?.state === "unknown");
 }
 
 function showModel(model) {
@@ -81,7 +82,7 @@ function showRecording({ on, seconds, problem }) {
 function showCalibration({ stage, cue = "", beeps, trial, trials, progress, outcome = "" }) {
   const active = stage === "cueing" || stage === "training";
   if (active !== $("cue-box").open) $("cue-box")[active ? "showModal" : "close"]();
-  show($("outcome"), outcome);
+  show($("outcome"), outcome || "Calibration cues each class by sight and sound.");
   show($("trial"), stage === "training" ? "You can relax" : trial ? `Trial ${trial} of ${trials}` : "Calibration");
   show($("cue"), stage === "training" ? "Training…" : cue || "Get ready");
   $("progress").value = progress;
@@ -93,6 +94,7 @@ function showCalibration({ stage, cue = "", beeps, trial, trials, progress, outc
 function draw() {
   if (!status) return;
   traces.draw(status.electrodes, contactTones, Number($("range").value));
+  show($("range").options[0], `auto, ${traces.range} µV`);
   spectrum.draw();
   entropy.draw();
 }

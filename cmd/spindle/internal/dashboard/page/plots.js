@@ -96,13 +96,13 @@ export class Traces {
     const left = 44, bottom = height - 42, row = bottom / this.rows.length;
     const span = width < 500 ? Traces.seconds / 2 : Traces.seconds, now = this.end / this.rate;
     const x = seconds => Math.max(left, width - (now - seconds) / span * (width - left));
-    const range = chosenRange || this.autoRange();
+    const automatic = this.autoRange(), range = chosenRange || automatic;
 
     for (let ago = 1; ago <= span; ago++) {
       box(pen, Math.round(x(now - ago)), 0, 1, bottom, "line");
       label(pen, `−${ago} s`, x(now - ago), height - 6, "center");
     }
-    label(pen, `${range} µV a row`, width, height - 6, "right");
+    label(pen, "now", width, height - 6, "right");
     this.rows.forEach((all, c) => {
       const values = all.subarray(-Math.floor(span * this.rate)), middle = (c + 0.5) * row;
       const tone = tones[electrodes[c].contact], trouble = tone !== "ok" && tone;
