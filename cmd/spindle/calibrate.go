@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
@@ -103,6 +104,7 @@ func fitAndSave(ctx context.Context, trials *dataset.Set, opts train.Options, pa
 
 // trainFromDashboard keeps to one core, which leaves the others to the sensor.
 func trainFromDashboard(ctx context.Context, trials *dataset.Set, path string) (*model.Model, string, error) {
+	defer debug.FreeOSMemory()
 	m, report, err := fitAndSave(ctx, trials, train.Options{Threads: 1}, path)
 	if err != nil {
 		return nil, "", err

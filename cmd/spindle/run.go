@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -75,6 +76,8 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := c.check(); err != nil {
 		return usageError{err}
 	}
+	// The heap is a few fixed buffers, so collecting early is cheap and keeps memory flat.
+	debug.SetGCPercent(25)
 	ctx, interrupt := liveContext(ctx)
 	defer interrupt()
 	rig := &liveRig{out: out, records: c.Record != "", options: live.Options{
