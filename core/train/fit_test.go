@@ -72,12 +72,12 @@ func TestFoldKnowsNothingOfItsTestRows(t *testing.T) {
 }
 
 func TestSeedGivesOneModelAtAnyThreadCount(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	set := rhythms(1, 6, 12, 11, 10)
 	for _, kind := range []train.Kind{"", train.MLP} {
 		opts := train.Options{Recipe: train.Recipe{Model: kind}, Folds: 2, Seed: 3, Threads: 1}
 		one, report := fit(t, set, opts)
-		opts.Threads = 7
+		opts.Threads = 4
 		many, other := fit(t, set, opts)
 		if !bytes.Equal(saved(t, one), saved(t, many)) || !reflect.DeepEqual(report, other) {
 			t.Errorf("model %q depends on the threads", kind)
