@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -21,6 +22,9 @@ type labelledData struct {
 	Labels  data.LabelFlags `embed:"" group:"Data"`
 }
 
+// Validate is called by the parser, which does not look so deep by itself.
+func (d *labelledData) Validate() error { return cmp.Or(d.Reading.Validate(), d.Labels.Validate()) }
+
 // load reads the data for a model, which is nil in training.
 func (d *labelledData) load(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
 	return loadData(ctx, m, d.Data, data.Options{Flags: d.Reading, Labels: &d.Labels}, out)
@@ -30,7 +34,7 @@ func (d *labelledData) load(ctx context.Context, m *model.Model, out *console.Co
 func loadData(ctx context.Context, m *model.Model, args []string, opts data.Options, out *console.Console) (*dataset.Set, error) {
 	opts.Warn = func(warning string) { warnAll(out, []string{warning}) }
 	if m != nil {
-		opts.Model = &data.Model{Classes: m.Classes, Width: m.Width()}
+		opts.Model = &data.Model{Classes: m.Classes, Width: m.Width(), Columns: m.Columns}
 		if m.Pipeline != nil {
 			opts.Model = &data.Model{Classes: m.Classes, Rate: m.Pipeline.Rate, Names: m.Pipeline.Names}
 		}

@@ -24,6 +24,8 @@ type Set struct {
 type Table struct {
 	// Width is the number of features in a row.
 	Width int
+	// Columns names the features, or is nil if they are not stated.
+	Columns []string
 	// X holds the rows.
 	X []float32
 	// Y holds each row's class.

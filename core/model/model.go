@@ -16,6 +16,8 @@ import (
 type Model struct {
 	// Pipeline is nil if the model takes rows of a feature table.
 	Pipeline *pipeline.Spec `json:"pipeline,omitempty"`
+	// Columns names the features of such a row. It is nil if they had no names.
+	Columns []string `json:"columns,omitempty"`
 	// Transform takes features to the classifier's inputs.
 	Transform  *features.Transform `json:"-"`
 	Classifier Classifier          `json:"-"`
@@ -73,6 +75,9 @@ func (m *Model) Validate() error {
 	}
 	if m.Transform.Width() != m.Width() {
 		return fmt.Errorf("the scaler gives %d features and the classifier takes %d", m.Transform.Width(), m.Width())
+	}
+	if m.Columns != nil && len(m.Columns) != m.Width() {
+		return fmt.Errorf("the model names %d columns and its classifier takes %d", len(m.Columns), m.Width())
 	}
 	if m.Pipeline != nil {
 		if err := m.Pipeline.Validate(); err != nil {

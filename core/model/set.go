@@ -63,9 +63,23 @@ func sameLayout(a, b dataset.Layout) bool {
 	return a.Rate == b.Rate && a.Channels == b.Channels && slices.Equal(a.Names, b.Names) && slices.Equal(a.Rails, b.Rails)
 }
 
-func (m *Model) walkTable(ctx context.Context, table *dataset.Table, smoothing Smoothing, visit func(*Visit) error) error {
+// Align returns a table with the columns that the model takes, in its order, or
+// an error that names the difference.
+func (m *Model) Align(table *dataset.Table) (*dataset.Table, error) {
+	table, err := table.Select(m.Columns)
+	if err != nil {
+		return nil, fmt.Errorf("the table has other columns than the model: %w", err)
+	}
 	if table.Width != m.Width() {
-		return fmt.Errorf("the table has %d features in a row, and the model takes %d", table.Width, m.Width())
+		return nil, fmt.Errorf("the table has %d features in a row, and the model takes %d", table.Width, m.Width())
+	}
+	return table, nil
+}
+
+func (m *Model) walkTable(ctx context.Context, table *dataset.Table, smoothing Smoothing, visit func(*Visit) error) error {
+	table, err := m.Align(table)
+	if err != nil {
+		return err
 	}
 	parts := table.Parts
 	if parts == nil {

@@ -55,6 +55,9 @@ func Adapt(ctx context.Context, old *model.Model, set *dataset.Set, head Kind, o
 		return nil, Adaptation{}, err
 	}
 	result := a.conclude(c, split)
+	if old.Columns != nil {
+		result.Model.Columns = old.Columns
+	}
 	result.Model.TrainedOn = remember(old.TrainedOn, result.Model.TrainedOn)
 	report := Adaptation{Report: result.Report, Adapted: true}
 	if split != nil {
@@ -92,9 +95,12 @@ func newJobFor(ctx context.Context, old *model.Model, set *dataset.Set, opts Opt
 		return nil, errors.New("the model was trained on rows of a feature table, and these data are signals")
 	case old.Pipeline != nil && set.Table != nil:
 		return nil, errors.New("the model was trained on signals, and these data are rows of a feature table")
-	case old.Pipeline == nil && set.Table.Width != old.Width():
-		return nil, fmt.Errorf("the table has %d features in a row, and the model takes %d", set.Table.Width, old.Width())
 	case old.Pipeline == nil:
+		table, err := old.Align(set.Table)
+		if err != nil {
+			return nil, err
+		}
+		set = &dataset.Set{Classes: set.Classes, Table: table}
 		opts.Recipe.Features = features.Raw
 	default:
 		opts.Pipeline, opts.Recipe.Features = *old.Pipeline, old.Pipeline.Features

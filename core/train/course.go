@@ -82,7 +82,11 @@ func (j *job) result(l *lesson, f *fitted, v *view) Result {
 	if j.KeepInputs {
 		report.Inputs = &l.Table
 	}
-	return Result{&model.Model{Pipeline: v.spec, Transform: l.transform, Classifier: f.classifier, Classes: j.classes}, report}
+	m := &model.Model{Pipeline: v.spec, Transform: l.transform, Classifier: f.classifier, Classes: j.classes}
+	if j.set.Table != nil {
+		m.Columns = j.set.Table.Columns
+	}
+	return Result{m, report}
 }
 
 func (j *job) conclude(c *course, split *eval.Split) Result {

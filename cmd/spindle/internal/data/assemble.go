@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
-	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -142,11 +141,15 @@ func (l *loader) windows(it *item) ([]dataset.Recording, error) {
 
 // table puts the items' rows end to end.
 func (l *loader) table(items []*item) (*dataset.Table, error) {
+	columns, err := l.alignColumns(items)
+	if err != nil {
+		return nil, err
+	}
 	width, err := l.tableWidth(items)
 	if err != nil {
 		return nil, err
 	}
-	t := &dataset.Table{Width: width}
+	t := &dataset.Table{Width: width, Columns: columns}
 	grouped := l.groupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.file.Matrix.Groups != nil || it.copyOf != nil })
 	numbers := map[string]int{}
 	for _, it := range items {
@@ -154,9 +157,6 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 		groups, err := l.rowGroups(it)
 		if err != nil {
 			return nil, err
-		}
-		if err := alignColumns(m, items[0].file.Matrix); err != nil {
-			return nil, fmt.Errorf("%s has other columns than %s: %w", it.paths[0], items[0].paths[0], err)
 		}
 		if t.X == nil && m.Width == width {
 			t.X = m.X[:0] // rows only move up, so the first file's need no second copy
@@ -204,21 +204,28 @@ func (l *loader) tableWidth(items []*item) (int, error) {
 	return width, nil
 }
 
-// alignColumns puts m's columns in the order that they have in first.
-func alignColumns(m, first *table.Matrix) error {
-	if m.Names == nil || first.Names == nil || slices.Equal(m.Names, first.Names) {
-		return nil
+// alignColumns gives every table that names its columns those of the model, or
+// else of the first such table, and returns their names.
+func (l *loader) alignColumns(items []*item) (columns []string, err error) {
+	var owner string
+	ofModel := l.Model != nil && l.Model.Columns != nil
+	if ofModel {
+		columns, owner = l.Model.Columns, "the model"
 	}
-	order, err := pipeline.MatchChannels(first.Names, m.Names)
-	if err != nil {
-		return err
-	}
-	old := make([]float32, m.Width)
-	for row := range slices.Chunk(m.X, m.Width) {
-		copy(old, row)
-		for c, from := range order {
-			row[c] = old[from]
+	for _, it := range items {
+		m := it.file.Matrix
+		if columns == nil {
+			columns, owner = m.Names, it.paths[0]
 		}
+		// In training, no file's columns may be dropped unseen: tableWidth refuses it.
+		if !ofModel && m.Width > len(columns) {
+			continue
+		}
+		aligned, err := (&dataset.Table{Width: m.Width, Columns: m.Names, X: m.X}).Select(columns)
+		if err != nil {
+			return nil, fmt.Errorf("%s has other columns than %s: %w", it.paths[0], owner, err)
+		}
+		m.Width, m.Names, m.X = aligned.Width, aligned.Columns, aligned.X
 	}
-	return nil
+	return columns, nil
 }

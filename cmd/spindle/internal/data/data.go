@@ -45,7 +45,9 @@ type Model struct {
 	Rate  float64
 	Names []string
 	// Width is the number of inputs of a model fitted to a table, and otherwise 0.
-	Width   int
+	Width int
+	// Columns names those inputs, or is nil.
+	Columns []string
 	Classes []string
 }
 
