@@ -18,6 +18,7 @@ type quantizeCmd struct {
 	Output     string   `short:"o" required:"" placeholder:"MODEL" help:"Where to save the new model."`
 	MaxLoss    float64  `placeholder:"POINTS" default:"1" help:"Points of accuracy that may be lost (default 1)."`
 	MaxVectors quantity `placeholder:"N" help:"Most vectors that an RBF SVM keeps. By default, as few as its accuracy allows."`
+	Float      bool     `help:"Leave those vectors in float32, so that the model can be exported."`
 	Seed       uint64   `placeholder:"N" help:"Seed for the split and the first vectors."`
 }
 
@@ -52,11 +53,15 @@ func (c *quantizeCmd) Run(ctx context.Context, out *console.Console) error {
 	if !(c.MaxLoss >= 0 && c.MaxLoss <= 100) {
 		return usagef("--max-loss is in points of accuracy, from 0 to 100")
 	}
+	// Rounding cannot be undone, and adapt and export need the original.
+	if err := checkNotAmong(c.Output, []string{c.Model}, nil); err != nil {
+		return err
+	}
 	old, err := model.Load(c.Model)
 	if err != nil {
 		return err
 	}
-	opts := train.QuantizeOptions{MaxLoss: c.MaxLoss / 100, MaxVectors: int(c.MaxVectors), Seed: c.Seed}
+	opts := train.QuantizeOptions{MaxLoss: c.MaxLoss / 100, MaxVectors: int(c.MaxVectors), Float: c.Float, Seed: c.Seed}
 	if err := opts.Check(old); err != nil {
 		return err
 	}
@@ -90,7 +95,7 @@ func (c *quantizeCmd) Run(ctx context.Context, out *console.Console) error {
 }
 
 func (c *quantizeCmd) refusal(r quantizeResult) error {
-	remedy := "give more data, or raise --max-loss"
+	remedy := "give more data, or data that it was not trained on, or raise --max-loss"
 	if c.MaxVectors > 0 {
 		remedy = "raise --max-vectors or --max-loss"
 	}
@@ -98,7 +103,7 @@ func (c *quantizeCmd) refusal(r quantizeResult) error {
 }
 
 func (r quantizeResult) warnings() (warnings []string) {
-	if r.After.Single > r.Before.Single {
+	if r.After.Single > same*r.Before.Single {
 		warnings = append(warnings, fmt.Sprintf("the quantized model is slower on this machine: %s a window, against %s",
 			timing.Format(r.After.Single), timing.Format(r.Before.Single)))
 	}
@@ -139,10 +144,16 @@ func (r quantizeResult) print(w io.Writer, path string) {
 	}
 }
 
+// same is the ratio up to which two costs count as equal.
+const same = 1.05
+
 // timesBetter compares two costs.
 func timesBetter(before, after float64, better, worse string) string {
-	if after > before {
+	switch {
+	case after > same*before:
 		return fmt.Sprintf("%.1f× %s", after/before, worse)
+	case before <= same*after:
+		return "the same"
 	}
 	return fmt.Sprintf("%.1f× %s", before/after, better)
 }

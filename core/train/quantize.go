@@ -31,7 +31,9 @@ type QuantizeOptions struct {
 	// MaxVectors is how many vectors an RBF SVM may keep. By default it keeps as
 	// few as MaxLoss safely allows.
 	MaxVectors int
-	Seed       uint64
+	// Float gives an RBF SVM fewer vectors, and leaves them in float32.
+	Float bool
+	Seed  uint64
 	// Progress, if set, is called from one goroutine at a time.
 	Progress func(stage string, done, total int)
 }
@@ -96,8 +98,8 @@ func (o QuantizeOptions) Check(m *model.Model) error {
 	switch m.Classifier.(type) {
 	case *svm.RBF:
 	case *mlp.Network, *svm.Linear:
-		if o.MaxVectors != 0 {
-			return fmt.Errorf("--max-vectors is for an svm-rbf model, and this is an %s", m.Kind())
+		if o.MaxVectors != 0 || o.Float {
+			return fmt.Errorf("--max-vectors and --float are for an svm-rbf model, and this is an %s", m.Kind())
 		}
 	default:
 		return errors.New("the model is quantized already; start from its original")
@@ -213,26 +215,50 @@ func (q *quantizer) shrink(ctx context.Context) error {
 }
 
 // reduce lets svm.Reduce choose a size from the calibration rows. Should the gate
-// refuse that, the size doubles, until in the end every vector is kept.
+// refuse that, larger ones are tried.
 func (q *quantizer) reduce(ctx context.Context, machine *svm.RBF) error {
 	all := machine.SupportVectors()
-	opts := svm.ReduceOptions{Vectors: q.opts.MaxVectors, MaxLoss: aimShare * q.opts.MaxLoss, Seed: q.Seed}
+	opts := svm.ReduceOptions{MaxLoss: aimShare * q.opts.MaxLoss, Seed: q.Seed}
 	if q.Progress != nil {
 		opts.Progress = func(vectors int) { q.Progress("Fitting fewer vectors", vectors, all) }
 	}
-	for {
+	for sizes := []int{q.opts.MaxVectors}; len(sizes) > 0 && !q.report.Passed; {
+		opts.Vectors, sizes = sizes[0], sizes[1:]
 		small, err := svm.Reduce(ctx, machine, q.calibration, opts)
+		if err == nil {
+			err = q.judgeVectors(small, small != machine)
+		}
 		if err != nil {
 			return err
 		}
-		err = q.judge(small.Quantize())
-		if err != nil || q.report.Passed || q.opts.MaxVectors > 0 || small == machine {
-			return err
-		}
-		if opts.Vectors = 2 * small.SupportVectors(); 2*opts.Vectors > all {
-			opts.Vectors = all
+		if opts.Vectors == 0 {
+			sizes = otherSizes(small.SupportVectors(), all, machine.Outputs())
 		}
 	}
+	return nil
+}
+
+// otherSizes lists what to try after a first size. If all the vectors were too
+// coarse in int8, that leaves half of them, which may stay in float32.
+func otherSizes(first, all, classes int) (sizes []int) {
+	if first == all {
+		return []int{max(all/2, classes)}
+	}
+	for size := 2 * first; 2*size <= all; size *= 2 {
+		sizes = append(sizes, size)
+	}
+	return append(sizes, all)
+}
+
+// judgeVectors tries int8 first. If rounding costs too much, as it can with a narrow
+// kernel, a reduced set is worth having without it.
+func (q *quantizer) judgeVectors(small *svm.RBF, reduced bool) error {
+	if !q.opts.Float {
+		if err := q.judge(small.Quantize()); err != nil || q.report.Passed || !reduced {
+			return err
+		}
+	}
+	return q.judge(small, nil)
 }
 
 // finish gives the model its baseline, and completes the report.
@@ -246,6 +272,9 @@ func (q *quantizer) finish(ctx context.Context) error {
 	}
 	if lost := r.Before.BalancedAccuracy - r.After.BalancedAccuracy; r.Passed && lost > max(q.opts.MaxLoss, 2*r.Loss(), 0.01) {
 		q.warnf("balanced accuracy fell by %.1f points, so a rare class bears the loss", 100*lost)
+	}
+	if _, float := m.Classifier.(*svm.RBF); float && r.Passed && !q.opts.Float {
+		q.warnf("the vectors stay in float32, since int8 lost too much accuracy")
 	}
 	r.Warnings = q.warnings
 	var before, after bytes.Buffer

@@ -55,12 +55,15 @@ func TestTheGateRefusesTooFewVectorsAndTheDefaultFindsEnough(t *testing.T) {
 	set := rows(400, 2, func(_ int, row []float32) int {
 		return int(math.Floor(float64(row[0]))+math.Floor(float64(row[1]))) & 1
 	})
-	old, _ := fit(t, set, train.Options{Recipe: train.Recipe{Model: train.RBFSVM, C: 30, Gamma: 4}, Folds: train.NoValidation})
+	old, _ := fit(t, set, train.Options{Recipe: train.Recipe{Model: train.RBFSVM, C: 3, Gamma: 3}, Folds: train.NoValidation})
 	if q := quantize(t, old, set, train.QuantizeOptions{MaxLoss: 0.01, MaxVectors: 2}); q.Passed || q.After.Vectors != 2 || q.Loss() < 0.1 {
 		t.Errorf("two vectors for a chequerboard: %+v", q.After)
 	}
 	if q := quantize(t, old, set, train.QuantizeOptions{MaxLoss: 0.01}); !q.Passed || q.Loss() > 0.01 {
 		t.Errorf("by default %+v became %+v", q.Before, q.After)
+	}
+	if q := quantize(t, old, set, train.QuantizeOptions{MaxVectors: 40, Float: true}); q.After.Kind != "svm-rbf" || q.After.Vectors != 40 {
+		t.Errorf("asked for 40 float vectors, and got %+v", q.After)
 	}
 }
 
