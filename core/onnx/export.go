@@ -23,6 +23,7 @@ const (
 type metadata struct {
 	Classes  []string       `json:"classes"`
 	Pipeline *pipeline.Spec `json:"pipeline,omitempty"`
+	Columns  []string       `json:"columns,omitempty"`
 	Whitener []float32      `json:"whitener,omitempty"`
 	Kind     string         `json:"kind"`
 	Network  mlp.Spec       `json:"network,omitzero"`
@@ -50,7 +51,7 @@ func build(m *model.Model) (*graph.Model, error) {
 				{Name: "label", Type: graph.Int64, Dims: []int64{0}},
 			},
 		},
-		about: metadata{Classes: m.Classes, Pipeline: m.Pipeline, Whitener: m.Transform.Whitener, Kind: m.Kind()},
+		about: metadata{Classes: m.Classes, Pipeline: m.Pipeline, Columns: m.Columns, Whitener: m.Transform.Whitener, Kind: m.Kind()},
 	}
 	x := b.op("Sub", "features", b.floats("scaler.mean", m.Transform.Mean, m.Width()))
 	x = b.op("Mul", x, b.floats("scaler.scale", m.Transform.Scale, m.Width()))

@@ -48,7 +48,7 @@ func Import(file []byte, beside fs.FS) (Imported, error) {
 			return Imported{}, fmt.Errorf("it was changed after Spindle exported it, and %w", err)
 		}
 		result.Classes, result.Named = about.Classes, true
-		result.Pipeline, result.Transform.Whitener = about.Pipeline, about.Whitener
+		result.Pipeline, result.Columns, result.Transform.Whitener = about.Pipeline, about.Columns, about.Whitener
 	}
 	if err == nil {
 		err = result.Validate()

@@ -19,7 +19,7 @@ func restore(g *graph.Model, about metadata) *model.Model {
 		t[constant.Name] = constant.Floats
 	}
 	transform := &features.Transform{Whitener: about.Whitener, Mean: t["scaler.mean"], Scale: t["scaler.scale"], Limit: t.scalar("scaler.limit")}
-	m := &model.Model{Pipeline: about.Pipeline, Classes: about.Classes, Transform: transform}
+	m := &model.Model{Pipeline: about.Pipeline, Columns: about.Columns, Classes: about.Classes, Transform: transform}
 	var err error
 	switch about.Kind {
 	case "mlp":

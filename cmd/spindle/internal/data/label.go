@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -14,6 +15,9 @@ import (
 
 // maxClasses is far above any real task. More distinct labels are a measurement.
 const maxClasses = 1000
+
+// ErrNoLabels is wrapped in the error for data that need labels and have none.
+var ErrNoLabels = errors.New("no labels")
 
 // ownLabels returns the labels that an item's file holds.
 func (it *item) ownLabels() map[string]bool {
@@ -56,7 +60,7 @@ func (l *loader) label(items []*item) error {
 	}
 	switch {
 	case len(l.classes) == 0:
-		return fmt.Errorf("%s has no labels: give label=PATH, or --label-column, or --labels FILE", items[0].paths[0])
+		return fmt.Errorf("%s has %w: give label=PATH, or --label-column, or --labels FILE", items[0].paths[0], ErrNoLabels)
 	case len(l.classes) > maxClasses:
 		return fmt.Errorf("%d different labels, and the limit is %d; choose the column with --label-column, or the labels with --class", len(l.classes), maxClasses)
 	}

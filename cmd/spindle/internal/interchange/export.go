@@ -1,0 +1,85 @@
+package interchange
+
+import (
+	"encoding/json"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
+	"github.com/spindle-eeg/spindle/core/libsvm"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/onnx"
+	"github.com/spindle-eeg/spindle/core/pipeline"
+)
+
+// An Exported describes what Export wrote.
+type Exported struct {
+	Format Format `json:"format"`
+	File   string `json:"file"`
+	// Range is the file for svm-scale, if that can express the scaler.
+	Range string `json:"range,omitempty"`
+	// Companion is the file that holds what a LIBSVM model cannot.
+	Companion string   `json:"companion,omitempty"`
+	Features  int      `json:"features"`
+	Classes   []string `json:"classes"`
+	// Labels is LIBSVM's label for each class.
+	Labels []string `json:"labels,omitempty"`
+}
+
+// A companion is the rest of a model whose classifier is in a LIBSVM file.
+type companion struct {
+	// Checksum is that file's CRC-32, which shows whether the two still belong together.
+	Checksum uint32         `json:"model_crc32"`
+	Classes  []string       `json:"classes"`
+	Pipeline *pipeline.Spec `json:"pipeline,omitempty"`
+	Columns  []string       `json:"columns,omitempty"`
+	Whitener []float32      `json:"whitener,omitempty"`
+	Mean     []float32      `json:"mean"`
+	Scale    []float32      `json:"scale"`
+	Limit    float32        `json:"limit,omitempty"`
+}
+
+func companionPath(path string) string { return path + ".json" }
+func rangePath(path string) string     { return path + ".range" }
+
+// Export writes a model in a format. It writes nothing if that cannot express it.
+func Export(m *model.Model, format Format, path string) (Exported, error) {
+	result := Exported{Format: format, File: path, Features: m.Width(), Classes: m.Classes}
+	if format == ONNX {
+		file, err := onnx.Export(m)
+		if err == nil {
+			err = write(path, file)
+		}
+		return result, err
+	}
+	file, err := libsvm.Export(m)
+	if err != nil {
+		return result, err
+	}
+	t := m.Transform
+	rest, err := json.Marshal(companion{crc32.ChecksumIEEE(file), m.Classes, m.Pipeline, m.Columns, t.Whitener, t.Mean, t.Scale, t.Limit})
+	if err == nil {
+		err = write(path, file)
+	}
+	if err != nil {
+		return result, err
+	}
+	result.Labels, result.Companion = libsvm.Labels(m.Classes), companionPath(path)
+	if scaling := libsvm.ExportRange(t); scaling != nil {
+		result.Range = rangePath(path)
+		err = write(result.Range, scaling)
+	} else if err = os.Remove(rangePath(path)); errors.Is(err, fs.ErrNotExist) { // One left there is another model's.
+		err = nil
+	}
+	return result, errors.Join(err, write(result.Companion, append(rest, '\n')))
+}
+
+func write(path string, content []byte) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}

@@ -1,0 +1,111 @@
+package interchange
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/libsvm"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/device/table"
+)
+
+// IsLIBSVMData goes by the extension of a file of features.
+func IsLIBSVMData(path string) (bool, error) {
+	switch extension(path) {
+	case ".csv", ".npy":
+		return false, nil
+	case ".libsvm", ".svm":
+		return true, nil
+	}
+	return false, fmt.Errorf("%s must end in .csv, .npy or .libsvm", path)
+}
+
+// Features returns a row for each window or row of a set, in the order that a
+// model decides on them. Covariances are in the tangent space even if not scaled,
+// since no exported file can take them there.
+func Features(ctx context.Context, m *model.Model, set *dataset.Set, scaled bool) (*table.Matrix, error) {
+	matrix := &table.Matrix{Width: m.Width(), Names: m.Columns}
+	if err := gather(ctx, matrix, m, set); err != nil {
+		return nil, err
+	}
+	if len(matrix.X) == 0 {
+		return nil, errors.New("the data hold no whole window")
+	}
+	transform := m.Transform
+	if !scaled {
+		transform = unscaled(m.Width())
+		transform.Whitener = m.Transform.Whitener
+	}
+	transform.NewMapper().Map(matrix.X, matrix.X)
+	if m.Pipeline == nil {
+		return matrix, nil
+	}
+	extractor, err := m.Pipeline.NewExtractor()
+	if err != nil {
+		return nil, err
+	}
+	matrix.Names = extractor.Names(m.Channels())
+	return matrix, nil
+}
+
+// unscaled returns a scaler that does nothing.
+func unscaled(width int) *features.Transform {
+	return &features.Transform{Mean: make([]float32, width), Scale: slices.Repeat([]float32{1}, width)}
+}
+
+func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *dataset.Set) error {
+	label := func(class int) {
+		if len(set.Classes) == 0 {
+			return
+		}
+		name := ""
+		if class != dataset.Unlabelled {
+			name = set.Classes[class]
+		}
+		matrix.Labels = append(matrix.Labels, name)
+	}
+	if set.Table != nil && m.Pipeline == nil {
+		t, err := m.Align(set.Table)
+		if err != nil {
+			return err
+		}
+		matrix.X = slices.Clone(t.X)
+		for _, class := range t.Y {
+			label(class)
+		}
+		return nil
+	}
+	return m.Walk(ctx, set, model.Smoothing{}, func(v *model.Visit) error {
+		if len(matrix.X) > table.MaxValues-len(v.Features) {
+			return fmt.Errorf("the features are over the limit of %d values; give fewer files at a time", table.MaxValues)
+		}
+		matrix.X = append(matrix.X, v.Features...)
+		label(v.Truth)
+		return nil
+	})
+}
+
+// NumberLabels gives a matrix the labels that the model's LIBSVM export has. Any
+// classes that the model lacks are numbered after its own. It returns each class's label.
+func NumberLabels(matrix *table.Matrix, m *model.Model, set *dataset.Set) map[string]string {
+	labels, numbers := libsvm.Labels(m.Classes), map[string]string{}
+	for i, class := range m.Classes {
+		numbers[class] = labels[i]
+	}
+	next, _ := strconv.Atoi(slices.MaxFunc(labels, byNumber)) // a label is an integer
+	for _, class := range set.Classes {
+		if numbers[class] == "" {
+			next++
+			numbers[class] = strconv.Itoa(next)
+		}
+	}
+	for row, class := range matrix.Labels {
+		matrix.Labels[row] = numbers[class]
+	}
+	return numbers
+}

@@ -1,0 +1,239 @@
+package interchange
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/libsvm"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/onnx"
+)
+
+// Options supply what a file does not say.
+type Options struct {
+	// Like, if set, is the model whose features the imported one was trained on.
+	// It gives the pipeline and the class names.
+	Like *model.Model
+	// Scaled says whether those features were scaled. By default they were for
+	// LIBSVM without a Range, and otherwise not.
+	Scaled *bool
+	// Range is the path of svm-scale's file, for a LIBSVM model.
+	Range string
+	// Inputs is the number of features of a LIBSVM model, if more than it mentions.
+	Inputs int
+	// Classes names ONNX's outputs in order, or LIBSVM's labels from the lowest.
+	Classes []string
+	// Note is told of what was assumed.
+	Note func(format string, args ...any)
+}
+
+// An arrival is a model as its file gives it.
+type arrival struct {
+	*model.Model
+	// named is set if its classes are more than the numbers of its outputs.
+	named bool
+}
+
+// Import reads a model, which has no baseline.
+func Import(format Format, path string, opts Options) (*model.Model, error) {
+	read := readONNX
+	if format == LIBSVM {
+		read = readLIBSVM
+	}
+	a, err := read(path, opts)
+	if err == nil {
+		err = a.complete(format, opts)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot import %s: %w", path, err)
+	}
+	return a.Model, nil
+}
+
+// open refuses at once what is no file, or is larger than any model.
+func open(path string, limit int64) (*os.File, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("%s is over the limit of %d MB", path, limit>>20)
+	}
+	return os.Open(path)
+}
+
+func readAll(path string) ([]byte, error) {
+	file, err := open(path, onnx.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+func readONNX(path string, opts Options) (arrival, error) {
+	file, err := readAll(path)
+	if err != nil {
+		return arrival{}, err
+	}
+	// A root keeps the file from naming weights outside its own folder.
+	var beside fs.FS
+	if folder, err := os.OpenRoot(filepath.Dir(path)); err == nil {
+		defer folder.Close()
+		beside = folder.FS()
+	}
+	imported, err := onnx.Import(file, beside)
+	if err == nil && imported.Logits {
+		opts.Note("the network ends in plain scores, which are taken for logits")
+	}
+	return arrival{imported.Model, imported.Named}, err
+}
+
+// maxText allows a LIBSVM file four bytes for each that its weights may take.
+const maxText int64 = 4 * onnx.MaxBytes
+
+func readLIBSVM(path string, opts Options) (arrival, error) {
+	text, err := open(path, maxText)
+	if err != nil {
+		return arrival{}, err
+	}
+	defer text.Close()
+	sum := crc32.NewIEEE()
+	file, err := libsvm.Read(io.TeeReader(text, sum))
+	if err != nil {
+		return arrival{}, err
+	}
+	if !file.Calibrated {
+		opts.Note("the model was trained without -b 1, so its labels are exact and its probabilities only a guide")
+	}
+	a := arrival{Model: &model.Model{Classes: file.Labels}}
+	if opts.Like == nil && opts.Range == "" {
+		if err := a.readCompanion(path, sum.Sum32(), opts); err != nil {
+			return arrival{}, err
+		}
+	}
+	if a.Transform == nil {
+		if a.Transform, err = readScaler(path, file.Inputs, opts); err != nil {
+			return arrival{}, err
+		}
+	}
+	a.Classifier, err = file.Classifier(a.Transform.Width())
+	return a, err
+}
+
+func (a *arrival) readCompanion(path string, checksum uint32, opts Options) error {
+	path = companionPath(path)
+	text, err := readAll(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var c companion
+	if json.Unmarshal(text, &c) != nil || c.Checksum != checksum {
+		return fmt.Errorf("%s was not exported with this model; remove it, or give --like or --range", path)
+	}
+	opts.Note("the scaler, the class names and any pipeline come from %s", path)
+	a.Classes, a.Pipeline, a.Columns, a.named = c.Classes, c.Pipeline, c.Columns, true
+	a.Transform = &features.Transform{Whitener: c.Whitener, Mean: c.Mean, Scale: c.Scale, Limit: c.Limit}
+	return nil
+}
+
+// readScaler returns a LIBSVM model's own scaler, which may be one that does nothing.
+func readScaler(path string, inputs int, opts Options) (*features.Transform, error) {
+	// A file leaves out zeros, so it need not mention last features that never vary.
+	if like := opts.Like; like != nil && inputs < like.Width() &&
+		!slices.ContainsFunc(like.Transform.Scale[inputs:], func(scale float32) bool { return scale != 0 }) {
+		inputs = like.Width()
+	}
+	inputs = cmp.Or(opts.Inputs, inputs)
+	if opts.Range == "" {
+		for _, unused := range []string{rangePath(path), rangePath(strings.TrimSuffix(path, filepath.Ext(path)))} {
+			if _, err := os.Stat(unused); err == nil && opts.Like == nil {
+				opts.Note("warning: %s is not used without --range, so the model takes features that are already scaled", unused)
+			}
+		}
+		return unscaled(inputs), nil
+	}
+	text, err := open(opts.Range, maxText)
+	if err != nil {
+		return nil, err
+	}
+	defer text.Close()
+	scaler, err := libsvm.ReadRange(text, inputs)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", opts.Range, err)
+	}
+	return scaler, nil
+}
+
+// complete adds what the options supply.
+func (a *arrival) complete(format Format, opts Options) error {
+	if opts.Like != nil {
+		if err := a.adopt(opts.Like, *cmp.Or(opts.Scaled, new(format == LIBSVM && opts.Range == ""))); err != nil {
+			return err
+		}
+	}
+	switch {
+	case opts.Classes != nil && len(opts.Classes) != len(a.Classes):
+		return fmt.Errorf("it has %d classes, %q, and --classes names %d", len(a.Classes), a.Classes, len(opts.Classes))
+	case opts.Classes != nil && format == LIBSVM && !a.named:
+		a.rename(slices.SortedFunc(slices.Values(a.Classes), byNumber), opts.Classes)
+	case opts.Classes != nil:
+		a.Classes = opts.Classes
+	case opts.Like != nil && format == LIBSVM:
+		a.rename(libsvm.Labels(opts.Like.Classes), opts.Like.Classes)
+	case opts.Like != nil && !a.named && len(a.Classes) == len(opts.Like.Classes):
+		a.Classes = opts.Like.Classes
+		opts.Note("the file names no classes, so its outputs are taken to be %q; --classes says otherwise", a.Classes)
+	}
+	return a.Validate()
+}
+
+func byNumber(a, b string) int {
+	x, _ := strconv.Atoi(a) // LIBSVM's labels are integers
+	y, _ := strconv.Atoi(b)
+	return cmp.Compare(x, y)
+}
+
+// rename gives labels their names, if all of the model's classes are among them.
+func (a *arrival) rename(labels, names []string) {
+	var renamed []string
+	for _, class := range a.Classes {
+		i := slices.Index(labels, class)
+		if i < 0 {
+			return
+		}
+		renamed = append(renamed, names[i])
+	}
+	a.Classes = renamed
+}
+
+// adopt puts another model's pipeline in front, and its scaler if the features were scaled.
+func (a *arrival) adopt(like *model.Model, scaled bool) error {
+	if a.Width() != like.Width() {
+		return fmt.Errorf("it takes %d features, and the model given with --like makes %d", a.Width(), like.Width())
+	}
+	a.Pipeline, a.Columns, a.Transform.Whitener = like.Pipeline, like.Columns, like.Transform.Whitener
+	if !scaled {
+		return nil
+	}
+	own, none := a.Transform, unscaled(a.Width())
+	if own.Limit > 0 || !slices.Equal(own.Mean, none.Mean) || !slices.Equal(own.Scale, none.Scale) {
+		return errors.New("it has a scaler of its own, and a model has room for one; train it on spindle features --no-scaled")
+	}
+	a.Transform = like.Transform
+	return nil
+}
