@@ -54,19 +54,12 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func execute(ctx context.Context, args []string, out *console.Console) error {
 	var line commandLine
 	helped := false
-	parser, err := kong.New(&line, append(commands,
-		kong.Name("spindle"),
-		kong.Description("Record EEG, train a classifier, run it live, and know when to stop trusting it."),
+	parser := newParser(&line,
 		kong.Writers(out.Out, out.Err),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.WithHyphenPrefixedParameters(true),
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(out),
-	)...)
-	if err != nil {
-		return err
-	}
+	)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
