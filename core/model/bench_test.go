@@ -24,8 +24,8 @@ func noisySet(layout dataset.Layout, frames int) *dataset.Set {
 	return set
 }
 
-// BenchmarkMonitor reports what the signal checks, the monitor and smoothing add
-// to the time from samples to probabilities and layer entropy.
+// BenchmarkMonitor reports what the monitor and smoothing add to the time from
+// samples to probabilities and layer entropy, without and with the signal checks.
 func BenchmarkMonitor(b *testing.B) {
 	for _, shape := range []struct {
 		layout dataset.Layout
@@ -44,13 +44,15 @@ func BenchmarkMonitor(b *testing.B) {
 					_ = s.windows.Write(signal, func(w *pipeline.Window) error { each(w); return nil })
 					return time.Since(start)
 				}
-				var bare, monitored time.Duration
+				var bare, monitored, checked time.Duration
 				for b.Loop() {
 					bare += timed(func(w *pipeline.Window) { s.extractor.Extract(s.row, w.Filtered); s.decider.classify(s.row) })
-					monitored += timed(func(w *pipeline.Window) { s.decide(w); windows++ })
+					checked += timed(func(w *pipeline.Window) { s.decide(w); windows++ })
+					monitored += timed(func(w *pipeline.Window) { s.extractor.Extract(s.row, w.Filtered); s.decider.decide(s.row) })
 				}
-				b.ReportMetric(float64(monitored)/float64(windows), "ns/op")
-				b.ReportMetric(100*float64(monitored-bare)/float64(bare), "%added")
+				b.ReportMetric(float64(checked)/float64(windows), "ns/op")
+				b.ReportMetric(100*float64(monitored-bare)/float64(bare), "%monitor")
+				b.ReportMetric(100*float64(checked-bare)/float64(bare), "%with-checks")
 			})
 		}
 	}
