@@ -49,11 +49,18 @@ func (b *bench) edfDecisions() error {
 		return err
 	}
 	ours.Seconds /= float64(len(paths))
-	peers, err := b.python(mainPeers, "recordings.decide", settings{"paths": paths, "classes": classes, "trained_until": trainedUntil, "scored_until": scoredUntil})
-	if err != nil {
-		return err
+	for i, work := range []string{"64-channel EDF to decisions: a minute of it", "The same, the peer computing a tenth of the features"} {
+		peers, err := b.python(mainPeers, "recordings.decide", settings{
+			"paths": paths, "classes": classes, "trained_until": trainedUntil, "scored_until": scoredUntil, "few": i > 0,
+		})
+		if err != nil {
+			return err
+		}
+		if err := b.report.compare(contest{work, 3, "accuracy", 4}, ours, peers["file"]); err != nil {
+			return err
+		}
 	}
-	return b.report.compare(contest{"64-channel EDF to decisions: a minute of it", 3, "accuracy", 3}, ours, peers["file"])
+	return nil
 }
 
 // decide takes every file to decisions, and returns the accuracy of the late ones.

@@ -101,7 +101,7 @@ func (b *bench) libsvm(p problem, flags ...string) (result, error) {
 }
 
 // linear gives LIBLINEAR's Newton solver the loosest tolerance that comes within
-// 0.1 % of Spindle's objective. Its dual solver does not get there on these rows.
+// 0.1 % of Spindle's objective. Its dual solver is several times slower here.
 func (b *bench) linear() error {
 	p, err := b.seizure()
 	if err != nil {

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/svm"
 	"github.com/spindle-eeg/spindle/core/train"
@@ -34,6 +37,7 @@ func (b *bench) threads() error {
 	}
 	oneEpoch := large
 	oneEpoch.epochs = 1
+	defer b.control()
 	return errors.Join(
 		b.scale("Train "+small.name+", 15 epochs", 5, network(small, seizure)),
 		b.scale("Train "+large.name+", an epoch", 3, network(oneEpoch, images)),
@@ -47,6 +51,33 @@ func (b *bench) threads() error {
 		}),
 		b.scale("Validate an RBF SVM on Bonn, 5 folds", 3, b.fitBonn(bonn, train.Recipe{Model: train.RBFSVM, Features: features.EEG, C: rbfC, Gamma: 0.01}, 5)),
 		b.scale("Search for a model on Bonn", 1, b.fitBonn(bonn, train.Recipe{}, train.NoValidation)))
+}
+
+// control times work that shares nothing, which shows what a second core is worth
+// on this machine: a virtual one may be half of a real one.
+func (b *bench) control() {
+	const width, rounds = 128, 1000
+	x := clouds(width, width).X
+	layer := kernel.Pack(x, nil, width, width)
+	multiply := func() {
+		dst := make([]float32, len(x))
+		for range rounds {
+			layer.Dense(dst, x, kernel.Identity)
+		}
+	}
+	defer runtime.GOMAXPROCS(1)
+	var times [2][]float64
+	for run := range 10 {
+		runtime.GOMAXPROCS(1 + run%2)
+		var both sync.WaitGroup
+		start := time.Now()
+		both.Go(multiply)
+		both.Go(multiply)
+		both.Wait()
+		times[run%2] = append(times[run%2], time.Since(start).Seconds())
+	}
+	one, two := median(times[0]), median(times[1])
+	b.report.add(scaling, "For scale: two unrelated matrix products", duration(one), duration(two), factor(one/two), "")
 }
 
 func (b *bench) fitBonn(set *dataset.Set, recipe train.Recipe, folds int) fitter {

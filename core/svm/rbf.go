@@ -147,8 +147,9 @@ type rbfDecider struct {
 	products []product
 	total    int
 
-	rows   points
-	values []float32
+	rows      points
+	values    []float32
+	backwards bool
 }
 
 func newRBFRunner(e Expansion, s space, products []product) *Runner {
@@ -169,13 +170,30 @@ func (d *rbfDecider) decide(dst, x []float32) {
 		}
 	}
 	d.space.placeAll(&d.rows, x)
+	if rows == 1 {
+		d.fillLayer()
+	}
 	for index, r := range d.runs {
-		values := d.values[:rows*(r.end-r.start)]
-		if rows == 1 {
-			values = d.values[r.start:r.end] // Left side by side, as the layer.
+		values := d.values[r.start:]
+		if rows > 1 {
+			values = d.values[:rows*(r.end-r.start)]
+			d.rows.kernelRows(values, d.products[index])
 		}
-		d.rows.kernelRows(values, d.products[index])
 		d.accumulate(dst, values, r)
+	}
+}
+
+// fillLayer computes all the kernel values of a single row. That takes as long as
+// the vectors take to arrive from memory, so each row begins at the end where the
+// last one finished, with the vectors that are still in the cache.
+func (d *rbfDecider) fillLayer() {
+	d.backwards = !d.backwards
+	for index := range d.runs {
+		if d.backwards {
+			index = len(d.runs) - 1 - index
+		}
+		r := d.runs[index]
+		d.rows.kernelRows(d.values[r.start:r.end], d.products[index])
 	}
 }
 
