@@ -24,20 +24,19 @@ func denseWideVector(p *Packed, dst, x []float32, rows int) {
 
 func denseLooseVector(p *Packed, dst, x []float32) {
 	bias := archsimd.LoadFloat32x4(p.bias[p.wide:])
-	body, last := p.loose[:len(p.loose)-1], &p.loose[len(p.loose)-1]
-	for ; len(x) > 0; dst, x = dst[p.out:], x[p.in:] {
-		v := load((*block)(x[p.in-lanes:]))
-		s0, s1, s2, s3 := load(&last[0]).Mul(v), load(&last[1]).Mul(v), load(&last[2]).Mul(v), load(&last[3]).Mul(v)
-		xs := blocks(x)[:len(body)]
-		for n := range body {
-			v, w := load(&xs[n]), &body[n]
-			s0, s1 = load(&w[0]).MulAdd(v, s0), load(&w[1]).MulAdd(v, s1)
-			s2, s3 = load(&w[2]).MulAdd(v, s2), load(&w[3]).MulAdd(v, s3)
+	first, last := (*[maxLoose]vec)(unsafe.Pointer(&p.loose[0])), (*[maxLoose]vec)(unsafe.Pointer(&p.loose[len(p.loose)-1]))
+	for at, to := 0, p.wide; at < len(x); at, to = at+p.in, to+p.out {
+		end := *(*vec)(unsafe.Pointer(&x[at+p.in-lanes]))
+		s0, s1, s2, s3 := last[0].Mul(end), last[1].Mul(end), last[2].Mul(end), last[3].Mul(end)
+		for w, v := first, unsafe.Pointer(&x[at]); w != last; w, v = next(w), unsafe.Add(v, lanes*4) {
+			x := *(*vec)(v)
+			s0, s1 = plusProduct(s0, w[0], x), plusProduct(s1, w[1], x)
+			s2, s3 = plusProduct(s2, w[2], x), plusProduct(s3, w[3], x)
 		}
 		// The sums move as integers, since a scalar float would be an SSE instruction.
 		var sums [maxLoose]uint32
 		sumEach(s0, s1, s2, s3).Add(bias).ToBits().StoreArray(&sums)
-		out := dst[p.wide:p.out]
+		out := dst[to : to+p.out-p.wide]
 		for j := range out {
 			*(*uint32)(unsafe.Pointer(&out[j])) = sums[j%maxLoose]
 		}

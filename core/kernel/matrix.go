@@ -48,11 +48,13 @@ func NewMatrix(rows, cols int) (m Matrix) {
 func (m *Matrix) reshape(rows, cols, step int) {
 	data, size := m.data, rows*step+passStrips*stripWidth
 	if cap(data) < size {
-		data = make([]float32, size+cacheLine)
-		data = data[-uintptr(unsafe.Pointer(&data[0]))/4%cacheLine:]
+		data = aligned(make([]float32, size+cacheLine))
 	}
 	*m = Matrix{data[:rows*step], rows, cols, step, 1, true}
 }
+
+// aligned returns s from the start of its first whole cache line.
+func aligned(s []float32) []float32 { return s[-uintptr(unsafe.Pointer(&s[0]))/4%cacheLine:] }
 
 // View returns the matrix whose rows, of cols values each, are data.
 func View(data []float32, cols int) Matrix {

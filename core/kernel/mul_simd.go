@@ -25,6 +25,8 @@ func (w window) down(rows int) window {
 	return window{unsafe.Add(w.first, uintptr(rows)*w.step), w.step}
 }
 
+func (w window) across(cols int) window { return window{unsafe.Add(w.first, cols*4), w.step} }
+
 func mulVector(dst, a, b, add Matrix) { mulSlabs(&dst, &a, []Matrix{b}, &add) }
 
 // mulSlabs takes b as slabs of its columns. It gives whole tiles of rows to
@@ -43,57 +45,81 @@ func mulSlabs(dst, a *Matrix, b []Matrix, add *Matrix) {
 	}
 }
 
+// A column is what a tile's rows hold for one term of their sums, each value
+// filling a vector. Go has no multiply by lane and no broadcast from memory, and a
+// broadcast from a register holds up a multiply-add, so each value is broadcast
+// once and not once for every strip.
+type column = [tileHeight]vec
+
 // A job is a block of a product: some rows, over part of their sums.
 type job struct {
-	left               leftBlock
+	left               *[blockHeight / tileHeight][blockDepth]column
 	dst, start         *Matrix
 	row, height, depth int
 }
 
-// mulTiles works through a in blocks that stay in the cache.
+// mulTiles works through a in blocks that stay in the smallest cache, while the
+// rows of b that they need stay in the next.
 func mulTiles(dst, a *Matrix, b []Matrix, add *Matrix, rows int) {
-	w := job{dst: dst}
-	for ; w.row < rows; w.row += blockHeight {
-		w.height, w.start = min(blockHeight, rows-w.row), add
-		for k := 0; k < a.cols; k, w.start = k+blockDepth, dst {
-			w.depth = min(blockDepth, a.cols-k)
-			w.left.set(a, w.row, k, w.height, w.depth)
+	var room [blockHeight*blockDepth*lanes + cacheLine]float32
+	w := job{left: (*[blockHeight / tileHeight][blockDepth]column)(unsafe.Pointer(&aligned(room[:])[0])), dst: dst, start: add}
+	parts := roundUp(a.cols, blockDepth) / blockDepth
+	even := roundUp(a.cols, parts) / parts
+	for k := 0; k < a.cols; k, w.start = k+even, dst {
+		w.depth = min(even, a.cols-k)
+		for w.row = 0; w.row < rows; w.row += blockHeight {
+			w.height = min(blockHeight, rows-w.row)
+			for r := 0; r < w.height; r += tileHeight {
+				broadcast(w.left[r/tileHeight][:w.depth], a.window(w.row+r, k), a.colStep*4)
+			}
 			for n, first := 0, 0; n < len(b); n, first = n+1, first+b[n].cols {
-				for j := 0; j < b[n].cols; j += stripWidth {
-					w.strip(first+j, b[n].window(k, j))
-				}
+				w.slab(first, b[n].cols, b[n].window(k, 0))
 			}
 		}
 	}
 	leave()
 }
 
-// strip does the job for the strip that starts at column j.
-func (w *job) strip(j int, right window) {
-	from := window{first: unsafe.Pointer(&zeroStrip)}
-	if w.start.rows > 0 {
-		from = w.start.window(w.row, j)
-	}
-	if j+stripWidth > w.dst.cols && (!w.dst.padded || !w.start.padded && w.start.rows > 0) {
-		w.edge(j, right)
-		return
-	}
-	to := w.dst.window(w.row, j)
-	for r := 0; r < w.height; r += tileHeight {
-		tile(to.down(r), from.down(r), w.left.tile(r), right, w.left.depthStep, w.depth)
+// broadcast sets dst from a tile's rows of a, whose columns are step bytes apart.
+func broadcast(dst []column, a window, step int) {
+	r1, r2, r3 := a.step, 2*a.step, 3*a.step
+	for p, to, last := a.first, &dst[0], &dst[len(dst)-1]; ; p, to = unsafe.Add(p, step), next(to) {
+		to[0], to[1] = splat(*(*float32)(p)), splat(*(*float32)(unsafe.Add(p, r1)))
+		to[2], to[3] = splat(*(*float32)(unsafe.Add(p, r2))), splat(*(*float32)(unsafe.Add(p, r3)))
+		if to == last {
+			return
+		}
 	}
 }
 
-// edge does a last strip that has no padding to spill into.
+// slab does the job for so many columns, from the first.
+func (w *job) slab(first, cols int, right window) {
+	whole := roundUp(cols, stripWidth)
+	if whole > cols && (!w.dst.padded || !w.start.padded && w.start.rows > 0) {
+		whole -= stripWidth
+		w.edge(first+whole, right.across(whole))
+	}
+	to, from, moves := w.dst.window(w.row, first), window{first: unsafe.Pointer(&zeroStrip)}, 0
+	if w.start.rows > 0 {
+		from, moves = w.start.window(w.row, first), 1
+	}
+	for j := 0; j < whole; j += stripWidth {
+		for r := 0; r < w.height; r += tileHeight {
+			tile(to.down(r).across(j), from.down(r).across(j*moves), &w.left[r/tileHeight], right.across(j).first, -int(right.step), w.depth)
+		}
+	}
+}
+
+// edge does a last strip, from column j, that has no padding to spill into.
 func (w *job) edge(j int, right window) {
-	var buffer [blockHeight][stripWidth]float32
 	leave()
+	var buffer [blockHeight][stripWidth]float32
 	for r := 0; r < w.height && w.start.rows > 0; r++ {
 		copy(buffer[r][:], w.start.Row(w.row + r)[j:])
 	}
 	to := window{unsafe.Pointer(&buffer), stripWidth * 4}
 	for r := 0; r < w.height; r += tileHeight {
-		tile(to.down(r), to.down(r), w.left.tile(r), right, w.left.depthStep, w.depth)
+		tile(to.down(r), to.down(r), &w.left[r/tileHeight], right.first, -int(right.step), w.depth)
 	}
 	leave()
 	for r := range w.height {
@@ -103,55 +129,50 @@ func (w *job) edge(j int, right window) {
 
 var zeroStrip strip
 
-// tile sets four strips of dst to add + a·b. The columns of a are aStep bytes
-// apart, and there are depth > 0 of them.
+// tile sets four strips of dst to add + a·b, over depth > 0 columns of a. From a
+// row of b to the one above is up bytes.
 //
 // The loop is unrolled four times because on amd64 every turn of it ends by
 // moving all the accumulators. The exit after each step stops the compiler from
-// starting the next step's loads early and spilling.
-func tile(dst, add, a, b window, aStep uintptr, depth int) {
+// starting the next step's loads early and spilling. It subtracts to move down b,
+// since after an addition it would work out each load's address afresh.
+func tile(dst, add window, a *[blockDepth]column, b unsafe.Pointer, up, depth int) {
 	s0, s1, s2, s3 := add.strips()
 	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
 	c20, c21, c30, c31 := s2[0], s2[1], s3[0], s3[1]
-	r1, step := leftSteps(a.step, aStep)
-	r2, r3 := 2*r1, 3*r1
-	p, w := a.first, (*strip)(b.first)
-	for {
-		b0, b1, x0, x1 := w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
-		x2, x3 := loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
-		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
-		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+	w := (*strip)(b)
+	for p := (*[4]column)(a[:]); ; p = next(p) {
+		b0, b1, x := w[0], w[1], &p[0]
+		c00, c01, c10, c11 = x[0].MulAdd(b0, c00), x[0].MulAdd(b1, c01), x[1].MulAdd(b0, c10), x[1].MulAdd(b1, c11)
+		c20, c21, c30, c31 = x[2].MulAdd(b0, c20), x[2].MulAdd(b1, c21), x[3].MulAdd(b0, c30), x[3].MulAdd(b1, c31)
 		if depth--; depth == 0 {
 			break
 		}
-		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+		w = (*strip)(unsafe.Add(unsafe.Pointer(w), -up))
 
-		b0, b1, x0, x1 = w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
-		x2, x3 = loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
-		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
-		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		b0, b1, x = w[0], w[1], &p[1]
+		c00, c01, c10, c11 = x[0].MulAdd(b0, c00), x[0].MulAdd(b1, c01), x[1].MulAdd(b0, c10), x[1].MulAdd(b1, c11)
+		c20, c21, c30, c31 = x[2].MulAdd(b0, c20), x[2].MulAdd(b1, c21), x[3].MulAdd(b0, c30), x[3].MulAdd(b1, c31)
 		if depth--; depth == 0 {
 			break
 		}
-		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+		w = (*strip)(unsafe.Add(unsafe.Pointer(w), -up))
 
-		b0, b1, x0, x1 = w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
-		x2, x3 = loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
-		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
-		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		b0, b1, x = w[0], w[1], &p[2]
+		c00, c01, c10, c11 = x[0].MulAdd(b0, c00), x[0].MulAdd(b1, c01), x[1].MulAdd(b0, c10), x[1].MulAdd(b1, c11)
+		c20, c21, c30, c31 = x[2].MulAdd(b0, c20), x[2].MulAdd(b1, c21), x[3].MulAdd(b0, c30), x[3].MulAdd(b1, c31)
 		if depth--; depth == 0 {
 			break
 		}
-		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+		w = (*strip)(unsafe.Add(unsafe.Pointer(w), -up))
 
-		b0, b1, x0, x1 = w[0], w[1], loadLeft(p), loadLeft(unsafe.Add(p, r1))
-		x2, x3 = loadLeft(unsafe.Add(p, r2)), loadLeft(unsafe.Add(p, r3))
-		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
-		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		b0, b1, x = w[0], w[1], &p[3]
+		c00, c01, c10, c11 = x[0].MulAdd(b0, c00), x[0].MulAdd(b1, c01), x[1].MulAdd(b0, c10), x[1].MulAdd(b1, c11)
+		c20, c21, c30, c31 = x[2].MulAdd(b0, c20), x[2].MulAdd(b1, c21), x[3].MulAdd(b0, c30), x[3].MulAdd(b1, c31)
 		if depth--; depth == 0 {
 			break
 		}
-		p, w = unsafe.Add(p, step), (*strip)(unsafe.Add(unsafe.Pointer(w), b.step))
+		w = (*strip)(unsafe.Add(unsafe.Pointer(w), -up))
 	}
 	s0, s1, s2, s3 = dst.strips()
 	s0[0], s0[1], s1[0], s1[1] = c00, c01, c10, c11

@@ -67,7 +67,10 @@ func dropZeros(value *[maxTerms]uint32, row *[maxTerms]uint8, x []float32, step,
 func nonZero(bits uint32) uint32 { return (bits&math.MaxInt32 + math.MaxInt32) >> 31 }
 
 // A pass is the outputs that are summed together, in registers.
-type pass = [2 * passStrips]vec
+type (
+	pass      = [2 * passStrips]vec
+	shortPass = [2 * (passStrips - 1)]vec
+)
 
 // addTerms adds the terms, whose rows count from row k of b, to dst.
 func addTerms(dst []float32, t *terms, b []Matrix, k int) {
@@ -75,17 +78,30 @@ func addTerms(dst []float32, t *terms, b []Matrix, k int) {
 		slab := &b[n]
 		for j := 0; j < slab.cols; {
 			width := passWidth(slab.cols - j)
-			var sums pass
-			flat := (*[passStrips * stripWidth]float32)(unsafe.Pointer(&sums))[:width]
-			copy(flat, dst)
-			if width > (passStrips-1)*stripWidth {
-				addFiveStrips(&sums, t, slab.window(k, j))
-			} else {
-				addFourStrips(&sums, t, slab.window(k, j))
+			switch width {
+			case 5 * stripWidth:
+				addFiveStrips((*pass)(unsafe.Pointer((*[5 * stripWidth]float32)(dst))), t, slab.window(k, j))
+			case 4 * stripWidth:
+				addFourStrips((*shortPass)(unsafe.Pointer((*[4 * stripWidth]float32)(dst))), t, slab.window(k, j))
+			default:
+				addPartPass(dst[:width], t, slab.window(k, j))
 			}
-			dst, j = dst[copy(dst, flat):], j+width
+			dst, j = dst[width:], j+width
 		}
 	}
+}
+
+// addPartPass serves outputs that do not fill their pass.
+func addPartPass(dst []float32, t *terms, b window) {
+	var sums pass
+	flat := (*[passStrips * stripWidth]float32)(unsafe.Pointer(&sums))[:]
+	copy(flat, dst)
+	if len(dst) > 4*stripWidth {
+		addFiveStrips(&sums, t, b)
+	} else {
+		addFourStrips((*shortPass)(sums[:]), t, b)
+	}
+	copy(dst, flat)
 }
 
 // addFourStrips serves narrower passes too, since eight sums take no longer than
@@ -94,7 +110,7 @@ func addTerms(dst []float32, t *terms, b []Matrix, k int) {
 //
 // The splat and the row are worked out a turn ahead. If they were not, the
 // compiler would load all the weights first, spill, and add up each address.
-func addFourStrips(sums *pass, t *terms, b window) {
+func addFourStrips(sums *shortPass, t *terms, b window) {
 	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
 	c4, c5, c6, c7 := sums[4], sums[5], sums[6], sums[7]
 	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)

@@ -27,6 +27,10 @@ func strips(s []float32) (whole []strip, left []float32) {
 	return unsafe.Slice((*strip)(unsafe.Pointer(&s[0])), len(s)/stripWidth), s[len(s)&^(stripWidth-1):]
 }
 
+// next steps through an array. The compiler folds an offset into a load only from
+// a pointer that is itself a loop's variable.
+func next[T any](p *T) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(*p))) }
+
 // switches each set one kernel to the form that vectorized asks for. The tester
 // runs them again to try both forms.
 var switches []func()
