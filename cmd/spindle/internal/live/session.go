@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -56,6 +55,7 @@ type Session struct {
 	source  device.Source
 	info    device.Info
 	options Options
+	began   time.Time
 
 	scope      *scope
 	electrodes *electrodes
@@ -96,7 +96,7 @@ func New(source device.Source, o Options) (*Session, error) {
 	channels := len(info.Channels)
 	o.Recorder.Wait = o.Recorder.Wait || o.Lossless
 	s := &Session{
-		source: source, info: info, options: o, skippedFrom: -1,
+		source: source, info: info, options: o, began: time.Now(), skippedFrom: -1,
 		scope: newScope(channels, info.Rate),
 		notes: make(chan string, queuedNotes),
 	}
@@ -104,7 +104,7 @@ func New(source device.Source, o Options) (*Session, error) {
 	s.frames = queue.New[run, float32](backlogBlocks, backlog*channels)
 	s.electrodes = newElectrodes(info.Layout(), s.scope)
 	s.life, s.stop = context.WithCancel(context.Background())
-	s.board.arrival, s.board.past.FreeBytes, s.board.model.State = time.Now(), -1, model.Unknown
+	s.board.arrival, s.board.past.FreeBytes, s.board.model.State = s.began, -1, model.Unknown
 	for _, output := range o.Outputs {
 		if signal, ok := output.(SignalOutput); ok {
 			s.signals = append(s.signals, signal)
@@ -154,9 +154,11 @@ func (s *Session) Run(ctx context.Context) error {
 	go s.watchModel()
 	go s.watchDisk()
 	go s.watchDuration()
+	go s.watchWallClock()
 
 	err := s.acquire()
 	s.stop()
+	s.closeOutage()
 	s.frames.Close()
 	classifying.Wait()
 	err = errors.Join(err, s.finish())
@@ -199,23 +201,4 @@ func (s *Session) every(period time.Duration, work func()) {
 			return
 		}
 	}
-}
-
-// watchDuration ends the session on time even if the sensor is down and no frame says so.
-func (s *Session) watchDuration() {
-	if s.options.Duration == 0 || s.options.Lossless {
-		return
-	}
-	s.every(upkeepPeriod, func() {
-		b, outage := s.read(false)
-		if outage != "" && s.seconds(b.frames+b.lost)+time.Since(b.arrival).Seconds() >= s.options.Duration.Seconds() {
-			s.stop()
-		}
-	})
-}
-
-func (s *Session) seconds(frames int64) float64 { return float64(frames) / s.info.Rate }
-
-func (s *Session) framesIn(d time.Duration) int64 {
-	return int64(math.Round(d.Seconds() * s.info.Rate))
 }

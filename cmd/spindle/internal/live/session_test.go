@@ -3,6 +3,7 @@ package live_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -130,11 +131,28 @@ func TestReplayGivesTheLiveDecisionsThroughFaultsAndRotation(t *testing.T) {
 		if logs < 3 {
 			t.Errorf("the log was rotated into %d files", logs)
 		}
-		states := annotations(t, b.folder, live.StatePrefix)
-		if last := states[len(states)-1]; last.Text != "spindle:state open" || last.Onset < 20 || last.Onset > 23 {
-			t.Errorf("the last change of state is %v", last)
+		var annotated []string
+		for _, a := range annotations(t, b.folder, live.StatePrefix) {
+			annotated = append(annotated, fmt.Sprintf("%.2f %s", a.Onset, a.Text))
 		}
+		same(t, "annotations", annotated, changesOfState(t, lines))
 	})
+}
+
+// changesOfState words each as an annotation at the end of its window.
+func changesOfState(t *testing.T, lines []string) (changes []string) {
+	t.Helper()
+	var last, d struct {
+		Start float64
+		State string
+	}
+	for _, line := range lines {
+		if must(t, json.Unmarshal([]byte(line), &d)); d.State != last.State {
+			changes = append(changes, fmt.Sprintf("%.2f %s%s", d.Start+livetest.Window/livetest.Rate, live.StatePrefix, d.State))
+		}
+		last = d
+	}
+	return changes
 }
 
 func TestRecordingBegunMidwayReplaysAsLogged(t *testing.T) {
@@ -224,10 +242,16 @@ func TestOutageIsAFaultWhileItLasts(t *testing.T) {
 
 func TestDurationEndsEvenIfTheSensorNeverReturns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := start(t, live.Options{Duration: 10 * time.Second}, false, "unplug@2s+1h")
+		b := start(t, live.Options{Duration: 10 * time.Second}, true, "unplug@2s+1h")
 		must(t, <-b.ended)
 		if took := time.Since(b.began); took < 10*time.Second || took > 11*time.Second {
 			t.Errorf("ended after %v", took)
+		}
+		if lost := b.Session.Status().Lost; lost < 8*livetest.Rate || lost > 9*livetest.Rate {
+			t.Errorf("%d frames are counted as lost", lost)
+		}
+		if marks := annotations(t, b.folder, "spindle:ended in an outage: no ADS1299 answers"); len(marks) != 1 || marks[0].Onset != 2 {
+			t.Errorf("the outage is marked as %v", marks)
 		}
 	})
 }

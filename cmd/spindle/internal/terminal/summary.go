@@ -15,6 +15,9 @@ func Summarize(out *console.Console, s live.Status) {
 		summary += fmt.Sprintf(", %d decisions", s.Model.Decisions)
 	}
 	out.Notef("%s", summary)
+	if s.Outage != "" {
+		out.Notef("the sensor was down at the end: %s", s.Outage)
+	}
 	if s.Model != nil && s.Model.Skipped > 0 {
 		out.Notef("the model fell behind, and %d frames were not classified", s.Model.Skipped)
 	}
