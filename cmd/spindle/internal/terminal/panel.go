@@ -12,6 +12,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
 )
 
@@ -67,7 +68,9 @@ func (p *panel) draw(notes []string, s live.Status, prompt string) {
 		text += fmt.Sprintf("\x1b[%dA", len(p.shown))
 	}
 	for _, note := range notes {
-		text += clearEnd + console.Text(note) + "\r\n"
+		// Clearing from the screen's corner would put a copy of the panel into the
+		// scrollback. The space saves a last character that stands in the last column.
+		text += console.Text(note) + " " + clearRow + "\r\n"
 	}
 	text += wrapOff + strings.Join(rows, clearRow+"\r\n") + clearRow + "\r\n" + clearEnd + wrapOn
 	_, _ = io.WriteString(p.screen, text) // a terminal that has gone is no reason to stop
@@ -116,7 +119,7 @@ func (p *panel) rows(s live.Status) []string {
 		return append(rows, p.row("trial", p.bar(c.Progress), fmt.Sprintf("%d of %d", c.Trial, c.Trials)), p.row("cue", cue))
 	}
 	if s.Model != nil {
-		rows = append(rows, p.model(s.Model)...)
+		rows = append(rows, p.model(s.Model, s.Health == monitor.Fault && s.Model.State == model.Unknown)...)
 	}
 	return rows
 }
@@ -140,8 +143,12 @@ func (p *panel) contact(electrodes []live.Electrode) []string {
 	return append([]string{fmt.Sprintf("%d of %d good", good, len(electrodes))}, poor...)
 }
 
-func (p *panel) model(m *live.ModelStatus) []string {
+// model leaves out the figures of a decision that a fault has voided.
+func (p *panel) model(m *live.ModelStatus, void bool) []string {
 	rows := []string{p.row("state", p.paint(bold, m.State))}
+	if void || m.Decisions == 0 {
+		return rows
+	}
 	// Of many classes, only the likeliest are shown.
 	ranked := slices.Sorted(slices.Values(m.Probabilities))
 	least := ranked[max(0, len(ranked)-maxClasses)]

@@ -22,14 +22,14 @@ func TestPanelIsRedrawnInPlaceAndKeepsNamesAsText(t *testing.T) {
 		Electrodes: []live.Electrode{{Name: "O1", Contact: "ok"}, {Name: hostile, Contact: "off"}},
 		Recording:  live.RecordingStatus{On: true, File: hostile, FreeBytes: 25e8},
 		Model: &live.ModelStatus{
-			Classes: []string{"open", hostile}, Probabilities: []float32{0.25, 0.75}, State: hostile,
+			Classes: []string{"open", hostile}, Probabilities: []float32{0.25, 0.75}, State: hostile, Decisions: 1,
 			Layers: []live.Layer{{Entropy: 3.5, Low: 3, High: 4}},
 		},
 	}
 	var screen bytes.Buffer
 	p := &panel{screen: &screen}
 	p.draw([]string{hostile}, status, hostile)
-	controls := strings.NewReplacer(wrapOff, "", wrapOn, "", clearRow, "", clearEnd, "", "\r", "")
+	controls := strings.NewReplacer(wrapOff, "", wrapOn, "", " "+clearRow, "", clearRow, "", clearEnd, "", "\r", "")
 	const want = `a\x1b[2J\nb
 source    a\x1b[2J\nb  2 ch at 250 Hz  1:02:05  0 lost
 health    fault: a\x1b[2J\nb
