@@ -54,6 +54,25 @@ func TestMQTTCarriesDecisionsAndHealthAcrossAnOutage(t *testing.T) {
 	late.expect(t, "ward/1/health", stoppedMessage)
 }
 
+func TestMQTTQueueIsBoundedAndCountsWhatItDrops(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t, "")
+	cable := layCable(t, b.open)
+	cable.setCut(true)
+	rig, output := startDevice(t, MQTTFlags{Broker: "mqtt://" + cable.Addr().String(), Topic: "t"}, live.Options{Model: livetest.Model(t)})
+	for output.Status().Dropped == 0 {
+		rig.Play(time.Minute)
+	}
+	cable.setCut(false)
+	made := rig.Log.Lines()
+	livetest.Eventually(t, "the backlog", func() bool { return int64(len(b.received("t/decision")))+output.Status().Dropped == int64(len(made)) })
+	if got := b.received("t/decision"); len(got) < 1000 || len(got) > 2*mqttQueueDecisions || !slices.Equal(got, made[:len(got)]) {
+		t.Errorf("the broker got %d of %d decisions, or not the first ones", len(got), len(made))
+	}
+	rig.Play(time.Second)
+	b.expect(t, "t/decision", rig.Log.Lines()[len(rig.Log.Lines())-1])
+}
+
 func TestMQTTWithTLSAndCredentials(t *testing.T) {
 	cert, key := livetest.Certificate(t)
 	stranger, _ := livetest.Certificate(t)
