@@ -1,0 +1,165 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/eval"
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/train"
+)
+
+// Data are one set's labelled rows.
+type Data struct {
+	Name string
+	*train.Examples
+	// slides is set for the slides' own data, in their three classes.
+	slides bool
+}
+
+func (d *Data) row(i int) []float32 { return d.X[i*d.Width:][:d.Width] }
+
+// areImages reports whether the rows are square pictures, with a byte for each pixel.
+func (d *Data) areImages() bool {
+	const leastSide = 8
+	side := int(math.Sqrt(float64(d.Width)))
+	return side >= leastSide && side*side == d.Width &&
+		!slices.ContainsFunc(d.X, func(v float32) bool { return v < 0 || v > 255 || v != float32(uint8(v)) })
+}
+
+// A division is rows to train on and rows to test on.
+type division struct {
+	eval.Fold
+	kind eval.Kind
+	// units numbers the unit of each of the data's rows.
+	units []int
+}
+
+// holdOut keeps about tested in every parts of the data for testing, in whole
+// recordings or whatever else eval keeps together.
+func (d *Data) holdOut(tested, parts int, seed uint64) (division, error) {
+	// With more folds than a class has units, some would not test it.
+	units, _ := eval.Units(d.Items, parts)
+	folds := min(parts, max(2, fewestUnits(d.Items, units, len(d.Classes))))
+	split, err := eval.NewSplit(d.Items, folds, seed)
+	if err != nil {
+		return division{}, fmt.Errorf("%s cannot be split, since a class has too little data; add more, or leave it out with --class", d.Name)
+	}
+	div := division{split.Folds[0], split.Kind, split.Units}
+	for _, fold := range split.Folds[1:max(1, tested*len(split.Folds)/parts)] {
+		div.Test = append(div.Test, fold.Test...)
+		div.Train = slices.DeleteFunc(div.Train, func(row int) bool {
+			_, clearOfFold := slices.BinarySearch(fold.Train, row)
+			return !clearOfFold
+		})
+	}
+	return div, nil
+}
+
+// fewestUnits is the least number of units that any class appears in.
+func fewestUnits(items []eval.Item, units []int, classes int) int {
+	seen, counts := map[[2]int]bool{}, make([]int, classes)
+	for i, item := range items {
+		if pair := [2]int{item.Class, units[i]}; !seen[pair] {
+			seen[pair] = true
+			counts[item.Class]++
+		}
+	}
+	return slices.Min(counts)
+}
+
+// thin keeps about limit of the rows on both sides together, and the same share of each class.
+func (d *Data) thin(div division, limit int) division {
+	kept := min(1, float64(limit)/float64(len(div.Train)+len(div.Test)))
+	keep := func(rows []int) []int {
+		seen := make([]float64, len(d.Classes))
+		return slices.DeleteFunc(slices.Clone(rows), func(row int) bool {
+			n := &seen[d.Items[row].Class]
+			*n++
+			return math.Ceil(*n*kept) == math.Ceil((*n-1)*kept)
+		})
+	}
+	div.Train, div.Test = keep(div.Train), keep(div.Test)
+	return div
+}
+
+func (d *Data) classesOf(rows []int) []int {
+	return each(rows, func(row int) int { return d.Items[row].Class })
+}
+
+// A scaling fits a transform to some of the data's rows.
+type scaling func(d *Data, rows []int) (*features.Transform, error)
+
+// standardise scales features as spindle train does.
+func standardise(d *Data, rows []int) (*features.Transform, error) {
+	return features.FitToClasses(d.Features, d.X, d.Width, rows, d.classesOf(rows))
+}
+
+// unitPixels takes pixels to between 0 and 1, and standardises anything else.
+func unitPixels(d *Data, rows []int) (*features.Transform, error) {
+	if !d.areImages() {
+		return standardise(d, rows)
+	}
+	return uniform(d.Width, 0, 255), nil
+}
+
+// standardPixels gives all pixels one mean and deviation, and standardises anything else.
+func standardPixels(d *Data, rows []int) (*features.Transform, error) {
+	if !d.areImages() {
+		return standardise(d, rows)
+	}
+	var sum, squares float64
+	for _, row := range rows {
+		for _, v := range d.row(row) {
+			sum, squares = sum+float64(v), squares+float64(v*v)
+		}
+	}
+	n := float64(len(rows)) * float64(d.Width)
+	return uniform(d.Width, sum/n, max(1, math.Sqrt(squares/n-sum*sum/n/n))), nil
+}
+
+func uniform(width int, mean, deviation float64) *features.Transform {
+	return &features.Transform{Mean: slices.Repeat([]float32{float32(mean)}, width), Scale: slices.Repeat([]float32{float32(1 / deviation)}, width)}
+}
+
+// describe adds a line on the data to the report, and warns of a weak split.
+func (l *lab) describe(d *Data, div division) {
+	shares := make([]float64, len(d.Classes))
+	for _, class := range d.classesOf(div.Test) {
+		shares[class] += 1 / float64(len(div.Test))
+	}
+	l.used = append(l.used, fmt.Sprintf("%s: %d classes, %d %s features; %d rows to train on and %d held out by %s; chance is %.1f %%",
+		d.Name, len(d.Classes), d.Width, d.Features, len(div.Train), len(div.Test), div.kind.Noun(), 100*slices.Max(shares)))
+	if div.kind == eval.WithinRecording {
+		l.notef("A class of %s has only one recording, so the held-out rows are blocks of that same recording. Expect less from a new one.", d.Name)
+	}
+}
+
+// fixed is a scaling that was fitted already.
+func fixed(t *features.Transform) scaling {
+	return func(*Data, []int) (*features.Transform, error) { return t, nil }
+}
+
+// testUnits numbers the units of the test rows from 0, if the division has units.
+func (div division) testUnits() []int {
+	if div.units == nil {
+		return nil
+	}
+	numbers := map[int]int{}
+	return each(div.Test, func(row int) int {
+		if _, known := numbers[div.units[row]]; !known {
+			numbers[div.units[row]] = len(numbers)
+		}
+		return numbers[div.units[row]]
+	})
+}
+
+// copied is the share of the test rows that are also on the training side.
+func (div division) copied() float64 {
+	trained := slices.Sorted(slices.Values(div.Train))
+	return share(div.Test, func(row int) bool {
+		_, found := slices.BinarySearch(trained, row)
+		return found
+	})
+}

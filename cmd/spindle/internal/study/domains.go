@@ -1,0 +1,117 @@
+package study
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/spindle-eeg/spindle/core/mlp"
+)
+
+var domainsStudy = Study{
+	Name: "domains", title: "α in regression and in classification", paper: alphaPaper, run: runDomains,
+	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 6, Rows: 60000, Rate: 0.1, Passes: 2},
+	quick:   Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 600, Passes: 1},
+	full:    Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20, Passes: regressionSteps},
+}
+
+// wideHidden is the hidden layers of Tables A1, A2 and A3.
+var wideHidden = []int{128, 512, 512, 128}
+
+// The regression's settings are from Table A2 and the authors' script.
+const (
+	regressionRate   = 0.005
+	regressionSteps  = 50
+	regressionCentre = 4
+)
+
+var regressionWidths = [...]int{8, 16, 24}
+
+type domainsFindings struct {
+	Summary
+	Regressions []regression `json:"regression"`
+	// Converged is the regression of 16 features, centred and trained by Adam.
+	Converged       regression       `json:"regression_converged"`
+	Classifications []classification `json:"classification"`
+}
+
+type regression struct {
+	Features int   `json:"features"`
+	Batch    int   `json:"batch"`
+	Loss     curve `json:"validation_mse"`
+	// Variance is that of the held-out targets: the loss of guessing their mean.
+	Variance float64 `json:"target_variance"`
+}
+
+type classification struct {
+	Data    string `json:"data"`
+	Classes int    `json:"classes"`
+	// Loss and Accuracy are the best of any epoch, and TrainingLoss is the last.
+	Loss         curve   `json:"validation_loss"`
+	TrainingLoss curve   `json:"training_loss"`
+	Accuracy     curve   `json:"accuracy"`
+	BestAlpha    float64 `json:"best_alpha"`
+}
+
+func runDomains(ctx context.Context, l *lab) (findings, error) {
+	f := &domainsFindings{}
+	for _, d := range l.data {
+		t, err := l.holdOutThird(d, unitPixels)
+		if err != nil {
+			return nil, err
+		}
+		c, err := l.classify(ctx, d.Name, t)
+		if err != nil {
+			return nil, err
+		}
+		f.Classifications = append(f.Classifications, c)
+	}
+	return f, f.regress(ctx, l)
+}
+
+// classify sweeps α in the network of Tables A1 and A3.
+func (l *lab) classify(ctx context.Context, name string, t *task) (classification, error) {
+	sweeps, err := l.sweeps(ctx, name, []fit{l.sgd(t, wideHidden)})
+	if err != nil {
+		return classification{}, err
+	}
+	s := sweeps[0]
+	c := classification{Data: name, Classes: t.train.Outputs, Loss: s.curve(history.lowestLoss), Accuracy: s.curve(history.bestAccuracy)}
+	c.TrainingLoss = s.curve(func(h history) float64 { return h.last(trainingLoss) })
+	c.BestAlpha = c.Loss.best(l.Alphas, -1)
+	return c, nil
+}
+
+// regress takes the authors' number of steps. With fewer passes than steps each
+// step sees a sample of the rows, where theirs sees them all.
+func (f *domainsFindings) regress(ctx context.Context, l *lab) error {
+	rows := max(l.Rows, 3*regressionSteps)
+	var fits []fit
+	for _, width := range regressionWidths {
+		t := equation3(rows, width, regressionCentre, l.Seed)
+		fits = append(fits, fit{
+			Task: t, Hidden: wideHidden, Init: mlp.Glorot, Optimizer: mlp.SGD, Rate: regressionRate,
+			Epochs: l.Passes, Batch: (len(t.train.Targets)*l.Passes + regressionSteps - 1) / regressionSteps,
+		})
+	}
+	fits = append(fits, fit{
+		Task: equation3(rows, regressionWidths[1], 0, l.Seed), Hidden: wideHidden, Init: mlp.Glorot,
+		Optimizer: mlp.Adam, Rate: 0.001, Anneal: true, Epochs: min(l.Passes, 5), Batch: paperBatch,
+	})
+	sweeps, err := l.sweeps(ctx, "Equation 3", fits)
+	if err != nil {
+		return err
+	}
+	var all []regression
+	for i, s := range sweeps {
+		test := fits[i].Task.test
+		all = append(all, regression{
+			Features: test.Width, Batch: fits[i].Batch, Loss: s.curve(func(h history) float64 { return h.last(validationLoss) }),
+			Variance: stat.Variance(widen(test.Targets), nil),
+		})
+	}
+	f.Regressions, f.Converged = all[:len(regressionWidths)], all[len(regressionWidths)]
+	l.used = append(l.used, fmt.Sprintf("Equation 3, simulated: %s features; %d rows, of which a third are held out", join(regressionWidths[:]), rows))
+	return nil
+}

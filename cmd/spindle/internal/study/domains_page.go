@@ -1,0 +1,153 @@
+package study
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
+)
+
+// The paper's figures. The accuracies are read from its plots, and the errors of
+// the regression with 16 features are those that its authors saved.
+var (
+	paperAccuracy = map[string]page.Series{
+		digits:  {X: []float64{0, 0.5, 1}, Y: []float64{97.6, 97.2, 91.8}},
+		fashion: {X: []float64{0, 0.5, 1}, Y: []float64{87.5, 86.9, 85.5}},
+	}
+	paperMSE = page.Series{Name: "paper, 16 features", X: []float64{0, 0.3, 0.6, 1}, Y: []float64{0.0136, 0.0182, 0.0314, 0.0447}, Style: page.Rings, Colour: 1}
+)
+
+// rise is how much higher the loss is at the last α than at the first. It is
+// infinite if only the last diverged.
+func (c curve) rise() estimate {
+	if last := c[len(c)-1]; last.known() || !c[0].known() {
+		return last.minus(c[0])
+	}
+	return estimate{Mean: math.Inf(1)}
+}
+
+// relative divides a curve by its value at α = 0.
+func (c curve) relative() curve { return c.times(1 / c[0].Mean) }
+
+func (c curve) ends(verb string) string { return c[0].text(verb) + " to " + c[len(c)-1].text(verb) }
+
+func (f *domainsFindings) claims() []page.Claim {
+	span := fmt.Sprintf("α = 0 to %g", slices.Max(f.Settings.Alphas))
+	regressions := each(f.Regressions, func(r regression) curve { return r.Loss })
+	classifications := each(f.Classifications, func(c classification) curve { return c.Loss })
+	first, last := f.Regressions[0], f.Regressions[len(f.Regressions)-1]
+	growth := func(c curve) estimate { return c.relative().rise() }
+	var weaker []estimate
+	for _, r := range regressions {
+		weaker = append(weaker, growth(r).minus(average(each(classifications, growth))))
+	}
+	claims := []page.Claim{
+		judge("In regression the loss rises with α.", "MSE from "+span+": "+list(f.Regressions, func(r regression) string {
+			return fmt.Sprintf("%d features %s", r.Features, r.Loss.ends("%.3g"))
+		}), each(regressions, curve.rise)...),
+		judge("A nonlinear target needs a nonlinear network.",
+			fmt.Sprintf("Trained to convergence, MSE from %s goes from %s.", span, f.Converged.Loss.ends("%.3g")), f.Converged.Loss.rise()),
+		judge("Leaking costs more when there are more features.",
+			fmt.Sprintf("Mean MSE over α up to 0.5, less ReLU's: %s with %d features, and %s with %d.",
+				f.leakCost(first.Loss).text("%+.2g"), first.Features, f.leakCost(last.Loss).text("%+.2g"), last.Features),
+			f.leakCost(last.Loss).minus(f.leakCost(first.Loss))),
+		judge("In classification too, α = 0 has the lowest loss.", list(f.Classifications, func(c classification) string {
+			return fmt.Sprintf("%s is lowest at α = %g, and goes from %s", c.Data, c.BestAlpha, c.Loss.ends("%.3f"))
+		}), overReLU(classifications)...),
+		judge("Classification depends much less on α than regression does.",
+			fmt.Sprintf("From %s the loss is multiplied by %s in regression, and by %s in classification.",
+				span, join(each(regressions, curve.factor)), join(each(classifications, curve.factor))), weaker...),
+	}
+	return append(claims, f.classCountClaim()...)
+}
+
+func (f *domainsFindings) leakCost(c curve) estimate { return c.leaky(f.Settings.Alphas).minus(c[0]) }
+
+func (c curve) factor() string {
+	if last := c.relative()[len(c)-1]; last.known() {
+		return twoDigits(last.Mean)
+	}
+	return "no bound"
+}
+
+// overReLU compares every other α of every curve with α = 0.
+func overReLU(curves []curve) []estimate {
+	var differences []estimate
+	for _, c := range curves {
+		for a := 1; a < len(c); a++ {
+			differences = append(differences, c[:a+1].rise())
+		}
+	}
+	return differences
+}
+
+// classCountClaim can be tested only if the data sets differ in their number of classes.
+func (f *domainsFindings) classCountClaim() []page.Claim {
+	byClasses := func(a, b classification) int { return a.Classes - b.Classes }
+	few, many := slices.MinFunc(f.Classifications, byClasses), slices.MaxFunc(f.Classifications, byClasses)
+	if few.Classes == many.Classes {
+		return nil
+	}
+	return []page.Claim{judge("α matters more when there are more classes.",
+		fmt.Sprintf("The loss rises by %s with %d classes, and by %s with %d.", many.Loss.rise().text("%.3f"), many.Classes, few.Loss.rise().text("%.3f"), few.Classes),
+		many.Loss.rise().minus(few.Loss.rise()))}
+}
+
+// list makes a sentence of a phrase for each value.
+func list[T any](values []T, phrase func(T) string) string {
+	return strings.Join(each(values, phrase), "; ") + "."
+}
+
+func (f *domainsFindings) sections() []page.Section {
+	return []page.Section{f.regressionSection(), f.classificationSection()}
+}
+
+func (f *domainsFindings) regressionSection() page.Section {
+	alphas, mse := f.Settings.Alphas, page.Axis{Label: "Validation MSE", Log: true}
+	guess := page.Series{Name: "guessing the mean", X: []float64{0, slices.Max(alphas)}, Y: slices.Repeat([]float64{f.Converged.Variance}, 2), Style: page.Dashed, Colour: page.Grey}
+	theirs := page.Chart{Title: "The authors' training", X: alphaAxis, Y: mse}
+	table := alphaTable(mse.Label, alphas, "Features", "Guessing the mean")
+	learnt := 0
+	for i, r := range f.Regressions {
+		theirs.Series = append(theirs.Series, r.Loss.series(count(r.Features, "feature"), alphas, i))
+		table.Add(r.Loss.row("%.3g", fmt.Sprint(r.Features), fmt.Sprintf("%.3g", r.Variance))...)
+		learnt += len(slices.DeleteFunc(slices.Clone(r.Loss), func(e estimate) bool { return !(e.Mean < r.Variance) }))
+	}
+	theirs.Series = append(theirs.Series, paperMSE, guess)
+	table.Add(f.Converged.Loss.row("%.3g", fmt.Sprint(f.Converged.Features, ", converged"), fmt.Sprintf("%.3g", f.Converged.Variance))...)
+	return page.Section{
+		Title: "Figure 3, left: the regression of Equation 3", Columns: 2,
+		Text: fmt.Sprintf("The authors' script adds %d to every feature and takes %d steps of SGD on all the rows. Each step here sees %d rows. "+
+			"After those steps, %d of the %d settings do better than guessing the mean. On the right the features are centred and Adam trains the network, "+
+			"which shows what it can fit. A missing point diverged.", regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
+		Charts: []page.Chart{theirs, {
+			Title: "Trained to convergence", X: alphaAxis, Y: mse,
+			Series: []page.Series{f.Converged.Loss.series(count(f.Converged.Features, "feature"), alphas, 1), guess},
+		}},
+		Tables: []page.Table{table},
+	}
+}
+
+func (f *domainsFindings) classificationSection() page.Section {
+	alphas := f.Settings.Alphas
+	loss := page.Chart{Title: "Loss", X: alphaAxis, Y: page.Axis{Label: "Cross-entropy"}}
+	accuracy := page.Chart{Title: "Accuracy", X: alphaAxis, Y: accuracyAxis}
+	losses, accuracies := alphaTable("Validation loss", alphas, "Data"), alphaTable(accuracyAxis.Label, alphas, "Data", "The paper's, at α = 0, 0.5, 1")
+	for i, c := range f.Classifications {
+		training, paper := c.TrainingLoss.series(c.Data+", training", alphas, i), paperAccuracy[paperData(c.Data)]
+		training.Style = page.Dashed
+		paper.Name, paper.Style, paper.Colour = "paper, "+paperData(c.Data), page.Rings, i
+		loss.Series = append(loss.Series, c.Loss.series(c.Data, alphas, i), training)
+		accuracy.Series = append(accuracy.Series, c.Accuracy.times(100).series(c.Data, alphas, i), paper)
+		losses.Add(c.Loss.row("%.3f", c.Data)...)
+		accuracies.Add(c.Accuracy.times(100).row("%.2f", c.Data, paperData(c.Data)+": "+join(paper.Y))...)
+	}
+	return page.Section{
+		Title: "Figure 3, right: classification", Columns: 2,
+		Text: "Table A3's network, with hidden layers of " + join(wideHidden) + ". Validation figures are the best of any epoch, and the " +
+			"training loss is the last. The paper's accuracies are read from its plots.",
+		Charts: []page.Chart{loss, accuracy}, Tables: []page.Table{losses, accuracies},
+	}
+}

@@ -1,0 +1,166 @@
+package study
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
+)
+
+// An estimate is a mean with its standard error, which is 0 for a single run.
+// The mean is NaN if no run gave a figure.
+type estimate struct {
+	Mean, Error float64
+	// Diverged counts the runs that did so.
+	Diverged int
+}
+
+// estimateOf leaves out the values that are NaN.
+func estimateOf(values []float64) estimate {
+	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	mean, deviation := stat.MeanStdDev(values, nil)
+	if len(values) < 2 {
+		return estimate{Mean: mean}
+	}
+	return estimate{Mean: mean, Error: stat.StdErr(deviation, float64(len(values)))}
+}
+
+func (e estimate) known() bool { return !math.IsNaN(e.Mean) && !math.IsInf(e.Mean, 0) }
+
+func (e estimate) MarshalJSON() ([]byte, error) {
+	fields := map[string]any{"mean": nil}
+	if e.known() {
+		fields["mean"], fields["standard_error"] = e.Mean, e.Error
+	}
+	if e.Diverged > 0 {
+		fields["diverged"] = e.Diverged
+	}
+	return json.Marshal(fields)
+}
+
+// minus treats the two as independent.
+func (e estimate) minus(other estimate) estimate {
+	return estimate{Mean: e.Mean - other.Mean, Error: math.Hypot(e.Error, other.Error)}
+}
+
+func (e estimate) times(factor float64) estimate {
+	return estimate{e.Mean * factor, e.Error * math.Abs(factor), e.Diverged}
+}
+
+// average is the mean of the independent estimates that are known.
+func average(all []estimate) estimate {
+	var sum estimate
+	n := 0.0
+	for _, e := range all {
+		if e.known() {
+			sum, n = sum.minus(e.times(-1)), n+1
+		}
+	}
+	return estimate{Mean: sum.Mean / n, Error: sum.Error / max(n, 1)}
+}
+
+// text spells the estimate out, with a verb of package fmt for its mean.
+func (e estimate) text(verb string) string {
+	if !e.known() {
+		return "diverged"
+	}
+	text := fmt.Sprintf(verb, e.Mean)
+	if e.Error > 0 {
+		text += " ± " + twoDigits(e.Error)
+	}
+	if e.Diverged > 0 {
+		text += fmt.Sprintf(" (%d diverged)", e.Diverged)
+	}
+	return text
+}
+
+func twoDigits(v float64) string {
+	if v >= 10 && v < 1e4 {
+		return fmt.Sprintf("%.0f", v)
+	}
+	return fmt.Sprintf("%.2g", v)
+}
+
+func (e estimate) percent() string { return e.times(100).text("%.2f") }
+
+// points spells out a difference of accuracies.
+func (e estimate) points() string { return e.times(100).text("%+.2f") }
+
+// judge decides a claim from comparisons that it expects to be above zero.
+func judge(text, evidence string, comparisons ...estimate) page.Claim {
+	var pro, con int
+	for _, c := range comparisons {
+		if c.Mean > 2*c.Error {
+			pro++
+		} else if c.Mean < -2*c.Error {
+			con++
+		}
+	}
+	claim := page.Claim{Text: text, Verdict: page.Undecided, Evidence: evidence}
+	switch {
+	case pro > 0 && con > 0:
+		claim.Verdict = page.InPart
+	case con > 0:
+		claim.Verdict = page.Failed
+	case 2*pro > len(comparisons):
+		claim.Verdict = page.Held
+	}
+	if len(comparisons) > 1 {
+		claim.Evidence += fmt.Sprintf(" Of %d comparisons, %d for and %d against.", len(comparisons), pro, con)
+	}
+	return claim
+}
+
+// A curve holds an estimate for each α. The first is ReLU's.
+type curve []estimate
+
+// leaky averages the slopes that are called leaky, up to a half. Taking the best
+// of them instead would favour them by chance.
+func (c curve) leaky(alphas []float64) estimate {
+	end := 2
+	for end < len(alphas) && alphas[end] <= 0.5 {
+		end++
+	}
+	return average(c[1:end])
+}
+
+// best is the α with the highest mean, once multiplied by sign.
+func (c curve) best(alphas []float64, sign float64) float64 {
+	best := 0
+	for i, e := range c {
+		if e.known() && !(sign*e.Mean <= sign*c[best].Mean) {
+			best = i
+		}
+	}
+	return alphas[best]
+}
+
+func (c curve) times(factor float64) curve {
+	return each(c, func(e estimate) estimate { return e.times(factor) })
+}
+
+func (c curve) series(name string, alphas []float64, colour int) page.Series {
+	return page.Series{
+		Name: name, X: alphas, Style: page.Marked, Colour: colour,
+		Y: each(c, func(e estimate) float64 { return e.Mean }), Error: each(c, func(e estimate) float64 { return e.Error }),
+	}
+}
+
+var alphaAxis = page.Axis{Label: "α"}
+
+// alphaTable has a column for each α, between the ones named.
+func alphaTable(caption string, alphas []float64, first string, last ...string) page.Table {
+	heads := each(alphas, func(alpha float64) string { return fmt.Sprint("α = ", alpha) })
+	return page.Table{Caption: caption, Head: slices.Concat([]string{first}, heads, last)}
+}
+
+func (c curve) row(verb, first string, last ...string) []string {
+	return slices.Concat([]string{first}, each(c, func(e estimate) string { return e.text(verb) }), last)
+}
+
+func compareMeans(a, b estimate) int { return cmp.Compare(a.Mean, b.Mean) }

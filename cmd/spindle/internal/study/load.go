@@ -1,0 +1,160 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/train"
+)
+
+// The papers' data sets.
+const (
+	digits   = "MNIST"
+	fashion  = "Fashion-MNIST"
+	letters  = "EMNIST-letters"
+	seizures = "UCI seizure"
+)
+
+// DebianData is where Debian's packages keep data sets.
+const DebianData = "/usr/share/datasets"
+
+// paperData names the paper's data set whose figures stand beside those of name.
+func paperData(name string) string {
+	if strings.Contains(strings.ToLower(name), "fashion") {
+		return fashion
+	}
+	return digits
+}
+
+// A Source is the arguments that make one data set.
+type Source struct {
+	Name string
+	Args []string
+}
+
+// Sources sorts DATA arguments into data sets. They make one, as they do for
+// training, unless each is a folder of IDX images. With none, the study's own
+// data are looked for in the roots.
+func (s *Study) Sources(args []string, roots ...string) ([]Source, error) {
+	if len(args) == 0 {
+		return s.find(roots)
+	}
+	if !slices.ContainsFunc(args, func(arg string) bool { return glob(arg, "*idx3-ubyte*") == "" }) {
+		return each(args, func(arg string) Source { return Source{filepath.Base(arg), []string{arg}} }), nil
+	}
+	name := filepath.Base(args[0])
+	if len(args) > 1 {
+		name += fmt.Sprintf(" and %d more", len(args)-1)
+	}
+	return []Source{{name, args}}, nil
+}
+
+func (s *Study) find(roots []string) ([]Source, error) {
+	places := [][3]string{{seizures, "uci-seizure", "*.csv"}}
+	advice := "the UCI Epileptic Seizure Recognition table in $SPINDLE_DATA/uci-seizure"
+	if s.SweepsAlpha() {
+		const images = "train-images*idx3-ubyte*"
+		places = [][3]string{{digits, "mnist", images}, {fashion, "fashion-mnist", images}, {letters, "emnist", "emnist-letters-" + images}}
+		advice = "MNIST's IDX files in $SPINDLE_DATA/mnist, or install Debian's dataset-fashion-mnist"
+	}
+	var found []Source
+	for _, place := range places {
+		for _, root := range roots {
+			if path := glob(filepath.Join(root, place[1]), place[2]); root != "" && path != "" {
+				found = append(found, Source{place[0], []string{path}})
+				break
+			}
+		}
+	}
+	if found == nil {
+		return nil, fmt.Errorf("%s has no data: give labelled DATA as for spindle train, or put %s", s.Name, advice)
+	}
+	return found, nil
+}
+
+// glob returns the first file in a folder that matches a pattern, or "".
+func glob(folder, pattern string) string {
+	entries, _ := os.ReadDir(folder) // what is no folder has no match
+	for _, entry := range entries {
+		if matched, _ := filepath.Match(pattern, entry.Name()); matched {
+			return filepath.Join(folder, entry.Name())
+		}
+	}
+	return ""
+}
+
+// Read calls load for a set. For the slides' studies, a table labelled like
+// theirs is put in their three classes, unless labels names others.
+func (s *Study) Read(labels data.LabelFlags, load func(data.LabelFlags) (*dataset.Set, error)) (*dataset.Set, error) {
+	set, err := load(labels)
+	if err != nil || s.SweepsAlpha() || labels.Class != nil || !hasSlidesLabels(set) {
+		return set, err
+	}
+	labels.Class = []string{slidesClasses[0] + "=2,3", slidesClasses[1] + "=4,5", slidesClasses[2] + "=1"}
+	return load(labels)
+}
+
+var slidesClasses = []string{"tumour", "eyes", "seizure"}
+
+func hasSlidesLabels(set *dataset.Set) bool {
+	return isPrecut(set) && slices.Equal(slices.Sorted(slices.Values(set.Classes)), []string{"1", "2", "3", "4", "5"})
+}
+
+func isPrecut(set *dataset.Set) bool { return len(set.Recordings) > 0 && set.Recordings[0].Precut }
+
+// Prepare takes the features of a set. The slides use rows of samples just as
+// they are, so their studies do too, unless opts asks for features or filters.
+func (s *Study) Prepare(ctx context.Context, name string, set *dataset.Set, opts train.Options) (*Data, error) {
+	spec := opts.Pipeline
+	plain := cmp.Or(opts.Recipe.Features, features.Raw) == features.Raw && spec.Band == nil && spec.Mains == nil && spec.Window == 0
+	asGiven := !s.SweepsAlpha() && isPrecut(set) && plain
+	if asGiven {
+		table, err := samplesAsRows(ctx, set.Recordings)
+		if err != nil {
+			return nil, err
+		}
+		set = &dataset.Set{Classes: set.Classes, Table: table}
+	} else if set.Table == nil {
+		opts.Recipe.Features = cmp.Or(opts.Recipe.Features, features.EEG)
+	}
+	examples, err := train.NewExamples(ctx, set, opts)
+	if err != nil {
+		return nil, err
+	}
+	if bad := examples.LeftOut.Bad(); bad > 0 {
+		examples.Warnings = append(examples.Warnings, fmt.Sprintf("Left out of %s for a bad signal: %s.", name, count(bad, "window")))
+	}
+	return &Data{name, examples, asGiven && slices.Equal(examples.Classes, slidesClasses)}, nil
+}
+
+// samplesAsRows makes a table of recordings that are one labelled window each.
+func samplesAsRows(ctx context.Context, windows []dataset.Recording) (*dataset.Table, error) {
+	table, groups := &dataset.Table{}, map[string]int{}
+	for _, w := range windows {
+		err := w.Play(ctx, func(c dataset.Chunk) error {
+			table.X = append(table.X, c.Samples...)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if _, known := groups[w.Group]; !known {
+			groups[w.Group] = len(groups)
+		}
+		table.Width = cmp.Or(table.Width, len(table.X))
+		if !w.Precut || len(table.X) != (len(table.Y)+1)*table.Width {
+			return nil, errors.New("the data hold windows of different lengths; give --window")
+		}
+		table.Y, table.Groups = append(table.Y, w.Spans[0].Class), append(table.Groups, groups[w.Group])
+	}
+	return table, nil
+}

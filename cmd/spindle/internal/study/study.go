@@ -1,0 +1,236 @@
+// Package study repeats the experiments of two papers on Spindle's own trainers,
+// on the papers' data or on the user's.
+//
+// A study is a list of trials, which run on all cores and are written to a
+// journal as they end. Its verdicts, plots and JSON are all worked out from the
+// trials' results, so a study that is resumed gives the same report.
+package study
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
+	"github.com/spindle-eeg/spindle/core/kernel"
+	"github.com/spindle-eeg/spindle/core/model"
+)
+
+const (
+	slidesPaper = "Su and Bai, Comparison Study of SVM and MLP (2020)"
+	alphaPaper  = "Kulathunga et al., Effects of Nonlinearity and Network Architecture on the Performance of Supervised Neural Networks, Algorithms 14, 51 (2021)"
+)
+
+// Settings size a study. Those that it has no use for are zero.
+type Settings struct {
+	// Alphas are the slopes of leaky ReLU to try, rising from 0.
+	Alphas  []float64 `json:"alphas,omitempty"`
+	Repeats int       `json:"repeats"`
+	Epochs  int       `json:"epochs"`
+	// Rows is the most rows of a data set to use, for training and validation together.
+	Rows int     `json:"rows"`
+	Rate float64 `json:"lr"`
+	// Passes is how often the regression of domains goes through its rows.
+	Passes int    `json:"passes,omitempty"`
+	Seed   uint64 `json:"seed"`
+}
+
+// or fills in what s leaves at zero.
+func (s Settings) or(d Settings) Settings {
+	if s.Alphas == nil {
+		s.Alphas = d.Alphas
+	}
+	s.Repeats, s.Epochs, s.Rows = cmp.Or(s.Repeats, d.Repeats), cmp.Or(s.Epochs, d.Epochs), cmp.Or(s.Rows, d.Rows)
+	s.Rate, s.Passes = cmp.Or(s.Rate, d.Rate), cmp.Or(s.Passes, d.Passes)
+	return s
+}
+
+func (s Settings) String() string {
+	text := fmt.Sprintf("%s, %s, at most %d rows, learning rate %g, seed %d", count(s.Repeats, "repeat"), count(s.Epochs, "epoch"), s.Rows, s.Rate, s.Seed)
+	if s.Alphas != nil {
+		text = "α = " + join(s.Alphas) + "; " + text
+	}
+	return text
+}
+
+// A Size names a study's default settings.
+type Size int
+
+// The sizes.
+const (
+	Thinned Size = iota // the papers' data, with fewer trials
+	Quick               // a few seconds, to see that it runs
+	Full                // the papers' own settings
+)
+
+// A Study is one of the experiments.
+type Study struct {
+	Name         string
+	title, paper string
+	// Quick and full hold only what differs from thinned.
+	thinned, quick, full Settings
+	run                  func(ctx context.Context, l *lab) (findings, error)
+}
+
+var (
+	thinAlphas  = []float64{0, 0.1, 0.3, 0.5, 1}
+	quickAlphas = []float64{0, 0.5}
+	allAlphas   = []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1}
+)
+
+// Lookup returns the study with a name, or nil.
+func Lookup(name string) *Study {
+	studies := []*Study{&contestStudy, &marginStudy, &shapesStudy, &domainsStudy, &transferStudy, &entropyStudy}
+	if i := slices.IndexFunc(studies, func(s *Study) bool { return s.Name == name }); i >= 0 {
+		return studies[i]
+	}
+	return nil
+}
+
+// SweepsAlpha reports whether the study is one of the second paper's.
+func (s *Study) SweepsAlpha() bool { return s.paper == alphaPaper }
+
+// Options say how to run a study.
+type Options struct {
+	// Settings are used where they are not zero, and Size gives the rest.
+	Settings Settings
+	Size     Size
+	// From, if set, is the model whose hidden layers give transfer its features.
+	From *model.Model
+	// Threads is one for each core by default, and has no effect on the results.
+	Threads  int
+	Progress func(stage string, done, total int)
+}
+
+// settings gives small data more epochs, since the papers' few would be too few steps.
+func (s *Study) settings(data []*Data, opts Options) Settings {
+	const mostStretch = 20
+	defaults := map[Size]Settings{Quick: s.quick, Full: s.full}[opts.Size].or(s.thinned)
+	if s.SweepsAlpha() && opts.Size == Thinned {
+		defaults.Epochs *= min(max(defaults.Rows/len(data[0].Items), 1), mostStretch)
+	}
+	return opts.Settings.or(defaults)
+}
+
+// A Summary is what every study's JSON begins with.
+type Summary struct {
+	Study    string       `json:"study"`
+	Settings Settings     `json:"settings"`
+	Data     []string     `json:"data"`
+	Notes    []string     `json:"notes,omitempty"`
+	Claims   []page.Claim `json:"claims"`
+	Kernel   string       `json:"kernel"`
+	Threads  int          `json:"threads"`
+	// Resumed counts the trials that came from the journal.
+	Trials  int `json:"trials"`
+	Resumed int `json:"resumed"`
+	// The times include those of resumed trials.
+	spent
+}
+
+func (s *Summary) summary() *Summary { return s }
+
+// findings are a study's measurements. They embed a Summary.
+type findings interface {
+	summary() *Summary
+	claims() []page.Claim
+	sections() []page.Section
+}
+
+// A Result is a finished study.
+type Result struct {
+	study    *Study
+	findings findings
+}
+
+// Run carries the study out on one or more data sets.
+func (s *Study) Run(ctx context.Context, data []*Data, journal *Journal, opts Options) (*Result, error) {
+	l := newLab(data, s.settings(data, opts), journal, opts)
+	for _, d := range data {
+		l.notes = append(l.notes, d.Warnings...)
+	}
+	if opts.Size == Quick {
+		l.notef("This is a quick run, which shows that the study works. It is too small for its verdicts to mean anything.")
+	}
+	found, err := s.run(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	*found.summary() = Summary{
+		Study: s.Name, Settings: l.Settings, Data: l.used, Notes: l.notes, Kernel: kernel.Name(), Threads: l.threads,
+		Trials: l.trials, Resumed: journal.resumed, spent: journal.total(),
+	}
+	found.summary().Claims = found.claims()
+	return &Result{s, found}, nil
+}
+
+// Value is the result as encoding/json takes it.
+func (r *Result) Value() any { return r.findings }
+
+// Page lays the result out as a report.
+func (r *Result) Page() *page.Page {
+	s := r.findings.summary()
+	p := &page.Page{Title: r.study.title, Lead: "After " + r.study.paper + ".", Notes: s.Notes, Claims: s.Claims, Sections: r.findings.sections()}
+	for _, data := range s.Data {
+		p.Facts = append(p.Facts, page.Fact{Name: "Data", Value: data})
+	}
+	p.Facts = append(p.Facts, page.Fact{Name: "Settings", Value: s.Settings.String()})
+	if r.study.SweepsAlpha() {
+		p.Facts = append(p.Facts, page.Fact{Name: "With --full", Value: r.study.full.or(r.study.thinned).String()})
+	}
+	p.Facts = append(p.Facts, page.Fact{Name: "Work", Value: s.work()})
+	return p
+}
+
+func (s *Summary) work() string {
+	return fmt.Sprintf("%s (%d resumed) in %s, with %s of processor time; %s, %s kernel",
+		count(s.Trials, "trial"), s.Resumed, page.Clock(s.Wall), page.Clock(s.CPU), count(s.Threads, "thread"), s.Kernel)
+}
+
+// Print lists the verdicts for people. Text from the data goes through clean.
+func (r *Result) Print(w io.Writer, clean func(string) string) {
+	s := r.findings.summary()
+	for _, line := range slices.Concat(s.Data, s.Notes) {
+		fmt.Fprintln(w, clean(line))
+	}
+	for _, claim := range s.Claims {
+		fmt.Fprintf(w, "\n%s: %s\n  %s\n", strings.ToUpper(string(claim.Verdict)), clean(claim.Text), clean(claim.Evidence))
+	}
+	fmt.Fprintf(w, "\n%s\n", s.work())
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func join[T any](values []T) string {
+	return strings.Join(each(values, func(v T) string { return fmt.Sprint(v) }), ", ")
+}
+
+// each applies f to every value.
+func each[T, U any](values []T, f func(T) U) []U {
+	results := make([]U, len(values))
+	for i, v := range values {
+		results[i] = f(v)
+	}
+	return results
+}
+
+// share is the part of the values that pass a test.
+func share[T any](values []T, passes func(T) bool) float64 {
+	return float64(len(values)-len(slices.DeleteFunc(slices.Clone(values), passes))) / float64(len(values))
+}
+
+func widen(values []float32) []float64 {
+	return each(values, func(v float32) float64 { return float64(v) })
+}
+
+func narrow(values []float64) []float32 {
+	return each(values, func(v float64) float32 { return float32(v) })
+}

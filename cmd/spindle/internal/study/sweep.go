@@ -1,0 +1,121 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/mlp"
+)
+
+// paperBatch is the batch size in the authors' scripts.
+const paperBatch = 64
+
+// A fit is the trial that trains one network with leaky ReLU.
+type fit struct {
+	Task      *task
+	Hidden    []int
+	Alpha     float64
+	Init      mlp.Init
+	Optimizer mlp.Optimizer
+	Rate      float64
+	Anneal    bool
+	Epochs    int
+	Batch     int
+	Seed      uint64
+}
+
+// A history is how a fit went, up to where it diverged if it did.
+type history struct {
+	Epochs   []mlp.Epoch `json:"epochs"`
+	Diverged bool        `json:"diverged,omitempty"`
+}
+
+func (f fit) options() mlp.Options {
+	return mlp.Options{
+		Hidden: f.Hidden, Alpha: float32(f.Alpha), Init: f.Init, Optimizer: f.Optimizer, Rate: f.Rate, Anneal: f.Anneal,
+		Epochs: f.Epochs, Batch: f.Batch, Seed: f.Seed, Validation: &f.Task.test, Threads: 1,
+	}
+}
+
+func (f fit) run(ctx context.Context) (history, error) { return f.follow(ctx, f.options()) }
+
+// follow counts divergence as a result, since some slopes are expected to diverge.
+func (f fit) follow(ctx context.Context, opts mlp.Options) (history, error) {
+	_, report, err := mlp.Train(ctx, f.Task.train, opts)
+	if errors.Is(err, mlp.ErrDiverged) {
+		return history{report.Epochs, true}, nil
+	}
+	return history{Epochs: report.Epochs}, err
+}
+
+// bestAccuracy is the highest on the held-out rows, as the paper reports it.
+func (h history) bestAccuracy() float64 {
+	if len(h.Epochs) == 0 {
+		return math.NaN()
+	}
+	return slices.Max(each(h.Epochs, func(e mlp.Epoch) float64 { return e.Validation.Accuracy }))
+}
+
+func (h history) lowestLoss() float64 {
+	if len(h.Epochs) == 0 {
+		return math.NaN()
+	}
+	return slices.Min(each(h.Epochs, func(e mlp.Epoch) float64 { return e.Validation.Loss }))
+}
+
+// last reads a figure from the last epoch of a fit that did not diverge.
+func (h history) last(figure func(mlp.Epoch) float64) float64 {
+	if h.Diverged {
+		return math.NaN()
+	}
+	return figure(h.Epochs[len(h.Epochs)-1])
+}
+
+func validationLoss(e mlp.Epoch) float64 { return e.Validation.Loss }
+
+func trainingLoss(e mlp.Epoch) float64 { return e.Training.Loss }
+
+// sgd is how the paper trains its classifiers, apart from those for entropy.
+func (l *lab) sgd(t *task, hidden []int) fit {
+	return fit{Task: t, Hidden: hidden, Init: mlp.Glorot, Optimizer: mlp.SGD, Rate: l.Rate, Epochs: l.Epochs, Batch: paperBatch}
+}
+
+// A sweep holds the repeats of one fit at each α.
+type sweep [][]history
+
+// sweeps runs each of the fits at every α, with every repeat.
+func (l *lab) sweeps(ctx context.Context, stage string, fits []fit) ([]sweep, error) {
+	var trials []fit
+	for _, f := range fits {
+		for _, f.Alpha = range l.Alphas {
+			for repeat := range l.Repeats {
+				f.Seed = l.seed(repeat)
+				trials = append(trials, f)
+			}
+		}
+	}
+	histories, err := runAll(ctx, l, stage, trials)
+	if err != nil {
+		return nil, err
+	}
+	var all []sweep
+	for ofFit := range slices.Chunk(histories, len(l.Alphas)*l.Repeats) {
+		all = append(all, slices.Collect(slices.Chunk(ofFit, l.Repeats)))
+	}
+	return all, nil
+}
+
+// curve estimates a figure at each α.
+func (s sweep) curve(figure func(history) float64) curve {
+	return each(s, func(repeats []history) estimate {
+		e := estimateOf(each(repeats, figure))
+		for _, h := range repeats {
+			if h.Diverged {
+				e.Diverged++
+			}
+		}
+		return e
+	})
+}

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/study"
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/train"
+)
+
+var _ = register("study", "Repeat an experiment of the papers, on their data or yours.", &studyCmd{})
+
+type studyCmd struct {
+	Name   string   `arg:"" enum:"svm-vs-mlp,margin,shapes,domains,transfer,entropy" help:"svm-vs-mlp, margin, shapes, domains, transfer or entropy."`
+	Data   []string `arg:"" optional:"" sep:"none" help:"Labelled data, as for train. By default the paper's, from $$SPINDLE_DATA or Debian."`
+	Output string   `short:"o" placeholder:"FILE.html" help:"The report (default NAME.html). The JSON and the journal go beside it."`
+
+	Quick   bool      `group:"Study" xor:"size" help:"Run a tiny form, in a few seconds."`
+	Full    bool      `group:"Study" xor:"size" help:"Use the paper's own settings, which can take hours."`
+	Alphas  []float64 `group:"Study" placeholder:"X,..." help:"Slopes of leaky ReLU to set against ReLU's 0."`
+	Repeats quantity  `group:"Study" placeholder:"N" help:"Seeds for each setting."`
+	Epochs  quantity  `group:"Study" placeholder:"N" help:"Epochs for each network."`
+	MaxRows quantity  `group:"Study" placeholder:"N" help:"Most rows or windows of a data set to use."`
+	LR      positive  `group:"Study" placeholder:"X" name:"lr" help:"Learning rate of the classifiers."`
+	From    string    `group:"Study" placeholder:"MODEL" help:"For transfer: take the features from this MLP's frozen layers."`
+	Seed    uint32    `group:"Study" placeholder:"N" help:"Seed for the splits and the first weights."`
+	Threads quantity  `group:"Study" placeholder:"N" help:"Most cores to use (default all). It does not change the results."`
+
+	Reading data.Flags      `embed:"" group:"Data"`
+	Labels  data.LabelFlags `embed:"" group:"Data"`
+	signalFlags
+}
+
+func (*studyCmd) Help() string {
+	return `Writes an HTML report that says whether each claim held, and its figures as JSON. Give the same command again to resume.
+
+    svm-vs-mlp  an RBF SVM against an MLP, with and without a leaky split
+    margin      an MLP with the margin criterion, as a set of SVMs
+    shapes      five shapes at three widths, and the best α for each
+    domains     α in regression and in classification
+    transfer    α in a head on frozen features
+    entropy     each layer's entropy and KL divergence during training
+
+Examples:
+
+    spindle study svm-vs-mlp --quick
+    spindle study shapes open=rest1.bdf closed=rest2.bdf -o eyes.html`
+}
+
+func (c *studyCmd) Run(ctx context.Context, out *console.Console) error {
+	s := study.Lookup(c.Name)
+	c.Output = cmp.Or(c.Output, c.Name+".html")
+	opts, err := c.options(s)
+	if err != nil {
+		return err
+	}
+	sources, err := s.Sources(c.Data, os.Getenv("SPINDLE_DATA"), study.DebianData)
+	if err != nil {
+		return usageError{err}
+	}
+	if err := checkPagePath("-o", c.Output); err != nil {
+		return err
+	}
+	stem := strings.TrimSuffix(c.Output, filepath.Ext(c.Output))
+	result, err := c.carryOut(ctx, s, sources, stem+".trials.jsonl", opts, out)
+	if errors.Is(err, context.Canceled) {
+		return errors.New("interrupted; give the same command again to resume")
+	} else if err != nil {
+		return err
+	}
+	err = atomicfile.Write(stem+".json", func(w io.Writer) error { return json.NewEncoder(w).Encode(result.Value()) })
+	if err := errors.Join(err, atomicfile.Write(c.Output, result.Page().Write)); err != nil {
+		return err
+	}
+	return out.Result(result.Value(), func(w io.Writer) {
+		result.Print(w, console.Text)
+		fmt.Fprintf(w, "Wrote %s and %s.json\n", console.Text(c.Output), console.Text(stem))
+	})
+}
+
+func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
+	const mostRepeats = 1000
+	opts.Threads = int(c.Threads)
+	opts.Settings = study.Settings{Repeats: int(c.Repeats), Epochs: int(c.Epochs), Rows: int(c.MaxRows), Rate: float64(c.LR), Seed: uint64(c.Seed)}
+	if c.Alphas != nil {
+		opts.Settings.Alphas = slices.Compact(slices.Sorted(slices.Values(append(c.Alphas, 0))))
+	}
+	if c.Quick {
+		opts.Size = study.Quick
+	} else if c.Full {
+		opts.Size = study.Full
+	}
+	switch {
+	case c.Alphas != nil && !s.SweepsAlpha():
+		return opts, usagef("%s takes no --alphas", c.Name)
+	case len(opts.Settings.Alphas) == 1 || slices.ContainsFunc(c.Alphas, func(a float64) bool { return !(a >= 0 && a <= 1) }):
+		return opts, usagef("--alphas must be from 0 to 1, with at least one above 0")
+	case c.Repeats > mostRepeats:
+		return opts, usagef("--repeats can be %d at most", mostRepeats)
+	case c.From != "" && c.Name != "transfer":
+		return opts, usagef("only transfer takes --from")
+	case c.From != "" && c.signalGiven():
+		return opts, usagef("with --from, the model sets the filters, windows and features")
+	}
+	if err = c.check(); err == nil && c.From != "" {
+		opts.From, err = model.Load(c.From)
+	}
+	return opts, err
+}
+
+func (c *studyCmd) signalGiven() bool {
+	return c.featureKind() != "" || c.Band != nil || c.Mains != nil || c.Reference != "" || c.Window != signalLength{} || c.Hop != signalLength{}
+}
+
+func (c *studyCmd) carryOut(ctx context.Context, s *study.Study, sources []study.Source, journalPath string, opts study.Options, out *console.Console) (*study.Result, error) {
+	progress := out.Progress()
+	defer progress.Close()
+	opts.Progress = progress.Set
+	var sets []*study.Data
+	for _, source := range sources {
+		d, err := c.load(ctx, s, source, opts, out)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, d)
+	}
+	journal, err := study.OpenJournal(journalPath, version)
+	if err != nil {
+		return nil, err
+	}
+	defer journal.Close()
+	return s.Run(ctx, sets, journal, opts)
+}
+
+func (c *studyCmd) load(ctx context.Context, s *study.Study, source study.Source, opts study.Options, out *console.Console) (*study.Data, error) {
+	set, err := s.Read(c.Labels, func(labels data.LabelFlags) (*dataset.Set, error) {
+		return loadData(ctx, opts.From, source.Args, data.Options{Flags: c.Reading, Labels: &labels}, out)
+	})
+	if err != nil {
+		return nil, err
+	}
+	spec, err := c.spec(set, c.Reading.Rate)
+	if err != nil {
+		return nil, err
+	}
+	if opts.From != nil && opts.From.Pipeline != nil {
+		spec = *opts.From.Pipeline
+	}
+	return s.Prepare(ctx, source.Name, set, train.Options{
+		Pipeline: spec, Recipe: train.Recipe{Features: spec.Features}, Threads: opts.Threads, Progress: opts.Progress,
+	})
+}
+
+// checkPagePath fails early if a report could not be written. Its extension
+// keeps a slip of the hand from replacing data or a model.
+func checkPagePath(flag, path string) error {
+	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
+		return usagef("%s must name an .html file, not %q", flag, path)
+	}
+	return atomicfile.Check(path)
+}
