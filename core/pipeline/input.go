@@ -41,9 +41,10 @@ func (s Spec) checkRate(rate float64) error {
 		return nil
 	}
 	err := fmt.Errorf("the input's rate of %g Hz lacks frequencies that the model uses at its %g Hz", rate, s.Rate)
-	for shape.Top = math.Floor(rate / 2); shape.Top >= 1; shape.Top = math.Floor(0.98 * shape.Top) {
+	low, _ := s.edges()
+	for shape.Top = math.Floor(rate / 2); shape.Top >= max(1, 2*low); shape.Top = math.Floor(0.98 * shape.Top) {
 		if enough() {
-			return fmt.Errorf("%w; train it with a band that ends at %g Hz or lower", err, shape.Top)
+			return fmt.Errorf("%w; train it again with --band %g,%g for one that takes both rates", err, low, shape.Top)
 		}
 	}
 	return err

@@ -33,9 +33,12 @@ const (
 
 const (
 	defaultWindowSeconds = 2
-	highPassOrder        = 2
-	lowPassOrder         = 4
 	notchWidth           = 2 // Hz
+	edgeOrder            = 4
+	// A high-pass below driftEdge only removes drift, and a low order settles sooner.
+	// One above it must hold back the far stronger slow rhythms and eye movements.
+	driftEdge  = 4 // Hz
+	driftOrder = 2
 )
 
 // A Spec describes the path from samples to features.
@@ -210,11 +213,13 @@ func (s Spec) averaged() bool { return strings.EqualFold(s.Reference, AverageRef
 func (s Spec) sections() []dsp.Section {
 	var sections []dsp.Section
 	low, high := s.edges()
-	if low > 0 {
-		sections = dsp.HighPass(highPassOrder, low, s.Rate)
+	if low >= driftEdge {
+		sections = dsp.HighPass(edgeOrder, low, s.Rate)
+	} else if low > 0 {
+		sections = dsp.HighPass(driftOrder, low, s.Rate)
 	}
 	if high > 0 {
-		sections = append(sections, dsp.LowPass(lowPassOrder, high, s.Rate)...)
+		sections = append(sections, dsp.LowPass(edgeOrder, high, s.Rate)...)
 	}
 	for _, hz := range s.Mains {
 		sections = append(sections, dsp.Notch(hz, notchWidth, s.Rate))

@@ -48,7 +48,7 @@ func TestMismatchesAreNamed(t *testing.T) {
 		`no channel "O2" among "O1", "Oz"`: func(_ *Spec, in *dataset.Layout) { in.Names = []string{"O1", "Oz"} },
 		"2 channels and the input has 3":   func(_ *Spec, in *dataset.Layout) { in.Channels, in.Names = 3, nil },
 		"too far":                          func(_ *Spec, in *dataset.Layout) { in.Rate = math.Inf(1) },
-		"a band that ends at 50 Hz":        func(_ *Spec, in *dataset.Layout) { in.Rate = 160 },
+		"again with --band 0.3,50 for":     func(_ *Spec, in *dataset.Layout) { in.Rate = 160 },
 	} {
 		in := dataset.Layout{Rate: 250, Channels: 2, Names: []string{"O1", "O2"}}
 		spec := Spec{}.WithDefaults(in, 0)
