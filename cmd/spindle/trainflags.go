@@ -112,7 +112,7 @@ func (f *trainFlags) recipe() train.Recipe {
 func (f *fitFlags) options(progress *console.Progress) train.Options {
 	// Training's heap is a few large arrays, so collecting often costs little
 	// and keeps a small board from running out.
-	debug.SetGCPercent(30)
+	debug.SetGCPercent(15)
 	return train.Options{
 		Recipe: f.recipe(), Unbalanced: !f.Balance, MaxWindows: int(f.MaxWindows),
 		Folds: cmp.Or(f.Folds, train.NoValidation), Seed: f.Seed, Threads: f.Threads,
@@ -123,7 +123,7 @@ func (f *fitFlags) options(progress *console.Progress) train.Options {
 // options are for fitting a model of the given rate, or of the set's own if that is 0.
 func (f *trainFlags) options(set *dataset.Set, rate float64, progress *console.Progress) (opts train.Options, err error) {
 	opts = f.fitFlags.options(progress)
-	opts.Recipe, opts.Unscaled = f.recipe(), !f.Scale
+	opts.Recipe, opts.Unscaled, opts.Overwrite = f.recipe(), !f.Scale, true
 	opts.Pipeline, err = f.spec(set, rate)
 	return opts, err
 }

@@ -45,8 +45,8 @@ func Adapt(ctx context.Context, old *model.Model, set *dataset.Set, head Kind, o
 	err = each(ctx, a.pool.threads, len(folds), func(_, f int) error {
 		progress := &meter{step: step, share: 100 / float64(len(folds))}
 		defer progress.reach(1)
-		return a.fitFold(ctx, c, a.views[0], folds, f, a.pool.threads/len(folds), func(threads int) (*lesson, *fitted, error) {
-			l := a.lessonWith(old.Transform, a.views[0], folds[f].Train, a.Recipe.stops())
+		return a.fitFold(ctx, c, candidate{a.Recipe, a.views[0]}, folds, f, a.pool.threads/len(folds), func(threads int) (*lesson, *fitted, error) {
+			l := a.lessonWith(old.Transform, a.views[0], folds[f].Train, use{stops: a.Recipe.stops()})
 			fit, err := a.refit(ctx, l, threads, progress)
 			return l, fit, err
 		})

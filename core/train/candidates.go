@@ -47,14 +47,12 @@ func (j *job) candidates(given Recipe) []candidate {
 	kinds := given.kinds()
 	for _, v := range j.views {
 		for _, kind := range kinds {
-			rows := float64(len(j.rows))
-			slow := kind == RBFSVM && rows*rows*float64(v.width+32) > rbfWork
 			// Samples win only on evoked responses, and then the simplest model shows it.
 			if v.kind == features.Raw && len(j.views) > 1 {
 				if kind == kinds[0] {
 					families = append(families, j.family(given, kind, v)[:1])
 				}
-			} else if len(kinds) == 1 || !slow {
+			} else if len(kinds) == 1 || j.worthTrying(kind, v) {
 				families = append(families, j.family(given, kind, v))
 			}
 		}
@@ -68,6 +66,20 @@ func (j *job) candidates(given Recipe) []candidate {
 		}
 	}
 	return list
+}
+
+// worthTrying reports whether a kind may repay its cost on a view. With few rows
+// for each feature, an MLP is the dearest to fit and does no better than an RBF SVM.
+func (j *job) worthTrying(kind Kind, v *view) bool {
+	const networkRows = 5
+	rows := float64(len(j.rows))
+	switch kind {
+	case RBFSVM:
+		return rows*rows*float64(v.width+32) <= rbfWork && footprint(kind, len(j.rows), v.width) <= j.room()
+	case MLP:
+		return len(j.rows) >= networkRows*v.width || !j.worthTrying(RBFSVM, v)
+	}
+	return true
 }
 
 // trialBudget is the number of recipes to try. Each costs more on more rows.

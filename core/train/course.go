@@ -39,10 +39,11 @@ func (j *job) folds() (split *eval.Split, folds []eval.Fold, err error) {
 
 // fitFold calls fit when there is room, and then tests its classifier or, for
 // fold 0, makes a model of it.
-func (j *job) fitFold(ctx context.Context, c *course, v *view, folds []eval.Fold, f, threads int,
+func (j *job) fitFold(ctx context.Context, c *course, chosen candidate, folds []eval.Fold, f, threads int,
 	fit func(threads int) (*lesson, *fitted, error),
 ) error {
-	err := j.pool.run(ctx, threads, len(j.rows)*v.width, func(threads int) error {
+	v := chosen.view
+	err := j.pool.run(ctx, threads, footprint(chosen.Model, len(folds[f].Train), v.width), func(threads int) error {
 		start := j.Now()
 		l, made, err := fit(threads)
 		if err != nil {
@@ -107,11 +108,7 @@ func (j *job) conclude(c *course, split *eval.Split) Result {
 
 // finish gives a model its monitor's baseline and the fingerprints of its data.
 func (j *job) finish(ctx context.Context, m *model.Model) error {
-	prints, err := fingerprints(ctx, j.set, m.Pipeline)
-	if err != nil {
-		return err
-	}
-	m.TrainedOn = remember(m.TrainedOn, prints)
+	m.TrainedOn = remember(m.TrainedOn, j.prints)
 	if j.set.Table == nil {
 		return m.FitBaseline(ctx, j.set)
 	}

@@ -7,5 +7,5 @@
 //
 // Budgets count trials rather than seconds, so on one kernel a seed gives one
 // model, whatever the machine's speed or the number of threads. Nothing here
-// changes the data set or the model that it is given.
+// changes the model that it is given, nor the data unless Options.Overwrite allows.
 package train

@@ -53,8 +53,12 @@ func fitEach(ctx context.Context, set *dataset.Set, opts Options, recipes []Reci
 	}
 	// The final fit is one task among the folds, which keeps every core busy.
 	tasks := len(courses) * len(folds)
+	atOnce := min(j.pool.threads, tasks)
+	if j.borrows() {
+		atOnce = 1
+	}
 	step := j.stage("Training", 100)
-	err = each(ctx, j.pool.threads, tasks, func(_, task int) error {
+	err = each(ctx, atOnce, tasks, func(_, task int) error {
 		c, f, candidates := courses[task/len(folds)], task%len(folds), j.candidates(recipes[task/len(folds)])
 		searching, fitting := &meter{step: step}, &meter{step: step, share: 100 / float64(tasks)}
 		if len(candidates) > 1 {
@@ -69,11 +73,12 @@ func fitEach(ctx context.Context, set *dataset.Set, opts Options, recipes []Reci
 		}
 		searching.reach(1)
 		defer fitting.reach(1)
-		return j.fitFold(ctx, c, best.view, folds, f, j.pool.threads/tasks, func(threads int) (*lesson, *fitted, error) {
-			l, err := j.newLesson(best.view, folds[f].Train, best.stops())
+		return j.fitFold(ctx, c, best, folds, f, j.pool.threads/atOnce, func(threads int) (*lesson, *fitted, error) {
+			l, err := j.newLesson(best.view, folds[f].Train, use{stops: best.stops(), borrows: j.borrows()})
 			if err != nil {
 				return nil, nil, err
 			}
+			defer l.restore()
 			fit, err := l.learn(ctx, best.Recipe, threads, fitting)
 			return l, fit, err
 		})

@@ -118,6 +118,15 @@ func TestSearchTakesTheSmallestModelThatServes(t *testing.T) {
 	}
 }
 
+func TestSearchTriesNoNetworkOnWideRows(t *testing.T) {
+	for width, want := range map[int]bool{4: true, 50: false} {
+		_, report := fit(t, rows(60, width, apart(2, 3)), train.Options{Folds: train.NoValidation})
+		if slices.ContainsFunc(report.Search, func(t train.Trial) bool { return t.Recipe.Model == train.MLP }) != want {
+			t.Errorf("on %d features it tried %v", width, report.Search)
+		}
+	}
+}
+
 func TestTrainingStopsEarlyOnNoise(t *testing.T) {
 	_, report := fit(t, rows(200, 30, apart(2, 0)), train.Options{Folds: train.NoValidation, Recipe: train.Recipe{Hidden: []int{32}, Activation: mlp.ReLU}})
 	if n := len(report.Epochs); n > 30 || report.Epochs[0].Validation.Loss == 0 {

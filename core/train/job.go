@@ -26,6 +26,8 @@ type job struct {
 	items []eval.Item
 	rows  []int
 	views []*view
+	// prints holds the fingerprints of the data.
+	prints []int32
 
 	leftOut  LeftOut
 	warnings []string
@@ -51,6 +53,9 @@ func newJob(ctx context.Context, set *dataset.Set, opts Options) (*job, error) {
 		err = j.loadTable()
 	default:
 		err = j.loadRecordings(ctx)
+	}
+	if err == nil {
+		j.prints, err = fingerprints(ctx, set, j.views[0].spec)
 	}
 	return j, err
 }

@@ -27,7 +27,7 @@ func (l *lesson) learn(ctx context.Context, r Recipe, threads int, progress *met
 		return l.learnNetwork(ctx, r, mlp.Options{Threads: threads}, progress)
 	}
 	opts := svm.Options{
-		Classes: l.classes, C: r.C, Gamma: r.Gamma, ClassWeights: l.weights, Threads: threads,
+		Classes: l.classes, C: r.C, Gamma: r.Gamma, ClassWeights: l.weights, Threads: threads, CacheBytes: l.cacheBytes(threads),
 		Progress: func(done, total int) { progress.reach(float64(done) / float64(total)) },
 	}
 	if r.Model == RBFSVM {

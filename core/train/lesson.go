@@ -21,11 +21,23 @@ type lesson struct {
 	// Early stopping trains on the first head rows and watches the last tail.
 	// Any between overlap those. Both are 0 if no rows can be spared.
 	head, tail int
+	// room is the job's, which so many threads share.
+	room    int64
+	threads int
+	// restore gives back rows that were borrowed. The lesson then has none to teach.
+	restore func()
 }
 
-// newLesson fits a transform to some rows of a view, and applies it. Stops says
-// whether a classifier will need rows to stop on.
-func (j *job) newLesson(v *view, rows []int, stops bool) (*lesson, error) {
+// A use says how a lesson's rows will be used.
+type use struct {
+	// stops is set if a classifier will need rows to stop on.
+	stops bool
+	// borrows is set if the view's own memory is to hold them.
+	borrows bool
+}
+
+// newLesson fits a transform to some rows of a view, and applies it.
+func (j *job) newLesson(v *view, rows []int, u use) (*lesson, error) {
 	transform, err := features.FitToClasses(v.kind, v.x, v.width, rows, j.truth(rows))
 	if err != nil {
 		return nil, err
@@ -34,19 +46,24 @@ func (j *job) newLesson(v *view, rows []int, stops bool) (*lesson, error) {
 		clear(transform.Mean)
 		transform.Scale, transform.Limit = slices.Repeat([]float32{1}, v.width), 0
 	}
-	return j.lessonWith(transform, v, rows, stops), nil
+	return j.lessonWith(transform, v, rows, u), nil
 }
 
-func (j *job) lessonWith(transform *features.Transform, v *view, rows []int, stops bool) *lesson {
-	l := &lesson{transform: transform, classes: len(j.classes), seed: j.Seed}
+func (j *job) lessonWith(transform *features.Transform, v *view, rows []int, u use) *lesson {
+	l := &lesson{transform: transform, classes: len(j.classes), seed: j.Seed, room: j.room(), threads: j.pool.threads, restore: func() {}}
 	units, _ := eval.Units(pick(j.items, rows), stoppingFolds)
-	if stops {
+	if u.stops {
 		if split, err := eval.NewSplit(pick(j.items, rows), stoppingFolds, j.Seed); err == nil {
 			order := l.holdOut(split.Folds[0], len(rows))
 			rows, units = pick(rows, order), pick(units, order)
 		}
 	}
-	l.Table = dataset.Table{Width: v.width, X: l.inputs(v, rows), Y: j.truth(rows), Groups: units}
+	l.Table = dataset.Table{Width: v.width, Y: j.truth(rows), Groups: units}
+	if u.borrows {
+		l.X, l.restore = v.borrow(transform, rows)
+	} else {
+		l.X = l.inputs(v, rows)
+	}
 	if !j.Unbalanced {
 		l.weights = balance(l.Y, l.classes)
 	}

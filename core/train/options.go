@@ -26,6 +26,9 @@ type Options struct {
 	// MaxWindows is the most windows to keep; the commonest classes are thinned
 	// to fit. By default it is as many as leave room on a 512 MB board.
 	MaxWindows int
+	// Overwrite lets fits work in the memory of a table that is too large for such
+	// a board to copy. The table is put back only to within rounding.
+	Overwrite bool
 
 	// Folds is 5 by default, or NoValidation.
 	Folds int

@@ -8,10 +8,6 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// workingBytes bounds the copies of the data that fits in progress hold
-// between them. A fit that needs more runs alone.
-const workingBytes = 96 << 20
-
 // A pool shares threads and memory among fits. Which fit gets how many threads
 // has no effect on any result.
 type pool struct {
@@ -23,8 +19,8 @@ func newPool(threads int) pool { return pool{threads, semaphore.NewWeighted(int6
 
 // run calls work with at least the given number of threads, or with more if
 // its values would take more than that share of the memory.
-func (p pool) run(ctx context.Context, threads, values int, work func(threads int) error) error {
-	share := (4*int64(values)*int64(p.threads) + workingBytes - 1) / workingBytes
+func (p pool) run(ctx context.Context, threads int, values int64, work func(threads int) error) error {
+	share := (values*int64(p.threads) + workingValues - 1) / workingValues
 	share = min(max(share, int64(threads), 1), int64(p.threads))
 	if err := p.free.Acquire(ctx, share); err != nil {
 		return err

@@ -167,7 +167,7 @@ func (j *job) round(ctx context.Context, trials []*trial, fold eval.Fold, weight
 		var l *lesson
 		var tests []float32
 		err := j.pool.run(ctx, 1, 0, func(int) (err error) {
-			if l, err = j.newLesson(v, fold.Train, true); err == nil {
+			if l, err = j.newLesson(v, fold.Train, use{stops: true}); err == nil {
 				tests = l.inputs(v, fold.Test)
 			}
 			return err
@@ -176,7 +176,9 @@ func (j *job) round(ctx context.Context, trials []*trial, fold eval.Fold, weight
 			return err
 		}
 		err = each(ctx, j.pool.threads, len(batch), func(_, i int) error {
-			return j.pool.run(ctx, 1, 0, func(int) error { return batch[i].try(ctx, l, tests, truth, weights) })
+			return j.pool.run(ctx, 1, footprint(batch[i].Model, l.Rows(), l.Width), func(threads int) error {
+				return batch[i].try(ctx, l, threads, tests, truth, weights)
+			})
 		})
 		if err != nil {
 			return err
@@ -187,8 +189,8 @@ func (j *job) round(ctx context.Context, trials []*trial, fold eval.Fold, weight
 
 // try fits the candidate and adds its loss on the test rows. Errors alone tie
 // too often on few rows, so the Brier score counts as much.
-func (t *trial) try(ctx context.Context, l *lesson, tests []float32, truth []int, weights []float64) error {
-	f, err := l.learn(ctx, t.Recipe, 1, nil)
+func (t *trial) try(ctx context.Context, l *lesson, threads int, tests []float32, truth []int, weights []float64) error {
+	f, err := l.learn(ctx, t.Recipe, threads, nil)
 	if errors.Is(err, mlp.ErrDiverged) {
 		t.diverged = err
 		return nil

@@ -13,12 +13,8 @@ import (
 	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
-const (
-	// maxValues bounds the features held, at 96 MB.
-	maxValues = 24 << 20
-	// maxTriedWidth bounds the features that are tried without being asked for.
-	maxTriedWidth = 2700
-)
+// maxTriedWidth bounds the features that are tried without being asked for.
+const maxTriedWidth = 2700
 
 // A view is one kind of features, with a row for each of a job's items. Nothing
 // in it is fitted, so all folds share it.

@@ -1,0 +1,97 @@
+package train
+
+import (
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/svm"
+)
+
+// The budgets, in float32 values, that keep training within a 512 MB board.
+// They are fixed, so that a seed gives one model on any machine.
+const (
+	megabyte = 1 << 20 / 4
+	// allValues bounds the features, their copies and the kernel caches together.
+	allValues = 224 * megabyte
+	// maxValues bounds the features that are taken from recordings.
+	maxValues = 96 * megabyte
+	// workingValues bounds the copies that fits in progress hold between them.
+	// A fit that needs more runs alone.
+	workingValues = 96 * megabyte
+	// leastCache is a kernel cache that is still of some use.
+	leastCache = 8 * megabyte
+)
+
+// room is what the views leave for fitting.
+func (j *job) room() int64 {
+	room := int64(allValues)
+	for _, v := range j.views {
+		room -= int64(len(v.x))
+	}
+	return room
+}
+
+// footprint is what a fit holds, apart from any cache. An RBF SVM also packs its
+// rows, and may keep them all as support vectors.
+func footprint(kind Kind, rows, width int) int64 {
+	if kind == RBFSVM {
+		return 3 * int64(rows) * int64(width)
+	}
+	return int64(rows) * int64(width)
+}
+
+// cacheBytes is the kernel cache for a fit on some of the threads. One that no
+// board could hold is on a larger machine, and gets the usual cache.
+func (l *lesson) cacheBytes(threads int) int {
+	needs := footprint(RBFSVM, l.Rows(), l.Width)
+	if needs > l.room {
+		return 0
+	}
+	share := func(all int64) int64 { return all * int64(threads) / int64(l.threads) }
+	return int(4 * max(min(share(l.room)-needs, share(svm.SharedCacheBytes/4)), leastCache))
+}
+
+// borrows reports whether fits must work in a table's own memory, one at a time.
+func (j *job) borrows() bool {
+	return j.Overwrite && !j.KeepInputs && j.set.Table != nil && int64(len(j.set.Table.X)) > j.room()
+}
+
+// borrow transforms some rows of a view where they lie, and moves them to its
+// front, so that a fit needs no copy of them. Nothing else may use the view
+// until restore has put them back, which it does to within rounding.
+func (v *view) borrow(t *features.Transform, rows []int) (x []float32, restore func()) {
+	// at holds the place of each row, and in the row at each place.
+	at, in := make([]int, len(v.x)/v.width), make([]int, len(v.x)/v.width)
+	for i := range at {
+		at[i], in[i] = i, i
+	}
+	spare := make([]float32, v.width)
+	move := func(row, to int) {
+		from, other := at[row], in[to]
+		copy(spare, v.row(to))
+		copy(v.row(to), v.row(from))
+		copy(v.row(from), spare)
+		at[row], in[to], at[other], in[from] = to, row, from, other
+	}
+	for i, row := range rows {
+		move(row, i)
+	}
+	x = v.x[:len(rows)*v.width]
+	t.NewMapper().Map(x, x)
+	return x, func() {
+		for i := range rows {
+			unscale(v.row(i), t)
+		}
+		for row := range at {
+			move(row, row)
+		}
+	}
+}
+
+// unscale undoes the transform of a table's row. A feature with a scale of 0 was its mean.
+func unscale(row []float32, t *features.Transform) {
+	for i, scale := range t.Scale {
+		if scale != 0 {
+			row[i] /= scale
+		}
+		row[i] += t.Mean[i]
+	}
+}
