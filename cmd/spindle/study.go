@@ -163,12 +163,3 @@ func (c *studyCmd) load(ctx context.Context, s *study.Study, source study.Source
 		Pipeline: spec, Recipe: train.Recipe{Features: spec.Features}, Threads: opts.Threads, Progress: opts.Progress,
 	})
 }
-
-// checkPagePath fails early if a report could not be written. Its extension
-// keeps a slip of the hand from replacing data or a model.
-func checkPagePath(flag, path string) error {
-	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
-		return usagef("%s must name an .html file, not %q", flag, path)
-	}
-	return atomicfile.Check(path)
-}

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/plots"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
 	"github.com/spindle-eeg/spindle/core/train"
 )
@@ -12,6 +16,7 @@ import (
 type trainCmd struct {
 	labelledData
 	Output string `short:"o" required:"" placeholder:"MODEL" help:"Where to save the model."`
+	Report string `placeholder:"FILE.html" help:"Also draw the learning curves, entropy, confusion matrix, PCA and hidden activity."`
 	trainFlags
 }
 
@@ -26,7 +31,7 @@ func (trainCmd) Help() string {
 }
 
 func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
-	if err := c.check(); err != nil {
+	if err := cmp.Or(c.check(), c.checkReport()); err != nil {
 		return err
 	}
 	set, err := c.loadToFit(ctx, nil, c.Output, out)
@@ -38,6 +43,7 @@ func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
+	opts.KeepInputs = c.Report != ""
 	m, report, err := train.Fit(ctx, set, opts)
 	progress.Close()
 	if err != nil {
@@ -47,5 +53,19 @@ func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
 		return err
 	}
 	warnAll(out, report.Warnings)
-	return out.Result(report, func(w io.Writer) { scorecard.Training(w, m, report) })
+	err = out.Result(report, func(w io.Writer) { scorecard.Training(w, m, report) })
+	if err != nil || c.Report == "" {
+		return err
+	}
+	return atomicfile.Write(c.Report, plots.Training(filepath.Base(c.Output), m, &report).Write)
+}
+
+func (c *trainCmd) checkReport() error {
+	switch {
+	case c.Report == "":
+		return nil
+	case filepath.Clean(c.Report) == filepath.Clean(c.Output):
+		return usagef("--report and -o name the same file")
+	}
+	return checkPagePath("--report", c.Report)
 }
