@@ -92,7 +92,7 @@ func (r *liveRig) addPins(pins []string, activeLow bool) error {
 		active := gpio.Level(!activeLow)
 		line, err := gpioline.OpenOutput(sources.Board().Line(name), !active)
 		if err != nil {
-			return fmt.Errorf("--pin: %w", err)
+			return fmt.Errorf("--pin: %w", sources.ExplainLine(err, name))
 		}
 		r.opened = append(r.opened, line)
 		r.add(outputs.NewPin(name, line, state, active))
@@ -189,7 +189,7 @@ func (r *liveRig) watchButtons(buttons []string) error {
 		}
 		line, err := gpioline.OpenFalling(sources.Board().Line(name))
 		if err != nil {
-			return fmt.Errorf("--button: %w", err)
+			return fmt.Errorf("--button: %w", sources.ExplainLine(err, name))
 		}
 		go func() {
 			defer line.Close()

@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	maxViewers     = 8
-	updatePeriod   = 100 * time.Millisecond
-	spectrumPeriod = 5 // updates
+	maxViewers   = 8
+	updatePeriod = 100 * time.Millisecond
 )
 
 // An update is one server-sent event.
@@ -24,12 +23,13 @@ type update struct {
 
 // A feed streams updates to each open page.
 type feed struct {
-	session *live.Session
-	seats   chan struct{}
+	session  *live.Session
+	analyser *analyser
+	seats    chan struct{}
 }
 
 func newFeed(session *live.Session) *feed {
-	return &feed{session, make(chan struct{}, maxViewers)}
+	return &feed{session, newAnalyser(session), make(chan struct{}, maxViewers)}
 }
 
 func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -46,10 +46,10 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	view := newView(f.session)
 	ticker := time.NewTicker(updatePeriod)
 	defer ticker.Stop()
-	for n := 0; ; n++ {
+	for shown := (*spectrum)(nil); ; {
 		next := update{Status: f.session.Status(), Traces: view.traces()}
-		if n%spectrumPeriod == 0 {
-			next.Spectrum = view.spectrum(next.Status.Electrodes)
+		if latest := f.analyser.spectrum(next.Status.Electrodes); latest != shown {
+			next.Spectrum, shown = latest, latest
 		}
 		// A client that stops reading loses its seat when this deadline passes.
 		if client.SetWriteDeadline(time.Now().Add(clientTimeout)) != nil {

@@ -1,8 +1,6 @@
 package dashboard
 
 import (
-	"math"
-
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
 	"github.com/spindle-eeg/spindle/core/dsp"
 )
@@ -11,12 +9,8 @@ const (
 	// Traces show the band that EEG is usually read in, at a rate that a phone can draw.
 	traceLowHz, traceHighHz = 1, 40
 	traceRate               = 200
-	// The spectrum is unfiltered and reaches past both mains frequencies, to show hum.
-	spectrumHz        = 65
-	spectrumBands     = 130
-	spectrumSeconds   = 2
-	maxSpectrumValues = 1 << 17
-	silentDecibels    = -90
+	// Frames are copied a few at a time, so that a viewer costs little memory.
+	pieceFrames = 256
 )
 
 // A trace is a run of filtered samples, in tenths of a microvolt.
@@ -26,13 +20,7 @@ type trace struct {
 	Channels [][]int32 `json:"channels"`
 }
 
-type spectrum struct {
-	// Step is the width of each band in Hz. The first begins at 0.
-	Step     float64   `json:"step"`
-	Decibels []float32 `json:"decibels"`
-}
-
-// A view turns a session's frames into what one page draws.
+// A view turns a session's frames into the traces that one page draws.
 type view struct {
 	session  *live.Session
 	rate     float64
@@ -42,10 +30,8 @@ type view struct {
 	filter *dsp.Filter
 	stride int64
 	next   int64
-
-	latest    live.Excerpt
-	estimator *dsp.Spectrum
-	window    []float32
+	// broken is set between a gap and the next sample that is shown.
+	broken bool
 }
 
 func newView(session *live.Session) *view {
@@ -67,14 +53,22 @@ func newView(session *live.Session) *view {
 }
 
 // traces returns what has come since the last call: one trace, and another for each gap.
-func (v *view) traces() []trace {
-	v.session.Advance(&v.fresh)
-	var runs []trace
-	open := false
+func (v *view) traces() (runs []trace) {
+	// The bound is for a source that runs faster than this can follow.
+	for range int(live.ScopeSeconds*v.rate)/pieceFrames + 1 {
+		v.session.Advance(&v.fresh, pieceFrames)
+		if runs = v.extend(runs); len(v.fresh.Indices) < pieceFrames {
+			break
+		}
+	}
+	return runs
+}
+
+func (v *view) extend(runs []trace) []trace {
 	for f, index := range v.fresh.Indices {
 		if index != v.next {
 			v.filter.Reset()
-			open = false
+			v.broken = true
 		}
 		v.next = index + 1
 		frame := v.fresh.Samples[f*v.channels:][:v.channels]
@@ -82,8 +76,8 @@ func (v *view) traces() []trace {
 		if index%v.stride != 0 {
 			continue
 		}
-		if !open {
-			open = true
+		if v.broken || runs == nil {
+			v.broken = false
 			runs = append(runs, trace{index / v.stride, v.rate / float64(v.stride), make([][]int32, v.channels)})
 		}
 		rows := runs[len(runs)-1].Channels
@@ -93,42 +87,3 @@ func (v *view) traces() []trace {
 	}
 	return runs
 }
-
-// spectrum returns the mean power density of the channels that have no fault,
-// once there is enough signal.
-func (v *view) spectrum(electrodes []live.Electrode) *spectrum {
-	length := min(max(int(spectrumSeconds*v.rate), 16), maxSpectrumValues/v.channels)
-	if v.session.Latest(&v.latest, length); len(v.latest.Indices) < length {
-		return nil
-	}
-	if v.estimator == nil {
-		edges := make([]float64, spectrumBands+1)
-		for i := range edges {
-			edges[i] = float64(i) * v.bandwidth()
-		}
-		v.estimator, v.window = dsp.NewSpectrum(v.rate, length, edges), make([]float32, length)
-	}
-	var power, sum [spectrumBands]float32
-	used := 0
-	for c, electrode := range electrodes {
-		if electrode.Fault() != "" {
-			continue
-		}
-		used++
-		v.latest.Channel(v.window, c)
-		v.estimator.Power(power[:], v.window)
-		for i := range sum {
-			sum[i] += power[i]
-		}
-	}
-	for i, total := range sum {
-		decibels := 10 * math.Log10(float64(total)/v.bandwidth()/float64(used))
-		sum[i] = silentDecibels
-		if decibels > silentDecibels && !math.IsInf(decibels, 0) {
-			sum[i] = float32(math.Round(10*decibels) / 10)
-		}
-	}
-	return &spectrum{v.bandwidth(), sum[:]}
-}
-
-func (v *view) bandwidth() float64 { return min(spectrumHz, v.rate/2) / spectrumBands }

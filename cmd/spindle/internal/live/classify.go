@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -117,12 +118,8 @@ func (c *classifier) take(head run, samples []float32) {
 // as a replay will, so that the two agree.
 func (c *classifier) changeRecording(r *recording) {
 	c.recording, c.annotated = r, ""
-	latest := c.next
-	if latest == nil {
-		latest = c.current
-	}
-	if r != nil && latest != nil {
-		c.next, _ = c.session.newEngine(latest.model, latest.path) // it has fitted once
+	if newest := cmp.Or(c.next, c.current); r != nil && newest != nil {
+		c.next, _ = c.session.newEngine(newest.model, newest.path) // it has fitted once
 		c.next.recording = r
 	}
 }

@@ -66,7 +66,7 @@ func (e *electrodes) judge(s *scope, frames int64) []Electrode {
 	if e.checker == nil {
 		e.checker = quality.NewChecker(e.layout.Rate, len(e.window))
 	}
-	s.read(&e.excerpt, 0, len(e.window))
+	s.read(&e.excerpt, latest, len(e.window))
 	e.judged, e.judgedAt = make([]Electrode, e.layout.Channels), frames
 	for c := range e.judged {
 		var rails dataset.Rails

@@ -6,10 +6,10 @@ import (
 	"github.com/spindle-eeg/spindle/device"
 )
 
-const (
-	scopeSeconds = 8
-	scopeValues  = 1 << 18
-)
+// ScopeSeconds is the most signal that is kept for viewers.
+const ScopeSeconds = 8
+
+const scopeValues = 1 << 18
 
 // An Excerpt is a copy of a session's latest frames.
 type Excerpt struct {
@@ -18,7 +18,7 @@ type Excerpt struct {
 	Indices []int64
 	// LeadOff is as in the latest block.
 	LeadOff uint64
-	// seen counts the frames that the session had received.
+	// seen counts the frames that the session had received, up to the last one here.
 	seen int64
 }
 
@@ -39,7 +39,7 @@ type scope struct {
 }
 
 func newScope(channels int, rate float64) *scope {
-	frames := max(1, min(int(scopeSeconds*rate), scopeValues/channels))
+	frames := max(1, min(int(ScopeSeconds*rate), scopeValues/channels))
 	return &scope{channels: channels, ring: Excerpt{Samples: make([]float32, frames*channels), Indices: make([]int64, frames)}}
 }
 
@@ -58,24 +58,33 @@ func (s *scope) write(b *device.Block) {
 	r.LeadOff = b.LeadOff
 }
 
-// read copies the frames that came after the first from, or the latest most of them.
+// latest stands for the frame from which a read ends with the newest.
+const latest = -1
+
+// read copies at most that many frames, after the first from of those received.
+// It passes over those that the ring no longer holds.
 func (s *scope) read(dst *Excerpt, from int64, most int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := &s.ring
-	*dst = Excerpt{dst.Samples[:0], dst.Indices[:0], r.LeadOff, r.seen}
-	for from = max(from, r.seen-int64(min(most, len(r.Indices)))); from < r.seen; {
+	if from == latest {
+		from = r.seen - int64(most)
+	}
+	from = max(from, r.seen-int64(len(r.Indices)), 0)
+	to := min(r.seen, from+int64(most))
+	*dst = Excerpt{dst.Samples[:0], dst.Indices[:0], r.LeadOff, to}
+	for from < to {
 		at := int(from % int64(len(r.Indices)))
-		end := min(len(r.Indices), at+int(r.seen-from))
+		end := min(len(r.Indices), at+int(to-from))
 		dst.Samples = append(dst.Samples, r.Samples[at*s.channels:end*s.channels]...)
 		dst.Indices = append(dst.Indices, r.Indices[at:end]...)
 		from += int64(end - at)
 	}
 }
 
-// Advance replaces an excerpt by the frames that have come since it was taken,
-// or by the last few seconds if it is new or older than that.
-func (s *Session) Advance(e *Excerpt) { s.scope.read(e, e.seen, scopeValues) }
+// Advance replaces an excerpt by at most that many of the frames that follow
+// it. One that is new, or has fallen behind, goes on from ScopeSeconds ago.
+func (s *Session) Advance(e *Excerpt, frames int) { s.scope.read(e, e.seen, frames) }
 
 // Latest replaces an excerpt by at most that many of the latest frames.
-func (s *Session) Latest(e *Excerpt, frames int) { s.scope.read(e, 0, frames) }
+func (s *Session) Latest(e *Excerpt, frames int) { s.scope.read(e, latest, frames) }

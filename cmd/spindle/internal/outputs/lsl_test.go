@@ -39,7 +39,7 @@ func TestLiblslReadsTheSignalAndTheDecisions(t *testing.T) {
 	rig.Play(3 * time.Second)
 
 	var sent live.Excerpt
-	rig.Advance(&sent)
+	rig.Advance(&sent, 500)
 	got := slices.Concat(<-signal...)
 	if len(got) != 500*8 {
 		t.Fatalf("liblsl read %d samples", len(got))

@@ -44,7 +44,7 @@ func openPlayed(ctx context.Context, f Flags, o Options) (source *Source, err er
 	if err != nil {
 		return nil, err
 	}
-	p.Source, source.Source, source.Annotations = source.Source, p, file.Annotations()
+	p.Source, source.Source = source.Source, p
 	return source, nil
 }
 

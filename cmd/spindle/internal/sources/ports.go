@@ -120,6 +120,11 @@ func (p *ports) serial(path string) serial.Port {
 
 const unknownLine = "find its name or CHIP:OFFSET with gpioinfo"
 
+// ExplainLine turns a failure to open a GPIO line into advice.
+func ExplainLine(err error, name string) error {
+	return explain(err, "GPIO line "+name, "gpio", unknownLine)
+}
+
 func (p *ports) falling(name string) ready.Line {
 	// The reader gets a processor of its own. On one core it would otherwise queue
 	// behind the classifier for up to 10 ms, which is longer than a sample lasts.

@@ -25,7 +25,7 @@ func openReplay(f Flags, o Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &Source{Source: file, File: true, Paced: f.Speed > 0, Annotations: file.Annotations()}
+	source := &Source{Source: file, File: true, Paced: f.Speed > 0}
 	if !source.Paced {
 		return source, nil
 	}

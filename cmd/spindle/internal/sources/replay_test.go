@@ -91,7 +91,7 @@ func TestPlayingRealEEG(t *testing.T) {
 	}
 	source := open(t, f, Options{Prefer: list("O1", "O2")})
 	defer source.Close()
-	if got := sourcetest.Collect(t, source, 0, 64); len(got.Gaps) > 0 || len(got.Samples) < 2*60*250 || len(source.Annotations) == 0 {
-		t.Errorf("got %d samples, the gaps %v and the annotations %v", len(got.Samples), got.Gaps, source.Annotations)
+	if got := sourcetest.Collect(t, source, 0, 64); len(got.Gaps) > 0 || len(got.Samples) < 2*60*250 {
+		t.Errorf("got %d samples and the gaps %v", len(got.Samples), got.Gaps)
 	}
 }

@@ -39,8 +39,6 @@ type Source struct {
 	File bool
 	// Wearer is the simulator's wearer, or nil.
 	Wearer *sim.Wearer
-	// Annotations are those of a file that is replayed.
-	Annotations []device.Annotation
 
 	supervisor *supervise.Source
 }

@@ -42,6 +42,7 @@ function showHeader({ source, rate, electrodes, seconds, lost, recording, health
   show($("disk"), free < 0 ? "–" : free < 1e9 ? `${Math.round(free / 1e6)} MB` : `${(free / 1e9).toFixed(1)} GB`,
     free >= 0 && free < 5e8 ? "drift" : "");
   showHealth(health, cause);
+  show($("cue-fault"), health === "fault" ? cause : ""); // the cue hides the rest of the page
   $("classes").classList.toggle("doubtful", health === "fault" && model?.state === "unknown");
 }
 
