@@ -47,6 +47,7 @@ var hotLoops = []pair{
 	conversions.pair("EDF samples, under four signals", "unpackFew", "unpackScalar").atLeast(perCore{1.8, 1.3, 1.3}),
 
 	// The scalar form has only loads and stores, and the vector form must shuffle too.
+	counter{"fsub", "fmadd"}.pair("Precise dot product", "preciseDotVector", "preciseDotScalar").atLeast(perCore{2.2, 2, 2.3}),
 	stores.pair("Transpose", "dealVector", "dealScalar").atLeast(perCore{1.6, 1.7, 2.7}),
 }
 

@@ -150,12 +150,16 @@ type rbfDecider struct {
 	rows      points
 	values    []float32
 	backwards bool
+	// sums holds the decision values so far. One class's terms can add up to 10⁵
+	// before the other's cancel them, which float32 would not survive.
+	sums []float64
 }
 
 func newRBFRunner(e Expansion, s space, products []product) *Runner {
 	d := &rbfDecider{Expansion: e, space: s, runs: splitRuns(e.vectors()), products: products, total: e.vectors()}
 	d.rows.resize(batchRows, len(s.origin))
 	d.values = make([]float32, max(d.total, batchRows*d.runs[0].end))
+	d.sums = make([]float64, batchRows*len(e.Rho))
 	return newRunner(d, len(s.origin), len(e.Counts), e.Calibration)
 }
 
@@ -163,10 +167,10 @@ func (d *rbfDecider) layer() []float32 { return d.values[:d.total] }
 
 func (d *rbfDecider) decide(dst, x []float32) {
 	pairs := len(d.Rho)
-	rows := len(dst) / pairs
+	rows, sums := len(dst)/pairs, d.sums[:len(dst)]
 	for i := range rows {
 		for p, rho := range d.Rho {
-			dst[i*pairs+p] = -rho
+			sums[i*pairs+p] = -float64(rho)
 		}
 	}
 	d.space.placeAll(&d.rows, x)
@@ -179,7 +183,10 @@ func (d *rbfDecider) decide(dst, x []float32) {
 			values = d.values[:rows*(r.end-r.start)]
 			d.rows.kernelRows(values, d.products[index])
 		}
-		d.accumulate(dst, values, r)
+		d.accumulate(sums, values, r)
+	}
+	for i, sum := range sums {
+		dst[i] = float32(sum)
 	}
 }
 
@@ -198,7 +205,7 @@ func (d *rbfDecider) fillLayer() {
 }
 
 // accumulate adds to each row of dst the share of one run of vectors.
-func (d *rbfDecider) accumulate(dst, values []float32, r run) {
+func (d *rbfDecider) accumulate(dst []float64, values []float32, r run) {
 	classes, pairs, width := len(d.Counts), len(d.Rho), r.end-r.start
 	classEnd := 0
 	for class, count := range d.Counts {
@@ -211,7 +218,7 @@ func (d *rbfDecider) accumulate(dst, values []float32, r run) {
 			pair := pairIndex(min(class, opponent), max(class, opponent), classes)
 			weights := d.Coefficients[opponentRow(class, opponent)*d.total:][start:end]
 			for i := range len(dst) / pairs {
-				dst[i*pairs+pair] += kernel.Dot(weights, values[i*width+start-r.start:][:end-start])
+				dst[i*pairs+pair] += kernel.PreciseDot(weights, values[i*width+start-r.start:][:end-start])
 			}
 		}
 	}
