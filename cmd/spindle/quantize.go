@@ -108,7 +108,7 @@ func (r quantizeResult) warnings() (warnings []string) {
 			timing.Format(r.After.Single), timing.Format(r.Before.Single)))
 	}
 	if r.Seen > 0 {
-		warnings = append(warnings, "the model was trained on these data, so trust the change in accuracy and not its level")
+		warnings = append(warnings, "the model was trained on these data, so on new data its accuracy will be lower, and the loss may be larger")
 	}
 	return warnings
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -18,6 +20,8 @@ type ReduceOptions struct {
 	// MaxLoss is the accuracy that the default size may be expected to lose, as
 	// a fraction, by default 0.002.
 	MaxLoss float64
+	// LastResort, if it is more, takes the place of MaxLoss once that is out of reach.
+	LastResort float64
 	// Seed fixes the first vectors and the order of the rows.
 	Seed uint64
 	// Progress, if set, is told each size before it is tried.
@@ -56,12 +60,39 @@ func Reduce(ctx context.Context, m *RBF, x []float32, opts ReduceOptions) (*RBF,
 	if opts.Vectors > 0 {
 		return try(opts.Vectors)
 	}
+	var losses []float64
+	aim := cmp.Or(opts.MaxLoss, 0.002)
 	for vectors := max(16, 2*fewest); 2*vectors <= m.SupportVectors(); vectors *= 2 {
-		if small, err := try(vectors); err != nil || exam.loss(small) <= cmp.Or(opts.MaxLoss, 0.002) {
-			return small, err
+		small, err := try(vectors)
+		if err != nil {
+			return nil, err
+		}
+		losses = append(losses, exam.loss(small))
+		best := outlook(losses, bits.Len(uint(m.SupportVectors()/vectors))-2)
+		if best > aim {
+			aim = max(aim, opts.LastResort)
+		}
+		if losses[len(losses)-1] <= aim {
+			return small, nil
+		} else if best > aim {
+			break
 		}
 	}
 	return m, nil
+}
+
+// outlook returns the loss to expect after so many more doublings of the size, given
+// the losses so far. Each takes twice as long as the last, so hopeless ones are worth
+// skipping, but the first few are cheap and show no trend.
+func outlook(losses []float64, doublings int) float64 {
+	n := len(losses)
+	if n < 4 && doublings > 0 {
+		return 0
+	}
+	if doublings == 0 || losses[n-1] >= losses[n-3] {
+		return losses[n-1]
+	}
+	return losses[n-1] * math.Pow(losses[n-1]/losses[n-3], float64(doublings)/2)
 }
 
 // dealRows returns rows to learn from and others to be judged on. Each is real

@@ -27,6 +27,19 @@ func TestReduce(t *testing.T) {
 	}
 }
 
+func TestReduceSettlesOrGivesUpEarly(t *testing.T) {
+	// Classes that all but coincide make a ragged boundary, which no small model follows.
+	data := blobs(1, 2100, 4, 2, 0.1)
+	m, _ := mustTrain(t, TrainRBF, data, Options{C: 3, Gamma: 8})
+	for lastResort, want := range map[float64]int{0: m.SupportVectors(), 0.5: 128} {
+		largest := 0
+		small, err := Reduce(t.Context(), m, data.X, ReduceOptions{MaxLoss: 1e-6, LastResort: lastResort, Progress: func(n int) { largest = n }})
+		if err != nil || small.SupportVectors() != want || largest != 128 {
+			t.Errorf("tried up to %d of %d vectors, and kept %d, want %d: %v", largest, m.SupportVectors(), small.SupportVectors(), want, err)
+		}
+	}
+}
+
 func TestReduceEdges(t *testing.T) {
 	data := blobs(1, 40, 2, 3, 3)
 	m, _ := mustTrain(t, TrainRBF, data, Options{Classes: 4})

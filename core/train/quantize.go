@@ -218,7 +218,7 @@ func (q *quantizer) shrink(ctx context.Context) error {
 // refuse that, larger ones are tried.
 func (q *quantizer) reduce(ctx context.Context, machine *svm.RBF) error {
 	all := machine.SupportVectors()
-	opts := svm.ReduceOptions{MaxLoss: aimShare * q.opts.MaxLoss, Seed: q.Seed}
+	opts := svm.ReduceOptions{MaxLoss: aimShare * q.opts.MaxLoss, LastResort: q.opts.MaxLoss, Seed: q.Seed}
 	if q.Progress != nil {
 		opts.Progress = func(vectors int) { q.Progress("Fitting fewer vectors", vectors, all) }
 	}
