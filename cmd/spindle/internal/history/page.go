@@ -154,7 +154,7 @@ func (s *spectrogram) chart() page.Chart {
 	heat.Low = math.Floor(known[len(known)*2/100])
 	heat.High = max(math.Ceil(known[len(known)*99/100]), heat.Low+1)
 	return page.Chart{
-		Title: fmt.Sprintf("Spectrogram: the channels' mean, from black at %g to white at %g dB of 1 µV²/Hz", heat.Low+0, heat.High+0),
+		Title: fmt.Sprintf("Spectrogram: the channels' mean, from %g (black) to %g (pale yellow) dB of 1 µV²/Hz", heat.Low+0, heat.High+0),
 		Y:     page.Axis{Label: "Hz"}, Heat: heat,
 	}
 }

@@ -121,7 +121,7 @@ func (c *Chart) draw(width vg.Length) (figure, error) {
 		p.Add(c.Heat.plotter())
 	default:
 		grid := plotter.NewGrid()
-		grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{0xe6}
+		grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{0xc8}
 		p.Add(grid)
 	}
 	for _, s := range c.Series {
@@ -147,8 +147,9 @@ func (c *Chart) draw(width vg.Length) (figure, error) {
 	if _, err := canvas.WriteTo(&svg); err != nil {
 		return f, err
 	}
-	// vgsvg escapes all the text that it is given.
-	f.SVG = template.HTML(svg.Bytes()[bytes.Index(svg.Bytes(), []byte("<svg")):])
+	// An image is stretched over its axes. vgsvg escapes all the text that it is given.
+	element := svg.Bytes()[bytes.Index(svg.Bytes(), []byte("<svg")):]
+	f.SVG = template.HTML(bytes.Replace(element, []byte("<image "), []byte(`<image preserveAspectRatio="none" `), 1))
 	return f, nil
 }
 

@@ -71,7 +71,8 @@ type Heat struct {
 
 func (h *Heat) plotter() plot.Plotter {
 	const levels = 64 // few enough to compress well
-	shades := slices.Concat(color.Palette{color.Transparent}, moreland.ExtendedBlackBody().Palette(levels).Colors())
+	// The palette stops short of white, which is a blank.
+	shades := slices.Concat(color.Palette{color.Transparent}, moreland.ExtendedBlackBody().Palette(levels + 4).Colors()[:levels])
 	rows := len(h.Columns[0])
 	picture := image.NewPaletted(image.Rect(0, 0, len(h.Columns), rows), shades)
 	for x, column := range h.Columns {

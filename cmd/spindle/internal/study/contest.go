@@ -148,7 +148,7 @@ func (l *lab) projected(ctx context.Context, d *Data, p projector, divisions []d
 		if err != nil {
 			return estimate{}, err
 		}
-		entrants = append(entrants, entrant{Model: train.LinearSVM, fit: fit{Task: newTask(p.apply(t.train), p.apply(t.test))}})
+		entrants = append(entrants, entrant{Model: train.LinearSVM, C: contestC, fit: fit{Task: newTask(p.apply(t.train), p.apply(t.test))}})
 	}
 	runs, err := runAll(ctx, l, "Three components", entrants)
 	return estimateOf(each(runs, outcome.accuracy)), err
@@ -161,8 +161,8 @@ func (l *lab) contest(ctx context.Context, stage string, d *Data, divisions []di
 		if err != nil {
 			return contest{}, err
 		}
-		svms = append(svms, entrant{Model: train.RBFSVM, Units: div.testUnits(), fit: fit{Task: t}})
-		mlps = append(mlps, entrant{Model: train.MLP, Units: div.testUnits(), fit: l.annealed(t, hidden, repeat)})
+		svms = append(svms, entrant{Model: train.RBFSVM, C: contestC, Units: div.testUnits(), fit: fit{Task: t}})
+		mlps = append(mlps, entrant{Model: train.MLP, L2: contestL2, Units: div.testUnits(), fit: l.annealed(t, hidden, repeat)})
 	}
 	runs, err := runAll(ctx, l, stage, slices.Concat(svms, mlps))
 	if err != nil {

@@ -43,7 +43,7 @@ func (f *contestFindings) claims() []page.Claim {
 			fmt.Sprintf("A linear SVM on three components scores %s %%. The claim holds if that is nearer chance, %.1f %%, than the RBF SVM's %.1f %%.",
 				f.Projected.percent(), 100*chance, 100*s.SVMAccuracy), estimate{Mean: (chance + s.SVMAccuracy) / 2}.minus(f.Projected)),
 		judge("The SVM is more accurate than the MLP.",
-			fmt.Sprintf("It leads by %s points on the slides' split, and by %s when split by %s.",
+			fmt.Sprintf("The SVM less the MLP is %s points on the slides' split, and %s when split by %s.",
 				s.lead(outcome.accuracy).points(), r.lead(outcome.accuracy).points(), r.Split.Noun()), s.lead(outcome.accuracy), r.lead(outcome.accuracy)),
 		f.leakClaim(),
 	}

@@ -47,6 +47,9 @@ func (d *Data) holdOut(tested, parts int, seed uint64) (division, error) {
 		return division{}, fmt.Errorf("%s cannot be split, since a class has too little data; add more, or leave it out with --class", d.Name)
 	}
 	div := division{split.Folds[0], split.Kind, split.Units}
+	if d.slides && div.kind == eval.ByGroup {
+		div.kind = eval.ByRecording // each group of their rows was cut from one
+	}
 	for _, fold := range split.Folds[1:max(1, tested*len(split.Folds)/parts)] {
 		div.Test = append(div.Test, fold.Test...)
 		div.Train = slices.DeleteFunc(div.Train, func(row int) bool {

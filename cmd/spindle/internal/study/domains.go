@@ -11,7 +11,7 @@ import (
 
 var domainsStudy = Study{
 	Name: "domains", title: "α in regression and in classification", paper: alphaPaper, run: runDomains,
-	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 6, Rows: 60000, Rate: 0.1, Passes: 2},
+	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 4, Rows: 60000, Rate: 0.1, Passes: 1},
 	quick:   Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 600, Passes: 1},
 	full:    Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20, Passes: regressionSteps},
 }

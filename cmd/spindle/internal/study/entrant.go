@@ -21,6 +21,7 @@ const (
 type entrant struct {
 	fit
 	Model train.Kind
+	C, L2 float64
 	// Units numbers the unit of each test row, or is nil if they count as independent.
 	Units []int
 }
@@ -52,7 +53,7 @@ func (e entrant) run(ctx context.Context) (outcome, error) {
 
 func (e entrant) learn(ctx context.Context, o *outcome) (probabilities func(dst, x []float32), err error) {
 	rows := e.Task.train
-	opts := svm.Options{Classes: rows.Outputs, C: contestC, SkipCalibration: true, Threads: 1}
+	opts := svm.Options{Classes: rows.Outputs, C: e.C, SkipCalibration: true, Threads: 1}
 	switch e.Model {
 	case train.LinearSVM:
 		m, _, err := svm.TrainLinear(ctx, asTable(rows), opts)
@@ -68,7 +69,7 @@ func (e entrant) learn(ctx context.Context, o *outcome) (probabilities func(dst,
 		return m.NewRunner().Probabilities, nil
 	}
 	network := e.options()
-	network.L2, network.Validation = contestL2, nil
+	network.L2, network.Validation = e.L2, nil
 	m, _, err := mlp.Train(ctx, rows, network)
 	if err != nil {
 		return nil, err

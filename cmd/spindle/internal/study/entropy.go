@@ -13,7 +13,7 @@ import (
 
 var entropyStudy = Study{
 	Name: "entropy", title: "The entropy of hidden layers", paper: alphaPaper, run: runEntropy,
-	thinned: Settings{Alphas: []float64{0, 0.1, 0.4, 1}, Repeats: 3, Epochs: 10, Rows: 60000, Rate: 0.001},
+	thinned: Settings{Alphas: []float64{0, 0.1, 0.4, 1}, Repeats: 3, Epochs: 8, Rows: 60000, Rate: 0.001},
 	quick:   Settings{Alphas: []float64{0, 0.4}, Repeats: 2, Epochs: 3, Rows: 600},
 	full:    Settings{Alphas: []float64{0, 0.1, 0.2, 0.3, 0.4}, Epochs: 100},
 }

@@ -1,0 +1,208 @@
+package study
+
+import (
+	"compress/gzip"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/mlp"
+	"github.com/spindle-eeg/spindle/core/train"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// rings has classes that differ in their spread, so that no plane separates them.
+// Its rows come in groups of five, and the first class is half as common.
+func rings(t *testing.T, rows int) *Data {
+	t.Helper()
+	rng, table := rand.New(rand.NewPCG(1, 2)), &dataset.Table{Width: 6}
+	for row := range rows {
+		class := (row/5%5 + 1) / 2
+		table.Y, table.Groups = append(table.Y, class), append(table.Groups, row/5)
+		for range table.Width {
+			table.X = append(table.X, float32(rng.NormFloat64()*math.Pow(3, float64(class))))
+		}
+	}
+	return must(contestStudy.Prepare(t.Context(), "rings", &dataset.Set{Classes: []string{"a", "b", "c"}, Table: table}, train.Options{}))
+}
+
+func carryOut(ctx context.Context, s *Study, d *Data, journalPath string, opts Options) (*Result, error) {
+	journal := must(OpenJournal(journalPath, "test"))
+	defer journal.Close()
+	opts.Size = Quick
+	return s.Run(ctx, []*Data{d}, journal, opts)
+}
+
+// figures is a result's JSON and HTML, less what says how the work was done.
+func figures(t *testing.T, r *Result) string {
+	t.Helper()
+	summary := r.findings.summary()
+	summary.spent, summary.Resumed, summary.Threads = spent{}, 0, 0
+	var text strings.Builder
+	if err := errors.Join(json.NewEncoder(&text).Encode(r.Value()), r.Page().Write(&text)); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestResumingGivesTheSameReport(t *testing.T) {
+	d := rings(t, 50)
+	for _, name := range []string{"svm-vs-mlp", "margin", "shapes", "domains", "transfer", "entropy"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, folder, small := Lookup(name), t.TempDir(), Settings{Repeats: 1, Rows: 50}
+			whole := must(carryOut(t.Context(), s, d, filepath.Join(folder, "whole"), Options{Settings: small}))
+
+			path := filepath.Join(folder, "broken")
+			ctx, interrupt := context.WithCancel(t.Context())
+			_, err := carryOut(ctx, s, d, path, Options{Settings: small, Threads: 1, Progress: func(string, int, int) { interrupt() }})
+			if !errors.Is(err, context.Canceled) {
+				t.Fatalf("an interrupted study gave %v", err)
+			}
+			// A power cut may leave half a line.
+			if err := os.WriteFile(path, append(must(os.ReadFile(path)), `{"key":"12`...), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			resumed := must(carryOut(t.Context(), s, d, path, Options{Settings: small}))
+			if n := resumed.findings.summary().Resumed; n != 1 {
+				t.Errorf("%d trials were resumed, want 1", n)
+			}
+			if figures(t, whole) != figures(t, resumed) {
+				t.Error("the resumed study differs from the whole one")
+			}
+		})
+	}
+}
+
+func TestOtherDataOrSettingsResumeNothing(t *testing.T) {
+	path, d := filepath.Join(t.TempDir(), "journal"), rings(t, 100)
+	resumed := func(settings Settings) int {
+		return must(carryOut(t.Context(), &marginStudy, d, path, Options{Settings: settings})).findings.summary().Resumed
+	}
+	resumed(Settings{Repeats: 1})
+	if n := resumed(Settings{Repeats: 2}); n != 12 {
+		t.Errorf("another repeat resumed %d trials, want the first repeat's 12", n)
+	}
+	if n := resumed(Settings{Repeats: 1, Rate: 0.01}); n != 0 {
+		t.Errorf("another rate resumed %d trials", n)
+	}
+	d.X[0]++
+	if n := resumed(Settings{Repeats: 1}); n != 0 {
+		t.Errorf("other data resumed %d trials", n)
+	}
+}
+
+func TestOnlyTheSlidesSplitLeaks(t *testing.T) {
+	d := rings(t, 1000)
+	sound, leaky := must(d.holdOut(testedParts, allParts, 1)), d.shuffleWithCopies(1)
+	for _, row := range sound.Test {
+		if slices.ContainsFunc(sound.Train, func(other int) bool { return other/5 == row/5 }) {
+			t.Fatalf("the group of row %d is on both sides", row)
+		}
+	}
+	if len(sound.Test) != 300 || len(sound.Train) != 700 || len(leaky.Test) != 360 || len(leaky.Train) != 840 {
+		t.Errorf("the splits are %d to %d and %d to %d", len(sound.Train), len(sound.Test), len(leaky.Train), len(leaky.Test))
+	}
+	// A third of the rows have a twin, which is trained on seven times in ten.
+	if copied := leaky.copied(); math.Abs(copied-0.7/3) > 0.04 {
+		t.Errorf("%.2f of the slides' test rows are copies", copied)
+	}
+}
+
+func TestLocalSolverAgreesWithPackageSVM(t *testing.T) {
+	d := rings(t, 600)
+	whole := must(d.task(must(d.holdOut(1, 3, 0)), standardise))
+	k := link{fit{Task: newTask(againstRest(whole.train, 2), againstRest(whole.test, 2)), Hidden: []int{8}, Epochs: 20}, mlp.ReLU, mlp.Hinge, 0.01}
+	network, _, err := mlp.Train(t.Context(), k.Task.train, k.options())
+	if err != nil {
+		t.Fatal(err)
+	}
+	problem, theirs, err := machine{link: k, network: network}.outputSVM(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	ours := problem.solve(8)
+	if ratio := problem.objective(ours) / problem.objective(theirs); math.Abs(ratio-1) > 1e-3 || cosine([2][]float64{widen(ours.w), widen(theirs.w)}) < 0.999 {
+		t.Errorf("the objectives are in the ratio %g, with weights %v and %v", ratio, ours.w, theirs.w)
+	}
+}
+
+func TestVerdictsFollowTheMeasurements(t *testing.T) {
+	pro, con, unclear := estimate{Mean: 3, Error: 1}, estimate{Mean: -3, Error: 1}, estimate{Mean: 1, Error: 1}
+	for want, cases := range map[page.Verdict][][]estimate{
+		page.Held:      {{pro}, {pro, pro, unclear}},
+		page.InPart:    {{pro, pro, con}},
+		page.Failed:    {{con}, {con, unclear}},
+		page.Undecided: {{unclear}, {pro, unclear}, {{Mean: math.NaN()}}, {}},
+	} {
+		for _, comparisons := range cases {
+			if got := judge("", "", comparisons...).Verdict; got != want {
+				t.Errorf("%v %s, want %s", comparisons, got, want)
+			}
+		}
+	}
+}
+
+func TestDivergenceIsAResult(t *testing.T) {
+	for _, s := range []*Study{&domainsStudy, &transferStudy, &shapesStudy} {
+		r := must(carryOut(t.Context(), s, rings(t, 50), filepath.Join(t.TempDir(), "journal"), Options{Settings: Settings{Rate: 1e6, Repeats: 1, Rows: 50}}))
+		if text := figures(t, r); !strings.Contains(text, `"diverged":1`) {
+			t.Errorf("%s does not say that it diverged", s.Name)
+		}
+	}
+}
+
+func writeIDX(t *testing.T, path string, values []byte, shape ...uint32) {
+	t.Helper()
+	file := must(os.Create(path))
+	packed := gzip.NewWriter(file)
+	err := binary.Write(packed, binary.BigEndian, append([]uint32{0x800 + uint32(len(shape))}, shape...))
+	must(packed.Write(values))
+	if err := errors.Join(err, packed.Close(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEMNISTLettersAreFound(t *testing.T) {
+	const rows, side = 26 * 6, 8
+	root := t.TempDir()
+	if err := os.Mkdir(filepath.Join(root, "emnist"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	pixels, labels := make([]byte, rows*side*side), make([]byte, rows)
+	for row := range labels {
+		labels[row] = byte(row%26 + 1)
+		pixels[row*side*side+row%26], pixels[row*side*side+26+row/26] = 255, 40
+	}
+	writeIDX(t, filepath.Join(root, "emnist", "emnist-letters-train-images-idx3-ubyte.gz"), pixels, rows, side, side)
+	writeIDX(t, filepath.Join(root, "emnist", "emnist-letters-train-labels-idx1-ubyte.gz"), labels, rows)
+
+	source := must(domainsStudy.Sources(nil, root))[0]
+	set := must(data.Load(t.Context(), source.Args, data.Options{Labels: &data.LabelFlags{}}))
+	d := must(domainsStudy.Prepare(t.Context(), source.Name, set, train.Options{}))
+	r := must(carryOut(t.Context(), &domainsStudy, d, filepath.Join(root, "journal"), Options{Settings: Settings{Repeats: 1, Rows: rows}}))
+	if c := r.findings.(*domainsFindings).Classifications[0]; c.Data != letters || c.Classes != 26 || !d.areImages() {
+		t.Errorf("%s has %d classes; images: %t", c.Data, c.Classes, d.areImages())
+	}
+	if err := r.Page().Write(io.Discard); err != nil {
+		t.Error(err)
+	}
+}
