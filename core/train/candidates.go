@@ -45,7 +45,10 @@ type candidate struct {
 func (j *job) candidates(given Recipe) []candidate {
 	var families [][]candidate
 	kinds := given.kinds()
-	for _, v := range j.views {
+	for i, v := range j.views {
+		if i > 0 && given.HiddenPCA && min(len(j.rows), v.width) > maxPCAWidth {
+			continue
+		}
 		for _, kind := range kinds {
 			// Samples win only on evoked responses, and then the simplest model shows it.
 			if v.kind == features.Raw && len(j.views) > 1 {

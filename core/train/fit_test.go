@@ -154,6 +154,16 @@ func TestHiddenWidthByPCA(t *testing.T) {
 	if hidden := m.Classifier.(*mlp.Network).Hidden(); !slices.Equal(hidden, []int{3}) {
 		t.Errorf("hidden %v", hidden)
 	}
+	// More features than rows, and than a PCA of the features could take.
+	wide := rows(40, 3000, func(i int, row []float32) int {
+		for f := range row {
+			row[f] = row[f%4]
+		}
+		return i % 2
+	})
+	if _, report := fit(t, wide, train.Options{Folds: train.NoValidation, Recipe: train.Recipe{HiddenPCA: true, Epochs: 1}}); !slices.Equal(report.Recipe.Hidden, []int{4}) {
+		t.Errorf("hidden %v on wide rows", report.Recipe.Hidden)
+	}
 }
 
 func TestBadWindowsAreLeftOutAndCounted(t *testing.T) {

@@ -83,7 +83,7 @@ func (j *job) keepClasses() error {
 	case len(j.classes) == 0:
 		return errors.New("the data have no labels")
 	case len(j.classes) == 1 && empty != nil:
-		return fmt.Errorf("only one class, %q, has a whole window, and training needs two or more; shorten --window to fit %q", j.classes[0], empty)
+		return fmt.Errorf("only one class, %q, has a whole window, and training needs two or more; shorten --window, or check that %q is labelled within the recordings", j.classes[0], empty)
 	case len(j.classes) == 1:
 		return fmt.Errorf("the data have only one class, %q, and training needs two or more", j.classes[0])
 	case empty != nil:

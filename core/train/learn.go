@@ -63,11 +63,11 @@ const (
 // network to start from with the rate that suits it.
 func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, progress *meter) (*fitted, error) {
 	if r.HiddenPCA {
-		pca, err := NewPCA(l.X, l.Width)
+		width, err := l.pcaWidth()
 		if err != nil {
 			return nil, err
 		}
-		r.Hidden = []int{pca.Components(PCAShare)}
+		r.Hidden = []int{width}
 	}
 	anneal := r.Rate == 0 && r.Decay == 0
 	r.Rate = cmp.Or(r.Rate, base.Rate)

@@ -2,6 +2,7 @@ package train
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
@@ -21,6 +22,8 @@ type lesson struct {
 	// Early stopping trains on the first head rows and watches the last tail.
 	// Any between overlap those. Both are 0 if no rows can be spared.
 	head, tail int
+	// pcaWidth is worked out once for all the recipes that ask.
+	pcaWidth func() (int, error)
 	// room is the job's, which so many threads share.
 	room    int64
 	threads int
@@ -64,6 +67,7 @@ func (j *job) lessonWith(transform *features.Transform, v *view, rows []int, u u
 	} else {
 		l.X = l.inputs(v, rows)
 	}
+	l.pcaWidth = sync.OnceValues(func() (int, error) { return pcaWidth(l.X, l.Width) })
 	if !j.Unbalanced {
 		l.weights = balance(l.Y, l.classes)
 	}
