@@ -27,7 +27,8 @@ type array struct {
 	columnMajor bool
 	shape       []int64
 	rows, width int
-	data        []byte
+	// data holds the elements in hand: all of them, or one block.
+	data []byte
 }
 
 func loadArray(path string) (*array, error) {
@@ -36,6 +37,15 @@ func loadArray(path string) (*array, error) {
 		return nil, err
 	}
 	defer in.Close()
+	a, err := describeArray(path, in)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.readBlocks(in, func(block []byte) { a.data = append(a.data, block...) })
+}
+
+// describeArray reads up to the first element.
+func describeArray(path string, in *Input) (*array, error) {
 	a := &array{path: path}
 	if err := a.readHeader(in); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, fmt.Errorf("%s is cut short in its header", path)
@@ -53,27 +63,34 @@ func loadArray(path string) (*array, error) {
 		return nil, err
 	}
 	a.rows, a.width = int(a.shape[0]), int(width)
-	return a, a.readData(in)
+	if a.bytes() > in.room {
+		return nil, a.cutShort()
+	}
+	return a, nil
 }
 
-// readData lets memory grow only with what the file really holds.
-func (a *array) readData(in *Input) error {
-	want := int64(a.rows) * int64(a.width) * int64(a.size)
-	var data bytes.Buffer
-	if want <= in.room && want <= math.MaxInt-bytes.MinRead {
-		if !in.Packed {
-			data.Grow(int(want) + bytes.MinRead)
-		}
-		// Asking for a byte too many makes gzip reach its checksum.
-		if _, err := data.ReadFrom(io.LimitReader(in, want+1)); err != nil {
+func (a *array) bytes() int64 { return int64(a.rows) * int64(a.width) * int64(a.size) }
+
+func (a *array) cutShort() error {
+	return fmt.Errorf("%s is cut short: its header claims %d rows of %d values, which is more than it holds", a.path, a.rows, a.width)
+}
+
+// readBlocks passes the elements to use, in blocks that it reuses.
+func (a *array) readBlocks(in *Input, use func(block []byte)) error {
+	const blockBytes = 1 << 18
+	block := make([]byte, min(a.bytes(), int64(blockBytes/a.size*a.size)))
+	for left := a.bytes(); left > 0; left -= int64(len(block)) {
+		block = block[:min(left, int64(len(block)))]
+		if _, err := io.ReadFull(in, block); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return a.cutShort()
+		} else if err != nil {
 			return err
 		}
+		use(block)
 	}
-	if int64(data.Len()) < want {
-		return fmt.Errorf("%s is cut short: its header claims %d rows of %d values, which is more than it holds", a.path, a.rows, a.width)
-	}
-	a.data = data.Bytes()[:want]
-	return nil
+	// Asking for a byte too many makes gzip reach its checksum.
+	_, err := io.Copy(io.Discard, io.LimitReader(in, 1))
+	return err
 }
 
 func (a *array) readHeader(r io.Reader) error {
@@ -200,51 +217,79 @@ func (a *array) text(i int) string {
 	return strings.TrimRight(string(runes), "\x00")
 }
 
-// floats returns the elements in row-major order.
-func (a *array) floats() []float32 {
-	x := make([]float32, a.rows*a.width)
+// readFloats returns the elements in row-major order.
+func (a *array) readFloats(in *Input) ([]float32, error) {
+	// A packed file must show that it holds all that it claims before room is made for that.
+	var held [][]byte
+	if in.Packed {
+		if err := a.readBlocks(in, func(block []byte) { held = append(held, slices.Clone(block)) }); err != nil {
+			return nil, err
+		}
+	}
+	x, done := make([]float32, a.rows*a.width), 0
+	decode := func(block []byte) {
+		a.data = block
+		a.decode(x, done)
+		done += len(block) / a.size
+	}
+	if !in.Packed {
+		return x, a.readBlocks(in, decode)
+	}
+	for _, block := range held {
+		decode(block)
+	}
+	return x, nil
+}
+
+// decode puts the elements in hand, which start at the given one, in their places in x.
+func (a *array) decode(x []float32, first int) {
+	part := x[first:][:len(a.data)/a.size]
 	switch {
 	case a.columnMajor:
-		for c := range a.width {
-			from := a.rows * a.transposed(c)
-			for row := range a.rows {
-				x[row*a.width+c] = float32(a.number(from + row))
-			}
+		for i := range part {
+			x[(first+i)%a.rows*a.width+a.column((first+i)/a.rows)] = float32(a.number(i))
 		}
 	case a.kind == 'u' && a.size == 1:
 		for i, b := range a.data {
-			x[i] = float32(b)
+			part[i] = float32(b)
 		}
 	case a.kind == 'f' && a.size == 4 && !a.bigEndian:
-		for i := range x {
-			x[i] = math.Float32frombits(binary.LittleEndian.Uint32(a.data[4*i:]))
+		for i := range part {
+			part[i] = math.Float32frombits(binary.LittleEndian.Uint32(a.data[4*i:]))
 		}
 	default:
-		for i := range x {
-			x[i] = float32(a.number(i))
+		for i := range part {
+			part[i] = float32(a.number(i))
 		}
 	}
-	return x
 }
 
-// transposed maps a position in a row-major row to that in a column-major one.
-func (a *array) transposed(c int) (position int) {
-	for axis := len(a.shape) - 1; axis > 0; axis-- {
-		n := int(a.shape[axis])
-		position, c = position*n+c%n, c/n
+// column maps a position in a column-major row to that in a row-major one.
+func (a *array) column(position int) (c int) {
+	for _, length := range a.shape[1:] {
+		n := int(length)
+		c, position = c*n+position%n, position/n
 	}
-	return position
+	return c
 }
 
 func readArray(path string, opts Options) (*Matrix, error) {
-	a, err := loadArray(path)
+	in, err := OpenInput(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	a, err := describeArray(path, in)
 	if err != nil {
 		return nil, err
 	}
 	if a.isText() {
 		return nil, fmt.Errorf("%s %w: its elements are strings", path, ErrNoData)
 	}
-	m := &Matrix{Width: a.width, X: a.floats(), Windows: opts.Rows == Windows, Rate: opts.Rate}
+	m := &Matrix{Width: a.width, Windows: opts.Rows == Windows, Rate: opts.Rate}
+	if m.X, err = a.readFloats(in); err != nil {
+		return nil, err
+	}
 	if i := slices.IndexFunc(m.X, func(v float32) bool { return v-v != 0 }); i >= 0 {
 		return nil, fmt.Errorf("%s, row %d: feature %d is NaN or infinite", path, i/m.Width+1, i%m.Width+1)
 	}

@@ -35,7 +35,8 @@ func arrayLabels(path string) ([]string, error) {
 	}
 	labels := make([]string, a.rows)
 	if a.width > 1 && !a.isText() {
-		x := a.floats()
+		x := make([]float32, a.rows*a.width)
+		a.decode(x, 0)
 		for i := range labels {
 			row := x[i*a.width:][:a.width]
 			hot := slices.Index(row, 1)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 )
 
@@ -52,13 +51,36 @@ func (p *plan) matrix(ctx context.Context, opts Options) (*Matrix, error) {
 	return nil, ctx.Err()
 }
 
+// capacity is the room for a matrix that has outgrown so many values. A small one
+// doubles. A large one has its rows counted, since it could not be held twice.
+func (p *plan) capacity(values, width int) int {
+	const small = 1 << 22
+	doubled := values + max(values, width)
+	if values < small {
+		return doubled
+	}
+	lines, err := openLines(p.path, p.text)
+	if err != nil {
+		return doubled
+	}
+	defer lines.close()
+	counted := 0
+	for line, err := lines.next(); err == nil && counted < MaxValues; line, err = lines.next() {
+		counted += min(width, len(line))
+	}
+	if counted < values+width {
+		return doubled
+	}
+	return counted
+}
+
 func (p *plan) addRow(m *Matrix, r *frameReader, cells [][]byte) error {
 	begin := len(m.X)
 	if err := checkSize(p.path, int64(begin/m.Width+1), int64(m.Width)); err != nil {
 		return err
 	}
 	if cap(m.X)-begin < m.Width {
-		m.X = slices.Grow(m.X, max(m.Width, begin)) // doubling copies less than append's quarter steps
+		m.X = append(make([]float32, 0, p.capacity(begin, m.Width)), m.X...)
 	}
 	m.X = m.X[:begin+m.Width]
 	for i, c := range p.picks {
