@@ -40,6 +40,9 @@ func Adapt(ctx context.Context, old *model.Model, set *dataset.Set, head Kind, o
 	if err != nil {
 		return nil, Adaptation{}, err
 	}
+	if split != nil && seen(old, a.prints) > 0 {
+		a.warnf("the old model was trained on some of these data, so the comparison flatters it; give only new data")
+	}
 	c := a.newCourse(len(folds))
 	step := a.stage("Adapting", 100)
 	err = each(ctx, a.pool.threads, len(folds), func(_, f int) error {

@@ -60,11 +60,7 @@ func Evaluate(ctx context.Context, m *model.Model, set *dataset.Set, opts EvalOp
 	units, kind := eval.Units(t.items, defaultFolds)
 	t.Scores, t.Unit = eval.Score(t.probabilities, truth, units), unitKind(set, kind)
 	prints, err := fingerprints(ctx, set, m.Pipeline)
-	for _, p := range prints {
-		if slices.Contains(m.TrainedOn, p) {
-			t.Seen++
-		}
-	}
+	t.Seen = seen(m, prints)
 	return &t.Evaluation, err
 }
 

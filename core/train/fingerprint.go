@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
@@ -52,6 +53,16 @@ func fingerprints(ctx context.Context, set *dataset.Set, spec *pipeline.Spec) ([
 func hash(values []float32) int32 {
 	bytes, _ := binary.Append(nil, binary.LittleEndian, values) // fails only for types of no fixed size
 	return int32(crc32.ChecksumIEEE(bytes))
+}
+
+// seen counts the fingerprints of data that a model was trained on.
+func seen(m *model.Model, prints []int32) (count int) {
+	for _, p := range prints {
+		if slices.Contains(m.TrainedOn, p) {
+			count++
+		}
+	}
+	return count
 }
 
 // remember merges fingerprints. If they are too many it keeps the lowest, which
