@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
@@ -27,7 +28,15 @@ func (d *labelledData) Validate() error { return cmp.Or(d.Reading.Validate(), d.
 
 // load reads the data for a model, which is nil in training.
 func (d *labelledData) load(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
+	spareMemory()
 	return loadData(ctx, m, d.Data, data.Options{Flags: d.Reading, Labels: &d.Labels}, out)
+}
+
+// spareMemory keeps garbage from filling a small board. Training's heap is a few
+// large arrays, so collecting often costs little, even past the limit.
+func spareMemory() {
+	debug.SetGCPercent(30)
+	debug.SetMemoryLimit(256 << 20)
 }
 
 // loadData reads data for a model, or for none, and prints the warnings.

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -110,9 +109,7 @@ func (f *trainFlags) recipe() train.Recipe {
 }
 
 func (f *fitFlags) options(progress *console.Progress) train.Options {
-	// Training's heap is a few large arrays, so collecting often costs little
-	// and keeps a small board from running out.
-	debug.SetGCPercent(15)
+	spareMemory()
 	return train.Options{
 		Recipe: f.recipe(), Unbalanced: !f.Balance, MaxWindows: int(f.MaxWindows),
 		Folds: cmp.Or(f.Folds, train.NoValidation), Seed: f.Seed, Threads: f.Threads,
