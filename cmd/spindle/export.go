@@ -8,6 +8,7 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/interchange"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/onnx"
 )
 
 type exportCmd struct {
@@ -39,6 +40,9 @@ func (c *exportCmd) Run(_ context.Context, out *console.Console) error {
 	result, err := interchange.Export(m, format, c.Output)
 	if err != nil {
 		return err
+	}
+	if format == interchange.ONNX && onnx.UsesDoubles(m) {
+		out.Notef("this SVM's coefficients are large, so the graph computes in float64, and Spindle's own probabilities may be more than 1e-4 from it")
 	}
 	return out.Result(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Wrote\t%s: %s as %s\n", console.Text(result.File), m.Kind(), format)

@@ -204,6 +204,15 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 	}
 }
 
+func TestClaimsAreNotAllocated(t *testing.T) {
+	text := strings.NewReplacer("total_sv 2", "total_sv 100000000", "nr_sv 1 1", "nr_sv 1 99999999").Replace(smallModel)
+	var err error
+	took := modeltest.Allocated(func() { _, err = Read(strings.NewReader(text)) })
+	if !strings.Contains(fmt.Sprint(err), "after 2 of its 100000000") || took > 1<<20 {
+		t.Errorf("%d bytes were allocated, and the error is %v", took, err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(smallModel), []byte(smallRange))
 	f.Add(must(Export(modeltest.Train(f, "linear", 3, 0))), []byte("y\n0 1\n2 3\n"+smallRange))

@@ -2,8 +2,10 @@ package onnx
 
 import (
 	"iter"
+	"math"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
 	"github.com/spindle-eeg/spindle/core/svm"
 )
@@ -72,21 +74,46 @@ func (b *builder) linear(x string, p svm.LinearParams) {
 func (b *builder) rbf(x string, p svm.RBFParams) {
 	b.about.Counts = p.Counts
 	count, classes := len(p.Vectors)/p.Inputs, len(p.Counts)
+	cast := func(x string, _ graph.Type) string { return x }
+	if needsDoubles(p) {
+		cast = func(x string, to graph.Type) string { return b.opWith("Cast", integers{"to": int64(to)}, x) }
+	}
+	widen := func(x string) string { return cast(x, graph.Double) }
+
 	// |x − v|² = |x|² + |v|² − 2x·v, which loses its digits unless both are centred.
-	vectors := b.floats("vectors", p.Vectors, count, p.Inputs)
-	centre := b.floats("centre", meanRow(p.Vectors, p.Inputs), p.Inputs)
-	x, vectors = b.op("Sub", x, centre), b.op("Transpose", b.op("Sub", vectors, centre))
+	vectors := widen(b.floats("vectors", p.Vectors, count, p.Inputs))
+	centre := widen(b.floats("centre", meanRow(p.Vectors, p.Inputs), p.Inputs))
+	x, vectors = b.op("Sub", widen(x), centre), b.op("Transpose", b.op("Sub", vectors, centre))
 	lengths := b.op("Add",
 		b.op("ReduceSum", b.op("Mul", x, x), b.ints("across", 1)),
 		b.op("ReduceSum", b.op("Mul", vectors, vectors), b.ints("down", 0)))
 	products := b.op("MatMul", x, b.op("Add", vectors, vectors))
-	kernel := b.op("Exp", b.op("Mul", b.op("Sub", products, lengths), b.scalar("gamma", p.Gamma)))
+	kernel := b.op("Exp", b.op("Mul", b.op("Sub", products, lengths), widen(b.scalar("gamma", p.Gamma))))
 
 	weights := make([]float32, len(p.Rho)*count)
 	for packed, spread := range places(p.Counts) {
 		weights[spread] = p.Coefficients[packed]
 	}
-	b.couple(b.dense(kernel, "", weights, negated(p.Rho)), classes, p.Calibration)
+	decisions := b.opWith("Gemm", integers{"transB": 1},
+		kernel, widen(b.floats("weight", weights, len(p.Rho), count)), widen(b.floats("bias", negated(p.Rho), len(p.Rho))))
+	b.couple(cast(decisions, graph.Float), classes, p.Calibration)
+}
+
+// UsesDoubles reports whether a model's export computes in float64. Some runtimes
+// lack that, so it is kept for RBF SVMs whose large terms nearly cancel.
+func UsesDoubles(m *model.Model) bool {
+	machine, ok := m.Classifier.(*svm.RBF)
+	return ok && needsDoubles(machine.Params())
+}
+
+func needsDoubles(p svm.RBFParams) bool {
+	// In float32, terms whose sizes add up to this many log-odds move a probability by some 3e-5.
+	const most = 5000
+	count, terms := len(p.Vectors)/p.Inputs, make([]float64, len(p.Rho))
+	for packed, spread := range places(p.Counts) {
+		terms[spread/count] += math.Abs(float64(p.Coefficients[packed] * p.Slopes[spread/count]))
+	}
+	return slices.Max(terms) > most
 }
 
 func meanRow(matrix []float32, width int) []float32 {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,8 +33,40 @@ func everyKind(tb testing.TB) map[string]*model.Model {
 	p := pairwise.Classifier.(*svm.Linear).Params()
 	p.Pairwise = true
 	pairwise.Classifier = must(svm.NewLinear(p))
-	models["pairwise"] = pairwise
+	models["pairwise"], models["rbf-cancelling"] = pairwise, cancelling(tb)
 	return models
+}
+
+// cancelling returns an SVM like those of a large C and a wide kernel: each class's
+// terms add up to thousands, and their difference decides.
+func cancelling(tb testing.TB) *model.Model {
+	const each = 2000
+	m := modeltest.Train(tb, "rbf", 2, 0)
+	random, vectors := rand.New(rand.NewPCG(1, 2)), make([]float32, 2*each*m.Width())
+	for i := range vectors {
+		vectors[i] = float32(random.NormFloat64())
+	}
+	m.Classifier = must(svm.NewRBF(svm.RBFParams{Inputs: m.Width(), Vectors: vectors, Expansion: svm.Expansion{
+		Gamma: 0.001, Counts: []int{each, each}, Rho: []float32{0}, Calibration: svm.Uncalibrated(2),
+		Coefficients: append(slices.Repeat([]float32{5}, each), slices.Repeat([]float32{-5}, each)...),
+	}}))
+	return m
+}
+
+func TestOnlyCancellingSumsTakeDoubles(t *testing.T) {
+	if !UsesDoubles(cancelling(t)) || UsesDoubles(modeltest.Train(t, "rbf", 3, 0)) || UsesDoubles(modeltest.Train(t, "relu", 2, 0)) {
+		t.Error("float64 went to the wrong models")
+	}
+}
+
+func TestClaimsAreNotAllocated(t *testing.T) {
+	file := changed(modeltest.Train(t, "relu", 3, 0), func(g *graph.Model) { g.Constants[2].Dims = []int64{10_000, 10_000} })
+	for _, file := range [][]byte{file, {0x3a, 0xff, 0xff, 0xff, 0x7f}} {
+		var err error
+		if took := modeltest.Allocated(func() { _, err = Import(file, nil) }); err == nil || took > 1<<20 {
+			t.Errorf("%d bytes were allocated, and the error is %v", took, err)
+		}
+	}
 }
 
 func saved(m *model.Model) []byte {
