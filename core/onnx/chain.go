@@ -3,6 +3,7 @@ package onnx
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
@@ -54,7 +55,7 @@ func newIndex(g *graph.Model) (*index, error) {
 			continue
 		}
 		t := x.fold(n)
-		if x.constants[n.Outputs[0]] = t; t != nil && n.Op == "Transpose" {
+		if x.constants[n.Outputs[0]] = t; t != nil && (n.Op == "Transpose" || n.Op == "Sqrt") {
 			if copied += len(t.Floats); copied > graph.MaxValues {
 				return nil, graph.ErrTooLarge
 			}
@@ -82,11 +83,19 @@ func (x *index) addLink(n *graph.Node) bool {
 	if l.from != nil {
 		l.layers, l.depth = l.from.layers, l.from.depth
 	}
-	if l.depth++; n.Op == "Gemm" || n.Op == "MatMul" {
+	if l.depth++; isLayer(n) {
 		l.layers++
 	}
-	x.links[n.Outputs[0]] = l
+	output := n.Outputs[0]
+	if n.Op == "LinearClassifier" { // Its scores come after its label.
+		output = n.Outputs[len(n.Outputs)-1]
+	}
+	x.links[output] = l
 	return true
+}
+
+func isLayer(n *graph.Node) bool {
+	return n.Op == "Gemm" || n.Op == "MatMul" || n.Op == "LinearClassifier"
 }
 
 // fold returns the constant that a node makes, or nil.
@@ -102,6 +111,12 @@ func (x *index) fold(n *graph.Node) *graph.Tensor {
 		return t
 	case n.Op == "Identity", n.Op == "Cast" && castsToReal(n):
 		return t
+	case n.Op == "Sqrt" && t != nil:
+		roots := slices.Clone(t.Floats)
+		for i, v := range roots {
+			roots[i] = float32(math.Sqrt(float64(v)))
+		}
+		return &graph.Tensor{Dims: t.Dims, Floats: roots}
 	case n.Op == "Transpose" && isMatrix(t):
 		if order := n.Attributes["perm"]; order == nil || slices.Equal(order.Ints, []int64{1, 0}) {
 			return &graph.Tensor{Dims: []int64{t.Dims[1], t.Dims[0]}, Floats: transposed(t.Floats, int(t.Dims[1]))}
@@ -142,7 +157,7 @@ func (x *index) mainChain() ([]*link, error) {
 		return nil, errors.New("it has no dense layer between its input and output")
 	}
 	for _, l := range x.links {
-		if (l.Op == "Gemm" || l.Op == "MatMul") && !slices.Contains(chain, l) {
+		if isLayer(l.Node) && !slices.Contains(chain, l) {
 			return nil, errors.New("its layers branch, and only a plain stack of them can be imported")
 		}
 	}

@@ -78,14 +78,14 @@ func trace(g *graph.Model) (Imported, error) {
 			return Imported{}, fmt.Errorf("its operator %s %w", l.Op, err)
 		}
 	}
-	if t.stage == inLayers && t.activation == nil && g.Producer == "skl2onnx" {
+	if t.stage == inLayers && t.activation == nil && t.classes == nil && g.Producer == "skl2onnx" {
 		return Imported{}, errors.New("it is a regressor, and a model classifies")
 	}
 	return t.finish()
 }
 
 // helperOps may compute constants and shapes, off the path that the data take.
-var helperOps = []string{"Constant", "Transpose", "Shape", "Gather", "Slice"}
+var helperOps = []string{"Constant", "Transpose", "Sqrt", "Shape", "Gather", "Slice"}
 
 func checkOperators(g *graph.Model) error {
 	const shown = 8

@@ -24,6 +24,7 @@ type rule struct {
 var rules = map[string]*rule{
 	"Gemm":               {apply: (*tracer).dense},
 	"MatMul":             {apply: (*tracer).dense},
+	"LinearClassifier":   {apply: (*tracer).linearClassifier},
 	"Add":                {apply: (*tracer).arithmetic, anyInput: true},
 	"Sub":                {apply: (*tracer).arithmetic, anyInput: true},
 	"Mul":                {apply: (*tracer).arithmetic, anyInput: true},
@@ -48,9 +49,10 @@ var rules = map[string]*rule{
 	"LogSoftmax":            {apply: (*tracer).softmax},
 	"Exp":                   {apply: (*tracer).exp, first: logProbabilities, last: logProbabilities},
 	"Concat":                {apply: (*tracer).bothClasses, anyInput: true},
+	"Normalizer":            {apply: (*tracer).sumToOne, first: probabilities, last: probabilities},
 	"ZipMap":                {apply: (*tracer).zipMap, first: probabilities, last: probabilities},
 	"ArgMax":                {apply: (*tracer).argMax, last: probabilities},
-	"ArrayFeatureExtractor": {apply: (*tracer).lookUp, first: labels, last: labels, anyInput: true},
+	"ArrayFeatureExtractor": {apply: (*tracer).lookUp, last: labels, anyInput: true},
 }
 
 func (t *tracer) dense(l *link) error {
@@ -58,19 +60,12 @@ func (t *tracer) dense(l *link) error {
 	if !isMatrix(w) || l.Number("transA", 0) != 0 {
 		return errOperand
 	}
-	if t.weights += len(w.Floats); t.weights > graph.MaxValues || slices.Max(w.Dims) > maxWidth {
-		return fmt.Errorf("is past the limits of %d MB of weights and %d units", graph.MaxBytes>>20, maxWidth)
-	}
 	layer := mlp.Layer{In: int(w.Dims[1]), Out: int(w.Dims[0])}
 	if l.Number("transB", 0) != 0 {
 		layer.Weights = slices.Clone(w.Floats)
 	} else {
 		layer.In, layer.Out, layer.Weights = layer.Out, layer.In, transposed(w.Floats, layer.In)
 	}
-	if layer.In != t.width {
-		return fmt.Errorf("takes %d values, and a row has %d", layer.In, t.width)
-	}
-	layer.Bias = make([]float32, layer.Out)
 	if err := t.addLayer(layer); err != nil {
 		return err
 	}
@@ -84,14 +79,67 @@ func (t *tracer) dense(l *link) error {
 	return t.each(t.operand(l.Node, 2), func(a *affine, bias float64) { a.shift = beta * bias })
 }
 
-// each pairs every value of a row with its element of a constant, which has one
-// for each or one for all.
-func (t *tracer) each(c *graph.Tensor, apply func(a *affine, v float64)) error {
-	if c == nil || len(c.Floats) != 1 && (len(c.Floats) != t.width || len(c.Dims) > 0 && c.Dims[len(c.Dims)-1] == 1) {
+// linearClassifier is scikit-learn's logistic regression, discriminant or linear SVM.
+func (t *tracer) linearClassifier(l *link) error {
+	t.classes = classNames(cmp.Or(l.Attributes["classlabels_strings"], l.Attributes["classlabels_ints"]))
+	w, bias := l.Attributes["coefficients"], l.Attributes["intercepts"]
+	if w == nil || bias == nil || len(t.classes) < 2 || len(w.Floats) != len(t.classes)*t.width {
 		return errOperand
 	}
+	err := t.addLayer(mlp.Layer{In: t.width, Out: len(t.classes), Weights: slices.Clone(w.Floats)})
+	if err = cmp.Or(err, t.each(bias, (*affine).add)); err != nil {
+		return err
+	}
+	opposed := func(v []float32) bool { return slices.Equal(v[:len(v)/2], negated(v[len(v)/2:])) }
+	switch after := l.Text("post_transform", "NONE"); {
+	case after == "NONE":
+		return nil
+	case after == "LOGISTIC" && t.width == 2 && opposed(w.Floats) && opposed(bias.Floats):
+		// The sigmoids of −z and z are the softmax of their halves.
+		t.pending[0].multiply(0.5)
+		t.pending[1].multiply(0.5)
+	case after != "SOFTMAX":
+		return fmt.Errorf("ends in %.30q over %d classes, which is not a softmax", after, t.width)
+	}
+	t.stage = probabilities
+	return t.closeLayer()
+}
+
+func (t *tracer) sumToOne(l *link) error {
+	if l.Text("norm", "MAX") != "L1" {
+		return errMisplaced
+	}
+	return nil
+}
+
+// each pairs every value of a row with its element of a constant, as ONNX broadcasts it.
+func (t *tracer) each(c *graph.Tensor, apply func(a *affine, v float64)) error {
+	if c == nil || len(c.Floats) == 0 {
+		return errOperand
+	}
+	dims, shape := c.Dims, t.shape
+	if len(dims) == 0 {
+		dims = []int64{int64(len(c.Floats))}
+	}
+	for len(dims) > len(shape) && dims[0] == 1 {
+		dims = dims[1:]
+	}
+	if len(dims) > len(shape) {
+		return errOperand
+	}
+	shape = shape[len(shape)-len(dims):]
+	for axis, n := range dims {
+		if n != 1 && n != shape[axis] {
+			return errOperand
+		}
+	}
 	for k := range t.pending {
-		apply(&t.pending[k], float64(c.Floats[k%len(c.Floats)]))
+		at, rest, stride := int64(0), int64(k), int64(1)
+		for axis, n := range slices.Backward(dims) {
+			at += rest % n * stride
+			rest, stride = rest/shape[axis], stride*n
+		}
+		apply(&t.pending[k], float64(c.Floats[at]))
 	}
 	return nil
 }
@@ -129,11 +177,21 @@ func (t *tracer) normalize(l *link) error {
 		return errors.New("is set for training; call eval() on the network before exporting it")
 	}
 	epsilon := l.Number("epsilon", 1e-5)
+	// Its operands run along the first axis of a row, where others run along the last.
+	byChannel := func(i int) *graph.Tensor {
+		c := t.operand(l.Node, i)
+		if c == nil {
+			return nil
+		}
+		dims := slices.Repeat([]int64{1}, len(t.shape))
+		dims[0] = int64(len(c.Floats))
+		return &graph.Tensor{Dims: dims, Floats: c.Floats}
+	}
 	return cmp.Or(
-		t.each(t.operand(l.Node, 3), (*affine).subtract),
-		t.each(t.operand(l.Node, 4), func(a *affine, variance float64) { a.multiply(1 / math.Sqrt(variance+epsilon)) }),
-		t.each(t.operand(l.Node, 1), (*affine).multiply),
-		t.each(t.operand(l.Node, 2), (*affine).add))
+		t.each(byChannel(3), (*affine).subtract),
+		t.each(byChannel(4), func(a *affine, variance float64) { a.multiply(1 / math.Sqrt(variance+epsilon)) }),
+		t.each(byChannel(1), (*affine).multiply),
+		t.each(byChannel(2), (*affine).add))
 }
 
 func (t *tracer) pass(*link) error { return nil }
@@ -165,6 +223,7 @@ func (t *tracer) cast(l *link) error {
 // next layer's width shows that.
 func (t *tracer) reshape(l *link) error {
 	shape := t.operand(l.Node, 1)
+	t.shape = []int64{int64(t.width)}
 	switch {
 	case l.Op == "Squeeze":
 		t.rank--
@@ -232,7 +291,12 @@ func (t *tracer) zipMap(l *link) error {
 	return nil
 }
 
+// lookUp names the label, or else picks the second score of a two-class linear classifier.
 func (t *tracer) lookUp(l *link) error {
-	t.classes = classNames(t.operand(l.Node, 0))
+	if t.stage == labels {
+		t.classes = classNames(t.operand(l.Node, 0))
+	} else if l.from == nil || l.from.Op != "LinearClassifier" || t.width != 2 {
+		return errMisplaced
+	}
 	return nil
 }

@@ -16,6 +16,12 @@ import (
 // maxWidth bounds the inputs, and each layer's outputs.
 const maxWidth = 1 << 18
 
+// maxRank bounds the input's dimensions.
+const maxRank = 8
+
+// maxMerging bounds the multiplications spent on making two layers into one, at some seconds.
+const maxMerging = 1 << 32
+
 // A stage says what the data have become.
 type stage int
 
@@ -32,15 +38,18 @@ type tracer struct {
 	stage stage
 	// width is the length of a row of the data, and rank their number of dimensions.
 	width, rank int
+	// shape is a row's dimensions at the input, and after any reshaping just its width.
+	shape []int64
 	// pending holds, for each value in a row, arithmetic not yet folded into a layer.
 	pending []affine
 	// activation follows the latest layer, and hidden the layers before it.
 	activation, hidden *mlp.Spec
 
-	scaler  features.Transform
-	layers  []mlp.Layer
-	weights int
-	classes []string
+	scaler features.Transform
+	layers []mlp.Layer
+	// weights and merging count towards their limits.
+	weights, merging int64
+	classes          []string
 }
 
 type affine struct{ scale, shift float64 }
@@ -56,16 +65,18 @@ func newTracer(x *index) (*tracer, error) {
 	if len(dims) > 1 {
 		width = graph.Size(dims[1:])
 	}
-	if len(dims) == 0 || width == 0 || width > maxWidth {
-		return nil, fmt.Errorf("its input has the shape %v, and needs a fixed number of features, up to %d", dims, maxWidth)
+	if len(dims) == 0 || len(dims) > maxRank || width == 0 || width > maxWidth {
+		return nil, fmt.Errorf("its input has the shape %v, and needs a fixed number of features, up to %d", dims[:min(len(dims), 2*maxRank)], maxWidth)
 	}
 	t := &tracer{index: x, rank: len(dims)}
-	t.resize(int(width))
+	if t.resize(int(width)); len(dims) > 1 {
+		t.shape = dims[1:]
+	}
 	return t, nil
 }
 
 func (t *tracer) resize(width int) {
-	t.width, t.pending = width, slices.Repeat([]affine{unchanged}, width)
+	t.width, t.shape, t.pending = width, []int64{int64(width)}, slices.Repeat([]affine{unchanged}, width)
 }
 
 func (t *tracer) step(l *link) error {
@@ -88,36 +99,66 @@ var (
 	errOperand   = errors.New("needs constant float32 or float64 operands that fit the data")
 )
 
-// addLayer appends a layer, which it may change.
+var errLimits = fmt.Errorf("is past the limits of %d MB of weights and %d units", graph.MaxBytes>>20, maxWidth)
+
+// addLayer appends a layer that has no bias yet, and may change its weights.
 func (t *tracer) addLayer(layer mlp.Layer) error {
-	if len(t.layers) == 0 {
+	switch t.weights += int64(len(layer.Weights)); {
+	case t.weights > graph.MaxValues || layer.Out > maxWidth:
+		return errLimits
+	case layer.In != t.width:
+		return fmt.Errorf("takes %d values, and a row has %d", layer.In, t.width)
+	case len(t.layers) == 0:
 		t.takeScaler()
-	} else {
-		// Leaky ReLU with a slope of 1 does nothing.
-		between := cmp.Or(t.activation, &mlp.Spec{Activation: mlp.LeakyReLU, Alpha: 1})
-		if t.hidden != nil && *t.hidden != *between {
-			return fmt.Errorf("follows %s where an earlier layer follows %s, and a model has one kind of activation", describe(between), describe(t.hidden))
-		}
-		t.hidden = between
+	case t.hidden != nil && t.activation != nil && *t.hidden != *t.activation:
+		return fmt.Errorf("follows %s where an earlier layer follows %s, and a model has one kind of activation", describe(t.activation), describe(t.hidden))
 	}
+	layer.Bias = make([]float32, layer.Out)
 	for j := range layer.Out {
-		row, bias := layer.Weights[j*layer.In:][:layer.In], float64(layer.Bias[j])
+		row, bias := layer.Weights[j*layer.In:][:layer.In], 0.0
 		for k, a := range t.pending {
 			bias += float64(row[k]) * a.shift
 			row[k] = float32(float64(row[k]) * a.scale)
 		}
 		layer.Bias[j] = float32(bias)
 	}
-	t.layers, t.activation = append(t.layers, layer), nil
 	t.resize(layer.Out)
+	if len(t.layers) > 0 && t.activation == nil {
+		return t.merge(layer)
+	}
+	t.layers, t.hidden, t.activation = append(t.layers, layer), t.activation, nil
+	return nil
+}
+
+// merge makes the latest layer and the next into one, where no activation stands
+// between them, as after a PCA.
+func (t *tracer) merge(next mlp.Layer) error {
+	first := &t.layers[len(t.layers)-1]
+	size := int64(first.In) * int64(next.Out)
+	if t.weights, t.merging = t.weights+size, t.merging+size*int64(next.In); t.weights > graph.MaxValues || t.merging > maxMerging {
+		return errLimits
+	}
+	weights, sums := make([]float32, 0, size), make([]float64, first.In)
+	for j := range next.Out {
+		clear(sums)
+		bias := float64(next.Bias[j])
+		for k, w := range next.Weights[j*next.In:][:next.In] {
+			bias += float64(w) * float64(first.Bias[k])
+			for i, v := range first.Weights[k*first.In:][:first.In] {
+				sums[i] += float64(w) * float64(v)
+			}
+		}
+		next.Bias[j] = float32(bias)
+		for _, sum := range sums {
+			weights = append(weights, float32(sum))
+		}
+	}
+	first.Out, first.Weights, first.Bias = next.Out, weights, next.Bias
 	return nil
 }
 
 func describe(s *mlp.Spec) string {
-	switch {
-	case s.Alpha == 1:
-		return "no activation"
-	case s.Activation == mlp.LeakyReLU:
+	if s.Activation == mlp.LeakyReLU {
 		return fmt.Sprintf("LeakyRelu(%g)", s.Alpha)
 	}
 	return activationOps[s.Activation]

@@ -11,16 +11,20 @@ from typing import Any
 import numpy as np
 import torch
 from skl2onnx import to_onnx
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
+from sklearn.svm import SVC, LinearSVC
 from torch import Tensor, nn
 
 warnings.simplefilter("ignore")
 torch.manual_seed(0)
 folder = Path(sys.argv[1])
 rows = (np.random.default_rng(0).normal(size=(60, 12)) * 2 + 1).astype(np.float32)
+by_channel, by_time = torch.randn(2, 1), torch.rand(6) + 0.5
 cases: dict[str, dict[str, Any]] = {}
 
 
@@ -63,11 +67,18 @@ def from_torch(name: str, net: nn.Module, expect: Callable[[Tensor], Tensor] | s
     cases.update({f"{exporter}-{name}": case for exporter in ("script", "unfolded", "dynamo")})
 
 
+def probabilities(model: Any) -> Any:
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(rows)
+    scores = torch.from_numpy(model.decision_function(rows))
+    return softmax(scores if scores.ndim == 2 else torch.stack([-scores, scores], 1))
+
+
 def from_sklearn(name: str, steps: list[Any], y: Any, refusal: str = "", dtype: str = "float32", **options: bool) -> None:
-    model = make_pipeline(*steps).fit(rows, y)
+    model = (make_pipeline(*steps) if len(steps) > 1 else steps[0]).fit(rows, y)
     (folder / f"{name}.onnx").write_bytes(to_onnx(model, rows.astype(dtype), options=options or None).SerializeToString())
     cases[name] = {"refusal": refusal} if refusal else {
-        "probabilities": model.predict_proba(rows).ravel().tolist(), "classes": list(map(str, model.classes_))}
+        "probabilities": probabilities(model).ravel().tolist(), "classes": list(map(str, model.classes_))}
 
 
 def perceptron(activation: str = "relu") -> MLPClassifier:
@@ -82,6 +93,10 @@ with contextlib.redirect_stdout(sys.stderr):
     from_torch("sigmoid", nn.Sequential(nn.Linear(12, 5), nn.Sigmoid(), nn.Linear(5, 1), nn.Sigmoid()), two_classes)
     from_torch("view", Net(lambda n, x: n.second(n.first((x.view(x.size(0), -1) - n.mean) / n.deviation).relu()) / 2), softmax, (2, 6))
     from_torch("squeeze", Net(lambda n, x: n.second(n.first(x).relu()).squeeze(-1), 1), lambda z: two_classes(z.sigmoid()))
+    from_torch("channels", nn.Sequential(norm(3), nn.Flatten(), nn.Linear(12, 3)), softmax, (3, 4))
+    from_torch("broadcast", Net(lambda n, x: n.second(((x - by_channel) / by_time).flatten(1))), softmax, (2, 6))
+    from_torch("bottleneck", nn.Sequential(nn.Linear(12, 4), nn.Linear(4, 9), nn.ReLU(), nn.Linear(9, 5), norm(5), nn.Linear(5, 3)), softmax)
+    from_torch("elu", nn.Sequential(nn.Linear(12, 5), nn.ELU(), nn.Linear(5, 3)), "(Elu)")
     from_torch("conv", nn.Sequential(nn.Conv1d(2, 2, 3), nn.Flatten(), nn.Linear(8, 2)), "Conv", (2, 6))
     from_torch("residual", Net(lambda n, x: n.second(x + n.first(x).relu())), "branch")
     from_torch("mixed", nn.Sequential(nn.Linear(12, 5), nn.ReLU(), nn.Linear(5, 5), nn.Tanh(), nn.Linear(5, 2)), "Tanh")
@@ -96,5 +111,12 @@ with contextlib.redirect_stdout(sys.stderr):
     from_sklearn("double", [StandardScaler(), perceptron()], numbers, dtype="float64")
     from_sklearn("regressor", [MLPRegressor(hidden_layer_sizes=(4,), max_iter=2)], numbers, "regressor")
     from_sklearn("multilabel", [perceptron()], np.eye(3)[numbers % 3], "Binarizer", zipmap=False)
-    from_sklearn("logistic", [LogisticRegression()], numbers, "LinearClassifier")
+    from_sklearn("pca", [StandardScaler(), PCA(5, whiten=True), perceptron()], numbers)
+    from_sklearn("logistic", [StandardScaler(), LogisticRegression()], numbers)
+    from_sklearn("logistic-two", [PCA(4), LogisticRegression()], words, zipmap=False)
+    from_sklearn("discriminant", [LinearDiscriminantAnalysis()], numbers)
+    from_sklearn("margin", [LinearSVC()], numbers)
+    from_sklearn("margin-two", [LinearSVC()], words)
+    from_sklearn("normalizer", [Normalizer("l1"), perceptron()], numbers, "Normalizer")
+    from_sklearn("kernel", [SVC()], words, "SVMClassifier")
 print(json.dumps({"rows": rows.ravel().tolist(), "cases": cases}))

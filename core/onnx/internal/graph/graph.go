@@ -32,6 +32,14 @@ func (n *Node) Number(name string, otherwise float64) float64 {
 	return otherwise
 }
 
+// Text returns an attribute that is one string, or else its default.
+func (n *Node) Text(name, otherwise string) string {
+	if t := n.Attributes[name]; t != nil && len(t.Strings) == 1 {
+		return t.Strings[0]
+	}
+	return otherwise
+}
+
 // A Type is the type of a tensor's elements.
 type Type uint64
 
@@ -91,6 +99,7 @@ const (
 	attributeName    = 1
 	attributeFloat   = 2
 	attributeInt     = 3
+	attributeString  = 4
 	attributeTensor  = 5
 	attributeFloats  = 7
 	attributeInts    = 8

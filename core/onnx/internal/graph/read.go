@@ -91,7 +91,7 @@ func (r *reader) attribute(message []byte) *Tensor {
 			t.Floats = appendFloats(t.Floats, f.data)
 		case attributeInt, attributeInts:
 			t.Ints = r.appendInts(t.Ints, f)
-		case attributeStrings:
+		case attributeString, attributeStrings:
 			t.Strings = append(t.Strings, string(f.data))
 		case attributeTensor:
 			return r.tensor(f.data)
