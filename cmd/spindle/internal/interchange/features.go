@@ -27,7 +27,8 @@ func IsLIBSVMData(path string) (bool, error) {
 
 // Features returns a row for each window or row of a set, in the order that a
 // model decides on them. Covariances are in the tangent space even if not scaled,
-// since no exported file can take them there.
+// since no exported file can take them there. It may change a table in the set,
+// rather than hold it twice.
 func Features(ctx context.Context, m *model.Model, set *dataset.Set, scaled bool) (*table.Matrix, error) {
 	matrix := &table.Matrix{Width: m.Width(), Names: m.Columns}
 	if err := gather(ctx, matrix, m, set); err != nil {
@@ -74,7 +75,7 @@ func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *data
 		if err != nil {
 			return err
 		}
-		matrix.X = slices.Clone(t.X)
+		matrix.X = t.X
 		for _, class := range t.Y {
 			label(class)
 		}
