@@ -8,8 +8,12 @@ import (
 	"unsafe"
 )
 
-// span is the number of bytes in a vector.
-const span = 4 * lanes
+const (
+	// span is the number of bytes in a vector.
+	span = 4 * lanes
+	// group is the number of outputs that are summed together.
+	group = 4
+)
 
 type (
 	// A floatSpan is the floats that make one vector of bytes.
@@ -22,17 +26,11 @@ func vectorKernel() *kernel {
 	if !hasVectors() {
 		return nil
 	}
-	return &kernel{span, placeVector, denseVector}
+	return &kernel{span, group, 0, placeVector, denseVector}
 }
 
 func placeVector(j, k, in int) int {
 	return j/group*group*in + k/span*span*group + j%group*span + narrowed(k%span)
-}
-
-// view returns the whole Ts in s.
-func view[T, E any](s []E) []T {
-	var t T
-	return unsafe.Slice((*T)(unsafe.Pointer(&s[0])), uintptr(len(s))*unsafe.Sizeof(s[0])/unsafe.Sizeof(t))
 }
 
 func denseVector(r *Runner, dst, x []float32, alpha float32) {
@@ -44,7 +42,7 @@ func denseVector(r *Runner, dst, x []float32, alpha float32) {
 	if len(dst) < len(r.y) {
 		y = r.y
 	}
-	up, down := rowScales(largestInSpans(view[floatSpan](x)))
+	up, down := rowScales(math.Float32frombits(uint32(largestInSpans(view[floatSpan](x)))))
 	roundSpans(view[bytes](r.q), view[floatSpan](x), up)
 	sumSpans(view[[group]float32](y), p, view[bytes](r.q), down, alpha)
 	if len(dst) < len(r.y) {
@@ -52,7 +50,8 @@ func denseVector(r *Runner, dst, x []float32, alpha float32) {
 	}
 }
 
-func largestInSpans(x []floatSpan) float32 {
+// largestInSpans returns bits, since making a float of them is an SSE instruction.
+func largestInSpans(x []floatSpan) int32 {
 	var top ints
 	noSign := splatInt(math.MaxInt32)
 	for i := range x {
@@ -63,7 +62,7 @@ func largestInSpans(x []floatSpan) float32 {
 	}
 	bits := greatest(top)
 	leave()
-	return math.Float32frombits(uint32(bits))
+	return bits
 }
 
 func bitsOf(v floats) ints { return v.ToBits().BitsToInt32() }

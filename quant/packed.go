@@ -3,15 +3,15 @@ package quant
 import (
 	"os"
 	"slices"
+	"unsafe"
 )
-
-// group is the number of outputs that the kernels sum together.
-const group = 4
 
 // A kernel is one form of the layer, with the layout of weights that it reads.
 type kernel struct {
-	// span is what the number of inputs is rounded up to a multiple of.
-	span int
+	// The inputs are rounded up to a multiple of span, and the outputs of group.
+	span, group int
+	// offset is added to each weight as it is stored, wrapping round.
+	offset int8
 	// place gives the index of the weight of output j and input k.
 	place func(j, k, paddedInputs int) int
 	// dense does one row, up to and including the leaky ReLU.
@@ -19,7 +19,7 @@ type kernel struct {
 }
 
 var (
-	scalar = &kernel{2, placeScalar, denseScalar}
+	scalar = &kernel{1, wordBytes, -128, placeScalar, denseScalar}
 	chosen = choose()
 )
 
@@ -48,10 +48,10 @@ func Pack(l Layer) (*Packed, error) {
 }
 
 func pack(l Layer, k *kernel) *Packed {
-	in, out := roundUp(l.In, k.span), roundUp(l.Out, group)
+	in, out := roundUp(l.In, k.span), roundUp(l.Out, k.group)
 	p := &Packed{k, l.In, l.Out, in, make([]int8, in*out), make([]float32, out), make([]float32, out)}
 	for i, w := range l.Weights {
-		p.weights[k.place(i/l.In, i%l.In, in)] = w
+		p.weights[k.place(i/l.In, i%l.In, in)] = w + k.offset
 	}
 	copy(p.scales, l.Scales)
 	copy(p.bias, l.Bias)
@@ -60,11 +60,17 @@ func pack(l Layer, k *kernel) *Packed {
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
+// view returns the whole Ts in s.
+func view[T, E any](s []E) []T {
+	var t T
+	return unsafe.Slice((*T)(unsafe.Pointer(&s[0])), uintptr(len(s))*unsafe.Sizeof(s[0])/unsafe.Sizeof(t))
+}
+
 // Layer returns a copy of the layer, as Pack took it.
 func (p *Packed) Layer() Layer {
 	l := Layer{p.in, p.out, make([]int8, p.in*p.out), slices.Clone(p.scales[:p.out]), slices.Clone(p.bias[:p.out])}
 	for i := range l.Weights {
-		l.Weights[i] = p.weights[p.kernel.place(i/p.in, i%p.in, p.padded)]
+		l.Weights[i] = p.weights[p.kernel.place(i/p.in, i%p.in, p.padded)] - p.kernel.offset
 	}
 	return l
 }
@@ -76,11 +82,13 @@ type Runner struct {
 	// q is the row in int8, and x and y are the row and its outputs, all padded.
 	q    []int8
 	x, y []float32
+	// terms is the row as the scalar kernel reads it.
+	terms []term
 }
 
 // NewRunner returns a runner for one goroutine, that ends with the given activation.
 func (p *Packed) NewRunner(activation Activation) *Runner {
-	return &Runner{p, activation, make([]int8, p.padded), make([]float32, p.padded), make([]float32, len(p.bias))}
+	return &Runner{p, activation, make([]int8, p.padded), make([]float32, p.padded), make([]float32, len(p.bias)), make([]term, p.in+1)}
 }
 
 // Dense sets each row of dst to the layer's outputs for the same row of x.

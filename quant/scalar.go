@@ -1,6 +1,11 @@
 package quant
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"unsafe"
+)
 
 // This file is the contract in code. A conversion to float32 around a product
 // forbids the compiler to fuse it with the addition that follows.
@@ -36,36 +41,70 @@ func rowScales(top float32) (up, down float32) {
 	return limit / top, top / limit
 }
 
+// A term is an input that did not round to zero, as half do after a ReLU.
+// It holds the input's index above a byte that is its value.
+type term uint32
+
 func denseScalar(r *Runner, dst, x []float32, alpha float32) {
 	up, down := rowScales(largestMagnitude(x))
-	q := r.q
+	terms, count, total := r.terms, 0, 0
 	for k, v := range x {
-		q[k] = round(float32(v * up))
+		q := int32(round(float32(v * up)))
+		terms[count] = term(k)<<8 | term(uint8(q))
+		count, total = count+int(uint32(q|-q)>>31), total+int(q)
 	}
-	p := r.layer
-	for j := 0; j < len(dst); j += group {
-		for n, sum := range sumGroup(p.weights[j*len(q):], q) {
-			if j+n == len(dst) {
-				break
-			}
+	terms[count] = 0
+	p, words, pairs := r.layer, view[uint](r.layer.weights), view[[2]term](terms[:count+1])
+	for j := 0; j < len(dst); j, words = j+wordBytes, words[len(x):] {
+		var sums [wordBytes]int32
+		s0, s1, s2, s3 := sumWords(&words[0], pairs, uint(-128*total)*ones, 0xff*ones)
+		for n := 0; n < wordBytes; n += 4 {
+			sums[n], sums[n+1], sums[n+2], sums[n+3] = sumAt(s0, n), sumAt(s1, n), sumAt(s2, n), sumAt(s3, n)
+		}
+		for n, sum := range sums[:min(wordBytes, len(dst)-j)] {
 			y := float32(float32(sum)*(down*p.scales[j+n])) + p.bias[j+n]
 			dst[j+n] = max(y, float32(y*alpha)) + 0
 		}
 	}
 }
 
-// sumGroup multiplies a group of rows of w by q, whose length is even.
-func sumGroup(w, q []int8) [group]int32 {
-	var s0, s1, s2, s3 int32
-	for ; len(q) >= 2 && len(w) >= 2*group; q, w = q[2:], w[2*group:] {
-		a, b := int32(q[0]), int32(q[1])
-		s0 += a*int32(w[0]) + b*int32(w[4])
-		s1 += a*int32(w[1]) + b*int32(w[5])
-		s2 += a*int32(w[2]) + b*int32(w[6])
-		s3 += a*int32(w[3]) + b*int32(w[7])
+const (
+	wordBytes = bits.UintSize / 8
+	// ones has a 1 in each 32 bits of a word.
+	ones = math.MaxUint / math.MaxUint32
+)
+
+// sumWords sums the terms for the outputs whose weights are the bytes of each word.
+// A weight is stored with 128 added, which start makes up for. Masked, it then has
+// 32 bits to itself, and on a 64-bit machine one multiplication serves two outputs.
+// With only one term to a turn, the compiler would put the additions off and spill.
+//
+//go:noinline
+func sumWords(words *uint, terms [][2]term, start, mask uint) (s0, s1, s2, s3 uint) {
+	s0, s1, s2, s3 = start, start, start, start
+	for i := len(terms) - 1; i >= 0; i-- {
+		s0, s1, s2, s3 = terms[i][0].add(s0, s1, s2, s3, words, mask)
+		s0, s1, s2, s3 = terms[i][1].add(s0, s1, s2, s3, words, mask)
 	}
-	return [group]int32{s0, s1, s2, s3}
+	return s0, s1, s2, s3
 }
 
+func (t term) add(s0, s1, s2, s3 uint, words *uint, mask uint) (_, _, _, _ uint) {
+	w, q := *(*uint)(unsafe.Add(unsafe.Pointer(words), uint(t>>8)*wordBytes)), uint(int8(t))
+	return s0 + w&mask*q, s1 + w>>8&mask*q, s2 + w>>16&mask*q, s3 + w>>24&mask*q
+}
+
+// sumAt returns the sum that starts at a word's byte 0 or 4. A negative lower sum
+// has borrowed from the upper one, which the rounding repays.
+func sumAt(word uint, at int) int32 {
+	if at == 0 {
+		return int32(word)
+	}
+	return int32((uint64(word) + 1<<31) >> 32)
+}
+
+// lowestByte is where a word's least significant byte lies in memory.
+var lowestByte = int(binary.NativeEndian.Uint16([]byte{0, wordBytes - 1}) & 0xff)
+
 // placeScalar is where denseScalar wants the weight of an output and an input.
-func placeScalar(j, k, in int) int { return j/group*group*in + k*group + j%group }
+func placeScalar(j, k, in int) int { return (j/wordBytes*in+k)*wordBytes + (j%wordBytes ^ lowestByte) }

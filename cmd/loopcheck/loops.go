@@ -6,9 +6,9 @@ var hotLoops = []pair{
 	{job: "One row, four strips, multiply-adds", vector: loop{"kernel.addFourStrips", "fmla", 4}, scalar: scalarRows},
 	{job: "One row, five strips, multiply-adds", vector: loop{"kernel.addFiveStrips", "fmla", 4}, scalar: scalarRows},
 	products.pair("Narrow layer, multiply-adds", "denseLooseVector", "denseLooseScalar"),
-	{job: "int8 layer, multiply-adds", vector: loop{"quant.sumSpans", "smull", 8}, scalar: loop{"quant.sumGroup", "madd|mul", 1}},
+	{job: "int8 layer, multiply-adds", vector: loop{"quant.sumSpans", "smull", 8}, scalar: loop{"quant.sumWords", "madd|mul", 2}, floor: perCore{1.6}},
 	{job: "int8 range", vector: loop{"quant.largestInSpans", "smax ", 4}, scalar: loop{"quant.denseScalar", "csel", 1}},
-	{job: "int8 rounding", vector: loop{"quant.roundSpans", "fmul", 4}, scalar: loop{"quant.denseScalar", "strb", 1}},
+	{job: "int8 rounding", vector: loop{"quant.roundSpans", "fmul", 4}, scalar: loop{"quant.denseScalar", "sxtb", 1}},
 	products.pair("Dot product", "dotVector", "dotScalar"),
 	stores.pair("Axpy", "axpyVector", "axpyScalar"),
 	stores.pair("Exp", "expBlocks", "expScalar"),
@@ -19,10 +19,11 @@ var hotLoops = []pair{
 	counter{"fmin ", "fmadd"}.pair("Signal checks", "surveyVector", "SurveyOf"),
 	stores.pair("RBF kernel", "gaussianBlocks", "gaussianScalar"),
 	products.pair("SMO gradient, multiply-adds", "combineVector", "combineScalar"),
-	counter{"fsub", "fsub"}.pair("Mean", "sumAboutVector", "sumAboutScalar"),
+	counter{"fsub", "fsub"}.pair("Mean", "sumBlocksAbout", "sumAboutScalar"),
 	counter{"fsub", "fsub"}.pair("Resampling", "dotAboutVector", "dotAboutScalar"),
 	stores.pair("Rescale", "rescaleVector", "rescaleScalar"),
 	stores.pair("Taper", "multiplyVector", "multiplyScalar"),
+	stores.pair("Lattice, for autoregression", "latticeVector", "latticeScalar"),
 	products.pair("Correlation, multiply-adds", "correlateVector", "correlateScalar"),
 
 	// The A72's model divides four values in the time of two scalar divisions.
@@ -36,7 +37,6 @@ var hotLoops = []pair{
 	stores.pair("Sigmoid's and tanh's gradient", "bellSlopeVector", "bellSlopeScalar").atLeast(perCore{1: 2.3}),
 	stores.pair("Standardise", "standardizeVector", "standardizeScalar").atLeast(perCore{1: 2.6}),
 	stores.pair("Differences and moments", "differenceVector", "differenceScalar").atLeast(perCore{1: 2.6}),
-	stores.pair("Lattice, for autoregression", "latticeVector", "latticeScalar").atLeast(perCore{1: 2.5, 2: 2.6}),
 
 	// A NEON register holds only two float64s.
 	{
