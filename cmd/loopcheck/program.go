@@ -137,18 +137,6 @@ func (f function) loops() (paths []function) {
 	return paths
 }
 
-// repeats says whether an instruction is in a loop, at any depth.
-func (f function) repeats(i int) bool {
-	seen := make([]bool, len(f))
-	for todo := slices.Clone(f[i].next); len(todo) > 0 && !seen[i]; todo = todo[1:] {
-		if !seen[todo[0]] {
-			seen[todo[0]] = true
-			todo = append(todo, f[todo[0]].next...)
-		}
-	}
-	return seen[i]
-}
-
 // loopHeads marks the instructions that a depth-first search comes back to.
 func (f function) loopHeads() []bool {
 	heads, seen, open := make([]bool, len(f)), make([]bool, len(f)), make([]bool, len(f))

@@ -8,9 +8,10 @@ import (
 	"strings"
 )
 
-// checkSSE finds loops whose SSE instructions can run while the upper halves of
-// the AVX registers are in use, which has made them fifty times slower. It also
-// finds kernels that return in that state, to callers whose floats are all SSE.
+// checkSSE finds SSE instructions that can run while the upper halves of the AVX
+// registers are in use. On Zen 3 one such change of mode takes about 100 ns, which
+// in a loop is fifty times the work. It also finds kernels that return in that
+// state, to callers whose floats are all SSE.
 func checkSSE(p program) error {
 	called := map[string]bool{}
 	for _, f := range p {
@@ -66,8 +67,8 @@ func (t *tracer) trace(e entry) bool {
 		}
 		seen[s] = true
 		in := f[s.at]
-		if s.dirty && in.op[0] != 'v' && strings.Contains(in.operands, "%xmm") && f.repeats(s.at) {
-			t.faults[fmt.Sprintf("%s has the SSE instruction %s in a loop among AVX ones", e.name, in.op)] = true
+		if s.dirty && in.op[0] != 'v' && strings.Contains(in.operands, "%xmm") {
+			t.faults[fmt.Sprintf("%s has the SSE instruction %s among AVX ones", e.name, in.op)] = true
 		}
 		dirty := t.step(e, in, s.dirty)
 		for _, to := range in.next {

@@ -10,6 +10,7 @@ func init() {
 }
 
 func leakVector(x []float32, slope float32) {
+	leakScalar(rest(x), slope)
 	var zero vec // Adding it turns -0 into 0.
 	alpha := splat(slope)
 	xs := blocks(x)
@@ -18,22 +19,23 @@ func leakVector(x []float32, slope float32) {
 		v.Max(v.MulAdd(alpha, zero)).StoreArray(&xs[i])
 	}
 	leave()
-	leakScalar(rest(x), slope)
 }
 
 func squashVector(x []float32, height float32) {
-	squashBlocks(blocks(x), height)
+	h := splat(height)
+	squashBlocks(blocks(x), h)
 	if len(rest(x)) > 0 {
-		var tail [1]block
-		loadPart(rest(x)).StoreArray(&tail[0])
-		squashBlocks(tail[:], height)
-		load(&tail[0]).StorePart(rest(x))
+		last := loadPart(rest(x))
+		tail := blockOf(&last)
+		squashBlocks(tail, h)
+		last.StorePart(rest(x))
 	}
 	leave()
 }
 
-func squashBlocks(x []block, height float32) {
-	h, one, limit := splat(height), splat(1), splat(squashLimit)
+//go:noinline
+func squashBlocks(x []block, h vec) {
+	one, limit := splat(1), splat(squashLimit)
 	minusH, low := h.Neg(), one.Sub(h)
 	for i := range x {
 		v := load(&x[i]).Mul(minusH)
@@ -46,6 +48,7 @@ func squashBlocks(x []block, height float32) {
 }
 
 func leakSlopeVector(delta, y []float32, slope float32) {
+	leakSlopeScalar(rest(delta), rest(y), slope)
 	var zero vec
 	alpha := splat(slope)
 	ys := blocks(y)
@@ -55,18 +58,17 @@ func leakSlopeVector(delta, y []float32, slope float32) {
 		d.IfElse(load(&ys[i]).Greater(zero), d.Mul(alpha)).StoreArray(&ds[i])
 	}
 	leave()
-	leakSlopeScalar(rest(delta), rest(y), slope)
 }
 
 func bellSlopeVector(delta, y []float32, low float32) {
-	floor, one := splat(low), splat(1)
 	ys, y := strips(y)
 	ds, delta := strips(delta)
+	bellSlopeScalar(delta, y, low)
+	floor, one := splat(low), splat(1)
 	ds = ds[:len(ys)]
 	for i := range ys {
 		d, a, b := &ds[i], ys[i][0], ys[i][1]
 		d[0], d[1] = d[0].Mul(a.Sub(floor).Mul(one.Sub(a))), d[1].Mul(b.Sub(floor).Mul(one.Sub(b)))
 	}
 	leave()
-	bellSlopeScalar(delta, y, low)
 }

@@ -12,10 +12,10 @@ func init() {
 func expVector(dst, x []float32) {
 	expBlocks(blocks(dst), blocks(x))
 	if len(rest(x)) > 0 {
-		var tail [1]block
-		loadPart(rest(x)).StoreArray(&tail[0])
-		expBlocks(tail[:], tail[:])
-		load(&tail[0]).StorePart(rest(dst))
+		last := loadPart(rest(x))
+		tail := blockOf(&last)
+		expBlocks(tail, tail)
+		last.StorePart(rest(dst))
 	}
 	leave()
 }
@@ -41,10 +41,10 @@ func expBlocks(dst, x []block) {
 func logVector(dst, x []float32) {
 	logBlocks(blocks(dst), blocks(x))
 	if len(rest(x)) > 0 {
-		var tail [1]block
-		loadPart(rest(x)).StoreArray(&tail[0])
-		logBlocks(tail[:], tail[:])
-		load(&tail[0]).StorePart(rest(dst))
+		last := loadPart(rest(x))
+		tail := blockOf(&last)
+		logBlocks(tail, tail)
+		last.StorePart(rest(dst))
 	}
 	leave()
 }

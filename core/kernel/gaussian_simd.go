@@ -13,10 +13,10 @@ func gaussianVector(dst, x []float32, shift float32) {
 	by := splat(shift)
 	gaussianBlocks(blocks(dst), blocks(x), by)
 	if len(rest(x)) > 0 {
-		var tail [1]block
-		loadPart(rest(x)).StoreArray(&tail[0])
-		gaussianBlocks(tail[:], tail[:], by)
-		load(&tail[0]).StorePart(rest(dst))
+		last := loadPart(rest(x))
+		tail := blockOf(&last)
+		gaussianBlocks(tail, tail, by)
+		last.StorePart(rest(dst))
 	}
 	leave()
 }
@@ -24,7 +24,8 @@ func gaussianVector(dst, x []float32, shift float32) {
 // gaussianBlocks is expBlocks without the care for range and NaN that a kernel
 // value does not need, which halves its work.
 func gaussianBlocks(dst, x []block, shift vec) {
-	low, zero, one := splat(gaussianFloor), splat(0), splat(1)
+	var zero vec
+	low, one := splat(gaussianFloor), splat(1)
 	log2e, round, minusLn2 := splat(math.Log2E), splat(rounder), splat(-math.Ln2)
 	c2, c3, c4, c5 := splat(exp2), splat(exp3), splat(exp4), splat(exp5)
 	dst = dst[:len(x)]

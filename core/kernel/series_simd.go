@@ -27,11 +27,18 @@ var onesThenZeros = func() (s [2 * lanes]float32) {
 func leadingOnes(n int) vec { return load((*block)(onesThenZeros[lanes-n:])) }
 
 func sumAboutVector(x []float32, centre float32) float32 {
+	head := sumAboutScalar(rest(x), centre)
+	return head + sumBlocksAbout(blocks(x), centre)
+}
+
+// sumBlocksAbout stays out of line, to keep its AVX apart from its caller's SSE.
+//
+//go:noinline
+func sumBlocksAbout(x []block, centre float32) float32 {
+	var s vec
 	centres := splat(centre)
-	s := loadPart(rest(x)).Sub(centres).Mul(leadingOnes(len(rest(x))))
-	xs := blocks(x)
-	for i := range xs {
-		s = s.Add(load(&xs[i]).Sub(centres))
+	for i := range x {
+		s = s.Add(load(&x[i]).Sub(centres))
 	}
 	total := sum(s)
 	leave()
@@ -92,7 +99,8 @@ func differenceVector(dst, x, y []float32) Moments {
 		q := d.Mul(d)
 		abs, square, cube, fourth = abs.Add(d.Abs()), square.Add(q), plusProduct(cube, q, d), plusProduct(fourth, q, q)
 	}
-	m := Moments{sum(abs), sum(square), sum(cube), sum(fourth)}
+	sums := sumEach(abs, square, cube, fourth)
+	m := Moments{sums.GetElem(0), sums.GetElem(1), sums.GetElem(2), sums.GetElem(3)}
 	leave()
 	return m
 }
@@ -117,27 +125,25 @@ func dotAboutVector(taps, x []float32, centre float32) float32 {
 
 func latticeVector(f, b []float32, pairs int, k float32) (cross, energy float32) {
 	ks := splat(k).Neg()
-	whole := pairs / lanes
-	fs, bs := blocks(f)[:whole+1], blocks(b)[:whole+1]
-	nextFs, nextBs := blocks(f[1:])[:whole+1], blocks(b[1:])[:whole+1]
 	var crosses, energies vec
-	for i := range whole {
-		forward := load(&nextBs[i]).MulAdd(ks, load(&nextFs[i]))
-		backward := load(&fs[i]).MulAdd(ks, load(&bs[i]))
-		forward.StoreArray(&fs[i])
-		backward.StoreArray(&bs[i])
+	fs, bs := (*vec)(unsafe.Pointer((*block)(f))), (*vec)(unsafe.Pointer((*block)(b)))
+	_, _ = f[pairs+lanes], b[pairs+lanes]
+	for last := (*vec)(unsafe.Pointer(&f[pairs&^(lanes-1)])); fs != last; fs, bs = next(fs), next(bs) {
+		forward, backward := oneOn(bs).MulAdd(ks, oneOn(fs)), fs.MulAdd(ks, *bs)
+		*fs, *bs = forward, backward
 		crosses, energies = plusProduct(crosses, forward, backward), energies.Add(forward.MulAdd(forward, backward.Mul(backward)))
 	}
-	keep := leadingOnes(pairs - whole*lanes)
-	forward := load(&nextBs[whole]).MulAdd(ks, load(&nextFs[whole])).Mul(keep)
-	backward := load(&fs[whole]).MulAdd(ks, load(&bs[whole])).Mul(keep)
-	forward.StoreArray(&fs[whole])
-	backward.StoreArray(&bs[whole])
+	keep := leadingOnes(pairs & (lanes - 1))
+	forward, backward := oneOn(bs).MulAdd(ks, oneOn(fs)).Mul(keep), fs.MulAdd(ks, *bs).Mul(keep)
+	*fs, *bs = forward, backward
 	cross = sum(forward.MulAdd(backward, crosses))
 	energy = sum(energies.Add(forward.MulAdd(forward, backward.Mul(backward))))
 	leave()
 	return cross, energy
 }
+
+// oneOn loads the vector that starts one value after p.
+func oneOn(p *vec) vec { return *(*vec)(unsafe.Add(unsafe.Pointer(p), 4)) }
 
 // correlateVector takes four lags that are a whole vector apart, since they use
 // the same vectors of x one after another. Eight products then cost four loads.

@@ -41,8 +41,8 @@ func smoStepVector(s *SMO, size float32, rising, falling []float32) int {
 }
 
 func smoPartnerVector(s *SMO, top float32, row []float32) (int, float32) {
-	high, zero, one, flat := splat(top), splat(0), splat(1), splat(MinCurvature)
-	best, breach := zero, zero
+	var zero, best, breach vec
+	high, one, flat := splat(top), splat(1), splat(MinCurvature)
 	keep, stride, index := splatInt(-maxSMO), splatInt(lanes), load(&laneNumbers).ToBits().BitsToInt32()
 	gradient := blocks(s.Gradient)
 	fall, k := blocks(s.fall)[:len(gradient)], blocks(row)[:len(gradient)]

@@ -4,12 +4,14 @@ package kernel
 
 func init() { accelerate(&surveyHead, surveyHeadVector) }
 
-func surveyHeadVector(x []float32) (Survey, int) {
+func surveyHeadVector(x []float32) (s Survey, next int) {
 	now := blocks(x[2:])
-	return surveyVector(now, blocks(x[1:]), blocks(x), x[0]), 2 + len(now)*lanes
+	s.Low, s.High, s.Sum, s.Squares, s.Steps, s.Bends, s.LargestStep, s.Moves = surveyVector(now, blocks(x[1:]), blocks(x), x[0])
+	return s, 2 + len(now)*lanes
 }
 
-func surveyVector(now, last, earlier []block, first float32) Survey {
+// surveyVector returns a Survey's fields singly, since storing them takes SSE instructions.
+func surveyVector(now, last, earlier []block, first float32) (a, b, c, d, e, f, g, h float32) {
 	origin, one := splat(first), splat(1)
 	low, high := origin, origin
 	var zero, total, squares, steps, bends, largest, moves vec
@@ -25,10 +27,8 @@ func surveyVector(now, last, earlier []block, first float32) Survey {
 		steps, bends = steps.Add(step), bends.Add(bend.Max(zero.Sub(bend)))
 		largest, moves = largest.Max(step), moves.Add(one.Masked(step.Greater(zero)))
 	}
-	s := Survey{
-		Low: least(low), High: greatest(high), Sum: sum(total), Squares: sum(squares),
-		Steps: sum(steps), Bends: sum(bends), LargestStep: greatest(largest), Moves: sum(moves),
-	}
+	a, b, c, d = least(low), greatest(high), sum(total), sum(squares)
+	e, f, g, h = sum(steps), sum(bends), greatest(largest), sum(moves)
 	leave()
-	return s
+	return a, b, c, d, e, f, g, h
 }

@@ -31,19 +31,21 @@ func splatInt(x int32) ivec { return archsimd.BroadcastInt32x8(x) }
 func loadPart(s []float32) vec {
 	const page = 4096
 	if uintptr(unsafe.Pointer(unsafe.SliceData(s)))%page > page-lanes*4 {
-		return loadCopy(s)
+		return loadSingly(s)
 	}
 	v, _ := archsimd.LoadFloat32x8Part(s)
 	return v
 }
 
-// loadCopy stays out of line, as its SSE instructions must stay out of loops.
+// loadSingly is rare, and so stays out of line.
 //
 //go:noinline
-func loadCopy(s []float32) vec {
-	var padded block
-	copy(padded[:], s)
-	return load(&padded)
+func loadSingly(s []float32) (v vec) {
+	numbers := load(&laneNumbers).ToBits().BitsToInt32()
+	for i := range min(len(s), lanes) {
+		v = splat(s[i]).IfElse(numbers.Equal(splatInt(int32(i))), v)
+	}
+	return v
 }
 
 // These add to a running sum, which waits less for an addition than for a multiply-add.

@@ -12,6 +12,9 @@ func blocks(s []float32) []block {
 	return unsafe.Slice((*block)(unsafe.Pointer(unsafe.SliceData(s))), len(s)/lanes)
 }
 
+// blockOf views one vector as blocks. An array would be cleared by an SSE instruction.
+func blockOf(v *vec) []block { return (*[1]block)(unsafe.Pointer(v))[:] }
+
 // rest returns what blocks leaves out.
 func rest(s []float32) []float32 { return s[len(s)&^(lanes-1):] }
 
