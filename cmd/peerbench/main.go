@@ -21,27 +21,31 @@ import (
 // A row is a named part of the benchmark.
 type row struct {
 	name string
-	run  func(*bench) error
+	// table is where its figures go.
+	table table
+	run   func(*bench) error
 }
 
 var rows = []row{
-	{"mlp-run-small", func(b *bench) error { return b.runMLP(small, 5) }},
-	{"mlp-run-large", func(b *bench) error { return b.runMLP(large, 1.5) }},
-	{"int8-run-small", func(b *bench) error { return b.runInt8(small, 4) }},
-	{"int8-run-large", func(b *bench) error { return b.runInt8(large, 1.5) }},
-	{"mlp-train-small", func(b *bench) error { return b.trainMLP(small, 5) }},
-	{"mlp-train-large", func(b *bench) error { return b.trainMLP(large, 1.3) }},
-	{"rbf", (*bench).rbf},
-	{"linear", (*bench).linear},
-	{"edf-decisions", (*bench).edfDecisions},
-	{"edf-read", (*bench).edfRead},
-	{"csv-read", (*bench).csvRead},
-	{"compact-bonn", (*bench).compactBonn},
-	{"compact-mnist", (*bench).compactMNIST},
-	{"threads", (*bench).threads},
-	{"widths", (*bench).widths},
-	{"tenfold", (*bench).tenfold},
-	{"command-line", (*bench).commandLine},
+	{"mlp-run-small", contests, func(b *bench) error { return b.runMLP(small, 5) }},
+	{"mlp-run-large", contests, func(b *bench) error { return b.runMLP(large, 1.5) }},
+	{"int8-run-small", contests, func(b *bench) error { return b.runInt8(small, 4) }},
+	{"int8-run-large", contests, func(b *bench) error { return b.runInt8(large, 1.5) }},
+	{"mlp-train-small", contests, func(b *bench) error { return b.trainMLP(small, 5) }},
+	{"mlp-train-large", contests, func(b *bench) error { return b.trainMLP(large, 1.3) }},
+	{"rbf", contests, (*bench).rbf},
+	{"linear", contests, (*bench).linear},
+	{"edf-decisions", contests, (*bench).edfDecisions},
+	{"edf-read", contests, (*bench).edfRead},
+	{"csv-read", contests, (*bench).csvRead},
+	{"compact-bonn", compact, (*bench).compactBonn},
+	{"compact-mnist", compact, (*bench).compactMNIST},
+	{"forms", forms, (*bench).forms},
+	{"threads", scaling, (*bench).threads},
+	{"widths", widths, (*bench).widths},
+	{"tenfold", tenfold, (*bench).tenfold},
+	{"memory", memory, (*bench).memory},
+	{"command-line", commands, (*bench).commandLine},
 }
 
 // A bench is one run of the benchmark.
@@ -74,15 +78,17 @@ func run(ctx context.Context) error {
 	flag.StringVar(&b.spindle, "spindle", "bin/spindle", "the built command")
 	flag.StringVar(&b.peers.tools, "tools", cmp.Or(os.Getenv("SPINDLE_TOOLS"), ".tools"), "folder in which the peers are installed, or already are ($SPINDLE_TOOLS)")
 	pattern := flag.String("rows", "", "run only the rows that match this regular expression, of:\n"+rowNames())
-	page := flag.String("write", "", "also put the tables in this Markdown file, between its peerbench comments")
+	page := flag.String("write", "", "also put each table in this Markdown file, in place of the one under the same heading")
 	flag.Parse()
 
 	chosen, err := choose(*pattern)
 	if err != nil {
 		return err
 	}
-	if *page != "" && len(chosen) < len(rows) {
-		return errors.New("-write replaces every table, so it cannot go with -rows")
+	if *page != "" {
+		if err := checkWholeTables(chosen); err != nil {
+			return err
+		}
 	}
 	if _, err := os.Stat(b.data); err != nil {
 		return fmt.Errorf("set SPINDLE_DATA to the folder of public data sets: %w", err)
@@ -112,6 +118,17 @@ func choose(pattern string) ([]row, error) {
 		return nil, fmt.Errorf("%q matches none of: %s", pattern, rowNames())
 	}
 	return chosen, nil
+}
+
+// checkWholeTables refuses a choice that would leave a table short of rows.
+func checkWholeTables(chosen []row) error {
+	for _, r := range rows {
+		if slices.ContainsFunc(chosen, func(c row) bool { return c.table == r.table }) &&
+			!slices.ContainsFunc(chosen, func(c row) bool { return c.name == r.name }) {
+			return fmt.Errorf("-write replaces whole tables, and %q also needs the row %s", r.table.heading(), r.name)
+		}
+	}
+	return nil
 }
 
 // runRows carries on past a row that fails, so that one run shows all that can be measured.

@@ -49,14 +49,17 @@ func (b *bench) edfDecisions() error {
 		return err
 	}
 	ours.Seconds /= float64(len(paths))
-	for i, work := range []string{"64-channel EDF to decisions: a minute of it", "The same, the peer computing a tenth of the features"} {
+	for i, c := range []contest{
+		{"64-channel EDF to decisions: a minute of it", 3, "accuracy", 4},
+		{"The same, the peer computing only 10 features a channel", 0, "accuracy", 4},
+	} {
 		peers, err := b.python(mainPeers, "recordings.decide", settings{
 			"paths": paths, "classes": classes, "trained_until": trainedUntil, "scored_until": scoredUntil, "few": i > 0,
 		})
 		if err != nil {
 			return err
 		}
-		if err := b.report.compare(contest{work, 3, "accuracy", 4}, ours, peers["file"]); err != nil {
+		if err := b.report.compare(c, ours, peers["file"]); err != nil {
 			return err
 		}
 	}

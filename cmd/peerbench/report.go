@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -24,7 +25,8 @@ type result struct {
 
 // A contest is one row of the main table.
 type contest struct {
-	work   string
+	work string
+	// target is the least ratio wanted, or 0 for a row that is only for scale.
 	target float64
 	// measure names the score, which every peer must match to within tolerance.
 	measure   string
@@ -37,11 +39,15 @@ type table string
 const (
 	contests table = "Beside the peers|Work|Spindle|Peers, fastest first|Ratio|Target|Equal result: Spindle, fastest peer"
 	compact  table = "Smaller models|Model|Smaller|Faster, one window|Accuracy before and after|Points lost|Target"
+	forms    table = "int8 beside float32|Model and kernel|One window: float32|int8|In a batch: float32|int8"
 	scaling  table = "Two threads|Work|One thread|Two|Ratio|Target"
 	widths   table = "Other widths|Work, with w features|w = 7|33|246|1000"
-	tenfold  table = "Ten times the rows|Work|5,000 rows|50,000 rows|Ratio|Peak heap at 50,000"
-	commands table = "Through the command line, start-up included|Command|Least|…|…|Most"
+	tenfold  table = "Ten times the rows|Work|5,000 rows|50,000 rows|Ratio|Heap grown at 50,000"
+	memory   table = "Memory|An RBF SVM on 50,000 rows of 178|Time|Peak|Target"
+	commands table = "Through the command line|Command|Least|…|…|Most"
 )
+
+func (t table) heading() string { return strings.Split(string(t), "|")[0] }
 
 // A report gathers the tables' rows.
 type report struct {
@@ -74,8 +80,12 @@ func (r *report) compare(c contest, ours result, peers []result) error {
 		times = append(times, p.Name+" "+duration(p.Seconds))
 	}
 	ratio := peers[0].Seconds / ours.Seconds
+	target := "none"
+	if c.target > 0 {
+		target = verdict(fmt.Sprintf("%g×", c.target), ratio >= c.target)
+	}
 	r.add(contests, c.work, duration(ours.Seconds), strings.Join(times, "; "), "**"+factor(ratio)+"**",
-		verdict(fmt.Sprintf("%g×", c.target), ratio >= c.target), fmt.Sprintf("%s %.5g, %.5g", c.measure, ours.Score, peers[0].Score))
+		target, fmt.Sprintf("%s %.5g, %.5g", c.measure, ours.Score, peers[0].Score))
 	return nil
 }
 
@@ -108,33 +118,34 @@ func digits(v float64) string {
 }
 
 func (r *report) markdown() string {
-	var text strings.Builder
-	line := func(cells []string) { fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | ")) }
-	fmt.Fprintf(&text, "Measured on %d cores of an %s (family %d), with %s and the %s kernels.\n",
+	text := fmt.Sprintf("Measured on %d cores of an %s (family %d), with %s and the %s kernels.\n",
 		runtime.NumCPU(), cpuid.CPU.BrandName, cpuid.CPU.Family, runtime.Version(), kernel.Name())
 	for _, t := range r.tables {
-		titles := strings.Split(string(t), "|")
-		fmt.Fprintf(&text, "\n### %s\n\n", titles[0])
-		line(titles[1:])
-		line(slices.Repeat([]string{"---"}, len(titles)-1))
-		for _, cells := range r.rows[t] {
-			line(cells)
-		}
+		text += "\n## " + t.heading() + "\n\n" + r.cells(t)
 	}
-	return text.String()
+	return text
 }
 
-// writeInto replaces what lies between a page's two peerbench comments.
+func (r *report) cells(t table) (text string) {
+	titles := strings.Split(string(t), "|")[1:]
+	for _, cells := range append([][]string{titles, slices.Repeat([]string{"---"}, len(titles))}, r.rows[t]...) {
+		text += "| " + strings.Join(cells, " | ") + " |\n"
+	}
+	return text
+}
+
+// writeInto replaces, for each table, the first one under its heading in a page.
 func (r *report) writeInto(path string) error {
-	const mark = "<!-- peerbench -->\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	parts := strings.Split(string(page), mark)
-	if len(parts) != 3 {
-		return fmt.Errorf("%s needs the line %q twice", path, strings.TrimSpace(mark))
+	for _, t := range r.tables {
+		at := regexp.MustCompile(`(?m)^## ` + regexp.QuoteMeta(t.heading()) + `\n(?:(?:[^|#\n].*)?\n)*((?:\|.*\n)+)`).FindSubmatchIndex(page)
+		if at == nil {
+			return fmt.Errorf("%s has no table under the heading %q", path, t.heading())
+		}
+		page = slices.Replace(page, at[2], at[3], []byte(r.cells(t))...)
 	}
-	parts[1] = r.markdown() + "\n"
-	return os.WriteFile(path, []byte(strings.Join(parts, mark)), 0o644)
+	return os.WriteFile(path, page, 0o644)
 }

@@ -30,15 +30,28 @@ func TestUnequalResultsAreNotCompared(t *testing.T) {
 func TestWriteIntoKeepsTheRestOfThePage(t *testing.T) {
 	var r report
 	r.add(scaling, "new")
+	const before, after = "| other |\n\n## Two threads\n\nProse.\n\n", "\nMore.\n\n| other |\n"
 	path := filepath.Join(t.TempDir(), "page.md")
-	if err := os.WriteFile(path, []byte("top\n<!-- peerbench -->\nstale\n<!-- peerbench -->\nend\n"), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(before+"| stale |\n| rows |\n"+after), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if err := r.writeInto(path); err != nil {
 		t.Fatal(err)
 	}
 	page, _ := os.ReadFile(path)
-	if want := "top\n<!-- peerbench -->\n" + r.markdown() + "\n<!-- peerbench -->\nend\n"; string(page) != want {
+	if want := before + r.cells(scaling) + after; string(page) != want {
 		t.Errorf("got %s", page)
+	}
+}
+
+func TestAPartOfATableIsNotWritten(t *testing.T) {
+	for pattern, whole := range map[string]bool{"": true, "compact|threads": true, "compact-bonn": false, "rbf": false} {
+		chosen, err := choose(pattern)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := checkWholeTables(chosen); (err == nil) != whole {
+			t.Errorf("%q: got %v", pattern, err)
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/metrics"
-	"slices"
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -82,6 +81,38 @@ func (b *bench) tenfold() error {
 	return nil
 }
 
+// memory fits an RBF SVM whose kernel matrix is far larger than any cache.
+func (b *bench) memory() error {
+	const width, board = 178, 512e6
+	t := clouds(50_000, width)
+	for _, budget := range []int{svm.SharedCacheBytes / 4, svm.SharedCacheBytes} {
+		stop := watchHeap()
+		seconds, err := timeOnce(func() error {
+			_, _, err := svm.TrainRBF(b.ctx, t, svm.Options{CacheBytes: budget})
+			return err
+		})
+		peak := stop()
+		if err != nil {
+			return err
+		}
+		b.report.add(memory, fmt.Sprintf("The fit alone, with a cache of %d MiB: growth of the heap", budget>>20),
+			duration(seconds), fmt.Sprintf("%d MiB", peak>>20), "")
+	}
+	rows, err := b.saveLIBSVM("many", t)
+	if err != nil {
+		return err
+	}
+	start := time.Now()
+	peak, err := b.peakResident("train", rows, "-o", b.path("model.safetensors"), "--model", "svm-rbf",
+		"--c", "1", "--gamma", fmt.Sprint(1.0/width), "--folds", "0", "--threads", "1")
+	if err != nil {
+		return err
+	}
+	b.report.add(memory, "`spindle train`, with the default cache: the whole process",
+		duration(time.Since(start).Seconds()), fmt.Sprintf("%d MiB", peak>>20), verdict("512 MB", float64(peak) < board))
+	return nil
+}
+
 // watchHeap samples the heap, garbage included, until stop returns its greatest growth.
 func watchHeap() (stop func() uint64) {
 	size := func() uint64 {
@@ -103,63 +134,4 @@ func watchHeap() (stop func() uint64) {
 		}
 	}()
 	return func() uint64 { close(done); return <-peak }
-}
-
-// timeCommand times the spindle command, from start to exit.
-func (b *bench) timeCommand(args ...string) (string, error) {
-	seconds, err := timeRuns(1, func() error {
-		_, err := output(b.ctx, b.spindle, args...)
-		return err
-	})
-	return duration(seconds), err
-}
-
-func (b *bench) commandLine() error {
-	open, err := b.glob(eyesOpen)
-	if err != nil {
-		return err
-	}
-	closed, err := b.glob(eyesClosed)
-	if err != nil {
-		return err
-	}
-	var tables, channels [][]string
-	for _, width := range oddWidths {
-		rows, err := b.saveLIBSVM(fmt.Sprint("rows", width), clouds(3000, width))
-		if err != nil {
-			return err
-		}
-		tables = append(tables, []string{rows})
-	}
-	for _, picked := range []string{"1", "1-7", "1-33", "1-64"} {
-		channels = append(channels, []string{"open=" + open[0], "closed=" + closed[0], "--channels", picked, "--features", "eeg"})
-	}
-	if err := b.trainAndPredict("3,000 rows of 7, 33, 246, 1000 features", "those rows", tables, nil); err != nil {
-		return err
-	}
-	all := slices.Concat(open, closed)
-	return b.trainAndPredict("2 minutes of 1, 7, 33, 64 channels", fmt.Sprint(len(all), " minutes"), channels, all)
-}
-
-// trainAndPredict trains on each input, and classifies the given files or that input.
-func (b *bench) trainAndPredict(trained, predicted string, inputs [][]string, files []string) error {
-	training, predicting := []string{"`train` an RBF SVM on " + trained}, []string{"`predict` " + predicted}
-	path := b.path("model.safetensors")
-	for _, input := range inputs {
-		took, err := b.timeCommand(append([]string{"train", "-o", path, "--model", "svm-rbf", "--c", "1", "--gamma", "0.001", "--folds", "0"}, input...)...)
-		if err != nil {
-			return err
-		}
-		training = append(training, took)
-		if files != nil {
-			input = files
-		}
-		if took, err = b.timeCommand(append([]string{"predict", "--json", path}, input...)...); err != nil {
-			return err
-		}
-		predicting = append(predicting, took)
-	}
-	b.report.add(commands, training...)
-	b.report.add(commands, predicting...)
-	return nil
 }
