@@ -175,6 +175,7 @@ func play(ctx context.Context, path string, opts files.Options, yield func(*devi
 }
 
 // bonn returns the Bonn recordings as healthy, between seizures and seizure.
+// They are parsed once and kept, as the command keeps text files.
 func (b *bench) bonn() (*dataset.Set, error) {
 	set := &dataset.Set{Classes: []string{"healthy", "interictal", "seizure"}}
 	for class, folders := range []string{"[ZO]", "[NF]", "S"} {
@@ -183,6 +184,16 @@ func (b *bench) bonn() (*dataset.Set, error) {
 			return nil, err
 		}
 		set.Recordings = append(set.Recordings, recordings...)
+	}
+	for i := range set.Recordings {
+		var whole dataset.Chunk
+		if err := set.Recordings[i].Play(b.ctx, func(c dataset.Chunk) error {
+			whole.Samples = append(whole.Samples, c.Samples...)
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+		set.Recordings[i].Play = func(_ context.Context, yield func(dataset.Chunk) error) error { return yield(whole) }
 	}
 	return set, nil
 }
