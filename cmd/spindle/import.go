@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
@@ -85,7 +86,7 @@ func (c *importCmd) fitBaseline(ctx context.Context, m *model.Model, out *consol
 	if err := checkNotAmong(c.Output, c.Data, set); err != nil {
 		return err
 	}
-	return m.FitBaseline(ctx, set)
+	return m.FitBaseline(ctx, set, runtime.GOMAXPROCS(0))
 }
 
 func (c *importCmd) report(m *model.Model, out *console.Console) error {

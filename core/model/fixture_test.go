@@ -79,7 +79,7 @@ func fit(tb testing.TB, kind string, spec pipeline.Spec, set *dataset.Set) *Mode
 		m.Classifier, _, err = svm.TrainRBF(tb.Context(), table, svm.Options{C: 4})
 	}
 	must(0, err)
-	must(0, m.FitBaseline(tb.Context(), set))
+	must(0, m.FitBaseline(tb.Context(), set, 2))
 	return m
 }
 

@@ -99,33 +99,3 @@ func (m *Model) walkTable(ctx context.Context, table *dataset.Table, smoothing S
 	}
 	return nil
 }
-
-// FitBaseline sets the monitor's baseline from the data that the model was
-// trained on, or leaves it nil if they are too few. It must not be called while
-// the model is in use.
-func (m *Model) FitBaseline(ctx context.Context, set *dataset.Set) error {
-	m.Baseline = nil
-	fitter := monitor.NewFitter(m.shape())
-	groups := map[string]int{}
-	err := m.Walk(ctx, set, Smoothing{}, func(v *Visit) error {
-		if v.Truth == dataset.Unlabelled && len(set.Classes) > 0 {
-			return nil
-		}
-		name := v.Source
-		if set.Table == nil {
-			name = set.Recordings[v.Recording].Group
-		}
-		if _, known := groups[name]; !known {
-			groups[name] = len(groups)
-		}
-		fitter.Add(v.seen, groups[name])
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if m.Baseline, err = fitter.Fit(); errors.Is(err, monitor.ErrTooFewWindows) {
-		return nil
-	}
-	return err
-}

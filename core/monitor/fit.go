@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/internal/team"
 	"github.com/spindle-eeg/spindle/core/quality"
 )
 
@@ -56,20 +57,22 @@ func (f *Fitter) Add(o *Observation, group int) {
 	if (f.started-1)%f.stride != 0 {
 		return
 	}
-	kept := Observation{
-		Inputs:   make([]float32, min(len(o.Inputs), inputDims)),
-		Entropy:  slices.Clone(o.Entropy),
-		Class:    o.Class,
-		Channels: slices.Clone(o.Channels),
-	}
-	fold(kept.Inputs, o.Inputs)
+	last := &f.runs[len(f.runs)-1]
+	last.windows = append(last.windows, o.Reduced())
+	f.kept++
+}
+
+// Reduced returns a small copy of o, from which a Fitter learns the same.
+func (o *Observation) Reduced() Observation {
+	r := *o
+	r.Inputs, r.Layers = make([]float32, min(len(o.Inputs), inputDims)), nil
+	r.Entropy, r.Channels = slices.Clone(o.Entropy), slices.Clone(o.Channels)
+	fold(r.Inputs, o.Inputs)
 	var room [maxUnits]float32
 	for _, layer := range o.Layers {
-		kept.Layers = append(kept.Layers, slices.Clone(watched(&room, layer)))
+		r.Layers = append(r.Layers, slices.Clone(watched(&room, layer)))
 	}
-	last := &f.runs[len(f.runs)-1]
-	last.windows = append(last.windows, kept)
-	f.kept++
+	return r
 }
 
 func (f *Fitter) startRun(group int) {
@@ -95,30 +98,42 @@ func (f *Fitter) thin() {
 }
 
 // Fit returns the baseline. Its shapes come from all windows; its bands come
-// from each third of them in turn, measured against the other two.
-func (f *Fitter) Fit() (*Baseline, error) {
+// from each third of them in turn, measured against the other two. The
+// number of threads has no effect on it.
+func (f *Fitter) Fit(threads int) (*Baseline, error) {
 	if f.kept < minWindows {
 		return nil, ErrTooFewWindows
 	}
-	var all []Observation
-	for _, r := range f.runs {
-		all = append(all, r.windows...)
+	// Part 0 holds nothing out.
+	var parts [1 + folds]struct {
+		heldOut  [][]Observation
+		baseline *Baseline
+		err      error
 	}
-	baseline, err := f.describe(all)
-	if err != nil {
-		return nil, err
-	}
-	traces := newTraces(len(f.shape.Layers))
-	for fold := range folds {
-		rest, heldOut := f.split(fold)
-		if len(rest) == 0 {
-			continue
+	workers := team.New(max(1, min(threads, len(parts))))
+	workers.Each(len(parts), func(_, i int) {
+		var windows []Observation
+		p := &parts[i]
+		if i > 0 {
+			windows, p.heldOut = f.split(i - 1)
+		} else {
+			for _, r := range f.runs {
+				windows = append(windows, r.windows...)
+			}
 		}
-		partial, err := f.describe(rest)
-		if err != nil {
-			return nil, err
+		if len(windows) > 0 {
+			p.baseline, p.err = f.describe(windows)
 		}
-		traces.follow(New(partial, nil), heldOut)
+	})
+	workers.Stop()
+	baseline, traces := parts[0].baseline, newTraces(len(f.shape.Layers))
+	for _, p := range parts {
+		if p.err != nil {
+			return nil, p.err
+		}
+		if p.baseline != nil && p.heldOut != nil {
+			traces.follow(New(p.baseline, nil), p.heldOut)
+		}
 	}
 	traces.setBands(baseline)
 	return baseline, nil

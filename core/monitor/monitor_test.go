@@ -42,7 +42,7 @@ func fitted(t *testing.T, random *rand.Rand) *Monitor {
 	for i := range 1200 {
 		fitter.Add(window(random, i/100%2, 0, 1), i/100)
 	}
-	baseline, err := fitter.Fit()
+	baseline, err := fitter.Fit(2)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -174,7 +174,7 @@ func TestFitterKeepsABoundedSpreadOfWindows(t *testing.T) {
 	for range 10 * minWindows {
 		fitter.Add(bad, 0)
 	}
-	if _, err := fitter.Fit(); !errors.Is(err, ErrTooFewWindows) {
+	if _, err := fitter.Fit(2); !errors.Is(err, ErrTooFewWindows) {
 		t.Errorf("faulty windows alone gave %v", err)
 	}
 	o := window(random, 0, 0, 1)

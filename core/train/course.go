@@ -61,7 +61,7 @@ func (j *job) fitFold(ctx context.Context, c *course, chosen candidate, folds []
 	if err != nil || f > 0 {
 		return err
 	}
-	return j.pool.run(ctx, 1, 0, func(int) error { return j.finish(ctx, c.Model) })
+	return j.pool.run(ctx, threads, 0, func(threads int) error { return j.finish(ctx, c.Model, threads) })
 }
 
 // test writes some rows' probabilities in their places among all the items'.
@@ -107,10 +107,10 @@ func (j *job) conclude(c *course, split *eval.Split) Result {
 }
 
 // finish gives a model its monitor's baseline and the fingerprints of its data.
-func (j *job) finish(ctx context.Context, m *model.Model) error {
+func (j *job) finish(ctx context.Context, m *model.Model, threads int) error {
 	m.TrainedOn = remember(m.TrainedOn, j.prints)
 	if j.set.Table == nil {
-		return m.FitBaseline(ctx, j.set)
+		return m.FitBaseline(ctx, j.set, threads)
 	}
 	const baselineRows = 6000
 	rows := pick(j.rows, thin(pick(j.items, j.rows), len(j.classes), baselineRows))
@@ -118,5 +118,5 @@ func (j *job) finish(ctx context.Context, m *model.Model) error {
 	for _, row := range rows {
 		sample.X = append(sample.X, j.set.Table.Row(row)...)
 	}
-	return m.FitBaseline(ctx, &dataset.Set{Classes: j.classes, Table: sample})
+	return m.FitBaseline(ctx, &dataset.Set{Classes: j.classes, Table: sample}, threads)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -264,7 +265,7 @@ func (q *quantizer) judgeVectors(small *svm.RBF, reduced bool) error {
 // finish gives the model its baseline, and completes the report.
 func (q *quantizer) finish(ctx context.Context) error {
 	r, m := &q.report, q.report.Model
-	if err := m.FitBaseline(ctx, q.set); err != nil {
+	if err := m.FitBaseline(ctx, q.set, runtime.GOMAXPROCS(0)); err != nil {
 		return err
 	}
 	if m.Baseline == nil {
