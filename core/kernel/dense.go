@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"slices"
+	"sync/atomic"
+)
 
 const (
 	// maxLoose is the most outputs that are faster as dot products than as a
@@ -24,6 +27,8 @@ type Packed struct {
 	loose [][maxLoose]block
 	// bias is followed by maxLoose zeros.
 	bias []float32
+	// turns counts the single rows that a large layer has been given.
+	turns atomic.Uint32
 }
 
 // Pack copies w, which has out rows of in finite weights, and bias, which has

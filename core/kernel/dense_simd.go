@@ -15,11 +15,36 @@ func init() {
 func denseWideVector(p *Packed, dst, x []float32, rows int) {
 	if rows == 1 {
 		copy(dst, p.bias[:p.wide])
-		addProductVector(dst, x, 1, p.in, p.slabs)
+		if p.in*p.wide < largeLayer {
+			addProductVector(dst, x, 1, p.in, p.slabs)
+		} else {
+			p.addByTurns(dst, x)
+		}
 		return
 	}
 	mulSlabs(&Matrix{dst, rows, p.wide, p.out, 1, false}, &Matrix{x, rows, p.in, p.in, 1, false},
 		p.slabs, &Matrix{p.bias, 1, p.wide, 0, 1, false})
+}
+
+// largeLayer is the weights in 512 KB, which is the second cache of many processors.
+const largeLayer = 1 << 17
+
+// addByTurns adds one row's product to dst. That takes as long as the weights take
+// to arrive from memory, so each row begins at the end where the last one
+// finished, with those that are still in the cache.
+func (p *Packed) addByTurns(dst, x []float32) {
+	const parts = 4
+	backwards := p.turns.Add(1)%2 == 0
+	for part := range parts {
+		if backwards {
+			part = parts - 1 - part
+		}
+		lo, hi, first := len(p.slabs)*part/parts, len(p.slabs)*(part+1)/parts, 0
+		for i := range lo {
+			first += p.slabs[i].cols
+		}
+		addProductVector(dst[first:], x, 1, p.in, p.slabs[lo:hi])
+	}
 }
 
 func denseLooseVector(p *Packed, dst, x []float32) {
