@@ -86,11 +86,23 @@ func (g *gram) panels(columns []int32) ([]*panel, error) {
 	return panels, nil
 }
 
+// jobRows is how many rows one worker takes at a time.
+const jobRows = 32
+
+// place replaces p with the images of the given rows.
+func (g *gram) place(p *points, rows []int32) {
+	width := g.data.Width
+	p.resize(len(rows), width)
+	g.team.Each((len(rows)+jobRows-1)/jobRows, func(_, job int) {
+		start, end := job*jobRows, min((job+1)*jobRows, len(rows))
+		g.space.placeSome(&points{p.x[start*width : end*width], p.shifts[start:end]}, g.data.X, rows[start:end])
+	})
+}
+
 // block sets dst to the kernel among the given rows.
 func (g *gram) block(dst []float32, rows []int32) {
-	const jobRows = 32
 	n, width := len(rows), g.data.Width
-	g.space.placeSome(&g.square, g.data.X, rows)
+	g.place(&g.square, rows)
 	g.packed.Repack(g.square.x, g.square.shifts, width, n)
 	g.team.Each((n+jobRows-1)/jobRows, func(_, job int) {
 		start, end := job*jobRows, min((job+1)*jobRows, n)
@@ -121,7 +133,7 @@ func (g *gram) prepare(f *fetch, p *panel, rows []int32) {
 	for _, i := range f.missing {
 		f.rows = append(f.rows, rows[i])
 	}
-	g.space.placeSome(&f.placed, g.data.X, f.rows)
+	g.place(&f.placed, f.rows)
 }
 
 func (j tileJob) run(s *tileScratch, weights []float32) {

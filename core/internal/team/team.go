@@ -16,11 +16,18 @@ type Team struct {
 	helpers sync.WaitGroup
 }
 
-// A round is a number of jobs, which anyone may take.
+// A round is a number of jobs, in a share for each worker. A worker starts on its
+// own, whose data it has cached from the last round, and then helps with the others.
 type round struct {
-	jobs       int32
-	do         func(worker, job int)
-	next, done atomic.Int32
+	do     func(worker, job int)
+	shares []share
+	done   atomic.Int32
+}
+
+type share struct {
+	next atomic.Int32
+	end  int32
+	_    [56]byte // A cache line to itself.
 }
 
 // New returns a team of the caller and size-1 helpers.
@@ -47,13 +54,17 @@ func (t *Team) Each(jobs int, do func(worker, job int)) {
 		}
 		return
 	}
-	r := &round{jobs: int32(jobs), do: do}
+	r := &round{do: do, shares: make([]share, t.size)}
+	for i := range r.shares {
+		r.shares[i].next.Store(int32(jobs * i / t.size))
+		r.shares[i].end = int32(jobs * (i + 1) / t.size)
+	}
 	t.current.Store(r)
 	for len(t.wake) < cap(t.wake) {
 		t.wake <- struct{}{}
 	}
 	r.work(0)
-	for r.done.Load() < r.jobs {
+	for int(r.done.Load()) < jobs {
 		runtime.Gosched()
 	}
 }
@@ -72,15 +83,21 @@ func (t *Team) help(worker int) {
 }
 
 // work does jobs until none is left to take, and says whether it found any.
-func (r *round) work(worker int) (found bool) {
-	for r.next.Load() < r.jobs {
-		if job := r.next.Add(1) - 1; job < r.jobs {
-			r.do(worker, int(job))
-			r.done.Add(1)
-			found = true
+func (r *round) work(worker int) bool {
+	var done int32
+	for i := range r.shares {
+		s := &r.shares[(worker+i)%len(r.shares)]
+		for s.next.Load() < s.end {
+			if job := s.next.Add(1) - 1; job < s.end {
+				r.do(worker, int(job))
+				done++
+			}
 		}
 	}
-	return found
+	if done > 0 {
+		r.done.Add(done)
+	}
+	return done > 0
 }
 
 // Size is the number of workers.
