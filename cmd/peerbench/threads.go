@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -37,6 +38,7 @@ func (b *bench) threads() error {
 	}
 	oneEpoch := large
 	oneEpoch.epochs = 1
+	defer b.handOver()
 	defer b.control()
 	return errors.Join(
 		b.scale("Train "+small.name+", 15 epochs", 5, network(small, seizure)),
@@ -50,7 +52,7 @@ func (b *bench) threads() error {
 			return machine, err
 		}),
 		b.scale("Validate an RBF SVM on Bonn, 5 folds", 3, b.fitBonn(bonn, train.Recipe{Model: train.RBFSVM, Features: features.EEG, C: rbfC, Gamma: 0.01}, 5)),
-		b.scale("Search for a model on Bonn", 1, b.fitBonn(bonn, train.Recipe{}, train.NoValidation)))
+		b.scale("Search for a model on Bonn", 3, b.fitBonn(bonn, train.Recipe{}, train.NoValidation)))
 }
 
 // control times work that shares nothing, which shows what a second core is worth
@@ -78,6 +80,28 @@ func (b *bench) control() {
 	}
 	one, two := median(times[0]), median(times[1])
 	b.report.add(scaling, "For scale: two unrelated matrix products", duration(one), duration(two), factor(one/two), "")
+}
+
+// handOver times a value's trip to the other core and back, which is several times
+// longer if the two do not share a cache.
+func (b *bench) handOver() {
+	const trips = 100_000
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	var turn atomic.Int32
+	var both sync.WaitGroup
+	start := time.Now()
+	for side := range int32(2) {
+		both.Go(func() {
+			for mine := side; mine < 2*trips; mine += 2 {
+				for turn.Load() != mine {
+					continue
+				}
+				turn.Store(mine + 1)
+			}
+		})
+	}
+	both.Wait()
+	b.report.add(scaling, "For scale: a value to the other core and back", "", duration(time.Since(start).Seconds()/trips), "", "")
 }
 
 func (b *bench) fitBonn(set *dataset.Set, recipe train.Recipe, folds int) fitter {

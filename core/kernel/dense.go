@@ -114,11 +114,11 @@ func (p *Packed) Dense(dst, x []float32, act Activation) {
 	for lo := 0; lo < rows; lo += denseRows {
 		n := min(denseRows, rows-lo)
 		dst, x := dst[lo*p.out:][:n*p.out], x[lo*p.in:][:n*p.in]
-		if p.wide > 0 {
-			denseWide(p, dst, x, n)
-		}
 		if p.wide < p.out {
 			denseLoose(p, dst, x)
+		}
+		if p.wide > 0 {
+			denseWide(p, dst, x, n)
 		}
 		act.Apply(dst)
 	}
