@@ -51,7 +51,7 @@ var errTooSlow = errors.New("the disk is too slow")
 
 // A Recorder records one run.
 type Recorder struct {
-	repairs  []string
+	repairs  func() []string
 	wait     bool
 	channels int
 	wakeAt   int // queued counts
@@ -67,7 +67,7 @@ type Recorder struct {
 	done chan struct{}
 }
 
-// New creates dir if need be, repairs what a crash left there, and starts a run.
+// New creates dir if need be, starts a run, and meanwhile repairs what a crash left there.
 // Each channel needs a Scale that BDF holds; see [Prepare].
 func New(dir string, info device.Info, opts Options) (*Recorder, error) {
 	d, err := openFolder(dir)
@@ -83,13 +83,14 @@ func start(d disk, info device.Info, opts Options) (*Recorder, error) {
 		return nil, fmt.Errorf("cannot record %s: %w", info.Name, err)
 	}
 	r := &Recorder{
-		repairs: repair(d), wait: opts.Wait, channels: len(info.Channels),
+		repairs: startRepair(d), wait: opts.Wait, channels: len(info.Channels),
 		wakeAt: len(info.Channels) * max(1, h.Signals[0].PerRecord/10),
 		queue:  newBatch(info), wake: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	r.changed.L = &r.mu
 	w := newWriter(d, h, opts, r.update)
 	if err := w.probe(); err != nil {
+		r.repairs()
 		return nil, fmt.Errorf("cannot record to %s: %w", d.Path(""), err)
 	}
 	go r.drain(w, newBatch(info))
@@ -110,8 +111,9 @@ func header(info device.Info, opts Options) (edf.Header, error) {
 	return h, err
 }
 
-// Repairs says, a line for each file, what New repaired or could not.
-func (r *Recorder) Repairs() []string { return r.repairs }
+// Repairs waits for the repair that New began, and says, a line for each file,
+// what it repaired or could not.
+func (r *Recorder) Repairs() []string { return r.repairs() }
 
 // Write records a block's Counts. The first may have any index, which it keeps.
 func (r *Recorder) Write(b *device.Block) {
@@ -207,6 +209,7 @@ func (r *Recorder) Close() error {
 	r.mu.Unlock()
 	r.signal()
 	<-r.done
+	r.repairs()
 	s := r.Status()
 	switch {
 	case s.Lost > 0 && s.Err != nil:

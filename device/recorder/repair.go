@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"strings"
+	"sync"
 
 	"github.com/spindle-eeg/spindle/device/edf"
 )
@@ -18,11 +19,23 @@ import (
 // still being written. It returns a line for each file that it repaired or could not.
 func Repair(dir string) []string { return repair(folder(dir)) }
 
-func repair(d disk) (report []string) {
+func repair(d disk) []string { return startRepair(d)() }
+
+// startRepair works in the background, since a year's files take seconds to look
+// through. It lists them first, so that it never meets one made afterwards.
+func startRepair(d disk) (wait func() []string) {
 	names, err := d.List()
-	if err != nil {
-		return []string{fmt.Sprintf("cannot look for recordings to repair: %v", err)}
-	}
+	wait = sync.OnceValue(func() []string {
+		if err != nil {
+			return []string{fmt.Sprintf("cannot look for recordings to repair: %v", err)}
+		}
+		return repairFiles(d, names)
+	})
+	go wait()
+	return wait
+}
+
+func repairFiles(d disk, names []string) (report []string) {
 	for _, name := range names {
 		var sealed *edf.Unsealed
 		var err error

@@ -60,9 +60,11 @@ func (s *Session) startRecording() error {
 	if err != nil {
 		return err
 	}
-	for _, repair := range r.Repairs() {
-		s.Notef("%s", repair)
-	}
+	s.background.Go(func() {
+		for _, repair := range r.Repairs() {
+			s.Notef("%s", repair)
+		}
+	})
 	s.recording.Store(&recording{recorder: r})
 	return nil
 }
