@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"periph.io/x/conn/v3/gpio"
@@ -136,11 +137,17 @@ func (d *Dev) start(ctx context.Context, o Options) error {
 	if err := o.Clock.Sleep(ctx, referenceTime); err != nil {
 		return err
 	}
-	return d.each(
-		(*chip).configure,
-		func(c *chip) error { return c.Ready.Reset(d.period) },
-		func(c *chip) error { return c.commands(cmdStart) },
-	)
+	if err := d.each((*chip).configure, func(c *chip) error { return c.Ready.Reset(d.period) }); err != nil {
+		return err
+	}
+	// The chip that is read first starts last. Otherwise, on a shared clock, the others'
+	// DRDY would always fall during that read, whose SCLK raises it within half a microsecond.
+	for i, c := range slices.Backward(d.chips) {
+		if err := c.commands(cmdStart); err != nil {
+			return d.about(i, err)
+		}
+	}
+	return nil
 }
 
 // Info describes the channels.
