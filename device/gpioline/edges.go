@@ -18,19 +18,27 @@ const (
 	eventBytes = int(unsafe.Sizeof(uapi.LineEvent{}))
 	timeAt     = unsafe.Offsetof(uapi.LineEvent{}.Timestamp)
 	sequenceAt = unsafe.Offsetof(uapi.LineEvent{}.LineSeqno)
+
+	// longestHold bounds a wait that has just missed the preemption signal.
+	longestHold = 10 * time.Millisecond
 )
 
 // Edges is the kernel's queue of a line's edges, as a ready.Queue. It reads the
 // descriptor itself: gpiocdev's handler would cost a goroutine switch and an
 // allocation for each edge, and cannot say that the queue is empty.
-//
-// A goroutine that waits here keeps its processor, so GOMAXPROCS should have one
-// to spare. That also keeps busy goroutines from making it miss a conversion.
 type Edges struct {
-	fd     int
+	fd             int
+	keepsProcessor bool
+	// origin is the latest time at which the events' clock can have read 0. It is
+	// learnt from them, since a time namespace moves our clock but not theirs.
+	origin time.Time
 	raw    [ready.QueueLength * eventBytes]byte
 	events [ready.QueueLength]ready.Event
 }
+
+// Now is the time on the events' clock, less the shortest delay that one has had.
+// It means nothing before the first event.
+func (e *Edges) Now() time.Duration { return time.Since(e.origin) }
 
 // Take empties the queue, waiting up to timeout if it is empty already.
 func (e *Edges) Take(timeout time.Duration) ([]ready.Event, error) {
@@ -51,17 +59,22 @@ func (e *Edges) Take(timeout time.Duration) ([]ready.Event, error) {
 			Sequence: binary.NativeEndian.Uint32(raw[sequenceAt:]),
 			Time:     time.Duration(binary.NativeEndian.Uint64(raw[timeAt:])),
 		}
+		if at := events[i].Time; e.origin.IsZero() || e.Now() < at {
+			e.origin = time.Now().Add(-at)
+		}
 	}
 	return events, nil
 }
 
-// poll waits in slices, and only counts the time that it spent waiting.
+// poll counts only the time that it spent waiting.
 func (e *Edges) poll(timeout time.Duration) (bool, error) {
-	const longestSlice = 10 * time.Millisecond
 	for {
-		slice := min(timeout, longestSlice)
+		slice := timeout
+		if e.keepsProcessor {
+			slice = min(slice, longestHold)
+		}
 		left := unix.NsecToTimespec(int64(slice))
-		waiting, errno := rawPoll(e.fd, &left)
+		waiting, errno := e.ppoll(&left)
 		if errno != 0 && errno != unix.EINTR {
 			return false, fmt.Errorf("waiting for GPIO edges: %w", errno)
 		}
@@ -71,15 +84,20 @@ func (e *Edges) poll(timeout time.Duration) (bool, error) {
 	}
 }
 
-// rawPoll blocks without telling Go's scheduler, which would otherwise hand the
-// processor away and back for every edge, and so triple the cost of
+// ppoll keeps the processor by blocking without telling Go's scheduler, which would
+// otherwise hand it away and back for every edge, and so triple the cost of
 // waiting. The runtime's preemption signal ends the call, so the collector is not
 // held up. It is not inlined, so that each call is a point of preemption.
 //
 //go:noinline
-func rawPoll(fd int, left *unix.Timespec) (bool, unix.Errno) {
-	request := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
-	n, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&request)), 1, uintptr(unsafe.Pointer(left)), 0, 0, 0)
+func (e *Edges) ppoll(left *unix.Timespec) (waiting bool, errno unix.Errno) {
+	request := unix.PollFd{Fd: int32(e.fd), Events: unix.POLLIN}
+	var n uintptr
+	if e.keepsProcessor {
+		n, _, errno = unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&request)), 1, uintptr(unsafe.Pointer(left)), 0, 0, 0)
+	} else {
+		n, _, errno = unix.Syscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&request)), 1, uintptr(unsafe.Pointer(left)), 0, 0, 0)
+	}
 	return n == 1, errno
 }
 

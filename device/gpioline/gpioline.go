@@ -12,10 +12,7 @@ package gpioline
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"strconv"
-	"strings"
 
 	"github.com/warthog618/go-gpiocdev"
 	"github.com/warthog618/go-gpiocdev/uapi"
@@ -25,39 +22,12 @@ import (
 
 const consumer = "spindle"
 
-// Find returns the chip and the offset of a named line, for gpiocdev.RequestLine.
-func Find(name string) (chip string, offset int, err error) {
-	label, number, numbered := strings.Cut(name, ":")
-	if offset, err = strconv.Atoi(number); numbered && (err != nil || offset < 0) {
-		return "", 0, fmt.Errorf("GPIO line %q is neither a name nor CHIP:OFFSET", name)
-	}
-	failure := fs.ErrNotExist
-	for _, chip := range gpiocdev.Chips() {
-		c, err := gpiocdev.NewChip(chip)
-		if err != nil {
-			if errors.Is(err, fs.ErrPermission) {
-				failure = err
-			}
-			continue
-		}
-		found := numbered && (label == c.Label || label == chip) && offset < c.Lines()
-		if !numbered {
-			offset, err = c.FindLine(name)
-			found = err == nil
-		}
-		if err := c.Close(); found {
-			return chip, offset, err
-		}
-	}
-	return "", 0, fmt.Errorf("GPIO line %s: %w", name, failure)
-}
-
 // An Output is a line that is driven.
 type Output struct{ line *gpiocdev.Line }
 
 // OpenOutput drives a line at a level, with no glitch on the way.
 func OpenOutput(name string, level gpio.Level) (*Output, error) {
-	chip, offset, err := Find(name)
+	chip, offset, err := find(name, gpiocdev.Chips(), openChip)
 	if err != nil {
 		return nil, err
 	}
@@ -81,9 +51,20 @@ func value(level gpio.Level) int {
 // Close releases the line.
 func (o *Output) Close() error { return o.line.Close() }
 
+// OpenReady is OpenFalling for a converter's data-ready line. A goroutine that
+// waits on it keeps its processor, so that busy goroutines cannot make it miss a
+// conversion. GOMAXPROCS should have one to spare.
+func OpenReady(name string) (*Edges, error) {
+	edges, err := OpenFalling(name)
+	if err == nil {
+		edges.keepsProcessor = true
+	}
+	return edges, err
+}
+
 // OpenFalling pulls a line up and starts to queue its falling edges.
 func OpenFalling(name string) (*Edges, error) {
-	chip, offset, err := Find(name)
+	chip, offset, err := find(name, gpiocdev.Chips(), openChip)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,8 @@ func (s *script) Take(time.Duration) (events []Event, _ error) {
 	return events, nil
 }
 
+func (*script) Now() time.Duration { return 0 }
+
 func TestCounting(t *testing.T) {
 	const ms = time.Millisecond
 	for name, c := range map[string]struct {

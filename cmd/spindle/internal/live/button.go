@@ -13,8 +13,8 @@ const settle = 20 * time.Millisecond
 
 // A Button is a pulled-up GPIO line that a press connects to ground.
 type Button interface {
-	// Queue yields the falling edges.
-	ready.Queue
+	// Take yields the falling edges, as a ready.Queue does.
+	Take(timeout time.Duration) ([]ready.Event, error)
 	Read() (gpio.Level, error)
 }
 

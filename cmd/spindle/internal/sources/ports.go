@@ -129,7 +129,7 @@ func (p *ports) falling(name string) ready.Line {
 	// The reader gets a processor of its own. On one core it would otherwise queue
 	// behind the classifier for up to 10 ms, which is longer than a sample lasts.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), runtime.NumCPU()+2))
-	open := func() (*gpioline.Edges, error) { return gpioline.OpenFalling(p.board.Line(name)) }
+	open := func() (*gpioline.Edges, error) { return gpioline.OpenReady(p.board.Line(name)) }
 	return ready.FromQueue(openPort(p, open, "GPIO line "+name, "gpio", unknownLine))
 }
 
