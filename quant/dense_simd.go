@@ -88,8 +88,8 @@ func sumSpans(y [][group]float32, p *Packed, q []bytes, down, alpha float32) {
 	for j := range y {
 		var s0, s1, s2, s3 ints
 		for w, at := &weights[j*len(q)], first; ; w, at = next(w), next(at) {
-			p0, p1, p2, p3 := pairs(w[0], *at), pairs(w[1], *at), pairs(w[2], *at), pairs(w[3], *at)
-			s0, s1, s2, s3 = s0.Add(widen(p0, by)), s1.Add(widen(p1, by)), s2.Add(widen(p2, by)), s3.Add(widen(p3, by))
+			p0, p1, p2, p3 := pairs(w[0], w[1], w[2], w[3], *at)
+			s0, s1, s2, s3 = addWide(s0, s1, s2, s3, p0, p1, p2, p3, by)
 			if at == last {
 				break
 			}

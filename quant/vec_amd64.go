@@ -38,17 +38,23 @@ func narrow(a, b, c, d archsimd.Uint32x8) bytes {
 // narrowed is where narrow puts the k-th value.
 func narrowed(k int) int { return k%lanes*4 + k/lanes }
 
-// pairs returns lanes that add up to w·x. VPMADDUBSW takes one side unsigned, so
-// the signs of x are moved to w.
-func pairs(w, x bytes) shorts { return x.Abs().ToBits().DotProductPairsSaturated(w.MulSign(x)) }
+// pairs returns, for each of four weights w, lanes that add up to w·x. VPMADDUBSW
+// takes one side unsigned, so the signs of x are moved to w.
+func pairs(a, b, c, d, x bytes) (_, _, _, _ shorts) {
+	size := x.Abs().ToBits()
+	return size.DotProductPairsSaturated(a.MulSign(x)), size.DotProductPairsSaturated(b.MulSign(x)),
+		size.DotProductPairsSaturated(c.MulSign(x)), size.DotProductPairsSaturated(d.MulSign(x))
+}
 
-// A widener holds what widen needs to be kept in a register.
+// A widener holds what addWide needs to be kept in a register.
 type widener = shorts
 
 func newWidener() widener { return archsimd.BroadcastInt16x16(1) }
 
-// widen returns lanes with the same total.
-func widen(v shorts, ones widener) ints { return v.DotProductPairs(ones) }
+// addWide adds to each of four sums lanes with the same total as a, b, c or d.
+func addWide(s, t, u, v ints, a, b, c, d shorts, ones widener) (_, _, _, _ ints) {
+	return s.Add(a.DotProductPairs(ones)), t.Add(b.DotProductPairs(ones)), u.Add(c.DotProductPairs(ones)), v.Add(d.DotProductPairs(ones))
+}
 
 // sumEach adds the lanes of each of four vectors.
 func sumEach(a, b, c, d ints) archsimd.Int32x4 {
