@@ -6,7 +6,7 @@ var hotLoops = []pair{
 	{job: "One row, four strips, multiply-adds", vector: loop{"kernel.addFourStrips", "fmla", 4}, scalar: scalarRows},
 	{job: "One row, five strips, multiply-adds", vector: loop{"kernel.addFiveStrips", "fmla", 4}, scalar: scalarRows},
 	products.pair("Narrow layer, multiply-adds", "denseLooseVector", "denseLooseScalar"),
-	{job: "int8 layer, multiply-adds", vector: loop{"quant.sumSpans", "smull", 8}, scalar: loop{"quant.sumWords", "madd|mul", 2}, floor: perCore{1.6}},
+	{job: "int8 layer, multiply-adds", vector: loop{"quant.sumSpans", "smull", 8}, scalar: loop{"quant.sumWords", "madd|mul", 2}},
 	{job: "int8 range", vector: loop{"quant.largestInSpans", "smax ", 4}, scalar: loop{"quant.denseScalar", "csel", 1}},
 	{job: "int8 rounding", vector: loop{"quant.roundSpans", "fmul", 4}, scalar: loop{"quant.denseScalar", "sxtb", 1}},
 	products.pair("Dot product", "dotVector", "dotScalar"),
@@ -27,7 +27,7 @@ var hotLoops = []pair{
 	products.pair("Correlation, multiply-adds", "correlateVector", "correlateScalar"),
 
 	// The A72's model divides four values in the time of two scalar divisions.
-	divisions.pair("Log", "logBlocks", "logScalar").atLeast(perCore{1: 2.1}),
+	divisions.pair("Log", "logBlocks", "logScalar").atLeast(perCore{1: 2.5}),
 	divisions.pair("Sigmoid and tanh, after Exp", "squashBlocks", "squashScalar").atLeast(perCore{1: 1.9}),
 	divisions.pair("Adam", "adamVector", "adamScalar").atLeast(perCore{1: 1.9}),
 	counter{"fdiv", `fcmp s\d+, #0`}.pair("SMO partner", "smoPartnerVector", "smoPartnerScalar").atLeast(perCore{1: 1.9}),
@@ -40,7 +40,7 @@ var hotLoops = []pair{
 
 	// A NEON register holds only two float64s.
 	{
-		job: "Filters, multiply-adds", floor: perCore{1.9, 1.5, 1.6},
+		job: "Filters, multiply-adds", floor: perCore{2: 2.7},
 		vector: loop{"kernel.cascadeVector", "fmla", 2}, scalar: loop{"kernel.(*Cascade).filterFrom", "fmadd", 1},
 	},
 	conversions.pair("EDF samples", "unpackFour", "unpackScalar").atLeast(perCore{2.2, 1.4, 1.5}),

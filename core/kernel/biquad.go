@@ -22,9 +22,12 @@ type wideBlock = [wideLanes]float64
 const wideLanes = lanes / 2
 
 type (
-	// A wideSection repeats each coefficient across a block. a1 and a2 are negated.
-	wideSection struct{ b0, b1, b2, a1, a2 wideBlock }
-	wideState   struct{ z1, z2 wideBlock }
+	// A section repeats each coefficient across a block, or a vector. a1 and a2 are negated.
+	sectionOf[T any] struct{ b0, b1, b2, a1, a2 T }
+	stateOf[T any]   struct{ z1, z2 T }
+
+	wideSection = sectionOf[wideBlock]
+	wideState   = stateOf[wideBlock]
 )
 
 // trickle is fed to every section, so that on silent input the state settles

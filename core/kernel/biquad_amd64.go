@@ -6,8 +6,7 @@ import "simd/archsimd"
 
 type wideVec = archsimd.Float64x4
 
-func loadWide(p *wideBlock) wideVec { return archsimd.LoadFloat64x4Array(p) }
-func splatWide(x float64) wideVec   { return archsimd.BroadcastFloat64x4(x) }
+func splatWide(x float64) wideVec { return archsimd.BroadcastFloat64x4(x) }
 
 func widen(p *[wideLanes]float32) wideVec { return archsimd.LoadFloat32x4Array(p).ConvertToFloat64() }
 

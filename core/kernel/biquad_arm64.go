@@ -6,8 +6,7 @@ import "simd/archsimd"
 
 type wideVec = archsimd.Float64x2
 
-func loadWide(p *wideBlock) wideVec { return archsimd.LoadFloat64x2Array(p) }
-func splatWide(x float64) wideVec   { return archsimd.BroadcastFloat64x2(x) }
+func splatWide(x float64) wideVec { return archsimd.BroadcastFloat64x2(x) }
 
 func widen(p *[wideLanes]float32) wideVec {
 	var v vec

@@ -2,27 +2,52 @@
 
 package kernel
 
+import "unsafe"
+
 func init() { accelerate(&cascade, cascadeVector) }
 
-// cascadeVector filters the channels that make whole groups, one to a lane.
+// cascadeVector filters the channels that make whole groups, one to a lane. It takes
+// four frames through each section together, so that they share its loads and stores.
 func cascadeVector(c *Cascade, dst, x []float32) int {
-	sections, channels := c.sections, c.channels
-	grouped := channels &^ (wideLanes - 1)
+	type group = [wideLanes]float32
+	sections, step := unsafe.Slice((*sectionOf[wideVec])(unsafe.Pointer(&c.sections[0])), len(c.sections)), c.channels
+	states := unsafe.Slice((*stateOf[wideVec])(unsafe.Pointer(&c.state[0])), len(c.state))
+	grouped := step &^ (wideLanes - 1)
 	floor := splatWide(trickle)
 	for g := 0; g < grouped; g += wideLanes {
-		state := c.state[g/wideLanes*len(sections):][:len(sections)]
-		for i := g; i < len(x); i += channels {
-			v := widen((*[wideLanes]float32)(x[i:]))
+		state := states[g/wideLanes*len(sections):][:len(sections)]
+		i := g
+		for ; i+3*step < len(x); i += 4 * step {
+			v0, v1 := widen((*group)(x[i:])), widen((*group)(x[i+step:]))
+			v2, v3 := widen((*group)(x[i+2*step:])), widen((*group)(x[i+3*step:]))
 			for k := range state {
 				s, z := &sections[k], &state[k]
-				y := loadWide(&s.b0).MulAdd(v, loadWide(&z.z1))
-				loadWide(&s.a1).MulAdd(y, loadWide(&s.b1).MulAdd(v, loadWide(&z.z2))).StoreArray(&z.z1)
-				loadWide(&s.a2).MulAdd(y, loadWide(&s.b2).MulAdd(v, floor)).StoreArray(&z.z2)
-				v = y
+				b0, b1, b2, a1, a2, z1, z2 := s.b0, s.b1, s.b2, s.a1, s.a2, z.z1, z.z2
+				v0, z1, z2 = biquad(v0, z1, z2, b0, b1, b2, a1, a2, floor)
+				v1, z1, z2 = biquad(v1, z1, z2, b0, b1, b2, a1, a2, floor)
+				v2, z1, z2 = biquad(v2, z1, z2, b0, b1, b2, a1, a2, floor)
+				v3, z.z1, z.z2 = biquad(v3, z1, z2, b0, b1, b2, a1, a2, floor)
 			}
-			narrow((*[wideLanes]float32)(dst[i:]), v)
+			narrow((*group)(dst[i:]), v0)
+			narrow((*group)(dst[i+step:]), v1)
+			narrow((*group)(dst[i+2*step:]), v2)
+			narrow((*group)(dst[i+3*step:]), v3)
+		}
+		for ; i < len(x); i += step {
+			v := widen((*group)(x[i:]))
+			for k := range state {
+				s, z := &sections[k], &state[k]
+				v, z.z1, z.z2 = biquad(v, z.z1, z.z2, s.b0, s.b1, s.b2, s.a1, s.a2, floor)
+			}
+			narrow((*group)(dst[i:]), v)
 		}
 	}
 	leave()
 	return grouped
+}
+
+// biquad takes one value through a section, and returns its output and new delays.
+func biquad(x, z1, z2, b0, b1, b2, a1, a2, floor wideVec) (_, _, _ wideVec) {
+	y := x.MulAdd(b0, z1)
+	return y, y.MulAdd(a1, x.MulAdd(b1, z2)), y.MulAdd(a2, x.MulAdd(b2, floor))
 }

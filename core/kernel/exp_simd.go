@@ -22,7 +22,7 @@ func expVector(dst, x []float32) {
 
 func expBlocks(dst, x []block) {
 	low, high, one := splat(expLow), splat(expHigh), splat(1)
-	log2e, round := splat(math.Log2E), splat(rounder)
+	log2e, round, places := splat(math.Log2E), splat(rounder), splatInt(mantissaBits)
 	minusHigh, minusLow := splat(-ln2High), splat(-ln2Low)
 	c2, c3, c4, c5 := splat(exp2), splat(exp3), splat(exp4), splat(exp5)
 	dst = dst[:len(x)]
@@ -33,7 +33,7 @@ func expBlocks(dst, x []block) {
 		n := biased.Sub(round)
 		r := n.MulAdd(minusLow, n.MulAdd(minusHigh, v))
 		p := r.MulAdd(c5, c4).MulAdd(r, c3).MulAdd(r, c2).MulAdd(r, one).MulAdd(r, one)
-		power := biased.ToBits().ShiftAllLeft(mantissaBits).BitsToFloat32()
+		power := shiftLeft(biased, places)
 		p.Mul(power.Masked(in.GreaterEqual(low))).StoreArray(&dst[i])
 	}
 }
@@ -51,14 +51,14 @@ func logVector(dst, x []float32) {
 
 func logBlocks(dst, x []block) {
 	low, high, one, two := splat(smallestNormal), splat(math.MaxFloat32), splat(1), splat(2)
-	c3, c5, c7, ln2 := splat(2.0/3), splat(2.0/5), splat(2.0/7), splat(math.Ln2)
-	sqrtHalf := splatInt(sqrtHalfBits)
+	c3, c5, c7, ln2 := splat(2.0/3), splat(2.0/5), splat(2.0/7), splat(math.Ln2/(1<<mantissaBits))
+	sqrtHalf, exponent := splatInt(sqrtHalfBits), splatInt(-1<<mantissaBits)
 	dst = dst[:len(x)]
 	for i := range x {
 		in := load(&x[i])
 		bits := in.Max(low).Min(high).ToBits().BitsToInt32()
-		n := bits.Sub(sqrtHalf).ShiftAllRight(mantissaBits)
-		m := bits.Sub(n.ShiftAllLeft(mantissaBits)).ToBits().BitsToFloat32()
+		n := bits.Sub(sqrtHalf).And(exponent) // It stays in the exponent's place.
+		m := bits.Sub(n).ToBits().BitsToFloat32()
 		s := m.Sub(one).Div(m.Add(one))
 		q := s.Mul(s)
 		series := q.MulAdd(c7, c5).MulAdd(q, c3).MulAdd(q, two).Mul(s)

@@ -25,7 +25,7 @@ func gaussianVector(dst, x []float32, shift float32) {
 // value does not need, which halves its work.
 func gaussianBlocks(dst, x []block, shift vec) {
 	var zero vec
-	low, one := splat(gaussianFloor), splat(1)
+	low, one, places := splat(gaussianFloor), splat(1), splatInt(mantissaBits)
 	log2e, round, minusLn2 := splat(math.Log2E), splat(rounder), splat(-math.Ln2)
 	c2, c3, c4, c5 := splat(exp2), splat(exp3), splat(exp4), splat(exp5)
 	dst = dst[:len(x)]
@@ -34,7 +34,7 @@ func gaussianBlocks(dst, x []block, shift vec) {
 		biased := v.MulAdd(log2e, round)
 		r := biased.Sub(round).MulAdd(minusLn2, v)
 		p := r.MulAdd(c5, c4).MulAdd(r, c3).MulAdd(r, c2).MulAdd(r, one).MulAdd(r, one)
-		p.Mul(biased.ToBits().ShiftAllLeft(mantissaBits).BitsToFloat32()).StoreArray(&dst[i])
+		p.Mul(shiftLeft(biased, places)).StoreArray(&dst[i])
 	}
 }
 

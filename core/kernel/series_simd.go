@@ -66,7 +66,10 @@ func standardizeVector(dst, x, shift, scale []float32) {
 	ds, dst := strips(dst)
 	shifts, scales, ds = shifts[:len(xs)], scales[:len(xs)], ds[:len(xs)]
 	for i := range xs {
-		ds[i][0], ds[i][1] = xs[i][0].Sub(shifts[i][0]).Mul(scales[i][0]), xs[i][1].Sub(shifts[i][1]).Mul(scales[i][1])
+		x, shift, scale := &xs[i], &shifts[i], &scales[i]
+		a, b := x[0].Sub(shift[0]), x[1].Sub(shift[1])
+		a, b = a.Mul(scale[0]), b.Mul(scale[1])
+		ds[i][0], ds[i][1] = a, b
 	}
 	leave()
 	standardizeScalar(dst, x, shift, scale)

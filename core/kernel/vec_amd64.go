@@ -52,6 +52,8 @@ func loadSingly(s []float32) (v vec) {
 func plusProduct(s, a, b vec) vec        { return s.Add(a.Mul(b)) }
 func plusProducts(s, a, b, c, d vec) vec { return s.Add(a.MulAdd(b, c.Mul(d))) }
 
+func shiftLeft(v vec, places ivec) vec { return v.ToBits().ShiftLeft(places.ToBits()).BitsToFloat32() }
+
 // sum adds the lanes of v.
 func sum(v vec) float32 {
 	h := v.GetLo().Add(v.GetHi())

@@ -34,6 +34,9 @@ func loadPart(s []float32) vec {
 func plusProduct(s, a, b vec) vec        { return a.MulAdd(b, s) }
 func plusProducts(s, a, b, c, d vec) vec { return c.MulAdd(d, a.MulAdd(b, s)) }
 
+// shiftLeft shifts v's bits. Given a constant, Go would broadcast it at every use.
+func shiftLeft(v vec, places ivec) vec { return v.ToBits().Shift(places).BitsToFloat32() }
+
 // sum adds the lanes of v.
 func sum(v vec) float32 {
 	v = v.ConcatAddPairs(v)
