@@ -1,6 +1,10 @@
 package device
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Prefixes of annotations that are never labels.
 const (
@@ -21,5 +25,20 @@ type Annotation struct {
 
 // IsLabel reports whether the annotation may name a class.
 func (a Annotation) IsLabel() bool {
-	return a.Text != "" && !strings.HasPrefix(a.Text, OwnPrefix) && !strings.HasPrefix(a.Text, BadPrefix)
+	return a.Text != "" && !strings.HasPrefix(a.Text, OwnPrefix) && !a.IsBad()
+}
+
+// IsBad reports whether no window may touch the annotation. As in MNE, BadPrefix
+// counts in any case. So do the seams that MNE and EEGLAB mark between joined recordings.
+func (a Annotation) IsBad() bool {
+	switch a.Text {
+	case "BAD boundary", "EDGE boundary", "boundary":
+		return true
+	}
+	return len(a.Text) >= len(BadPrefix) && strings.EqualFold(a.Text[:len(BadPrefix)], BadPrefix)
+}
+
+// SortByOnset orders annotations in place. Those with one onset keep their order.
+func SortByOnset(annotations []Annotation) {
+	slices.SortStableFunc(annotations, func(a, b Annotation) int { return cmp.Compare(a.Onset, b.Onset) })
 }

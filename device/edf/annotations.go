@@ -1,13 +1,12 @@
 package edf
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
 
 // Limits on the annotations of one file, which are held in memory.
@@ -45,15 +44,11 @@ func (f *File) readAnnotations() error {
 	for i := range f.Annotations {
 		f.Annotations[i].Onset = math.Round((f.Annotations[i].Onset-r.origin)*1e9) / 1e9
 	}
-	sortByOnset(f.Annotations)
+	device.SortByOnset(f.Annotations)
 	if !f.Start.IsZero() {
 		f.Start = f.Start.Add(time.Duration(math.Round(r.origin * 1e9)))
 	}
 	return nil
-}
-
-func sortByOnset(annotations []device.Annotation) {
-	slices.SortStableFunc(annotations, func(a, b device.Annotation) int { return cmp.Compare(a.Onset, b.Onset) })
 }
 
 func (r *annotationReader) readRecord(record int64, parts [][]byte) error {
@@ -98,7 +93,7 @@ func (r *annotationReader) add(onset, duration float64, raw []byte) {
 	}
 	text, seen := r.texts[string(raw)]
 	if !seen {
-		text = decode(raw)
+		text = string(charset.ToUTF8(raw))
 		r.textBytes += len(text)
 		if len(r.texts) < 1<<12 {
 			r.texts[text] = text

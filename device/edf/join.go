@@ -36,7 +36,7 @@ func Join(files []*File) (*Recording, error) {
 		r.annotate(f, i == 0 || f.First > end)
 		end = f.First + f.realEnd()
 	}
-	sortByOnset(r.Annotations)
+	device.SortByOnset(r.Annotations)
 	if !r.Start.IsZero() {
 		r.Start = r.Start.Add(-time.Duration(float64(r.First) / r.Signals[0].Rate * float64(time.Second)))
 	}

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spindle-eeg/spindle/device"
-	"golang.org/x/text/encoding/charmap"
+	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
 
 // Limits on what a header may state.
@@ -262,19 +261,12 @@ func (f *File) countRecords(head []byte, bytes int64) error {
 	return nil
 }
 
-// text decodes a field, which should be ASCII but may be UTF-8 or Latin-1.
+// text decodes a field, which should be ASCII but may be UTF-8 or Windows-1252.
 func text(field []byte) string {
 	if end := slices.Index(field, 0); end >= 0 {
 		field = field[:end]
 	}
-	return strings.TrimSpace(decode(field))
-}
-
-func decode(b []byte) string {
-	if !utf8.Valid(b) {
-		b, _ = charmap.ISO8859_1.NewDecoder().Bytes(b) // every byte is valid Latin-1
-	}
-	return string(b)
+	return strings.TrimSpace(string(charset.ToUTF8(field)))
 }
 
 // number parses field × 10^exponent with a single rounding. It refuses values

@@ -37,7 +37,7 @@ func (f *File) readTriggers() error {
 			return err
 		}
 	}
-	sortByOnset(f.Triggers)
+	device.SortByOnset(f.Triggers)
 	return nil
 }
 

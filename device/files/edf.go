@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,12 +103,9 @@ func (s *edfSet) annotations() []device.Annotation {
 	if s.joined != nil {
 		return s.joined.Annotations
 	}
-	return byOnset(slices.Concat(s.files[0].Annotations, s.files[0].Triggers))
-}
-
-func byOnset(annotations []device.Annotation) []device.Annotation {
-	slices.SortStableFunc(annotations, func(a, b device.Annotation) int { return cmp.Compare(a.Onset, b.Onset) })
-	return annotations
+	all := slices.Concat(s.files[0].Annotations, s.files[0].Triggers)
+	device.SortByOnset(all)
+	return all
 }
 
 // An edfSource owns its files, so that thousands of recordings need not stay open.

@@ -151,3 +151,13 @@ func ExampleOpen() {
 	// frame 0 [1.5 2 80 75]
 	// frame 3 [40 38]
 }
+
+func TestBadStretchesAndSeamsOutliveNewLabels(t *testing.T) {
+	own := asEDF(t, device.Annotation{Text: "old"}, device.Annotation{Onset: 1, Duration: 1, Text: "bad_blink"},
+		device.Annotation{Onset: 2, Text: "BAD boundary"}, device.Annotation{Onset: 2, Text: "EDGE boundary"})
+	root := folder(t, "a.bdf", own, "a_events.tsv", "onset\tduration\ttrial_type\n0\t3\tnew\n")
+	got := slices.DeleteFunc(open(t, root, files.Options{}).Annotations(), edf.IsMark)
+	if want := "[{0 3 new} {1 1 bad_blink} {2 0 BAD boundary} {2 0 EDGE boundary}]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}

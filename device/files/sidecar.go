@@ -35,7 +35,8 @@ func Relabel(signal *table.Signal, path string, opts Options) error {
 	}
 	if len(labels) > 0 {
 		kept := slices.DeleteFunc(slices.Clone(signal.Annotations), device.Annotation.IsLabel)
-		signal.Annotations = byOnset(append(kept, labels...))
+		signal.Annotations = append(kept, labels...)
+		device.SortByOnset(signal.Annotations)
 	}
 	return err
 }

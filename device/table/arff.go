@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 )
 
 // readARFFHeader reads the attributes, up to the @data line.
@@ -73,7 +72,7 @@ func (s *sheet) addAttribute(text []byte) error {
 		cells, _ := s.splitter.split(list)
 		values = append([]string{}, newHeadRow(cells, 0, 0).cells...)
 	}
-	s.header = append(s.header, strings.ToValidUTF8(string(words[0]), "\ufffd"))
+	s.header = append(s.header, string(words[0]))
 	s.nominal = append(s.nominal, values)
 	return nil
 }

@@ -133,7 +133,7 @@ func (s *sheet) commentedHeader(width int) []string {
 func cleanNames(cells []string) []string {
 	var names []string
 	for _, cell := range cells {
-		cell = strings.ToValidUTF8(strings.TrimPrefix(cell, "\ufeff"), "\ufffd")
+		cell = strings.TrimPrefix(cell, "\ufeff")
 		names = append(names, unguard(strings.Join(strings.Fields(cell), " ")))
 	}
 	for len(names) > 1 && names[len(names)-1] == "" {

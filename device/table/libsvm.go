@@ -69,13 +69,10 @@ func readLIBSVM(ctx context.Context, path string) (*Matrix, error) {
 	return nil, ctx.Err()
 }
 
-func (m *sparseMatrix) add(fields [][]byte) (err error) {
+func (m *sparseMatrix) add(fields [][]byte) error {
 	label, group := "", ""
 	if bytes.IndexByte(fields[0], ':') < 0 {
-		if label, err = m.cache.label(fields[0]); err != nil {
-			return fmt.Errorf("the label %w", err)
-		}
-		fields = fields[1:]
+		label, fields = m.cache.label(fields[0]), fields[1:]
 	}
 	if len(fields) > 0 && bytes.HasPrefix(fields[0], []byte("qid:")) {
 		group, fields = string(fields[0][len("qid:"):]), fields[1:]
@@ -87,7 +84,7 @@ func (m *sparseMatrix) add(fields [][]byte) (err error) {
 		if !ok || index > MaxColumns {
 			return fmt.Errorf("%.40q is not index:value with an index up to the limit of %d", field, MaxColumns)
 		}
-		number, err := notation{point: true, comma: true}.parse(field[colon+1:])
+		number, err := anyNotation.parse(field[colon+1:])
 		value, finite := finite32(number)
 		if err != nil || !finite {
 			return fmt.Errorf("feature %d is %.40q, not a finite number (NaN and infinity cannot be classified)", index, field[colon+1:])

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
 
 const lineBuffer = 64 << 10
 
-// A lineReader yields lines without copying them.
+// A lineReader yields lines of UTF-8, as a rule without copying them.
 type lineReader struct {
 	path   string
 	text   io.ReadCloser
@@ -49,7 +51,7 @@ func (r *lineReader) next() ([]byte, error) {
 			for i > 0 && rest[i-1] == '\r' {
 				i--
 			}
-			return rest[:i], nil
+			return charset.ToUTF8(rest[:i]), nil
 		}
 		switch {
 		case len(rest) >= MaxLine:
@@ -60,7 +62,7 @@ func (r *lineReader) next() ([]byte, error) {
 			r.begin, r.cut = r.end, true
 			r.line++
 			// A crash leaves zeros at the end of a file, and DOS a Ctrl-Z.
-			return bytes.TrimRight(rest, "\r\n\x00\x1a"), nil
+			return charset.ToUTF8(bytes.TrimRight(rest, "\r\n\x00\x1a")), nil
 		default:
 			return nil, r.err
 		}

@@ -41,11 +41,11 @@ func (p *plan) matrix(ctx context.Context, opts Options) (*Matrix, error) {
 		if err := p.addRow(m, r, cells); err != nil {
 			return nil, err
 		}
-		if m.Labels, err = appendText(m.Labels, cache, r, cells, label); err != nil {
-			return nil, err
+		if label >= 0 {
+			m.Labels = append(m.Labels, cache.label(cells[label]))
 		}
-		if m.IDs, err = appendText(m.IDs, cache, r, cells, id); err != nil {
-			return nil, err
+		if id >= 0 {
+			m.IDs = append(m.IDs, cache.label(cells[id]))
 		}
 	}
 	return nil, ctx.Err()
@@ -95,17 +95,6 @@ func (p *plan) addRow(m *Matrix, r *frameReader, cells [][]byte) error {
 		}
 	}
 	return nil
-}
-
-func appendText(texts []string, cache textCache, r *frameReader, cells [][]byte, c int) ([]string, error) {
-	if c < 0 {
-		return nil, nil
-	}
-	text, err := cache.label(cells[c])
-	if err != nil {
-		return nil, r.cellError(cells, c, err)
-	}
-	return append(texts, text), nil
 }
 
 func (p *plan) finishMatrix(m *Matrix, r *frameReader, opts Options) error {

@@ -2,12 +2,14 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/device"
 )
 
 // A role is what a column is for.
@@ -83,15 +85,8 @@ func cutUnit(heading string) (name, unit string) {
 
 // unitScale returns the microvolts in a unit, or 0 if it is no voltage.
 func unitScale(unit string) float64 {
-	switch strings.ToLower(unit) {
-	case "uv", "µv", "μv", "\ufffdv", "microvolt", "microvolts":
-		return 1
-	case "mv", "millivolt", "millivolts":
-		return 1e3
-	case "v", "volt", "volts":
-		return 1e6
-	case "nv":
-		return 1e-3
+	if exponent, voltage := device.VoltExponent(unit); voltage {
+		return math.Pow10(exponent)
 	}
 	return 0
 }

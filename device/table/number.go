@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 )
 
@@ -23,6 +22,9 @@ type notation struct {
 	// wary is set where neither has been seen, and the point may separate thousands.
 	wary bool
 }
+
+// anyNotation takes either mark for a decimal one.
+var anyNotation = notation{point: true, comma: true}
 
 var powersOfTen = [...]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -232,7 +234,7 @@ func isMissing(cell []byte) bool {
 
 // looksNumeric reports whether a cell holds a number in any notation.
 func looksNumeric(cell []byte) bool {
-	value, err := notation{point: true, comma: true}.parse(cell)
+	value, err := anyNotation.parse(cell)
 	return err == nil && !math.IsNaN(value)
 }
 
@@ -240,21 +242,4 @@ func looksNumeric(cell []byte) bool {
 func finite32(value float64) (float32, bool) {
 	narrow := float32(value)
 	return narrow, narrow-narrow == 0
-}
-
-// Label returns the one spelling of a label: with single spaces, composed accents
-// and, for a whole number, plain, so that "+1", "1" and "1.0" are one class.
-func Label(text string) string {
-	if _, plain := parseDigits([]byte(text)); plain {
-		return text
-	}
-	text = strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(text))), " ")
-	if _, plain := parseDigits([]byte(text)); plain {
-		return text
-	}
-	value, err := notation{point: true, comma: true}.parse([]byte(text))
-	if err == nil && value == math.Trunc(value) && math.Abs(value) < 1e15 {
-		return strconv.FormatInt(int64(value), 10)
-	}
-	return text
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-	"unicode/utf8"
 )
 
 // A rowReader yields the rows of a sheet as cells, which last until the next row.
@@ -154,31 +152,4 @@ func (r *rowReader) joinQuoted(line []byte) ([][]byte, error) {
 		}
 	}
 	return nil, r.errorf("a quote is never closed")
-}
-
-// A textCache turns cells into labels, sharing one string among equal cells.
-type textCache map[string]string
-
-var errEncoding = errors.New(`is not UTF-8 text; save the file as "CSV UTF-8"`)
-
-// label returns "" for a missing value.
-func (t textCache) label(cell []byte) (string, error) {
-	if len(cell) == 0 {
-		return "", nil
-	}
-	if label, ok := t[string(cell)]; ok {
-		return label, nil
-	}
-	if !utf8.Valid(cell) {
-		return "", errEncoding
-	}
-	label := Label(unguard(string(cell)))
-	// "none" is as good a class as any.
-	if isMissing([]byte(label)) && !strings.EqualFold(label, "none") {
-		label = ""
-	}
-	if len(t) < 1<<12 {
-		t[string(cell)] = label
-	}
-	return label, nil
 }

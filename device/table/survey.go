@@ -153,10 +153,7 @@ func (s *survey) follow(t *track, cells [][]byte, instant bool) error {
 		to = s.rows
 	}
 	if string(cell) != string(t.cell) {
-		text, err := s.cache.label(cell)
-		if err != nil {
-			return err
-		}
+		text := s.cache.label(cell)
 		if t.role == markerRole && text == "0" {
 			text = ""
 		} else if t.role == markerRole && text != "" && s.marker != nil {
@@ -232,7 +229,7 @@ func (s *survey) annotations() []device.Annotation {
 			all = append(all, a)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b device.Annotation) int { return cmp.Compare(a.Onset, b.Onset) })
+	device.SortByOnset(all)
 	return all
 }
 

@@ -28,7 +28,7 @@ func (it *item) ownLabels() map[string]bool {
 		}
 	} else {
 		for _, a := range it.file.Signal.Annotations {
-			if isLabel(a) {
+			if a.IsLabel() {
 				labels[table.Label(a.Text)] = true
 			}
 		}

@@ -5,19 +5,11 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/table"
 )
-
-// isBad follows MNE, which ignores the prefix's case.
-func isBad(a device.Annotation) bool {
-	return len(a.Text) >= len(device.BadPrefix) && strings.EqualFold(a.Text[:len(device.BadPrefix)], device.BadPrefix)
-}
-
-func isLabel(a device.Annotation) bool { return a.IsLabel() && !isBad(a) }
 
 // spans returns the labelled stretches of a recording, less those marked bad.
 func (l *loader) spans(it *item) []dataset.Span {
@@ -38,7 +30,7 @@ func (l *loader) classIndex(label string) int {
 // annotatedSpans takes annotations in order of onset. A marker lasts until the
 // next label begins, even one that --class drops.
 func (l *loader) annotatedSpans(annotations []device.Annotation) []dataset.Span {
-	labels := slices.DeleteFunc(slices.Clone(annotations), func(a device.Annotation) bool { return !isLabel(a) })
+	labels := slices.DeleteFunc(slices.Clone(annotations), func(a device.Annotation) bool { return !a.IsLabel() })
 	classOf := func(a device.Annotation) int { return l.classIndex(table.Label(a.Text)) }
 	// Where every label has a duration, --epoch can only be meant for their onsets.
 	hasMarkers := slices.ContainsFunc(labels, func(a device.Annotation) bool { return a.Duration == 0 && classOf(a) != dataset.Unlabelled })
@@ -66,9 +58,9 @@ func (l *loader) annotatedSpans(annotations []device.Annotation) []dataset.Span 
 func withoutBad(spans []dataset.Span, annotations []device.Annotation) []dataset.Span {
 	var bad []dataset.Span
 	for _, a := range annotations {
-		if last := len(bad) - 1; isBad(a) && last >= 0 && a.Onset <= bad[last].End {
+		if last := len(bad) - 1; a.IsBad() && last >= 0 && a.Onset <= bad[last].End {
 			bad[last].End = max(bad[last].End, a.Onset+a.Duration)
-		} else if isBad(a) {
+		} else if a.IsBad() {
 			bad = append(bad, dataset.Span{Start: a.Onset, End: a.Onset + a.Duration})
 		}
 	}

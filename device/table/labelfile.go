@@ -71,9 +71,8 @@ func textLabels(path string, rows int) ([]string, error) {
 		if len(labels) > rows {
 			return fmt.Errorf("more labels than the %d rows", rows)
 		}
-		label, err := cache.label([]byte(cells[len(cells)-1]))
-		labels = append(labels, label)
-		return err
+		labels = append(labels, cache.label([]byte(cells[len(cells)-1])))
+		return nil
 	})
 	if len(labels) == rows+1 && !slices.Contains(labels[1:], labels[0]) {
 		labels = labels[1:]
