@@ -251,6 +251,7 @@ func TestSettings(t *testing.T) {
 		"gain":           {cytonsim.Options{Daisy: true}, Options{Gain: 2, Names: sim.Names(10)}, 10, 125, 1000},
 		"daisy unused":   {cytonsim.Options{Daisy: true}, Options{Names: sim.Names(3)}, 3, 250, 1000},
 		"test signal":    {cytonsim.Options{}, Options{Gain: 8, Input: ads1299.TestSignal}, 8, 250, 1875},
+		"firmware 2":     {cytonsim.Options{Firmware2: true}, Options{Gain: 8, Input: ads1299.TestSignal}, 8, 250, 1875},
 		"left streaming": {cytonsim.Options{Streaming: true}, Options{}, 8, 250, 1000},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -291,12 +292,14 @@ func (r *replies) Read(b []byte) (n int, _ error) {
 	return n, nil
 }
 
-func TestOldFirmwareGetsPauses(t *testing.T) {
-	port := &writes{Reader: &replies{"", "OpenBCI V3 16 channel\nADS1299 Device ID: 0x3E\n$$$", "Success$$$"}}
-	if _, err := New(t.Context(), port, Options{Gain: 8, Names: []string{"O1"}, Clock: &port.clock}); err != nil {
+const firmware1Banner = "OpenBCI V3 16 channel\nADS1299 Device ID: 0x3E\n$$$"
+
+func TestFirmware1GetsPauses(t *testing.T) {
+	port := &writes{Reader: &replies{"", firmware1Banner}}
+	if _, err := New(t.Context(), port, Options{Names: []string{"O1"}, Clock: &port.clock}); err != nil {
 		t.Fatal(err)
 	}
-	for i := len("sv"); i < len("svx1040110X2345678b"); i++ {
+	for i := len("sv"); i < len("sv2345678b"); i++ {
 		if pause := port.at[i] - port.at[i-1]; pause <= 10*time.Millisecond {
 			t.Fatalf("byte %d came after %v", i, pause)
 		}
@@ -307,6 +310,7 @@ func TestRepliesThatAreNoSuccess(t *testing.T) {
 	const banner = "OpenBCI V3\nOn Board ADS1299 Device ID: 0x3E\nFirmware: v3.1.2\n$$$"
 	for want, script := range map[string]replies{
 		"converter does not answer": {"", strings.Replace(banner, "0x3E", "0x00", 1)},
+		"has firmware 1":            {"", firmware1Banner},
 		"too few chars":             {"", banner, "Failure: too few chars$$$"},
 		`with "$$$"`:                {"", "$$$"},
 	} {

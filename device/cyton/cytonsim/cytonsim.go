@@ -25,6 +25,8 @@ type Options struct {
 	Off bool
 	// Streaming starts the board as an earlier program left it.
 	Streaming bool
+	// Firmware2 changes the inputs without a reply, as all versions before 3 do.
+	Firmware2 bool
 }
 
 // A Board is a simulated board. Its methods may be called from any goroutine.
@@ -97,7 +99,9 @@ func (b *Board) obey(command byte) (reply string) {
 	case command == 'c' && b.daisy:
 		b.daisy, reply = false, "daisy removed"
 	case command == '0' || command == '=':
-		b.input, b.counter, reply = command, 0, "Success: Configured internal test signal."
+		if b.input, b.counter = command, 0; !b.options.Firmware2 {
+			reply = "Success: Configured internal test signal."
+		}
 	case off >= 0:
 		b.gains[off], b.counter = 0, 0
 	}
@@ -112,7 +116,11 @@ func (b *Board) banner() string {
 	if b.daisy {
 		text += "On Daisy ADS1299 Device ID: 0x3E\n"
 	}
-	return text + "LIS3DH Device ID: 0x33\nFirmware: v3.1.2\n"
+	version := "v3.1.2"
+	if b.options.Firmware2 {
+		version = "v2"
+	}
+	return text + "LIS3DH Device ID: 0x33\nFirmware: " + version + "\n"
 }
 
 func (b *Board) setChannel(command []byte) string {
