@@ -97,7 +97,7 @@ func TestWirings(t *testing.T) {
 func TestMicrovoltsFollowTheDatasheet(t *testing.T) {
 	for _, gain := range []int{1, 2, 4, 6, 8, 12, 24} {
 		limit := 4.5e6 / float32(gain)
-		played := []float32{0, 100, -100, 12345, -limit / 2, limit / 2, -2 * limit, 2 * limit}
+		played := []float32{0, 100, -100, 12345, -limit / 2, limit / 2, -2 * limit, 1e12}
 		dev, _ := start(t, ads1299sim.Options{Signal: sim.Recording{Samples: played, Channels: 8}}, ads1299.Options{Gain: gain})
 		for c, v := range sourcetest.Collect(t, dev, 1, 1).Samples {
 			if want := min(max(played[c], -limit), limit); math.Abs(float64(v-want)) > float64(limit)/(1<<23) {
@@ -119,6 +119,7 @@ func TestRegisters(t *testing.T) {
 			ads1299.Options{Gain: 24, Rate: 1000, Reference: ads1299.SRB2, Bias: ads1299.BiasDriven, Names: two, LeadOff: true},
 			map[int]byte{config1: 0x94, ch1: 0x68, ch3: 0x81, biasP: 0, biasN: 3, offP: 0, offN: 3, misc1: 0},
 		},
+		"self-test": {ads1299.Options{Reference: ads1299.SRB2, Input: ads1299.Shorted}, map[int]byte{ch1: 0x01}},
 		"lead-off": {
 			ads1299.Options{LeadOff: true, Bias: ads1299.BiasOff},
 			map[int]byte{config3: 0xE0, loff: 0, offP: 0xFF, offN: 0, config4: 2},
@@ -279,7 +280,8 @@ func TestSelfTests(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for want, o := range map[string]ads1299.Options{
-		"no gain of 3": {Gain: 3}, "no rate of 256": {Rate: 256}, "lower the rate": {Rate: 8000},
+		"no gain of 3": {Gain: 3}, "no rate of 256": {Rate: 256}, "need an SPI clock": {Rate: 4000, Speed: physic.MegaHertz},
+		"cannot be woken":   {Rate: 8000, Speed: 4 * physic.MegaHertz},
 		"unknown reference": {Reference: "ear"}, "unknown bias": {Bias: "on"}, "up to 4MHz": {Speed: 5 * physic.MegaHertz},
 		"room for 8": {Names: sim.Names(9)}, "two channels": {Names: []string{"O1", "o1"}}, "is empty": {Names: []string{"O1", " "}},
 	} {

@@ -152,7 +152,7 @@ func TestRealPiEEGFrames(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var frames [][ads1299.FrameBytes]byte
+	var frames [][27]byte
 	if err := json.Unmarshal([]byte("["+strings.ReplaceAll(string(text), "][", "],[")+"]"), &frames); err != nil || len(frames) != 3000 {
 		t.Fatal(len(frames), err)
 	}

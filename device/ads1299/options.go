@@ -83,8 +83,11 @@ var (
 	rates = []int{16000, 8000, 4000, 2000, 1000, 500, 250}
 )
 
-// The chip needs 1.96 µs to decode a byte, and periph cannot pause between bytes.
-const fastestClock = 4 * physic.MegaHertz
+const (
+	highestRate = 4000
+	// The chip needs 1.96 µs to decode a byte, and periph cannot pause between bytes.
+	fastestClock = 4 * physic.MegaHertz
+)
 
 func (o Options) withDefaults() Options {
 	o.Name = cmp.Or(o.Name, "ads1299")
@@ -105,6 +108,8 @@ func (o Options) Validate(chips int) error {
 		return fmt.Errorf("%d ADS1299 chips: 1 to %d can be read together", chips, maxChips)
 	case !slices.Contains(rates, o.Rate):
 		return fmt.Errorf("the ADS1299 has no rate of %d: use 250, 500, 1000, 2000 or 4000", o.Rate)
+	case o.Rate > highestRate:
+		return fmt.Errorf("a program cannot be woken %d times a second: lower the rate to %d", o.Rate, highestRate)
 	case !slices.Contains(gains, o.Gain):
 		return fmt.Errorf("the ADS1299 has no gain of %d: use 1, 2, 4, 6, 8, 12 or 24", o.Gain)
 	case o.Reference != SRB1 && o.Reference != SRB2 && o.Reference != Differential:
@@ -117,7 +122,7 @@ func (o Options) Validate(chips int) error {
 		return fmt.Errorf("an SPI clock of %v is out of range: the ADS1299 decodes commands at up to %v", o.Speed, fastestClock)
 	}
 	// Half of each period is left for the kernel to wake us.
-	if needed := physic.Frequency(2*o.Rate*chips*8*(1+FrameBytes)) * physic.Hertz; needed > o.Speed {
+	if needed := physic.Frequency(2*o.Rate*chips*8*(1+frameBytes)) * physic.Hertz; needed > o.Speed {
 		return fmt.Errorf("%d samples a second from %d inputs need an SPI clock of %v, not %v: lower the rate",
 			o.Rate, chips*maxInputs, needed, o.Speed)
 	}

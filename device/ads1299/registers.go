@@ -69,7 +69,10 @@ func (o Options) settings(used, inputs int) registers {
 	case SRB1:
 		r[regMisc1], onN = misc1SRB1, 0
 	case SRB2:
-		channel, onP = channel|channelSRB2, 0
+		// The reference electrode is kept off the chip's own signals.
+		if onP = 0; o.Input != Shorted && o.Input != TestSignal {
+			channel |= channelSRB2
+		}
 	}
 	if o.Bias != BiasOff {
 		r[regConfig3] |= config3Bias

@@ -60,7 +60,7 @@ func (c *chip) convert(inputs int) {
 			v = -v
 		}
 		counts := math.RoundToEven(v * gains[setting>>4&7] * ((1 << 23) / referenceMicrovolts))
-		code := min(max(int32(counts), -1<<23), 1<<23-1)
+		code := int32(min(max(counts, -1<<23), 1<<23-1))
 		c.frame[3+3*i], c.frame[4+3*i], c.frame[5+3*i] = byte(code>>16), byte(code>>8), byte(code)
 	}
 	r[loffStatP], r[loffStatN] = 0, 0

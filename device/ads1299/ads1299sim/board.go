@@ -166,6 +166,10 @@ func (p *port) exchange(out, in []byte) error {
 			if err := c.transfer(out, answer, p.byteTime); err != nil {
 				return err
 			}
+			// With DAISY_EN set, the first chip repeats its own frame instead.
+			if chips[0].registers[config1]&0x40 != 0 {
+				answer = in
+			}
 			if at := 1 + i*frameBytes; i > 0 && out[0] == opRDATA && at < len(in) {
 				copy(in[at:], answer[1:])
 			}
