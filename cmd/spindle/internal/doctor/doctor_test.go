@@ -1,12 +1,15 @@
 package doctor
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
+	"github.com/spindle-eeg/spindle/core/quality"
 	"github.com/spindle-eeg/spindle/device/ads1299"
 )
 
@@ -84,6 +87,25 @@ func TestDamagedChannelFailsTheSelfTests(t *testing.T) {
 		}
 		if got := c.check(taken); got.Status != Fail || !strings.HasSuffix(got.Detail, "wrong on C3") {
 			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestGapsAreNotBlamedOnTheChip(t *testing.T) {
+	flags := sources.Flags{Source: "sim"}
+	for at := 100; at < 1200; at += 150 {
+		flags.SimFault = append(flags.SimFault, fmt.Sprintf("stall@%dms+10ms", at))
+	}
+	checks, err := Sensor(t.Context(), flags)
+	if bad := slices.DeleteFunc(checks, func(c Check) bool { return c.Status != Fail }); err != nil || len(bad) != 1 || bad[0].Name != "timing" {
+		t.Errorf("got %+v, %v", bad, err)
+	}
+}
+
+func TestSizeIsJudgedOnlyIfTheGainIsKnown(t *testing.T) {
+	for calibrated, want := range map[bool]Status{true: Warn, false: OK} {
+		if got := contact("A0", false, quality.Reading{RMS: 30000}, math.NaN(), calibrated); got.Status != want {
+			t.Errorf("calibrated %v: got %+v", calibrated, got)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (t *take) noise() Check {
 }
 
 // contacts judges each electrode. The take with an impedance current may be nil.
-func (t *take) contacts(current *take) []Check {
+func (t *take) contacts(current *take, calibrated bool) []Check {
 	checker := quality.NewChecker(t.info.Rate, len(t.channels[0]))
 	var checks []Check
 	for c, samples := range t.channels {
@@ -62,7 +62,7 @@ func (t *take) contacts(current *take) []Check {
 		if current != nil {
 			ohms = ads1299.Ohms(current.channels[c], t.info.Rate)
 		}
-		checks = append(checks, contact("contact "+t.name(c), t.leadOff>>c&1 != 0, reading, ohms))
+		checks = append(checks, contact("contact "+t.name(c), t.leadOff>>c&1 != 0, reading, ohms, calibrated))
 	}
 	if len(checks) > 1 && Failures(checks) == len(checks) {
 		for i := range checks {
@@ -72,7 +72,7 @@ func (t *take) contacts(current *take) []Check {
 	return checks
 }
 
-func contact(name string, off bool, r quality.Reading, ohms float64) Check {
+func contact(name string, off bool, r quality.Reading, ohms float64, calibrated bool) Check {
 	const reseat = "part the hair under it, add gel or saline, and press it on"
 	check := passed(name, "%.1f µV RMS, of which %.1f is hum", r.RMS, r.Hum)
 	if ohms >= 0 {
@@ -90,6 +90,8 @@ func contact(name string, off bool, r quality.Reading, ohms float64) Check {
 	case r.Defect == quality.Glitch:
 		check.Detail += "; it has spikes"
 		return check.but(Warn, "fix the lead so that it cannot move, and check its plug")
+	case !calibrated:
+		check.Detail += ", at the converter's pin; with --sensor-gain its size is judged too"
 	case r.RMS > restlessMicrovolts:
 		return check.but(Warn, "sit still and let it settle for a minute; if that does not help, "+reseat)
 	}
