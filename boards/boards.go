@@ -59,7 +59,7 @@ const (
 func pi(b Board) Board {
 	b.SPI = []string{"/dev/spidev0.0", "/dev/spidev0.1"}
 	b.EnableSPI = "add dtparam=spi=on to /boot/firmware/config.txt (/boot/config.txt on older systems) and reboot"
-	b.EnableI2C = "add dtparam=i2c_arm=on to /boot/firmware/config.txt (/boot/config.txt on older systems) and reboot"
+	b.EnableI2C = "add dtparam=i2c_arm=on to /boot/firmware/config.txt (/boot/config.txt on older systems) and i2c-dev to /etc/modules, and reboot"
 	b.Header = map[int]string{33: "GPIO13", 35: "GPIO19", 37: "GPIO26"}
 	if b.Barred == nil {
 		b.Barred = map[int]string{1: noMode1}
@@ -140,42 +140,6 @@ func All() []Board {
 			SPI:    []string{"/dev/spidev0.0"}, EnableSPI: jetsonIO, Header: map[int]string{37: "PY.02"},
 		},
 	}
-}
-
-// A Shield is a set of ADS1299 chips that plugs into the 40-pin header.
-type Shield struct {
-	Name  string
-	Chips []ShieldChip
-}
-
-// A ShieldChip is wired to the header's SPI device of the same index.
-type ShieldChip struct {
-	// Ready is the header pin of DRDY, and Select that of a chip select that
-	// software drives, or 0.
-	Ready, Select int
-}
-
-// Shields returns the known shields.
-func Shields() []Shield {
-	return []Shield{
-		{Name: "pieeg", Chips: []ShieldChip{{Ready: 37}}},
-		{Name: "pieeg-16", Chips: []ShieldChip{{Ready: 37}, {Ready: 33, Select: 35}}},
-	}
-}
-
-// A Connection names the ports of one chip. Select may be empty.
-type Connection struct{ SPI, Ready, Select string }
-
-// On returns where the shield's chips are found on a board.
-func (s Shield) On(b Board) ([]Connection, error) {
-	var connections []Connection
-	for i, chip := range s.Chips {
-		if i >= len(b.SPI) || b.Header[chip.Ready] == "" || chip.Select != 0 && b.Header[chip.Select] == "" {
-			return nil, fmt.Errorf("the pins of a %s are not known on %s", s.Name, b.Describe())
-		}
-		connections = append(connections, Connection{b.SPI[i], b.Header[chip.Ready], b.Header[chip.Select]})
-	}
-	return connections, nil
 }
 
 // Describe names the board in a sentence.

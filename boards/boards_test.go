@@ -3,6 +3,8 @@ package boards
 import (
 	"fmt"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -82,5 +84,19 @@ func TestShields(t *testing.T) {
 		if _, err := s.On(Board{}); err == nil {
 			t.Errorf("%s was given a bus on an unknown computer", s.Name)
 		}
+	}
+}
+
+// A bus needs its module as well as its device tree entry.
+func TestModulesAreLoaded(t *testing.T) {
+	unit, err := os.ReadFile("packaging/spindle.service")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if escaped := regexp.MustCompile(`modprobe@\w*-\S*`).Find(unit); escaped != nil {
+		t.Errorf("systemd before version 255 cannot start %s", escaped)
+	}
+	if advice := pi(Board{}).EnableI2C; !strings.Contains(advice, "i2c-dev") {
+		t.Errorf("%q would not make /dev/i2c-1 appear", advice)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"runtime"
 
 	"go.bug.st/serial"
@@ -24,28 +23,6 @@ import (
 	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
-// A PortError is a port that would not open, with what to do about it.
-type PortError struct {
-	Problem, Fix string
-}
-
-func (e *PortError) Error() string { return e.Problem + ": " + e.Fix }
-
-// explain turns the usual failures to open a port into advice.
-func explain(err error, port, group, ifMissing string) error {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return &PortError{port + " does not exist", ifMissing}
-	case errors.Is(err, fs.ErrPermission):
-		return &PortError{"this user may not open " + port, "run 'sudo usermod -aG " + group + " $USER' and log in again"}
-	case errors.Is(err, unix.EBUSY) || errors.Is(err, unix.EWOULDBLOCK):
-		return &PortError{port + " is in use", "stop the other program, which may be the spindle service"}
-	case err != nil:
-		return &PortError{fmt.Sprintf("%s cannot be opened (%v)", port, err), "check the name against the wiring"}
-	}
-	return nil
-}
-
 // ports opens a sensor's ports, and stops at the first failure, which is kept in
 // err. Periph's host.Init is never called, as it can close standard input.
 type ports struct {
@@ -54,11 +31,11 @@ type ports struct {
 	err    error
 }
 
-func openPort[P io.Closer](p *ports, open func() (P, error), name, group, ifMissing string) (port P) {
+func openPort[P io.Closer](p *ports, open func() (P, error), name, node, ifMissing string) (port P) {
 	if p.err == nil {
 		var err error
 		port, err = open()
-		if p.err = explain(err, name, group, ifMissing); p.err == nil {
+		if p.err = explain(err, name, node, ifMissing); p.err == nil {
 			p.opened = append(p.opened, port)
 		}
 	}
@@ -80,20 +57,11 @@ func (p *ports) spi(path string) spi.Port {
 			return nil, err
 		}
 		return sysfs.NewSPI(bus, chipSelect)
-	}, path, "spi", enableSPI(p.board))
+	}, path, path, enableSPI(p.board))
 }
 
 // access looks for the usual failures first, because periph's errors cannot be unwrapped.
 func access(path string) error { return unix.Access(path, unix.R_OK|unix.W_OK) }
-
-func enableSPI(board boards.Board) string {
-	return cmp.Or(board.EnableSPI, "enable SPI in the board's device tree and reboot")
-}
-
-// CheckSPI returns a *PortError unless this user could open an SPI device. It does not open it.
-func CheckSPI(board boards.Board, path string) error {
-	return explain(access(path), path, "spi", enableSPI(board))
-}
 
 func (p *ports) i2c(path string, bus int) i2c.Bus {
 	return openPort(p, func() (*sysfs.I2C, error) {
@@ -101,7 +69,7 @@ func (p *ports) i2c(path string, bus int) i2c.Bus {
 			return nil, err
 		}
 		return sysfs.NewI2C(bus)
-	}, path, "i2c", cmp.Or(p.board.EnableI2C, "enable I²C in the board's device tree and reboot"))
+	}, path, path, cmp.Or(p.board.EnableI2C, "enable I²C in the board's device tree, add i2c-dev to /etc/modules, and reboot"))
 }
 
 func (p *ports) serial(path string) serial.Port {
@@ -111,18 +79,11 @@ func (p *ports) serial(path string) serial.Port {
 			err = cmp.Or(map[serial.PortErrorCode]error{serial.PortBusy: unix.EBUSY, serial.PermissionDenied: unix.EACCES}[failure.Code()], err)
 		}
 		return port, err
-	}, path, "dialout", "plug in the dongle, and look for it under /dev/serial/by-id")
+	}, path, path, "plug in the dongle, and look for it under /dev/serial/by-id")
 	if p.err == nil {
 		p.err = port.SetReadTimeout(cyton.ReadTimeout)
 	}
 	return port
-}
-
-const unknownLine = "find its name or CHIP:OFFSET with gpioinfo"
-
-// ExplainLine turns a failure to open a GPIO line into advice.
-func ExplainLine(err error, name string) error {
-	return explain(err, "GPIO line "+name, "gpio", unknownLine)
 }
 
 func (p *ports) falling(name string) ready.Line {
@@ -130,12 +91,12 @@ func (p *ports) falling(name string) ready.Line {
 	// behind the classifier for up to 10 ms, which is longer than a sample lasts.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), runtime.NumCPU()+2))
 	open := func() (*gpioline.Edges, error) { return gpioline.OpenReady(p.board.Line(name)) }
-	return ready.FromQueue(openPort(p, open, "GPIO line "+name, "gpio", unknownLine))
+	return ready.FromQueue(openPort(p, open, "GPIO line "+name, gpioNode, unknownLine))
 }
 
 func (p *ports) high(name string) *gpioline.Output {
 	open := func() (*gpioline.Output, error) { return gpioline.OpenOutput(p.board.Line(name), gpio.High) }
-	return openPort(p, open, "GPIO line "+name, "gpio", unknownLine)
+	return openPort(p, open, "GPIO line "+name, gpioNode, unknownLine)
 }
 
 func (p *ports) close() error {

@@ -1,10 +1,15 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -83,9 +88,26 @@ func TestWrongUsage(t *testing.T) {
 }
 
 func TestPortErrorsSayWhatToDo(t *testing.T) {
-	for cause, want := range map[error]string{fs.ErrNotExist: "dtparam=spi=on", unix.EACCES: "usermod -aG spi", unix.EBUSY: "other program"} {
-		if err := explain(cause, "/dev/spidev0.0", "spi", enableSPI(detect("raspberrypi,4-model-b"))); !strings.Contains(err.Error(), want) {
+	for cause, want := range map[error]string{fs.ErrNotExist: "dtparam=spi=on", unix.EACCES: "udev rule", unix.EBUSY: "other program"} {
+		if err := explain(cause, "/dev/spidev0.0", t.TempDir()+"/spidev0.0", enableSPI(detect("raspberrypi,4-model-b"))); !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAdviceNamesTheGroupThatTheDeviceHas(t *testing.T) {
+	node := filepath.Join(t.TempDir(), "spidev0.0")
+	gid := cmp.Or(os.Getgid(), 54321) // Root's group is of no use, but root may choose another.
+	if err := errors.Join(os.WriteFile(node, nil, 0o600), os.Chown(node, -1, gid)); err != nil {
+		t.Fatal(err)
+	}
+	group := strconv.Itoa(gid)
+	if named, err := user.LookupGroupId(group); err == nil {
+		group = named.Name
+	}
+	for mode, want := range map[fs.FileMode]string{0o600: "udev rule", 0o660: "usermod -aG " + group + " "} {
+		if err := os.Chmod(node, mode); err != nil || !strings.Contains(permit(node), want) {
+			t.Errorf("mode %o: got %q, %v", mode, permit(node), err)
 		}
 	}
 }
