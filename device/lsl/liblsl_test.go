@@ -115,10 +115,10 @@ func TestDiscoveryOnANetwork(t *testing.T) {
 	// Bound to this address, the outlet can be found by multicast alone.
 	signal := mustSignal(t, mustListen(t, "192.0.2.1"), "Public", 1)
 	receive(t, "Public", 1, signal.Readers, func() { signal.Push(ramp(1, 0, 1)) })
-	mustOpen(t, "Public@"+LAN)
+	mustOpen(t, "Public@"+lan)
 	mustOpen(t, "Public@192.0.2.1")
 	startSender(t, "int16")
-	sourcetest.Collect(t, mustOpen(t, "int16@"+LAN), 97, 16)
+	sourcetest.Collect(t, mustOpen(t, "int16@"+lan), 97, 16)
 }
 
 func TestDefaultsKeepToThisMachine(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// LAN stands for every machine of the local network, in place of a host.
-const LAN = "lan"
+// lan stands for every machine of the local network, in place of a host.
+const lan = "lan"
 
 const (
 	// A query is repeated each round. All answers of a round are heard, so that
@@ -34,7 +34,7 @@ type found struct {
 // queryTargets lists where to ask for the streams of a host.
 func queryTargets(ctx context.Context, host string) ([]netip.AddrPort, error) {
 	var targets []netip.AddrPort
-	if host == LAN {
+	if host == lan {
 		for _, address := range append(slices.Clone(groups), netip.AddrFrom4([4]byte{255, 255, 255, 255})) {
 			targets = append(targets, netip.AddrPortFrom(address, discoveryPort))
 		}
@@ -167,7 +167,7 @@ func notFound(name, host string, streams []found) error {
 		others = ", only " + list(streams)
 	}
 	if host == "" {
-		return fmt.Errorf("no such stream on this machine%s; for another machine use lsl:%s@HOST or lsl:%[2]s@%s", others, name, LAN)
+		return fmt.Errorf("no such stream on this machine%s; for another machine use lsl:%s@HOST or lsl:%[2]s@%s", others, name, lan)
 	}
 	return fmt.Errorf("no such stream answered%s", others)
 }
