@@ -147,6 +147,23 @@ func TestChangedSettingsAreNoticedWhileFramesStillCome(t *testing.T) {
 	}
 }
 
+// Periph panics on a transfer to a port that has been closed.
+func TestSecondCloseLeavesTheBusAlone(t *testing.T) {
+	transfers := 0
+	dev, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn spi.Conn, out, in []byte) error {
+		transfers++
+		return conn.Tx(out, in)
+	})(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = dev.Close()
+	transfers = 0
+	if err := errors.Join(err, dev.Close()); err != nil || transfers > 0 {
+		t.Errorf("got %v, and %d more transfers", err, transfers)
+	}
+}
+
 func TestRealPiEEGFrames(t *testing.T) {
 	text, err := os.ReadFile(testenv.Data(t, "pieeg", "eeg_data_3.txt"))
 	if err != nil {

@@ -109,3 +109,19 @@ func TestSizeIsJudgedOnlyIfTheGainIsKnown(t *testing.T) {
 		}
 	}
 }
+
+// At gain 1, users report half a millivolt.
+func TestOffsetDoesNotFailTheSelfTests(t *testing.T) {
+	for input, check := range map[ads1299.Input]func(*take) Check{ads1299.TestSignal: (*take).testSignal, ads1299.Shorted: (*take).noise} {
+		taken, err := capture(t.Context(), sources.Flags{Source: "sim", SensorGain: 1}, input, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range taken.channels[0] {
+			taken.channels[0][i] -= 500
+		}
+		if got := check(taken); got.Status != OK {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
