@@ -94,7 +94,7 @@ func TestModulesAreLoaded(t *testing.T) {
 		t.Fatal(err)
 	}
 	if escaped := regexp.MustCompile(`modprobe@\w*-\S*`).Find(unit); escaped != nil {
-		t.Errorf("systemd before version 255 cannot start %s", escaped)
+		t.Errorf("an older systemd cannot start %s", escaped)
 	}
 	if advice := pi(Board{}).EnableI2C; !strings.Contains(advice, "i2c-dev") {
 		t.Errorf("%q would not make /dev/i2c-1 appear", advice)

@@ -28,3 +28,7 @@ func (l Line) Microvolts(count int32) float32 {
 	// The inner conversion forbids a fused multiply-add, which rounds differently on arm64.
 	return float32(float64(float64(count)*l.step) + l.zero)
 }
+
+// Terms returns the line's slope and intercept, for code that converts in bulk.
+// It must round as Microvolts does.
+func (l Line) Terms() (step, zero float64) { return l.step, l.zero }
