@@ -184,7 +184,8 @@ func (q *quantizer) score(m *model.Model) (Footprint, []int) {
 	return f, labels
 }
 
-// judge puts a classifier in the old one's place, and through the gate.
+// judge puts a classifier in the old one's place, and through the gate. Of several
+// that fail, the report keeps the most accurate.
 func (q *quantizer) judge(c model.Classifier, err error) error {
 	if err != nil {
 		return err
@@ -192,9 +193,11 @@ func (q *quantizer) judge(c model.Classifier, err error) error {
 	m := *q.old
 	m.Classifier, m.Baseline, m.Validation = c, nil, nil
 	r := &q.report
-	var labels []int
-	r.After, labels = q.score(&m)
-	r.Model, r.Changed = &m, 0
+	after, labels := q.score(&m)
+	if r.Model != nil && after.Accuracy <= r.After.Accuracy {
+		return nil
+	}
+	r.Model, r.After, r.Changed = &m, after, 0
 	for i, label := range labels {
 		if label != q.oldLabels[i] {
 			r.Changed++
