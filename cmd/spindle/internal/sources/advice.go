@@ -26,7 +26,9 @@ func explain(err error, port, node, ifMissing string) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return &PortError{port + " does not exist", ifMissing}
 	case errors.Is(err, fs.ErrPermission):
-		return &PortError{"this user may not open " + port, permit(node)}
+		var stat unix.Stat_t
+		_ = unix.Stat(node, &stat) // If it fails, no group is named.
+		return &PortError{"this user may not open " + port, permit(stat)}
 	case errors.Is(err, unix.EBUSY) || errors.Is(err, unix.EWOULDBLOCK):
 		return &PortError{port + " is in use", "stop the other program, which may be the spindle service"}
 	case err != nil:
@@ -36,9 +38,8 @@ func explain(err error, port, node, ifMissing string) error {
 }
 
 // permit says how to get at a device. Its group differs between systems, and many give it none.
-func permit(node string) string {
-	var stat unix.Stat_t
-	if err := unix.Stat(node, &stat); err != nil || stat.Gid == 0 || stat.Mode&0o060 != 0o060 {
+func permit(stat unix.Stat_t) string {
+	if stat.Gid == 0 || stat.Mode&0o060 != 0o060 {
 		return "no group may either, so add the udev rule in docs/sensors.md"
 	}
 	group, member := strconv.FormatUint(uint64(stat.Gid), 10), "$USER"

@@ -1,15 +1,10 @@
 package sources
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"os/user"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -96,18 +91,11 @@ func TestPortErrorsSayWhatToDo(t *testing.T) {
 }
 
 func TestAdviceNamesTheGroupThatTheDeviceHas(t *testing.T) {
-	node := filepath.Join(t.TempDir(), "spidev0.0")
-	gid := cmp.Or(os.Getgid(), 54321) // Root's group is of no use, but root may choose another.
-	if err := errors.Join(os.WriteFile(node, nil, 0o600), os.Chown(node, -1, gid)); err != nil {
-		t.Fatal(err)
-	}
-	group := strconv.Itoa(gid)
-	if named, err := user.LookupGroupId(group); err == nil {
-		group = named.Name
-	}
-	for mode, want := range map[fs.FileMode]string{0o600: "udev rule", 0o660: "usermod -aG " + group + " "} {
-		if err := os.Chmod(node, mode); err != nil || !strings.Contains(permit(node), want) {
-			t.Errorf("mode %o: got %q, %v", mode, permit(node), err)
+	for stat, want := range map[unix.Stat_t]string{
+		{Gid: 54321, Mode: 0o660}: "usermod -aG 54321 ", {Gid: 54321, Mode: 0o600}: "udev rule", {Mode: 0o660}: "udev rule",
+	} {
+		if got := permit(stat); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
