@@ -64,8 +64,10 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(matrix.Labels, "") {
-		out.Notef("warning: some windows have no label, which is left empty (0 for LIBSVM); drop them before training")
+	if dropped := interchange.DropUnlabelled(matrix); len(matrix.X) == 0 {
+		return errors.New("no whole window has a label; --unlabelled writes them all")
+	} else if dropped > 0 {
+		out.Notef("windows without a label are left out (%d); --unlabelled writes them all", dropped)
 	}
 	if sparse && matrix.Labels != nil {
 		result.Labels = interchange.NumberLabels(matrix, m, set)

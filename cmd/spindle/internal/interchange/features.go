@@ -91,6 +91,21 @@ func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *data
 	})
 }
 
+// DropUnlabelled removes and counts the rows that lack a label where others have one.
+// A trainer would take them for a class of their own.
+func DropUnlabelled(m *table.Matrix) (dropped int) {
+	for row, label := range m.Labels {
+		if label == "" {
+			dropped++
+		} else {
+			copy(m.X[(row-dropped)*m.Width:], m.X[row*m.Width:][:m.Width])
+		}
+	}
+	m.X = m.X[:len(m.X)-dropped*m.Width]
+	m.Labels = slices.DeleteFunc(m.Labels, func(label string) bool { return label == "" })
+	return dropped
+}
+
 // NumberLabels gives a matrix the labels that the model's LIBSVM export has. Any
 // classes that the model lacks are numbered after its own. It returns each class's label.
 func NumberLabels(matrix *table.Matrix, m *model.Model, set *dataset.Set) map[string]string {
