@@ -83,7 +83,7 @@ func (j *job) search(ctx context.Context, candidates []candidate, rows []int, pr
 		if err := j.round(ctx, alive, fold, weights); err != nil {
 			return candidate{}, nil, err
 		}
-		favoured := j.favourite(trials, split.Kind)
+		favoured := j.favourite(trials, split.Kind, unmixed(j.truth(rows), split.Units))
 		for _, t := range alive {
 			if t.lead = 0; t == favoured {
 				t.lead = headStart / float64(max(units, fewestUnits))
@@ -101,15 +101,17 @@ func (j *job) search(ctx context.Context, candidates []candidate, rows []int, pr
 
 // favourite is the trial that is likeliest to win on new data: the first with
 // the features that suit the task. Spatial features carry over between wearers.
-// Within a wearer each channel's own features serve best, unless they find
-// little, as in motor imagery, where the classes differ between channels.
-func (j *job) favourite(trials []*trial, split eval.Kind) *trial {
+// Within a wearer each channel's own features serve best. If they find little
+// where each recording has one class, the recordings differ as wearers do;
+// elsewhere the classes differ between channels, as in motor imagery.
+func (j *job) favourite(trials []*trial, split eval.Kind, unmixed bool) *trial {
 	const little = 2.0 / 3 // of the loss of guessing
 	guessing := 0.75 * (1 - 1/float64(len(j.classes)))
 	suited := trials[0].Features
-	if split == eval.ByGroup {
+	findsLittle := trials[0].mean() > little*guessing
+	if split == eval.ByGroup || findsLittle && split == eval.ByRecording && unmixed {
 		suited = features.Spatial
-	} else if trials[0].mean() > little*guessing {
+	} else if findsLittle {
 		suited = features.Covariance
 	}
 	first := trials[max(0, slices.IndexFunc(trials, func(t *trial) bool { return t.Features == suited }))]
@@ -134,6 +136,18 @@ func evidence(truth, units []int) int {
 		}
 	}
 	return min(slices.Max(units)+1, slices.Min(holders)*len(holders))
+}
+
+// unmixed reports whether each unit holds one class alone.
+func unmixed(truth, units []int) bool {
+	classOf := map[int]int{}
+	for i, unit := range units {
+		if class, seen := classOf[unit]; seen && class != truth[i] {
+			return false
+		}
+		classOf[unit] = truth[i]
+	}
+	return true
 }
 
 // winner is the smallest of the trials that tie with the first.
