@@ -29,7 +29,9 @@ func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := convert.CheckName(c.Out); err != nil {
 		return usagef("%w", err)
 	}
-	result, err := convert.File(ctx, c.In, c.Out, c.Options(func(note string) { out.Notef("%s", note) }))
+	opts, finish := watchReading(out, c.Flags)
+	result, err := convert.File(ctx, c.In, c.Out, opts)
+	finish()
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/inspect"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 var _ = register("inspect", "Describe a recording, table or model.", &inspectCmd{})
@@ -23,9 +24,26 @@ func (*inspectCmd) Help() string {
 }
 
 func (c *inspectCmd) Run(ctx context.Context, out *console.Console) error {
-	report, err := inspect.File(ctx, c.File, c.Options(func(note string) { out.Notef("%s", note) }))
+	opts, finish := watchReading(out, c.Flags)
+	report, err := inspect.File(ctx, c.File, opts)
+	finish()
 	if err != nil {
 		return err
 	}
 	return out.Result(report, report.Print)
+}
+
+// watchReading returns options that show the progress of each pass over a long
+// file. finish takes the display away, and then prints the notes.
+func watchReading(out *console.Console, flags data.Flags) (opts files.Options, finish func()) {
+	var notes []string
+	progress := out.Progress()
+	opts = flags.Options(func(note string) { notes = append(notes, note) })
+	opts.Progress = func(done, total int64) { progress.Set("MB read", int(done/1e6), int(total/1e6)+1) }
+	return opts, func() {
+		progress.Close()
+		for _, note := range notes {
+			out.Notef("%s", note)
+		}
+	}
 }

@@ -9,6 +9,6 @@
 // filler under an annotation that begins with [GapPrefix]. A Source never
 // serves filler, nor the holes of a discontinuous file: both are gaps.
 //
-// [Write] and [File.Export] make whole files. [Packer], [Encoder] and [Commit]
+// [Write] and [File.Export] make whole files. [Packer] and [Encoder]
 // are their parts, for a writer that must survive a power cut.
 package edf

@@ -57,13 +57,18 @@ func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format Fo
 	return h, drain(w, &c.out, true)
 }
 
-// annotationsFor returns the annotations, with lead-off marks counting the given signals.
+// annotationsFor returns the annotations, with lead-off marks counting the given
+// signals. Triggers are among them if no signal carries them along.
 func (f *File) annotationsFor(signals []int) []device.Annotation {
 	annotations := slices.Clone(f.Annotations)
 	for i, a := range annotations {
 		if off, ok := parseLeadOff(a.Text, signals); ok {
 			annotations[i].Text = string(appendLeadOff(nil, off))
 		}
+	}
+	if !slices.ContainsFunc(signals, func(i int) bool { return f.Signals[i].Trigger }) {
+		annotations = append(annotations, f.Triggers...)
+		device.SortByOnset(annotations)
 	}
 	return annotations
 }

@@ -15,9 +15,9 @@ const (
 	// GapPrefix begins an annotation over filler. MNE knows the name, and
 	// neither filters across such a stretch nor cuts epochs from it.
 	GapPrefix = device.BadPrefix + "ACQ_SKIP"
-	// LeadOffPrefix is followed by the channels whose electrodes are off from
+	// leadOffPrefix is followed by the channels whose electrodes are off from
 	// then on, counted from 1 ("1,3"), or by "none".
-	LeadOffPrefix = device.OwnPrefix + "lead-off "
+	leadOffPrefix = device.OwnPrefix + "lead-off "
 	// CarriedPrefix is followed by the marker that was in force when a run
 	// moved on to this file.
 	CarriedPrefix = device.OwnPrefix + "still "
@@ -29,7 +29,7 @@ const (
 // IsMark reports whether an annotation is one that a Source turns into a gap or
 // into lead-off bits.
 func IsMark(a device.Annotation) bool {
-	return strings.HasPrefix(a.Text, GapPrefix) || strings.HasPrefix(a.Text, LeadOffPrefix)
+	return strings.HasPrefix(a.Text, GapPrefix) || strings.HasPrefix(a.Text, leadOffPrefix)
 }
 
 func describeGap(cause string) string {
@@ -46,7 +46,7 @@ func gapCause(text string) string {
 const notRecorded = "not recorded"
 
 func appendLeadOff(dst []byte, off uint64) []byte {
-	dst = append(dst, LeadOffPrefix...)
+	dst = append(dst, leadOffPrefix...)
 	if off == 0 {
 		return append(dst, "none"...)
 	}
@@ -58,7 +58,7 @@ func appendLeadOff(dst []byte, off uint64) []byte {
 
 // parseLeadOff returns bit i set if text is a lead-off mark that names signals[i].
 func parseLeadOff(text string, signals []int) (off uint64, ok bool) {
-	list, ok := strings.CutPrefix(text, LeadOffPrefix)
+	list, ok := strings.CutPrefix(text, leadOffPrefix)
 	if !ok {
 		return 0, false
 	}

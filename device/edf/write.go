@@ -100,17 +100,6 @@ func play(ctx context.Context, open func() (device.Source, error), begin func(de
 		return err
 	}
 	defer source.Close()
-	channels := len(source.Info().Channels)
 	begin(source.Info())
-	block := device.NewBlock(channels, max(16, 8192/channels))
-	for {
-		if err := source.Read(ctx, block); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := each(block); err != nil {
-			return err
-		}
-	}
+	return device.Play(ctx, source, each)
 }

@@ -116,3 +116,18 @@ func TestExportKeepsHolesRatesAndEvents(t *testing.T) {
 		expect(t, "events", to.Triggers, "[{0.5 0 65000} {3.5 0 3}]")
 	}
 }
+
+func TestExportKeepsTheEventsOfATriggerLeftOut(t *testing.T) {
+	trigger := sketchSignal{label: "Trigger", perRecord: 4, counts: []int32{0, 0, 7, 0}}
+	from := read(t, sketch{signals: []sketchSignal{eeg("Cz", 4), trigger}, records: 1}.bytes())
+	for _, signals := range [][]int{{0}, {0, 1}} {
+		var out bytes.Buffer
+		if _, err := from.Export(t.Context(), &out, signals, edf.EDF); err != nil {
+			t.Fatal(err)
+		}
+		to := read(t, out.Bytes())
+		if events := append(to.Annotations, to.Triggers...); len(events) != 1 || events[0] != (device.Annotation{Onset: 0.5, Text: "7"}) {
+			t.Errorf("signals %v have the events %v", signals, events)
+		}
+	}
+}

@@ -2,111 +2,16 @@ package files
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
+	"strings"
 
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
 )
-
-// An edfSet is the open files of one recording.
-type edfSet struct {
-	edfPaths
-	files  []*edf.File
-	joined *edf.Recording
-	// unpacked holds the temporary copies of gzipped files.
-	unpacked []*os.File
-}
-
-// edfPaths names the files of one recording. Unless join is set there is one.
-type edfPaths struct {
-	paths []string
-	join  bool
-}
-
-func (p edfPaths) open() (*edfSet, error) {
-	set := &edfSet{edfPaths: p}
-	var err error
-	for _, path := range p.paths {
-		if err = set.add(path); err != nil {
-			break
-		}
-	}
-	if err == nil && p.join && set.files[0].Run != "" {
-		set.joined, err = edf.Join(set.files)
-	}
-	if err != nil {
-		set.Close()
-		return nil, err
-	}
-	return set, nil
-}
-
-func (s *edfSet) add(path string) error {
-	in, err := table.OpenInput(path)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	var file *edf.File
-	if in.Packed {
-		file, err = s.unpack(in, path)
-	} else {
-		file, err = edf.Open(path)
-	}
-	if err == nil {
-		s.files = append(s.files, file)
-	}
-	return err
-}
-
-// unpack copies a gzipped file to one without a name, since EDF is read out of order.
-func (s *edfSet) unpack(in io.Reader, path string) (*edf.File, error) {
-	copied, err := os.CreateTemp("", "spindle-")
-	if err != nil {
-		return nil, err
-	}
-	s.unpacked = append(s.unpacked, copied)
-	if err := os.Remove(copied.Name()); err != nil {
-		return nil, err
-	}
-	size, err := io.Copy(copied, in)
-	if err != nil {
-		return nil, err
-	}
-	return edf.NewFile(copied, size, path)
-}
-
-func (s *edfSet) Close() (err error) {
-	for _, file := range s.files {
-		err = errors.Join(err, file.Close())
-	}
-	for _, file := range s.unpacked {
-		file.Close()
-	}
-	return err
-}
-
-func (s *edfSet) source(signals []int) (*edf.Source, error) {
-	if s.joined != nil {
-		return s.joined.Source(signals)
-	}
-	return s.files[0].Source(signals)
-}
-
-func (s *edfSet) annotations() []device.Annotation {
-	if s.joined != nil {
-		return s.joined.Annotations
-	}
-	all := slices.Concat(s.files[0].Annotations, s.files[0].Triggers)
-	device.SortByOnset(all)
-	return all
-}
 
 // An edfSource owns its files, so that thousands of recordings need not stay open.
 type edfSource struct {
@@ -128,7 +33,7 @@ func loadEDF(p edfPaths, opts Options) (*File, error) {
 		}
 	}
 	header := &set.files[0].Header
-	file := &File{Paths: p.paths, Run: header.Run, Signals: header.Signals}
+	file := &File{Paths: p.paths, Run: header.Run, Signals: header.Signals, progress: p.progress}
 	file.Format = header.Format.String()
 	picks, err := pickSignals(header, opts)
 	if err != nil {
@@ -192,13 +97,19 @@ func pickSignals(header *edf.Header, opts Options) ([]int, error) {
 	if picks, err := pipeline.MatchChannels(opts.Prefer, names); err == nil && len(picks) > 0 {
 		return picks, nil
 	}
-	return header.Main(), nil
+	// Emotiv's programs state microvolts for counters and motion too.
+	main := header.Main()
+	eeg := slices.DeleteFunc(slices.Clone(main), func(i int) bool { return !table.NamesEEG(names[i]) })
+	if len(eeg) > 0 && header.Run == "" && slices.ContainsFunc(main, func(i int) bool { return strings.EqualFold(names[i], "counter") }) {
+		return eeg, nil
+	}
+	return main, nil
 }
 
 // Export writes an EDF or BDF file again in the given format, with all its rates
 // and units and, where they fit, its counts. Signals index f.Signals.
 func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format edf.Format) (edf.Header, error) {
-	set, err := edfPaths{paths: f.Paths[:1]}.open()
+	set, err := edfPaths{paths: f.Paths[:1], progress: f.progress}.open()
 	if err != nil {
 		return edf.Header{}, err
 	}

@@ -28,6 +28,8 @@ type File struct {
 	Signals []edf.Signal
 	// Others holds those that are not among Signal's channels, one entry for each rate.
 	Others []*table.Signal
+
+	progress table.Progress
 }
 
 // Load describes one file, or the rotated files of one run as one recording,
@@ -58,7 +60,7 @@ func load(ctx context.Context, paths []string, opts Options, join bool) (*File, 
 	}
 	var file *File
 	if format == table.EDF {
-		file, err = loadEDF(edfPaths{paths, join}, opts)
+		file, err = loadEDF(edfPaths{paths, join, opts.Progress}, opts)
 	} else {
 		var content *table.File
 		if content, err = table.Open(ctx, paths[0], opts); err == nil {
@@ -148,4 +150,11 @@ func loadFolder(ctx context.Context, path string, opts Options) (*File, error) {
 		return nil, fmt.Errorf("the folder %s holds no recording", path)
 	}
 	return found[0], nil
+}
+
+// NoteRate warns if opts gives a rate other than the one that the file states.
+func (f *File) NoteRate(opts Options) {
+	if f.Signal != nil && opts.Rate > 0 && f.Signal.Info.Rate > 0 && f.Signal.Info.Rate != opts.Rate {
+		opts.Warnf("%s is at %g Hz, and --rate is only for files that state none", f.Paths[0], f.Signal.Info.Rate)
+	}
 }

@@ -161,3 +161,26 @@ func TestBadStretchesAndSeamsOutliveNewLabels(t *testing.T) {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }
+
+func TestCountersAndMotionInEDFAreNotEEG(t *testing.T) {
+	root := folder(t, "a.csv", "COUNTER (uV),AF3,O1,RAW_CQ (uV),GYROX (uV)\n0,1,2,3,4\n1,5,6,7,8\n")
+	var content bytes.Buffer
+	reopen := func() (device.Source, error) { return files.Open(root, files.Options{Rate: 128}) }
+	if _, err := edf.Write(t.Context(), &content, reopen, nil, edf.EDF); err != nil {
+		t.Fatal(err)
+	}
+	if got := open(t, folder(t, "a.edf", content.String()), files.Options{}).Info().Names(); !slices.Equal(got, []string{"AF3", "O1"}) {
+		t.Errorf("got the channels %q", got)
+	}
+}
+
+func TestProgressFollowsTheFile(t *testing.T) {
+	for _, content := range []string{signal, asEDF(t)} {
+		var furthest, size int64
+		opts := files.Options{Rate: 100, Progress: func(done, total int64) { furthest, size = max(furthest, done), total }}
+		sourcetest.Collect(t, open(t, folder(t, "a", content), opts), 0, 8)
+		if size != int64(len(content)) || furthest == 0 || furthest > size {
+			t.Errorf("reached %d of %d bytes, in a file of %d", furthest, size, len(content))
+		}
+	}
+}

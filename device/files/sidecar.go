@@ -31,12 +31,14 @@ func Relabel(signal *table.Signal, path string, opts Options) error {
 	case strings.HasSuffix(path, summarySuffix):
 		labels, err = readSummary(path, signal.Info.Name)
 	default:
-		labels, err = readEvents(path)
+		labels, err = table.ReadEvents(path, opts)
 	}
 	if len(labels) > 0 {
 		kept := slices.DeleteFunc(slices.Clone(signal.Annotations), device.Annotation.IsLabel)
 		signal.Annotations = append(kept, labels...)
 		device.SortByOnset(signal.Annotations)
+	} else if err == nil {
+		opts.Warnf("%s names no events for %s, which keeps its own labels", path, signal.Info.Name)
 	}
 	return err
 }
@@ -99,63 +101,6 @@ func readHypnogram(path string, recording device.Info, opts Options) ([]device.A
 	return labels, nil
 }
 
-// eventColumns may hold an event's name in a BIDS table, best first.
-var eventColumns = []string{"trial_type", "eventtype", "event_type", "label", "description", "stage", "value", "type", "event"}
-
-func readEvents(path string) ([]device.Annotation, error) {
-	var events []device.Annotation
-	var header []string
-	cell := func(cells []string, name string) string {
-		if c := slices.Index(header, name); c >= 0 && c < len(cells) && !strings.EqualFold(cells[c], "n/a") {
-			return cells[c]
-		}
-		return ""
-	}
-	err := table.ReadRecords(path, 0, func(cells []string) (err error) {
-		if !slices.Contains(header, "onset") {
-			header = header[:0]
-			for _, name := range cells {
-				header = append(header, strings.ReplaceAll(strings.ToLower(name), " ", "_"))
-			}
-			return nil
-		}
-		if cell(cells, "onset") == "" {
-			return nil
-		}
-		var event device.Annotation
-		for _, name := range slices.Backward(eventColumns) {
-			if text := cell(cells, name); text != "" {
-				event.Text = table.Label(text)
-			}
-		}
-		if event.Onset, err = parseSeconds(cell(cells, "onset")); err != nil {
-			return err
-		}
-		if event.Duration, err = parseSeconds(cell(cells, "duration")); err != nil || event.Duration < 0 {
-			return fmt.Errorf("%q is not a duration in seconds", cell(cells, "duration"))
-		}
-		if events = append(events, event); len(events) > table.MaxEvents {
-			return fmt.Errorf("more events than the limit of %d", table.MaxEvents)
-		}
-		return nil
-	})
-	if err == nil && !slices.Contains(header, "onset") {
-		err = fmt.Errorf("%s is not a table of events: it has no column called onset", path)
-	}
-	return slices.DeleteFunc(events, func(a device.Annotation) bool { return a.Text == "" }), err
-}
-
-func parseSeconds(text string) (float64, error) {
-	if text == "" {
-		return 0, nil
-	}
-	seconds, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	if err != nil || !(math.Abs(seconds) < 1e12) {
-		return 0, fmt.Errorf("%q is not a time in seconds", text)
-	}
-	return seconds, nil
-}
-
 const summarySuffix = "-summary.txt"
 
 // readSummary labels a recording's seizures, and all the time between them, from
@@ -172,10 +117,10 @@ func readSummary(path, recording string) ([]device.Annotation, error) {
 		if !inside || !strings.HasPrefix(name, "seizure") {
 			return nil
 		}
-		seconds, err := parseSeconds(strings.TrimSpace(strings.TrimSuffix(value, "seconds")))
+		seconds, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(value, "seconds")), 64)
 		switch {
-		case err != nil:
-			return err
+		case err != nil || !(math.Abs(seconds) < 1e12):
+			return fmt.Errorf("%q is not a time in seconds", value)
 		case strings.HasSuffix(name, "start time"):
 			onset = seconds
 		case !(onset >= quietFrom && seconds > onset):

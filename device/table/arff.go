@@ -55,8 +55,8 @@ func (s *sheet) findARFFDelimiter(lines *lineReader) error {
 }
 
 func (s *sheet) addAttribute(text []byte) error {
-	if len(s.header) == MaxColumns {
-		return fmt.Errorf("more attributes than the limit of %d", MaxColumns)
+	if len(s.header) == maxColumns {
+		return fmt.Errorf("more attributes than the limit of %d", maxColumns)
 	}
 	declaration, list, nominal := bytes.Cut(text, []byte("{"))
 	words, _ := (&splitter{delimiter: ' ', arff: true}).split(declaration)

@@ -33,26 +33,31 @@ type array struct {
 	data []byte
 }
 
-func loadArray(path string) (*array, error) {
+func loadArray(path string, timeFirst bool) (*array, error) {
 	in, err := OpenInput(path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	a, err := describeArray(path, in)
+	a, err := describeArray(path, in, timeFirst)
 	if err != nil {
 		return nil, err
 	}
 	return a, a.readBlocks(in, func(block []byte) { a.data = append(a.data, block...) })
 }
 
-// describeArray reads up to the first element.
-func describeArray(path string, in *Input) (*array, error) {
+// describeArray reads up to the first element. With timeFirst, the longer of two
+// axes counts the rows.
+func describeArray(path string, in *Input, timeFirst bool) (*array, error) {
 	a := &array{path: path}
 	if err := a.readHeader(in); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, fmt.Errorf("%s is cut short in its header", path)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if timeFirst && len(a.shape) == 2 && a.shape[0] < a.shape[1] {
+		slices.Reverse(a.shape)
+		a.columnMajor = !a.columnMajor
 	}
 	width := int64(1)
 	for _, n := range a.shape[1:] {
@@ -217,101 +222,4 @@ func (a *array) text(i int) string {
 		runes[j] = rune(a.word(i*a.size+4*j, 4))
 	}
 	return strings.TrimRight(string(runes), "\x00")
-}
-
-// readFloats returns the elements in row-major order.
-func (a *array) readFloats(in *Input) ([]float32, error) {
-	// A packed file must show that it holds all that it claims before room is made for that.
-	var held [][]byte
-	if in.Packed {
-		if err := a.readBlocks(in, func(block []byte) { held = append(held, slices.Clone(block)) }); err != nil {
-			return nil, err
-		}
-	}
-	x, done := make([]float32, a.rows*a.width), 0
-	decode := func(block []byte) {
-		a.data = block
-		a.decode(x, done)
-		done += len(block) / a.size
-	}
-	if !in.Packed {
-		return x, a.readBlocks(in, decode)
-	}
-	for _, block := range held {
-		decode(block)
-	}
-	return x, nil
-}
-
-// decode puts the elements in hand, which start at the given one, in their places in x.
-func (a *array) decode(x []float32, first int) {
-	part := x[first:][:len(a.data)/a.size]
-	switch {
-	case a.columnMajor:
-		for i := range part {
-			x[(first+i)%a.rows*a.width+a.column((first+i)/a.rows)] = float32(a.number(i))
-		}
-	case a.kind == 'u' && a.size == 1:
-		for i, b := range a.data {
-			part[i] = float32(b)
-		}
-	case a.kind == 'f' && a.size == 4 && !a.bigEndian:
-		for i := range part {
-			part[i] = math.Float32frombits(binary.LittleEndian.Uint32(a.data[4*i:]))
-		}
-	default:
-		for i := range part {
-			part[i] = float32(a.number(i))
-		}
-	}
-}
-
-// column maps a position in a column-major row to that in a row-major one.
-func (a *array) column(position int) (c int) {
-	for _, length := range a.shape[1:] {
-		n := int(length)
-		c, position = c*n+position%n, position/n
-	}
-	return c
-}
-
-func readArray(path string, opts Options) (*Matrix, error) {
-	in, err := OpenInput(path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	a, err := describeArray(path, in)
-	if err != nil {
-		return nil, err
-	}
-	if a.isText() {
-		return nil, fmt.Errorf("%s %w: its elements are strings", path, ErrNoData)
-	}
-	m := &Matrix{Width: a.width, Windows: opts.Rows == Windows, Rate: opts.Rate}
-	if m.X, err = a.readFloats(in); err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(m.X, func(v float32) bool { return v-v != 0 }); i >= 0 {
-		return nil, fmt.Errorf("%s, row %d: feature %d is NaN or infinite", path, i/m.Width+1, i%m.Width+1)
-	}
-	if opts.LabelColumn == "" || opts.LabelColumn == "none" {
-		return m, nil
-	}
-	c, err := findColumn(opts.LabelColumn, nil, m.Width)
-	if err != nil || m.Width == 1 {
-		return nil, fmt.Errorf("%s: --label-column must be a number up to %d, or last, and leave a feature", path, m.Width)
-	}
-	m.takeLabels(c)
-	return m, nil
-}
-
-// takeLabels turns a column of features into the labels.
-func (m *Matrix) takeLabels(c int) {
-	kept := m.X[:0]
-	for row := range slices.Chunk(m.X, m.Width) {
-		m.Labels = append(m.Labels, strconv.FormatFloat(float64(row[c]), 'f', -1, 32))
-		kept = append(append(kept, row[:c]...), row[c+1:]...)
-	}
-	m.X, m.Width = kept, m.Width-1
 }

@@ -31,7 +31,8 @@ func timeOfDay(cell []byte) (float64, bool) {
 	for begin > 0 && cell[begin-1]-'0' <= 9 {
 		begin--
 	}
-	if len(bytes.Trim(cell[:begin], "0123456789-/. T")) > 0 {
+	// The only word allowed is one inside a date, as in "31-Mar-2024" or "0 days".
+	if word := bytes.Trim(cell[:begin], "0123456789-/. T"); len(word) > len("days") || len(word) > 0 && cell[0]-'0' > 9 {
 		return 0, false
 	}
 	end := colon

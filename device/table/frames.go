@@ -62,7 +62,7 @@ func openFrames(path string, opts Options) (*Signal, error) {
 		info.Channels[i].Scale = pieegScale
 	}
 	return &Signal{Info: info, Open: func() (device.Source, error) {
-		lists, err := openLines(path, fileText(path))
+		lists, err := openLines(path, fileText(path, opts.Progress))
 		if err != nil {
 			return nil, err
 		}

@@ -1,23 +1,19 @@
 package table
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
 )
 
 const (
-	// A column of whole numbers may be labels if it has no more values than this.
-	mostGuessedClasses = 64
 	// Sampled signals correlate from one value to the next by more than this.
 	smoothCorrelation = 0.5
 	// A label must hold for this many rows, on average, to cover any window.
 	shortestLabelRun = 8
 	shortestWindow   = 32
+	// EEG strays from its middle by about 2e-5 in volts, and by 2e-2 in millivolts.
+	widestInVolts = 5e-4
 )
 
 // recogniseByValues corrects the roles that names gave, and finds the counters,
@@ -25,6 +21,9 @@ const (
 func (p *plan) recogniseByValues() {
 	for c := range p.columns {
 		col := &p.columns[c]
+		if col.role == channelRole && !col.text {
+			col.role = valueRole
+		}
 		unnamed := col.name == "" || isNumeral(col.name)
 		measured := col.role == valueRole || col.role == auxRole
 		switch {
@@ -39,7 +38,9 @@ func (p *plan) recogniseByValues() {
 		case col.role == clockRole && !isSteady(p.numbers(c)):
 			col.role = auxRole
 		case c == 0 && p.width > 1 && measured && unnamed && p.header != nil && col.name == "":
-			col.role = counterRole // the index that pandas writes
+			col.role = indexRole(p.numbers(c))
+		case col.role == auxRole && mentionsTime(col.name) && axisRole(p.numbers(c), auxRole) == clockRole:
+			col.role, col.rank = clockRole, len(headings[clockRole])
 		case c == 0 && p.width > 1 && measured && !isElectrode(col.name) && !isNumberedChannel(col.name):
 			col.role = axisRole(p.numbers(c), col.role)
 		}
@@ -55,8 +56,6 @@ func (p *plan) recogniseByValues() {
 		}
 	}
 }
-
-func isFraction(v float64) bool { return v != math.Trunc(v) }
 
 func (p *plan) holdsClock(c int) bool {
 	return looksLikeClock([]byte(p.sample[len(p.sample)/2][c]))
@@ -75,6 +74,14 @@ func isSteady(values []float64) bool {
 	return min(up, down) <= max(up, down)/4
 }
 
+// indexRole judges the index that pandas writes, which has fractions if it holds times.
+func indexRole(values []float64) role {
+	if slices.ContainsFunc(values, isFraction) {
+		return axisRole(values, counterRole)
+	}
+	return counterRole
+}
+
 // axisRole recognises a first column that counts the rows or times them.
 func axisRole(values []float64, otherwise role) role {
 	if len(values) < 16 {
@@ -90,26 +97,6 @@ func axisRole(values []float64, otherwise role) role {
 		return clockRole
 	}
 	return otherwise
-}
-
-func identity(v float64) float64 { return v }
-
-func differences(values []float64) []float64 {
-	var steps []float64
-	for i := 1; i < len(values); i++ {
-		steps = append(steps, values[i]-values[i-1])
-	}
-	return steps
-}
-
-func share[T any](items []T, test func(T) bool) float64 {
-	count := 0
-	for _, item := range items {
-		if test(item) {
-			count++
-		}
-	}
-	return float64(count) / float64(max(1, len(items)))
 }
 
 func (p *plan) distinct(c int) int {
@@ -132,104 +119,36 @@ func (p *plan) changesOften(c int) bool {
 	return changes > 1 && changes*shortestLabelRun > len(p.sample)
 }
 
-// chooseLabel leaves at most one column with the label's role.
-func (p *plan) chooseLabel(ctx context.Context, opts Options) (err error) {
-	label := p.best(labelRole)
-	switch {
-	case opts.LabelColumn == "none":
-		label = -1
-	case opts.LabelColumn != "":
-		if label, err = findColumn(opts.LabelColumn, p.header, p.width); err != nil {
-			return fmt.Errorf("%s: %w", p.path, err)
-		}
-	case label < 0 && p.unsure == nil && !p.wallClock && p.best(markerRole) < 0:
-		if label, err = p.guessLabel(ctx, opts); err != nil {
-			return err
-		}
-		if label >= 0 && !p.columns[label].text {
-			opts.Warnf("%s: taking %s as the labels (--label-column none if it is data)", p.path, p.columnName(label))
+// setAsideOccasional keeps a column that is seldom filled, such as one of ratings,
+// from making gaps of all the other rows of a signal.
+func (p *plan) setAsideOccasional() {
+	values := p.all(valueRole)
+	if !slices.ContainsFunc(values, func(c int) bool { return !p.columns[c].occasional }) {
+		return
+	}
+	for _, c := range values {
+		if col := &p.columns[c]; col.occasional && col.name != "" && col.unit == "" && !isElectrode(col.name) && !isNumberedChannel(col.name) {
+			col.role = auxRole
 		}
 	}
-	for _, c := range p.all(labelRole) {
-		p.columns[c].role = ignoredRole
-	}
-	if label >= 0 {
-		p.columns[label].role = labelRole
-	}
-	return nil
 }
 
-// guessLabel returns a column of a few words or, at either end of the table, of a
-// few whole numbers. It returns -1 if there is none.
-func (p *plan) guessLabel(ctx context.Context, opts Options) (int, error) {
-	for _, c := range slices.Backward(p.all(ignoredRole)) {
-		if p.columns[c].text && p.distinct(c) <= max(3, len(p.sample)/2) && !slices.Contains(words(p.columns[c].name), "date") {
-			return c, nil
-		}
+// recogniseVolts finds a signal that states no unit and is far too small for
+// microvolts, as are the arrays that MNE hands out.
+func (p *plan) recogniseVolts(opts Options) {
+	values := p.all(valueRole)
+	spread := median(values, func(c int) float64 {
+		numbers := p.numbers(c)
+		middle := median(numbers, identity)
+		return median(numbers, func(v float64) float64 { return math.Abs(v - middle) })
+	})
+	if spread == 0 || spread > widestInVolts || slices.ContainsFunc(values, func(c int) bool { return p.columns[c].unit != "" }) {
+		return
 	}
-	measured := p.all(valueRole, auxRole)
-	if len(measured) < 2 || len(measured) == opts.Width {
-		return -1, nil
+	opts.Warnf("%s: taking its values to be in volts, as they vary by only %.2g (a heading such as \"Cz (uV)\" states the unit)", p.path, spread)
+	for _, c := range values {
+		p.columns[c].unit = "V"
 	}
-	picked, _ := Pick(opts.Channels, p.columnNames(), p.width) // pick reports the error
-	for _, c := range []int{measured[len(measured)-1], measured[0]} {
-		if slices.Contains(picked, c) || !p.couldBeLabels(c, measured) {
-			continue
-		}
-		if varies, err := p.takesFewValues(ctx, c); varies || err != nil {
-			return c, err
-		}
-	}
-	return -1, nil
-}
-
-func (p *plan) couldBeLabels(c int, measured []int) bool {
-	name := p.columns[c].name
-	if p.columns[c].role != valueRole || isElectrode(name) || isNumberedChannel(name) || p.columns[c].unit != "" {
-		return false
-	}
-	// f13 after f12 is one more feature.
-	neighbour := p.columns[measured[max(0, min(len(measured)-2, slices.Index(measured, c)+1))]].name
-	if stem := strings.TrimRight(name, "0123456789"); stem != "" && stem != name && strings.HasPrefix(neighbour, stem) {
-		return false
-	}
-	if slices.ContainsFunc(p.numbers(c), isFraction) || p.distinct(c) > min(mostGuessedClasses, len(p.sample)/4) {
-		return false
-	}
-	// Beside a signal, a column that jumps about is a quiet channel.
-	if p.changesOften(c) {
-		return !p.smoothDown(measured, -1)
-	}
-	return true
-}
-
-// takesFewValues reads on until a column has shown a second value, since a table
-// sorted by class opens with only one.
-func (p *plan) takesFewValues(ctx context.Context, c int) (bool, error) {
-	r, err := p.openRows()
-	if err != nil {
-		return false, err
-	}
-	defer r.close()
-	var seen []float64
-	for left := sampleRows; left > 0 && ctx.Err() == nil; {
-		cells, err := r.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return false, err
-		}
-		value, err := p.notation.parse(cells[c])
-		if err == nil && !math.IsNaN(value) && !slices.Contains(seen, value) {
-			if seen = append(seen, value); isFraction(value) || math.Abs(value) > 1000 || len(seen) > mostGuessedClasses {
-				return false, nil
-			}
-		}
-		if len(seen) > 1 {
-			left--
-		}
-	}
-	return len(seen) > 1, ctx.Err()
 }
 
 // judgeRows decides whether rows are consecutive samples or separate examples.
@@ -299,22 +218,4 @@ func (p *plan) smoothAcross(columns []int) bool {
 		}
 		return correlation(values)
 	}) > smoothCorrelation
-}
-
-// correlation is that of each value with the next, or 0 if they are all equal.
-func correlation(values []float64) float64 {
-	var mean, power, lagged float64
-	for _, v := range values {
-		mean += v / float64(len(values))
-	}
-	for i, v := range values {
-		power += (v - mean) * (v - mean)
-		if i > 0 {
-			lagged += (v - mean) * (values[i-1] - mean)
-		}
-	}
-	if len(values) == 0 || slices.Min(values) == slices.Max(values) {
-		return 0
-	}
-	return lagged / power
 }

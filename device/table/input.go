@@ -22,6 +22,9 @@ const (
 
 func unpackedLimit(packed int64) int64 { return max(unpackedBytes, unpackedRatio*packed) }
 
+// A Progress is told that a reading has passed done of a file's total bytes.
+type Progress func(done, total int64)
+
 // An Input is the content of a file, unpacked if it is gzipped.
 type Input struct {
 	// Packed is set for a gzipped file.
@@ -31,6 +34,9 @@ type Input struct {
 	reader io.Reader
 	// room is the most bytes that may still come.
 	room int64
+	// progress, if set, follows the file's own bytes, of which there are size.
+	progress Progress
+	size     int64
 }
 
 // OpenInput opens a regular file.
@@ -41,25 +47,26 @@ func OpenInput(path string) (*Input, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}
 	if !stat.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, fmt.Errorf("%s is not a regular file; save a pipe's output first, since a file is read more than once", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{file: file, reader: file, room: stat.Size()}
+	in := &Input{file: file, reader: file, room: stat.Size(), size: stat.Size()}
 	var magic [3]byte
 	if _, err := file.ReadAt(magic[:], 0); err != nil || magic != [3]byte{0x1f, 0x8b, 8} {
 		return in, nil
 	}
-	if err := in.unpack(stat.Size()); err != nil {
+	if err := in.unpack(); err != nil {
 		file.Close()
 		return nil, err
 	}
 	return in, nil
 }
 
-func (in *Input) unpack(size int64) error {
+func (in *Input) unpack() error {
+	size := in.size
 	in.Packed, in.room = true, unpackedLimit(size)
 	// The last four bytes state the unpacked size, unless the file is cut. They
 	// are believed if deflate could reach that size, which is 1032-fold at best.
@@ -79,6 +86,10 @@ func (in *Input) unpack(size int64) error {
 
 func (in *Input) Read(p []byte) (int, error) {
 	n, err := in.reader.Read(p)
+	if in.progress != nil {
+		done, _ := in.file.Seek(0, io.SeekCurrent) // which a regular file always allows
+		in.progress(done, in.size)
+	}
 	if !in.Packed {
 		return n, err
 	}
@@ -111,12 +122,13 @@ func decoded(r io.Reader) io.Reader {
 // A textSource opens a text at its start.
 type textSource func() (io.ReadCloser, error)
 
-func fileText(path string) textSource {
+func fileText(path string, progress Progress) textSource {
 	return func() (io.ReadCloser, error) {
 		in, err := OpenInput(path)
 		if err != nil {
 			return nil, err
 		}
+		in.progress = progress
 		return struct {
 			io.Reader
 			io.Closer

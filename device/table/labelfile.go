@@ -29,7 +29,7 @@ func ReadLabels(path string, rows int) ([]string, error) {
 }
 
 func arrayLabels(path string) ([]string, error) {
-	a, err := loadArray(path)
+	a, err := loadArray(path, false)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func textLabels(path string, rows int) ([]string, error) {
 // trimmed. A delimiter of 0 is found from the content. An error from yield is
 // returned with the file and line.
 func ReadRecords(path string, delimiter byte, yield func(cells []string) error) (err error) {
-	s := &sheet{path: path, text: fileText(path), splitter: splitter{delimiter: delimiter}}
+	s := &sheet{path: path, text: fileText(path, nil), splitter: splitter{delimiter: delimiter}}
 	if delimiter == 0 {
 		if s.splitter.delimiter, err = findDelimiter(path, s.text); err != nil {
 			return err

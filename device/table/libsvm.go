@@ -42,8 +42,8 @@ type sparseMatrix struct {
 	cache     textCache
 }
 
-func readLIBSVM(ctx context.Context, path string) (*Matrix, error) {
-	lines, err := openLines(path, fileText(path))
+func readLIBSVM(ctx context.Context, path string, opts Options) (*Matrix, error) {
+	lines, err := openLines(path, fileText(path, opts.Progress))
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +81,8 @@ func (m *sparseMatrix) add(fields [][]byte) error {
 	for _, field := range fields {
 		colon := bytes.IndexByte(field, ':')
 		index, ok := parseDigits(field[:max(0, colon)])
-		if !ok || index > MaxColumns {
-			return fmt.Errorf("%.40q is not index:value with an index up to the limit of %d", field, MaxColumns)
+		if !ok || index > maxColumns {
+			return fmt.Errorf("%.40q is not index:value with an index up to the limit of %d", field, maxColumns)
 		}
 		number, err := anyNotation.parse(field[colon+1:])
 		value, finite := finite32(number)

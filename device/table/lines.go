@@ -54,8 +54,8 @@ func (r *lineReader) next() ([]byte, error) {
 			return charset.ToUTF8(rest[:i]), nil
 		}
 		switch {
-		case len(rest) >= MaxLine:
-			return nil, lineErrorf(r.path, r.line+1, "longer than the limit of %d MiB", MaxLine>>20)
+		case len(rest) >= maxLine:
+			return nil, lineErrorf(r.path, r.line+1, "longer than the limit of %d MiB", maxLine>>20)
 		case r.err == nil:
 			r.fill()
 		case len(rest) > 0 && errors.Is(r.err, io.EOF):

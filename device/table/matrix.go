@@ -104,7 +104,7 @@ func (p *plan) finishMatrix(m *Matrix, r *frameReader, opts Options) error {
 	if r.dropped {
 		opts.Warnf("%s, line %d: the last line is cut short, and is left out", p.path, r.first)
 	}
-	for _, c := range p.all(ignoredRole) {
+	for _, c := range p.all(ignoredRole, channelRole) {
 		if p.columns[c].text && opts.LabelColumn == "" {
 			opts.Warnf("%s: %s holds text, so it is not a feature", p.path, p.columnName(c))
 		}

@@ -1,14 +1,11 @@
 package table
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
-	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -27,6 +24,7 @@ const (
 	noteRole // the text of an annotation, as WriteSignal puts it
 	onsetRole
 	durationRole
+	channelRole // names the channel of a row's one value
 	invalidRole // not zero where the device made the sample up
 )
 
@@ -43,6 +41,7 @@ var headings = map[role][]string{
 		"eventid", "eventcode", "stim", "stimulus", "sti014", "status", "annotation", "annotations"},
 	idRole: {"subject", "subjectid", "participant", "participantid", "patient", "patientid", "user", "userid", "group",
 		"recording", "source", "file", "filename", "session", "sessionid", "run", "segment", "trial", "trialid", "epoch", "id", "name"},
+	channelRole:  {"channel", "electrode", "chname", "channelname"},
 	noteRole:     {"annotationtext"},
 	onsetRole:    {"annotationonset"},
 	durationRole: {"annotationduration"},
@@ -52,7 +51,8 @@ var headings = map[role][]string{
 // auxWords begin the names of what headsets record beside EEG.
 var auxWords = []string{"acc", "accel", "accelerometer", "acceleration", "gyro", "gyroscope", "gyr", "mag", "magnetometer", "aux",
 	"battery", "batt", "ppg", "temp", "temperature", "quality", "cq", "hsi", "impedance", "validation", "analog", "digital",
-	"other", "not", "spo", "hr", "heart", "pulse", "gsr", "eda", "resp", "date", "time", "timestamp", "event", "marker",
+	"other", "not", "spo", "hr", "heart", "pulse", "gsr", "eda", "resp", "date", "event", "marker",
+	"sampling", "sfreq", "packet", "rssi", "age", "sex", "gender",
 	"accx", "accy", "accz", "accelx", "accely", "accelz", "gyrox", "gyroy", "gyroz", "ax", "ay", "az", "gx", "gy", "gz"}
 
 // words splits a name into its runs of letters, in lower case.
@@ -118,10 +118,23 @@ func roleOf(name string) (r role, rank int) {
 	switch {
 	case strings.HasPrefix(k, "time") && strings.HasSuffix(k, "hz"): // OpenViBE's "Time:512Hz"
 		return clockRole, 0
-	case len(parts) > 0 && slices.Contains(auxWords, parts[0]), slices.Contains(parts, "aux"), k == "x", k == "z":
+	case len(parts) > 0 && slices.Contains(auxWords, parts[0]), k == "x", k == "z",
+		slices.Contains(parts, "aux"), slices.Contains(parts, "cq"), mentionsTime(name):
 		return auxRole, 0
 	}
 	return valueRole, 0
+}
+
+func mentionsTime(name string) bool {
+	parts := words(name)
+	return slices.Contains(parts, "time") || slices.Contains(parts, "timestamp")
+}
+
+// NamesEEG reports whether a name may be that of an EEG channel, rather than of a
+// counter, a clock, a marker or another sensor.
+func NamesEEG(name string) bool {
+	r, _ := roleOf(name)
+	return r == valueRole || r == channelRole
 }
 
 // isElectrode recognises the positions of the 10-20 system and its extensions.
@@ -142,55 +155,4 @@ func isNumberedChannel(name string) bool {
 	return len(parts) > 0 && !slices.ContainsFunc(parts, func(word string) bool {
 		return !slices.Contains([]string{"ch", "chan", "channel", "eeg", "exg", "electrode", "raw"}, word)
 	})
-}
-
-// Pick returns the indices among count columns or signals of those that the
-// user asked for: by name, or else by number from 1 or by a range such as "2-9".
-// Names may be nil.
-func Pick(asked, names []string, count int) ([]int, error) {
-	var picks []int
-	allNumbers := true
-	for _, item := range asked {
-		low, high, isRange := strings.Cut(strings.TrimSpace(item), "-")
-		if !isRange {
-			high = low
-		}
-		first, ok1 := parseDigits([]byte(low))
-		last, ok2 := parseDigits([]byte(high))
-		if allNumbers = ok1 && ok2 && !slices.Contains(names, item); !allNumbers {
-			break
-		}
-		if first < 1 || last < first || last > count {
-			return nil, fmt.Errorf("--channels %s: the numbers run from 1 to %d", item, count)
-		}
-		for c := first - 1; c < last; c++ {
-			if slices.Contains(picks, c) {
-				return nil, fmt.Errorf("--channels names number %d twice", c+1)
-			}
-			picks = append(picks, c)
-		}
-	}
-	switch {
-	case allNumbers:
-		return picks, nil
-	case names == nil:
-		return nil, fmt.Errorf("its %d columns have no names, so --channels takes their numbers, as in 2-9, or one name for each channel", count)
-	}
-	return pipeline.MatchChannels(asked, names)
-}
-
-// findColumn resolves a column's name, its number from 1, "first" or "last".
-func findColumn(asked string, header []string, width int) (int, error) {
-	if c := slices.IndexFunc(header, func(name string) bool { return key(name) == key(asked) }); c >= 0 {
-		return c, nil
-	}
-	switch n, err := strconv.Atoi(asked); {
-	case asked == "first":
-		return 0, nil
-	case asked == "last":
-		return width - 1, nil
-	case err == nil && n >= 1 && n <= width:
-		return n - 1, nil
-	}
-	return 0, fmt.Errorf("--label-column %s: there is no such column among the %d", asked, width)
 }

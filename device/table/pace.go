@@ -142,5 +142,3 @@ func nominalRate(measured, tolerance float64) float64 {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(measured, 'g', 5, 64), 64)
 	return rounded
 }
-
-func near(value, target, tolerance float64) bool { return math.Abs(value-target) <= tolerance*target }

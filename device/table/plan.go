@@ -2,13 +2,9 @@ package table
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/spindle-eeg/spindle/core/pipeline"
-	"github.com/spindle-eeg/spindle/device"
 )
 
 // A column is what has been made of one column of a sheet.
@@ -19,6 +15,8 @@ type column struct {
 	rank int
 	// text is set if the sampled cells are mostly words, and empty if all are blank.
 	text, empty bool
+	// occasional is set if fewer than half of them are filled.
+	occasional bool
 }
 
 // A plan says how to read a sheet.
@@ -51,6 +49,10 @@ func (s *sheet) plan(ctx context.Context, opts Options) (*plan, error) {
 	if p.rows == "" {
 		p.rows = p.judgeRows(opts)
 	}
+	if p.rows == Samples && p.unsure == nil {
+		p.setAsideOccasional()
+		p.recogniseVolts(opts)
+	}
 	if err := p.pick(opts); err != nil {
 		return nil, err
 	}
@@ -81,7 +83,7 @@ func (p *plan) nameColumns() {
 				present++
 			}
 		}
-		col.text, col.empty = 10*numbers < present, present == 0
+		col.text, col.empty, col.occasional = 10*numbers < present, present == 0, 2*present < len(p.sample)
 		if c < len(p.nominal) && p.nominal[c] != nil && c == p.width-1 {
 			col.role, col.rank = labelRole, -1
 		}
@@ -135,72 +137,6 @@ func (p *plan) statedRate() float64 {
 		}
 	}
 	return 0
-}
-
-// pick settles the channels or features.
-func (p *plan) pick(opts Options) error {
-	if p.picks == nil && p.rows == Samples {
-		p.picks = p.all(valueRole)
-	} else if p.picks == nil {
-		p.picks = p.all(valueRole, auxRole)
-	}
-	names := p.columnNames()
-	switch {
-	case len(opts.Channels) > 0 && p.rows != Windows:
-		picks, err := Pick(opts.Channels, names, p.width)
-		if err != nil && names == nil && len(opts.Channels) == len(p.picks) && p.unsure == nil && !isNumeral(opts.Channels[0]) {
-			p.names = opts.Channels
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", p.path, err)
-		}
-		p.picks, p.unsure = picks, nil
-	case p.inputs && p.preferInputs(opts.Prefer):
-		return nil
-	case len(opts.Prefer) > 0 && names != nil && p.rows == Samples:
-		// A column of times or labels must not answer to a channel's name.
-		offered := slices.Clone(names)
-		for c, col := range p.columns {
-			if col.role != valueRole && col.role != auxRole {
-				offered[c] = ""
-			}
-		}
-		if picks, err := pipeline.MatchChannels(opts.Prefer, offered); err == nil {
-			p.picks = picks
-		}
-	}
-	if len(p.picks) == 0 {
-		return fmt.Errorf("%s %w: no column of it looks like a signal or a feature (--channels picks columns)", p.path, ErrNoData)
-	}
-	if p.rows == Samples && len(p.picks) > device.MaxChannels {
-		return fmt.Errorf("%s has %d channels, and the limit is %d; if each row is an example, give --rows windows or --rows features",
-			p.path, len(p.picks), device.MaxChannels)
-	}
-	for _, c := range p.picks {
-		if names == nil || names[c] == "" {
-			p.names = nil
-			break
-		}
-		p.names = append(p.names, names[c])
-	}
-	return nil
-}
-
-// preferInputs picks a board's inputs by the names that they have live: ch1 is the
-// first, even where the file counts from 0.
-func (p *plan) preferInputs(names []string) bool {
-	var picks []int
-	for _, name := range names {
-		number, ok := parseDigits([]byte(strings.TrimPrefix(name, "ch")))
-		if !ok || number < 1 || number > len(p.picks) {
-			return false
-		}
-		picks = append(picks, p.picks[number-1])
-	}
-	if picks != nil {
-		p.picks, p.names = picks, names
-	}
-	return picks != nil
 }
 
 // columnNames is nil if the columns have no names but the numbers that pandas gives.

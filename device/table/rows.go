@@ -141,7 +141,7 @@ func (r *rowReader) joinQuoted(line []byte) ([][]byte, error) {
 	r.joined = append(r.joined[:0], line...)
 	for range mostLines {
 		more, err := r.lines.next()
-		if errors.Is(err, io.EOF) || len(r.joined) > MaxLine {
+		if errors.Is(err, io.EOF) || len(r.joined) > maxLine {
 			break
 		} else if err != nil {
 			return nil, err

@@ -74,7 +74,7 @@ func openSheet(ctx context.Context, path string, format Format, opts Options) (*
 }
 
 func readSheet(path string, format Format, opts Options) (*sheet, error) {
-	s := &sheet{path: path, format: string(format), text: fileText(path)}
+	s := &sheet{path: path, format: string(format), text: fileText(path, opts.Progress)}
 	var err error
 	switch format {
 	case ARFF:
@@ -82,6 +82,9 @@ func readSheet(path string, format Format, opts Options) (*sheet, error) {
 	case XLSX:
 		s.splitter.delimiter, s.notation.point = '\t', true
 		s.text, err = xlsxText(path, opts)
+	case NPY, IDX:
+		s.splitter.delimiter, s.notation.point = '\t', true
+		s.text, err = arrayText(path)
 	default:
 		s.splitter.delimiter, err = findDelimiter(path, s.text)
 	}
@@ -123,8 +126,8 @@ func (s *sheet) readHead() ([]headRow, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if len(cells) > MaxColumns {
-			return nil, r.errorf("%d columns, and the limit is %d", len(cells), MaxColumns)
+		if len(cells) > maxColumns {
+			return nil, r.errorf("%d columns, and the limit is %d", len(cells), maxColumns)
 		}
 		if filled(cells) > 0 {
 			rows, size = append(rows, newHeadRow(cells, r.first-1, r.lines.line)), size+len(cells)
@@ -180,7 +183,7 @@ func (s *sheet) takeSample(rows []headRow) error {
 	}
 	s.width = max(s.width, 1)
 	if s.header != nil && s.needed == s.width+1 && startWithRowNames(rows) {
-		s.header, s.width = append([]string{""}, s.header...), s.width+1 // R gives its row names no heading
+		s.header, s.width = append([]string{""}, s.header...), s.width+1 // R and pandas print row names without a heading
 	}
 	s.needed = min(s.needed, s.width)
 	s.totals = share(rows, func(r headRow) bool { return isTotal([]byte(r.cells[0])) })*float64(len(rows)) < 1.5
@@ -196,7 +199,7 @@ func (s *sheet) takeSample(rows []headRow) error {
 
 func startWithRowNames(rows []headRow) bool {
 	first, last := rows[0].cells[0], rows[len(rows)-1].cells[0]
-	return !looksNumeric([]byte(first)) || first == "1" && last == strconv.Itoa(len(rows))
+	return !looksNumeric([]byte(first)) || first == "1" && last == strconv.Itoa(len(rows)) || first == "0" && last == strconv.Itoa(len(rows)-1)
 }
 
 // title returns what follows key in the titles, in lower case.
@@ -215,16 +218,4 @@ func (s *sheet) columnName(c int) string {
 		return fmt.Sprintf("column %d", c+1)
 	}
 	return fmt.Sprintf("column %q", s.header[c])
-}
-
-func median[T any, N int | float64](items []T, measure func(T) N) N {
-	if len(items) == 0 {
-		return 0
-	}
-	values := make([]N, len(items))
-	for i, item := range items {
-		values[i] = measure(item)
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
 }

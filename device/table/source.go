@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -125,6 +126,8 @@ type sheetFrames struct {
 	surveyed bool
 	row      int64
 	served   bool
+	// lacking is the last column that had no value.
+	lacking int
 }
 
 func (p *plan) openSource(info device.Info, jumps []jump, surveyed bool) (device.Source, error) {
@@ -143,7 +146,8 @@ func (s *sheetFrames) read(frame []float32, _ []int32) (lost int64, cause string
 	for {
 		cells, err := s.next()
 		if errors.Is(err, io.EOF) && !s.served {
-			return 0, "", s.errorf("no row has a number in every channel, only empty cells or NaN (--channels leaves out a dead one)")
+			return 0, "", fmt.Errorf("%s: no row has a number in every channel; in the last, %s is empty or NaN (--channels leaves out a dead one)",
+				s.path, s.columnName(s.lacking))
 		} else if err != nil {
 			return 0, "", err
 		}
@@ -177,7 +181,7 @@ func (s *sheetFrames) parse(frame []float32, cells [][]byte) (missing string, er
 		}
 		var finite bool
 		if frame[i], finite = finite32(value * s.scales[i]); !finite {
-			missing = causeEmpty
+			missing, s.lacking = causeEmpty, c
 		}
 	}
 	if s.plan.zeroRows && s.allZero(cells) {

@@ -20,6 +20,8 @@ const (
 	pulseRows = 2
 )
 
+var errLongForm = errors.New("is a second channel: the table is in long form, and needs a column for each channel")
+
 // A run is a stretch of rows with one label or marker.
 type run struct {
 	text     string
@@ -58,7 +60,7 @@ func (p *plan) newSurvey(t *timing) *survey {
 	if events == nil {
 		events = p.all(markerRole)
 	}
-	for _, c := range append(events, p.all(idRole)...) {
+	for _, c := range append(events, p.all(idRole, channelRole)...) {
 		if !slices.Contains(p.picks, c) {
 			s.tracks = append(s.tracks, track{column: c, role: p.columns[c].role})
 		}
@@ -161,6 +163,9 @@ func (s *survey) follow(t *track, cells [][]byte, instant bool) error {
 		}
 		continued := t.open && t.runs[len(t.runs)-1].text == text
 		if t.cell, t.open = append(t.cell[:0], cell...), text != ""; t.open && !continued {
+			if t.role == channelRole && t.runs != nil {
+				return errLongForm
+			}
 			if t.role == idRole && t.runs != nil {
 				s.jumps = append(s.jumps, jump{s.rows, 1, "a new " + s.columns[t.column].name})
 			}
@@ -218,7 +223,7 @@ func (s *survey) annotations() []device.Annotation {
 	for _, t := range s.tracks {
 		pulses := t.role == labelRole && !slices.ContainsFunc(t.runs, func(r run) bool { return r.text != "0" && r.to-r.from > pulseRows })
 		for _, r := range t.runs {
-			if t.role == idRole || pulses && r.text == "0" && len(t.runs) > 1 {
+			if t.role == idRole || t.role == channelRole || pulses && r.text == "0" && len(t.runs) > 1 {
 				continue
 			}
 			a := device.Annotation{Onset: float64(index(r.from)) / rate, Text: r.text}

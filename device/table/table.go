@@ -10,10 +10,10 @@ import (
 
 // Limits on input. Whatever passes one is refused before it is allocated.
 const (
-	// MaxLine is the most bytes in a line of text.
-	MaxLine = 4 << 20
-	// MaxColumns is the most columns or features in a row.
-	MaxColumns = 1 << 16
+	// maxLine is the most bytes in a line of text.
+	maxLine = 4 << 20
+	// maxColumns is the most columns or features in a row.
+	maxColumns = 1 << 16
 	// MaxValues is the most values in a Matrix: 1 GiB of float32.
 	MaxValues = 1 << 28
 	// MaxEvents is the most labels, markers and gaps in a Signal.
@@ -24,7 +24,7 @@ const (
 // holds no rows of numbers, as opposed to a data file with a fault.
 var ErrNoData = errors.New("holds no samples")
 
-// Rows says what the rows of a text table or spreadsheet are.
+// Rows says what the rows of a table or an array are.
 type Rows string
 
 // The kinds of row. The zero value leaves it to the file's content.
@@ -51,6 +51,8 @@ type Options struct {
 	Width int
 	// Warn is told of anything that was assumed or passed over. It may be nil.
 	Warn func(string)
+	// Progress is told how many of a file's bytes each pass has reached. It may be nil.
+	Progress Progress
 }
 
 // Warnf passes a formatted note to Warn.
@@ -111,15 +113,19 @@ func Open(ctx context.Context, path string, opts Options) (*File, error) {
 		return nil, err
 	}
 	file := &File{Format: string(format)}
-	switch format {
-	case IDX, NPY:
-		file.Matrix, err = readArray(path, opts)
-	case LIBSVM:
-		file.Matrix, err = readLIBSVM(ctx, path)
-	case Frames:
-		file.Signal, err = openFrames(path, opts)
-	case Text, ARFF, XLSX:
+	switch isArray := format == IDX || format == NPY; {
+	case format == Text, format == ARFF, format == XLSX, isArray && opts.Rows == Samples:
 		return openSheet(ctx, path, format, opts)
+	case isArray && len(opts.Channels) > 0:
+		err = fmt.Errorf("%s is read as rows of features, which have no channels; give --rows samples if it is a recording", path)
+	case isArray:
+		file.Matrix, err = readArray(path, opts)
+	case format == LIBSVM && (len(opts.Channels) > 0 || opts.Rows == Samples || opts.Rows == Windows):
+		err = fmt.Errorf("%s holds LIBSVM's rows of features, so neither --channels nor --rows applies", path)
+	case format == LIBSVM:
+		file.Matrix, err = readLIBSVM(ctx, path, opts)
+	case format == Frames:
+		file.Signal, err = openFrames(path, opts)
 	default:
 		err = fmt.Errorf("%s %w: it is %s", path, ErrNoData, format)
 	}
@@ -135,8 +141,8 @@ func lineErrorf(path string, line int, format string, args ...any) error {
 
 // checkSize refuses a matrix past the limits.
 func checkSize(path string, rows, width int64) error {
-	if width > MaxColumns {
-		return fmt.Errorf("%s has %d features in a row, and the limit is %d", path, width, MaxColumns)
+	if width > maxColumns {
+		return fmt.Errorf("%s has %d features in a row, and the limit is %d", path, width, maxColumns)
 	}
 	if rows > MaxValues || rows*width > MaxValues {
 		return fmt.Errorf("%s has %d rows of %d features, and the limit is %d values", path, rows, width, MaxValues)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -177,13 +178,16 @@ func (m *Matrix) WriteCSV(w io.Writer) (err error) {
 }
 
 // WriteLIBSVM writes the matrix in LIBSVM's format, whose labels must be numbers.
-// A row without one gets 0.
+// A row without one gets 0, unless that is a class.
 func (m *Matrix) WriteLIBSVM(w io.Writer) (err error) {
 	var text []byte
+	zeroTaken := slices.Contains(m.Labels, "0")
 	for row := 0; row < m.Rows() && err == nil; row++ {
 		label := "0"
 		if m.Labels != nil && m.Labels[row] != "" {
 			label = m.Labels[row]
+		} else if zeroTaken {
+			return fmt.Errorf("row %d has no label, which LIBSVM's format cannot tell from the label 0", row+1)
 		}
 		if _, plain := parsePlain([]byte(label), '.'); !plain {
 			return fmt.Errorf("LIBSVM's labels are numbers, and %q is not one", label)

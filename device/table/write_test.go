@@ -141,3 +141,10 @@ func ExampleMatrix_WriteLIBSVM() {
 	// 1 1:0.5 3:2
 	// -1 2:1 3:0
 }
+
+func TestUnlabelledRowsJoinNoClassInLIBSVM(t *testing.T) {
+	m := &Matrix{Width: 1, X: []float32{1, 2}, Labels: []string{"0", ""}}
+	if err := m.WriteLIBSVM(&strings.Builder{}); err == nil || !strings.Contains(err.Error(), "row 2 has no label") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -28,7 +28,7 @@ func xlsxText(path string, opts Options) (text textSource, err error) {
 	}()
 	book, err := excelize.OpenReader(in, excelize.Options{RawCellValue: true, UnzipSizeLimit: min(maxWorkbook, unpackedLimit(in.room))})
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read as an xlsx workbook: %w", path, err)
+		return nil, fmt.Errorf("%s cannot be read as an xlsx workbook (%w); if it is a zip or npz archive, unzip it first", path, err)
 	}
 	defer book.Close()
 	var longest []byte

@@ -69,6 +69,7 @@ func File(ctx context.Context, in, out string, opts files.Options) (Result, erro
 	if file.Matrix != nil {
 		return Table(out, file.Matrix, opts.Warn)
 	}
+	file.NoteRate(opts)
 	var result Result
 	err = atomicfile.Write(out, func(w io.Writer) (err error) {
 		switch extension(out) {
@@ -151,7 +152,7 @@ func exported(file *files.File, opts files.Options) []int {
 
 func noteUnused(file *files.File, opts files.Options) {
 	if unused := file.Signal.Unused; len(unused) > 0 && len(opts.Channels) == 0 && file.Signals != nil {
-		opts.Warnf("left out %d signals of another rate or unit, such as %q (--channels picks them)", len(unused), unused[0])
+		opts.Warnf("left out the signals of another rate or kind, such as %q (--channels picks them)", unused[0])
 	}
 }
 

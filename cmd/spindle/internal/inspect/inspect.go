@@ -32,6 +32,7 @@ func File(ctx context.Context, path string, opts files.Options) (Report, error) 
 	if file.Matrix != nil {
 		return describeTable(file), nil
 	}
+	file.NoteRate(opts)
 	return describeRecording(ctx, file, opts)
 }
 
