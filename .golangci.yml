@@ -11,6 +11,8 @@ linters:
     - unconvert
     - unparam
   settings:
+    misspell:
+      ignore-rules: [mosquitto]
     nolintlint:
       require-explanation: true
       require-specific: true

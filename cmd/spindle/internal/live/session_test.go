@@ -52,7 +52,7 @@ func start(t *testing.T, o live.Options, record bool, faults ...string) *bench {
 func (b *bench) at(seconds float64) live.Status {
 	time.Sleep(time.Until(b.began.Add(time.Duration(seconds * float64(time.Second)))))
 	synctest.Wait()
-	return b.Session.Status()
+	return b.Status()
 }
 
 func (b *bench) stop(t *testing.T) {
@@ -83,7 +83,7 @@ func replay(t *testing.T, folder string, m *model.Model, as device.Info) (lines 
 	stream, err := m.NewStream(source.Info().Layout(), model.Smoothing{})
 	must(t, err)
 	encoder := decisions.NewEncoder(m.Classes, as.Name, as.Start)
-	emit := func(d *model.Decision) error {
+	emit := func(d *model.Decision) error { //nolint:unparam // the stream asks for this type
 		lines = append(lines, string(encoder.AppendJSON(nil, d)))
 		return nil
 	}
@@ -122,7 +122,7 @@ func TestReplayGivesTheLiveDecisionsThroughFaultsAndRotation(t *testing.T) {
 		o.Recorder.FileDuration = 8 * time.Second
 		b := start(t, o, true, "stall@3s+200ms", "lead-off:O2@6s+1s", "unplug@14s+3s")
 		must(t, <-b.ended)
-		if s := b.Session.Status(); s.Lost < 3*livetest.Rate || s.Frames+s.Lost != 7525 {
+		if s := b.Status(); s.Lost < 3*livetest.Rate || s.Frames+s.Lost != 7525 {
 			t.Errorf("%d frames and %d lost", s.Frames, s.Lost)
 		}
 		same(t, "replay", replay(t, b.folder, file.Model, b.Info()), b.Lines())
@@ -202,7 +202,7 @@ func TestSlowModelCostsDecisionsButNoSample(t *testing.T) {
 			t.Errorf("while jammed: at %v s, %s, state %s", s.Seconds, s.Verdict(), s.Model.State)
 		}
 		must(t, <-b.ended)
-		s := b.Session.Status()
+		s := b.Status()
 		marks := annotations(t, b.folder, "spindle:unclassified")
 		if len(marks) != 1 || int64(marks[0].Duration*livetest.Rate+0.5) != s.Model.Skipped || s.Model.Skipped == 0 {
 			t.Errorf("%d frames were skipped, and the marks are %v", s.Model.Skipped, marks)
@@ -247,7 +247,7 @@ func TestDurationEndsEvenIfTheSensorNeverReturns(t *testing.T) {
 		if took := time.Since(b.began); took < 10*time.Second || took > 11*time.Second {
 			t.Errorf("ended after %v", took)
 		}
-		if lost := b.Session.Status().Lost; lost < 8*livetest.Rate || lost > 9*livetest.Rate {
+		if lost := b.Status().Lost; lost < 8*livetest.Rate || lost > 9*livetest.Rate {
 			t.Errorf("%d frames are counted as lost", lost)
 		}
 		if marks := annotations(t, b.folder, "spindle:ended in an outage: no ADS1299 answers"); len(marks) != 1 || marks[0].Onset != 2 {

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"strings"
 
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/clock"
@@ -18,9 +15,6 @@ func openFile(path string, f Flags, o Options) (*files.Source, error) {
 }
 
 func openReplay(f Flags, o Options) (*Source, error) {
-	if _, err := os.Stat(f.Source); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(f.Source, "./") {
-		return nil, usagef("%s is neither a file nor one of the sources: %s", f.Source, sourceNames)
-	}
 	file, err := openFile(f.Source, f, o)
 	if err != nil {
 		return nil, err

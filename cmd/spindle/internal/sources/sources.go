@@ -4,6 +4,8 @@ package sources
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -107,6 +109,11 @@ func (f Flags) shield() (boards.Shield, bool) {
 func Open(ctx context.Context, f Flags, o Options) (*Source, error) {
 	if f.Source == "" {
 		return nil, usagef("--source is needed: %s, or a file", sourceNames)
+	}
+	if f.kind() == kindFile && !strings.ContainsAny(f.Source, "./") {
+		if _, err := os.Stat(f.Source); errors.Is(err, fs.ErrNotExist) {
+			return nil, usagef("%s is neither a file nor one of the sources: %s", f.Source, sourceNames)
+		}
 	}
 	if err := f.check(f.kind()); err != nil {
 		return nil, err
