@@ -99,8 +99,8 @@ func (j *job) specs(ctx context.Context) ([]pipeline.Spec, error) {
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		betweenChannels := kind != features.EEG && kind != features.Raw
-		if len(kinds) == 1 || !(betweenChannels && spec.Channels == 1) && (specs == nil || spec.Width() <= maxTriedWidth) {
+		enoughChannels := kind == features.EEG || kind == features.Raw || spec.Channels > 1
+		if len(kinds) == 1 || enoughChannels && (specs == nil || spec.Width() <= maxTriedWidth) {
 			specs = append(specs, spec)
 		}
 	}
