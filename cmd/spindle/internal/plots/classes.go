@@ -81,7 +81,10 @@ func Parity(title, x, y string, points ...page.Series) page.Chart {
 	for _, s := range points {
 		all = slices.Concat(all, s.X, s.Y)
 	}
-	ends := []float64{floats.Min(all), floats.Max(all)}
+	var ends []float64
+	if len(all) > 0 {
+		ends = []float64{floats.Min(all), floats.Max(all)}
+	}
 	chart := page.Chart{Title: title, X: page.Axis{Label: x}, Y: page.Axis{Label: y}}
 	chart.Series = []page.Series{{X: ends, Y: ends, Style: page.Dashed, Colour: page.Grey}}
 	for _, s := range points {

@@ -22,6 +22,7 @@ var wideHidden = []int{128, 512, 512, 128}
 // The regression's settings are from Table A2 and the authors' script.
 const (
 	regressionRate   = 0.005
+	regressionRows   = 60000
 	regressionSteps  = 50
 	regressionCentre = 4
 )
@@ -86,7 +87,7 @@ func (l *lab) classify(ctx context.Context, name string, t *task) (classificatio
 // regress takes the authors' number of steps. With fewer passes than steps each
 // step sees a sample of the rows, where theirs sees them all.
 func (f *domainsFindings) regress(ctx context.Context, l *lab) error {
-	rows := max(l.Rows, 3*regressionSteps)
+	rows := min(max(l.Rows, 3*regressionSteps), regressionRows)
 	var fits []fit
 	for _, width := range regressionWidths {
 		t := equation3(rows, width, regressionCentre, l.Seed)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -70,7 +71,9 @@ func (e estimate) text(verb string) string {
 		return "diverged"
 	}
 	text := fmt.Sprintf(verb, e.Mean)
-	if e.Error > 0 {
+	if e.Error > 0 && strings.HasSuffix(verb, "f") {
+		text += " ± " + fmt.Sprintf(strings.Replace(verb, "+", "", 1), e.Error)
+	} else if e.Error > 0 {
 		text += " ± " + twoDigits(e.Error)
 	}
 	if e.Diverged > 0 {

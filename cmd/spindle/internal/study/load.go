@@ -42,13 +42,13 @@ type Source struct {
 }
 
 // Sources sorts DATA arguments into data sets. They make one, as they do for
-// training, unless each is a folder of IDX images. With none, the study's own
-// data are looked for in the roots.
+// training, unless each stands alone. With none, the study's own data are looked
+// for in the roots.
 func (s *Study) Sources(args []string, roots ...string) ([]Source, error) {
 	if len(args) == 0 {
 		return s.find(roots)
 	}
-	if !slices.ContainsFunc(args, func(arg string) bool { return glob(arg, "*idx3-ubyte*") == "" }) {
+	if !slices.ContainsFunc(args, func(arg string) bool { return !s.standsAlone(arg) }) {
 		return each(args, func(arg string) Source { return Source{filepath.Base(arg), []string{arg}} }), nil
 	}
 	name := filepath.Base(args[0])
@@ -56,6 +56,15 @@ func (s *Study) Sources(args []string, roots ...string) ([]Source, error) {
 		name += fmt.Sprintf(" and %d more", len(args)-1)
 	}
 	return []Source{{name, args}}, nil
+}
+
+// standsAlone reports whether an argument is a folder of IDX images or, for
+// transfer, one network's features with their own labels.
+func (s *Study) standsAlone(arg string) bool {
+	if _, err := os.Stat(arg); err == nil && s.Name == transferName && filepath.Ext(arg) == ".npy" {
+		return true
+	}
+	return s.SweepsAlpha() && glob(arg, "*idx3-ubyte*") != ""
 }
 
 func (s *Study) find(roots []string) ([]Source, error) {

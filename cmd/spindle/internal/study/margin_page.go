@@ -51,11 +51,11 @@ func (n linked) name() string { return fmt.Sprintf("%s, %s", n.Activation, n.Los
 
 func (f *marginFindings) sections() []page.Section {
 	outputs := page.Table{Caption: "The output layer", Head: []string{
-		"Problem", "Network", "Cosine", "Likeness", "Objective, SVM / MLP", "Margin, MLP", "Margin, SVM", "Agree, %", "Accuracy, MLP", "Accuracy, SVM",
+		"Problem", "Network", "Likeness", "Objective, SVM / MLP", "Margin, MLP", "Margin, SVM", "Agree, %", "Accuracy, MLP", "Accuracy, SVM",
 	}}
 	units := page.Table{Caption: "The hidden units", Head: []string{"Problem", "Network", "In use", "Cases in range, %", "Cosine"}}
 	for _, n := range f.Networks {
-		outputs.Add(n.Problem, n.name(), n.Cosine.text("%.4f"), n.Likeness.text("%.3f"), n.Optimality.text("%.4f"), n.Margin[0].text("%.3f"), n.Margin[1].text("%.3f"),
+		outputs.Add(n.Problem, n.name(), n.Likeness.text("%.3f"), n.Optimality.text("%.4f"), n.Margin[0].text("%.3f"), n.Margin[1].text("%.3f"),
 			n.Agreement.percent(), n.Accuracy[0].percent(), n.Accuracy[1].percent())
 		units.Add(n.Problem, n.name(), n.Units.text("%.1f"), n.UnitShare.times(100).text("%.0f"), n.UnitCosine.text("%.3f"))
 	}
@@ -66,7 +66,7 @@ func (f *marginFindings) sections() []page.Section {
 			"Hinge is the margin criterion; cross-entropy is the control, for which the proof does not hold. The plots show the first repeat.", marginHidden, marginL2),
 		Charts: f.parities(parity{"weights", func(r linkage) [2][]float64 { return r.Weights }}, parity{"each case's y · f(x)", func(r linkage) [2][]float64 { return r.Margins }}),
 	}, {
-		Title: "Each hidden unit against a local SVM", Columns: 4, Tables: []page.Table{units},
+		Title: "Each hidden unit against a local SVM", Columns: 3, Tables: []page.Table{units},
 		Text: "A unit's SVM sees only the cases in its linear range, and asks of each the margin that the other units leave to be found. The slides' range of −1 to 1 " +
 			"is exact only for a tanh made of straight lines. A true tanh bends inside that range and still has a slope outside it, whereas ReLU is exactly linear above 0.",
 		Charts: f.parities(parity{"the strongest unit's weights", func(r linkage) [2][]float64 { return r.Strongest }}),

@@ -12,8 +12,10 @@ import (
 	"github.com/spindle-eeg/spindle/core/model"
 )
 
+const transferName = "transfer"
+
 var transferStudy = Study{
-	Name: "transfer", title: "α in transfer learning", paper: alphaPaper, run: runTransfer,
+	Name: transferName, title: "α in transfer learning", paper: alphaPaper, run: runTransfer,
 	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 10, Rows: 10000, Rate: 0.01},
 	quick:   Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 450},
 	full:    Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20, Rows: 60000},
