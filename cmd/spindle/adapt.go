@@ -19,8 +19,6 @@ type adaptCmd struct {
 	fitFlags
 }
 
-var _ = register("adapt", "Fit a trained model to a new wearer or day.", &adaptCmd{})
-
 func (adaptCmd) Help() string {
 	return "The filters, features and scaler stay. All of an MLP is trained further, or only a new " +
 		"head; an SVM is fitted anew. The old model is kept unless the new one is better on held-out data.\n\n" +

@@ -15,8 +15,6 @@ type benchCmd struct {
 	Model string `arg:"" optional:"" help:"The model to time. Without one, the usual shapes are timed."`
 }
 
-var _ = register("bench", "Time this machine, on one thread.", &benchCmd{})
-
 func (benchCmd) Help() string {
 	return "Examples:\n\n  spindle bench\n  spindle bench eyes.safetensors --json"
 }

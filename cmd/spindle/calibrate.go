@@ -21,8 +21,6 @@ import (
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
-var _ = register("calibrate", "Cue the wearer, record, and train a model.", &calibrateCmd{})
-
 type calibrateCmd struct {
 	Config   config.File   `placeholder:"FILE" help:"Take the source from the TOML file that run uses."`
 	Source   sources.Flags `embed:""`

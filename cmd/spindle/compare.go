@@ -16,8 +16,6 @@ type compareCmd struct {
 	trainFlags
 }
 
-var _ = register("compare", "Validate every kind of model on the same folds.", &compareCmd{})
-
 func (compareCmd) Help() string {
 	return "A setting applies to the kinds that have it; the rest are searched for. Nothing is saved.\n\n" +
 		"Example:\n\n  spindle compare open=rest1.bdf closed=rest2.bdf --channels O1,O2"

@@ -10,8 +10,6 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 )
 
-var _ = register("convert", "Write a recording as EDF+, BDF+ or CSV.", &convertCmd{})
-
 type convertCmd struct {
 	In  string `arg:"" help:"A recording, the folder of one run, or a table."`
 	Out string `arg:"" help:"The file to write: .edf, .bdf or .csv; for a table, .csv, .npy or .libsvm."`

@@ -16,8 +16,6 @@ import (
 	"github.com/spindle-eeg/spindle/device/sim"
 )
 
-var _ = register("demo", "Record, train and classify on the simulated board.", &demoCmd{})
-
 // The simulated wearer changes state every ten seconds, so this shows three changes.
 const (
 	demoLength = 40 * time.Second

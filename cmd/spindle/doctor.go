@@ -17,8 +17,6 @@ type doctorCmd struct {
 	Sensor sources.Flags `embed:""`
 }
 
-var _ = register("doctor", "Check the board, the wiring and the electrodes.", &doctorCmd{})
-
 func (doctorCmd) Help() string {
 	return `Without --source only the computer is checked, and no bus is touched. With it, the
 wearer should sit still for about ten seconds. The exit code is 1 if a check fails.

@@ -22,8 +22,6 @@ type evalCmd struct {
 	State      decisions.Flags `embed:""`
 }
 
-var _ = register("eval", "Score a model on labelled data.", &evalCmd{})
-
 func (evalCmd) Help() string {
 	return "Examples:\n\n  spindle eval eyes.safetensors open=monday1.bdf closed=monday2.bdf\n" +
 		"  spindle eval seizure.safetensors night.edf --events"

@@ -16,8 +16,6 @@ type exportCmd struct {
 	Output string `short:"o" required:"" placeholder:"FILE" help:"The file to write: .onnx, or for LIBSVM .model, .libsvm or .svm."`
 }
 
-var _ = register("export", "Write a model as ONNX or for LIBSVM.", &exportCmd{})
-
 func (exportCmd) Help() string {
 	return `An exported model takes features rather than signals; spindle features writes them.
 

@@ -26,8 +26,6 @@ type featuresCmd struct {
 	Unlabelled bool   `help:"Write no labels, and leave nothing out for lack of one."`
 }
 
-var _ = register("features", "Write the features that an exported model takes.", &featuresCmd{})
-
 func (featuresCmd) Help() string {
 	return `Writes a row for each window, with its label if the data have labels. CSV and npy are not scaled,
 as an ONNX export expects. LIBSVM data are scaled, as a LIBSVM export expects.

@@ -26,8 +26,6 @@ type importCmd struct {
 	Reading data.Flags `embed:"" group:"Data"`
 }
 
-var _ = register("import", "Make a model from an ONNX or LIBSVM file.", &importCmd{})
-
 func (importCmd) Help() string {
 	return `Takes dense networks from PyTorch and scikit-learn, linear and RBF SVMs from LIBSVM, and
 whatever spindle export wrote. With --like, the model runs on signals.

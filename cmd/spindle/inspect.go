@@ -9,8 +9,6 @@ import (
 	"github.com/spindle-eeg/spindle/device/files"
 )
 
-var _ = register("inspect", "Describe a recording, table or model.", &inspectCmd{})
-
 type inspectCmd struct {
 	File string `arg:"" help:"A recording, the folder of one run, a table or a model."`
 	data.Flags

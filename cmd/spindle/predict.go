@@ -27,8 +27,6 @@ type predictCmd struct {
 	Smoothing decisions.Flags `embed:""`
 }
 
-var _ = register("predict", "Classify files, exactly as they would be classified live.", &predictCmd{})
-
 func (predictCmd) Help() string {
 	return "Examples:\n\n  spindle predict eyes.safetensors night.edf --json\n" +
 		"  spindle predict seizure.safetensors night.edf --events night_events.tsv"

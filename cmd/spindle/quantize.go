@@ -22,8 +22,6 @@ type quantizeCmd struct {
 	Seed       uint64   `placeholder:"N" help:"Seed for the split and the first vectors."`
 }
 
-var _ = register("quantize", "Make a model smaller and faster.", &quantizeCmd{})
-
 func (quantizeCmd) Help() string {
 	return `Rounds the weights to int8, and gives an RBF SVM fewer vectors. Two thirds of DATA calibrate it
 and the rest score it. Nothing is written if accuracy falls by more than --max-loss.

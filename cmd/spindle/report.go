@@ -18,8 +18,6 @@ import (
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
-var _ = register("report", "Draw a recorded run: states, health, entropy, gaps and a spectrogram.", &reportCmd{})
-
 type reportCmd struct {
 	Paths   []string   `arg:"" sep:"none" name:"dir" help:"The folder given to run --record, or some of its files."`
 	Output  string     `short:"o" default:"report.html" placeholder:"FILE.html" help:"The report (default report.html)."`

@@ -21,8 +21,6 @@ import (
 	"github.com/spindle-eeg/spindle/device/recorder"
 )
 
-var _ = register("run", "Acquire, record, classify and monitor.", &runCmd{})
-
 // defaultFolder takes the recordings that are made without --record.
 const defaultFolder = "recordings"
 

@@ -21,8 +21,6 @@ import (
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
-var _ = register("study", "Repeat an experiment of the papers, on their data or yours.", &studyCmd{})
-
 type studyCmd struct {
 	Name   string   `arg:"" enum:"svm-vs-mlp,margin,shapes,domains,transfer,entropy" help:"svm-vs-mlp, margin, shapes, domains, transfer or entropy."`
 	Data   []string `arg:"" optional:"" sep:"none" help:"Labelled data, as for train. By default the paper's, from $$SPINDLE_DATA or Debian."`

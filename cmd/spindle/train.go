@@ -20,8 +20,6 @@ type trainCmd struct {
 	trainFlags
 }
 
-var _ = register("train", "Fit a model to labelled data, and validate it.", &trainCmd{})
-
 func (trainCmd) Help() string {
 	return "A setting that is given is used as given; the rest are searched for. Validation " +
 		"repeats the whole search in each fold, and keeps each recording on one side.\n\n" +

@@ -15,8 +15,6 @@ const version = "0.1.0"
 
 type versionCmd struct{}
 
-var _ = register("version", "Show the version and the kernels in use.", &versionCmd{})
-
 func (versionCmd) Help() string { return "Example:\n\n  spindle version --json" }
 
 func (versionCmd) Run(_ context.Context, out *console.Console) error {
