@@ -74,7 +74,7 @@ func (b *bench) decide(m *model.Model, set *dataset.Set) (float64, error) {
 	}
 	var right, scored float64
 	for _, r := range set.Recordings {
-		count := func(d *model.Decision) error {
+		count := func(d *model.Decision) error { //nolint:unparam // Write takes a function that can fail.
 			if d.Start >= trainedUntil && d.End <= scoredUntil {
 				if scored++; d.Label == set.Classes[r.Spans[0].Class] {
 					right++

@@ -76,9 +76,9 @@ def train_torch(hidden: list[int], batch: int, epochs: int) -> Result:
     optimizer = torch.optim.Adam(model.parameters(), fused=True)
 
     def epoch() -> None:
-        for rows in torch.randperm(len(x)).split(batch):
+        for rows in torch.split(torch.randperm(len(x)), batch):
             optimizer.zero_grad()
-            torch.nn.functional.cross_entropy(model(x[rows]), y[rows]).backward()
+            torch.autograd.backward(torch.nn.functional.cross_entropy(model(x[rows]), y[rows]))
             optimizer.step()
 
     seconds = timed(epochs, epoch)

@@ -60,7 +60,7 @@ func (s *Suite) classify(name string, classifier model.Classifier) Latency {
 }
 
 func (s *Suite) network(ctx context.Context, widths []int, rows, batch int) (Latency, error) {
-	const epochs = 2
+	const epochs = 3
 	name := "MLP " + strconv.Itoa(widths[0])
 	for _, width := range widths[1:] {
 		name += "-" + strconv.Itoa(width)
@@ -70,18 +70,25 @@ func (s *Suite) network(ctx context.Context, widths []int, rows, batch int) (Lat
 		return Latency{}, err
 	}
 	s.Figures = append(s.Figures, Figure{
-		fmt.Sprintf("Train %s, %d rows, batch %d", name, rows, batch), float64(took) / epochs, "epoch",
+		fmt.Sprintf("Train %s, %d rows, batch %d", name, rows, batch), float64(took), "epoch",
 	})
 	return s.classify(name, network), nil
 }
 
+// fitNetwork also returns the median time of an epoch.
 func fitNetwork(ctx context.Context, widths []int, rows int, opts mlp.Options) (*mlp.Network, time.Duration, error) {
 	classes := widths[len(widths)-1]
 	table := overlappingClasses(rows, widths[0], classes)
 	opts.Hidden, opts.Threads = widths[1:len(widths)-1], 1
-	start := time.Now()
+	var times []time.Duration
+	last := time.Now()
+	opts.OnEpoch = func(mlp.Epoch) { times, last = append(times, time.Since(last)), time.Now() }
 	network, _, err := mlp.Train(ctx, mlp.Data{X: table.X, Width: table.Width, Outputs: classes, Y: table.Y}, opts)
-	return network, time.Since(start), err
+	if err != nil {
+		return nil, 0, err
+	}
+	slices.Sort(times)
+	return network, times[len(times)/2], nil
 }
 
 func (s *Suite) machines(ctx context.Context) error {
