@@ -77,12 +77,6 @@ func probabilities(m model, x []float32) []float32 {
 	return p
 }
 
-func decisions(m model, x []float32) []float32 {
-	d := make([]float32, len(x)/m.Inputs()*Pairs(m.Outputs()))
-	m.NewRunner().Decisions(d, x)
-	return d
-}
-
 func labels(m model, x []float32) (labels []int) {
 	for p := range slices.Chunk(probabilities(m, x), m.Outputs()) {
 		labels = append(labels, slices.Index(p, slices.Max(p)))
