@@ -85,7 +85,7 @@ func TestSVMPredictAgreesWithExports(t *testing.T) {
 		for _, classes := range []int{2, 5} {
 			m, rows := modeltest.Train(t, kind, classes, 0), modeltest.Rows(1, classes)
 			scaled := w.write("scaled", w.run("svm-scale", "-r", w.write("range", ExportRange(m.Transform)), w.data("rows", rows)))
-			file := w.write("model", must(Export(m)))
+			file := w.write("model", must(exported(m)))
 			if !slices.Equal(w.predict(scaled, file), labelsOf(m, rows.X)) {
 				t.Errorf("%s of %d classes: the labels differ", kind, classes)
 			}
@@ -124,7 +124,7 @@ func TestImportsAgreeWithSVMPredict(t *testing.T) {
 			if classes == 2 && strings.Contains(flags, "-b") {
 				w.sameProbabilities(m, rows.X, test, w.path("model"))
 			}
-			if !slices.Equal(w.predict(test, w.write("again", must(Export(m)))), want) {
+			if !slices.Equal(w.predict(test, w.write("again", must(exported(m)))), want) {
 				t.Errorf("%s of %d classes: exported again, the labels differ", flags, classes)
 			}
 		}
@@ -134,7 +134,7 @@ func TestImportsAgreeWithSVMPredict(t *testing.T) {
 func TestExportsComeBack(t *testing.T) {
 	for _, kind := range []string{"linear", "rbf"} {
 		m, rows := modeltest.Train(t, kind, 4, 0), modeltest.Rows(1, 4).X
-		back := must(imported(must(Export(m)), ExportRange(m.Transform)))
+		back := must(imported(must(exported(m)), ExportRange(m.Transform)))
 		if gap := modeltest.Gap(modeltest.Probabilities(back, rows), modeltest.Probabilities(m, rows)); !(gap < 1e-5) {
 			t.Errorf("%s: the probabilities differ by %g", kind, gap)
 		}
@@ -145,7 +145,7 @@ func TestWhatCannotBeExpressedIsRefused(t *testing.T) {
 	small := modeltest.Train(t, "linear", 2, 3)
 	small.Classifier = must(small.Classifier.(*svm.Linear).Quantize(nil))
 	for cause, m := range map[string]*model.Model{"only SVMs": modeltest.Train(t, "relu", 2, 0), "int8": small} {
-		if _, err := Export(m); !strings.Contains(fmt.Sprint(err), cause) {
+		if _, err := exported(m); !strings.Contains(fmt.Sprint(err), cause) {
 			t.Errorf("want an error about %q, got %v", cause, err)
 		}
 	}
@@ -215,10 +215,16 @@ func TestClaimsAreNotAllocated(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(smallModel), []byte(smallRange))
-	f.Add(must(Export(modeltest.Train(f, "linear", 3, 0))), []byte("y\n0 1\n2 3\n"+smallRange))
+	f.Add(must(exported(modeltest.Train(f, "linear", 3, 0))), []byte("y\n0 1\n2 3\n"+smallRange))
 	f.Fuzz(func(_ *testing.T, text, scaling []byte) {
 		if m, err := imported(text, scaling); err == nil {
 			modeltest.Probabilities(m, make([]float32, m.Width()))
 		}
 	})
+}
+
+func exported(m *model.Model) ([]byte, error) {
+	var file bytes.Buffer
+	err := Export(&file, m)
+	return file.Bytes(), err
 }

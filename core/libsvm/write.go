@@ -3,6 +3,7 @@ package libsvm
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 
@@ -26,8 +27,8 @@ func Labels(classes []string) []string {
 	return labels
 }
 
-// Export returns a valid model's classifier as a model file.
-func Export(m *model.Model) ([]byte, error) {
+// Export writes a valid model's classifier as a model file, a line at a time.
+func Export(w io.Writer, m *model.Model) error {
 	var p svm.RBFParams
 	text := []byte("svm_type c_svc\n")
 	switch c := m.Classifier.(type) {
@@ -37,9 +38,9 @@ func Export(m *model.Model) ([]byte, error) {
 		p = c.Params()
 		text = appendLine(append(text, "kernel_type rbf\n"...), "gamma", 1, p.Gamma)
 	case *svm.Int8Linear, *svm.Int8RBF:
-		return nil, errors.New("LIBSVM has no int8 arithmetic, so it cannot express a quantized model; export its original")
+		return errors.New("LIBSVM has no int8 arithmetic, so it cannot express a quantized model; export its original")
 	default:
-		return nil, fmt.Errorf("LIBSVM holds only SVMs, and this model is an %s; export a float MLP as .onnx", m.Kind())
+		return fmt.Errorf("LIBSVM holds only SVMs, and this model is an %s; export a float MLP as .onnx", m.Kind())
 	}
 	vectors := len(p.Vectors) / p.Inputs
 	text = fmt.Appendf(text, "nr_class %d\ntotal_sv %d\n", len(p.Counts), vectors)
@@ -48,12 +49,17 @@ func Export(m *model.Model) ([]byte, error) {
 	text = appendLine(appendLine(text, "probA", -1, p.Slopes...), "probB", -1, p.Offsets...)
 	text = append(appendList(text, "nr_sv", p.Counts), "SV\n"...)
 	for v := range vectors {
+		if _, err := w.Write(text); err != nil {
+			return err
+		}
+		text = text[:0]
 		for row := range len(p.Counts) - 1 {
 			text = append(appendNumber(text, p.Coefficients[row*vectors+v]), ' ')
 		}
 		text = appendSparse(text, p.Vectors[v*p.Inputs:][:p.Inputs])
 	}
-	return text, nil
+	_, err := w.Write(text)
+	return err
 }
 
 // expand writes each row of weights as a vector, which is all that LIBSVM knows.

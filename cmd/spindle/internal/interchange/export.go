@@ -55,15 +55,12 @@ func Export(m *model.Model, format Format, path string) (Exported, error) {
 		}
 		return result, err
 	}
-	file, err := libsvm.Export(m)
-	if err != nil {
+	checksum := crc32.NewIEEE()
+	if err := atomicfile.Write(path, func(w io.Writer) error { return libsvm.Export(io.MultiWriter(w, checksum), m) }); err != nil {
 		return result, err
 	}
 	t := m.Transform
-	rest, err := json.Marshal(companion{crc32.ChecksumIEEE(file), m.Classes, m.Pipeline, m.Columns, t.Whitener, t.Mean, t.Scale, t.Limit})
-	if err == nil {
-		err = write(path, file)
-	}
+	rest, err := json.Marshal(companion{checksum.Sum32(), m.Classes, m.Pipeline, m.Columns, t.Whitener, t.Mean, t.Scale, t.Limit})
 	if err != nil {
 		return result, err
 	}
