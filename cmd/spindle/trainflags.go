@@ -60,7 +60,7 @@ type fitFlags struct {
 // check finds the faults that need no data to be seen.
 func (f *signalFlags) check() error {
 	switch {
-	case f.Band != nil && len(f.Band) != 0 && len(f.Band) != 2:
+	case len(f.Band) != 0 && len(f.Band) != 2:
 		return usagef("--band takes two frequencies, such as 1,40")
 	case len(f.Band) == 2 && f.Band[1] != 0 && f.Band[0] >= f.Band[1]:
 		return usagef("--band must run from low to high")
