@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"unicode/utf8"
 
 	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
@@ -23,6 +24,8 @@ type lineReader struct {
 	buffer     []byte
 	begin, end int
 	err        error
+	// valid is set if the whole buffer is UTF-8, which is quicker to learn than line by line.
+	valid bool
 }
 
 func openLines(path string, source textSource) (*lineReader, error) {
@@ -50,6 +53,9 @@ func (r *lineReader) next() ([]byte, error) {
 			r.line++
 			for i > 0 && rest[i-1] == '\r' {
 				i--
+			}
+			if r.valid {
+				return rest[:i], nil
 			}
 			return charset.ToUTF8(rest[:i]), nil
 		}
@@ -79,4 +85,5 @@ func (r *lineReader) fill() {
 		n, r.err = r.text.Read(r.buffer[r.end:])
 		r.end += n
 	}
+	r.valid = utf8.Valid(r.buffer[:r.end])
 }
