@@ -21,7 +21,12 @@ type Int8LinearParams struct {
 type Int8Linear struct {
 	params Int8LinearParams
 	packed *quant.Packed
+	// float, unless nil, holds the same weights in the form that runs faster.
+	float *kernel.Packed
 }
+
+// fewScores is the most for which rounding a row to int8 costs more than it saves.
+const fewScores = 4
 
 // Quantize returns the model with int8 weights. The rows x, which should be like
 // those that it will meet, correct the biases for the rounding. There may be none.
@@ -49,7 +54,15 @@ func NewInt8Linear(p Int8LinearParams) (*Int8Linear, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Int8Linear{p, packed}, nil
+	m := &Int8Linear{params: p, packed: packed}
+	if l := &p.Layer; l.Out <= fewScores {
+		w := l.Dequantize()
+		if err := checkValues("weights", w, l.Out, l.In); err != nil {
+			return nil, err
+		}
+		m.float = kernel.Pack(w, l.Bias, l.In, l.Out)
+	}
+	return m, nil
 }
 
 // Params returns the model's numbers, which must not be changed.
@@ -63,7 +76,11 @@ func (m *Int8Linear) Outputs() int { return m.params.Classes }
 
 // NewRunner returns a Runner for the model.
 func (m *Int8Linear) NewRunner() *Runner {
-	d := newLinearDecider(m.packed.NewRunner(quant.Identity).Dense, m.Inputs(), m.Outputs(), m.params.Pairwise)
+	score := floatProduct(m.float)
+	if m.float == nil {
+		score = m.packed.NewRunner(quant.Identity).Dense
+	}
+	d := newLinearDecider(score, m.Inputs(), m.Outputs(), m.params.Pairwise)
 	return newRunner(d, m.Inputs(), m.Outputs(), m.params.Calibration)
 }
 

@@ -20,13 +20,16 @@ func checkQuantized(t *testing.T, small, original model, x []float32) {
 }
 
 func TestInt8Linear(t *testing.T) {
-	data := blobs(1, 1000, 33, 3, 2)
-	m, _ := mustTrain(t, TrainLinear, data, Options{})
-	small, err := m.Quantize(data.X)
-	if err != nil {
-		t.Fatal(err)
+	var small *Int8Linear
+	for _, classes := range []int{fewScores + 1, 3} {
+		data := blobs(1, 1000, 33, classes, 2)
+		m, _ := mustTrain(t, TrainLinear, data, Options{})
+		var err error
+		if small, err = m.Quantize(data.X); err != nil {
+			t.Fatal(err)
+		}
+		checkQuantized(t, small, m, blobs(2, 1000, 33, classes, 2).X)
 	}
-	checkQuantized(t, small, m, blobs(2, 1000, 33, 3, 2).X)
 	p := small.Params()
 	p.Classes, p.Calibration = 2, Uncalibrated(2)
 	if _, err := NewInt8Linear(p); err == nil {
