@@ -66,6 +66,7 @@ func (b *bench) forms() error {
 		width int
 		flags []string
 	}{
+		{"MLP 103-64-3", 103, []string{"--model", "mlp", "--hidden", "64", "--epochs", "1"}},
 		{"MLP 178-82-3", 178, []string{"--model", "mlp", "--hidden", "82", "--epochs", "1"}},
 		{"MLP 784-256-128-3", 784, []string{"--model", "mlp", "--hidden", "256,128", "--epochs", "1"}},
 		{"Linear SVM 103-3", 103, []string{"--model", "svm-linear", "--c", "1"}},
