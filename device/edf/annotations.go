@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
 
 // Limits on the annotations of one file, which are held in memory.
@@ -93,7 +92,7 @@ func (r *annotationReader) add(onset, duration float64, raw []byte) {
 	}
 	text, seen := r.texts[string(raw)]
 	if !seen {
-		text = string(charset.ToUTF8(raw))
+		text = decode(raw)
 		r.textBytes += len(text)
 		if len(r.texts) < 1<<12 {
 			r.texts[text] = text

@@ -8,9 +8,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
 
 // Limits on what a header may state.
@@ -261,12 +263,19 @@ func (f *File) countRecords(head []byte, bytes int64) error {
 	return nil
 }
 
-// text decodes a field, which should be ASCII but may be UTF-8 or Windows-1252.
+// decode reads EDF+'s UTF-8, and the Windows-1252 that older recorders put in its place.
+func decode(raw []byte) string {
+	if !utf8.Valid(raw) {
+		raw, _ = charmap.Windows1252.NewDecoder().Bytes(raw) // no byte is refused
+	}
+	return string(raw)
+}
+
 func text(field []byte) string {
 	if end := slices.Index(field, 0); end >= 0 {
 		field = field[:end]
 	}
-	return strings.TrimSpace(string(charset.ToUTF8(field)))
+	return strings.TrimSpace(decode(field))
 }
 
 // number parses field × 10^exponent with a single rounding. It refuses values

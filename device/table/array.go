@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -215,7 +213,7 @@ func halfFloat(word uint64) float64 {
 
 func (a *array) text(i int) string {
 	if a.kind == 'S' {
-		return string(charset.ToUTF8(bytes.TrimRight(a.data[i*a.size:][:a.size], "\x00")))
+		return strings.ToValidUTF8(string(bytes.TrimRight(a.data[i*a.size:][:a.size], "\x00")), "\ufffd")
 	}
 	runes := make([]rune, a.size/4)
 	for j := range runes {

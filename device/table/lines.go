@@ -5,13 +5,11 @@ import (
 	"errors"
 	"io"
 	"unicode/utf8"
-
-	"github.com/spindle-eeg/spindle/device/internal/charset"
 )
 
 const lineBuffer = 64 << 10
 
-// A lineReader yields lines of UTF-8, as a rule without copying them.
+// A lineReader yields lines of UTF-8, without copying them.
 type lineReader struct {
 	path   string
 	text   io.ReadCloser
@@ -54,10 +52,7 @@ func (r *lineReader) next() ([]byte, error) {
 			for i > 0 && rest[i-1] == '\r' {
 				i--
 			}
-			if r.valid {
-				return rest[:i], nil
-			}
-			return charset.ToUTF8(rest[:i]), nil
+			return r.checked(rest[:i])
 		}
 		switch {
 		case len(rest) >= maxLine:
@@ -68,11 +63,19 @@ func (r *lineReader) next() ([]byte, error) {
 			r.begin, r.cut = r.end, true
 			r.line++
 			// A crash leaves zeros at the end of a file, and DOS a Ctrl-Z.
-			return charset.ToUTF8(bytes.TrimRight(rest, "\r\n\x00\x1a")), nil
+			return r.checked(bytes.TrimRight(rest, "\r\n\x00\x1a"))
 		default:
 			return nil, r.err
 		}
 	}
+}
+
+// checked refuses a line in an older code page, since the file does not say which.
+func (r *lineReader) checked(line []byte) ([]byte, error) {
+	if !r.valid && !utf8.Valid(line) {
+		return nil, lineErrorf(r.path, r.line, `%.60q is not UTF-8 text; save the file as "CSV UTF-8"`, line)
+	}
+	return line, nil
 }
 
 func (r *lineReader) fill() {
