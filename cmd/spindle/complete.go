@@ -23,7 +23,9 @@ func (c *completeCmd) Run(parser *kong.Context, out *console.Console) error {
 	typed, last := c.Words[:len(c.Words)-1], c.Words[len(c.Words)-1]
 	for _, candidate := range completions(parser.Model.Node, typed, last) {
 		if candidate != "" && strings.HasPrefix(candidate, last) {
-			fmt.Fprintln(out.Out, candidate)
+			if _, err := fmt.Fprintln(out.Out, candidate); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

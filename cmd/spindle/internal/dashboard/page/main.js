@@ -19,7 +19,7 @@ function fill(list, values, tags, update) {
   while (list.children.length < values.length) {
     list.appendChild(document.createElement("li")).append(...tags.map(tag => document.createElement(tag)));
   }
-  values.forEach((value, i) => update(list.children[i], value, i));
+  for (const [i, value] of values.entries()) update(list.children[i], value, i);
 }
 
 function clock(seconds) {
@@ -102,7 +102,7 @@ function draw() {
 
 function receive(update) {
   status = update.status;
-  update.traces?.forEach(run => traces.add(run));
+  for (const run of update.traces ?? []) traces.add(run);
   if (update.spectrum) spectrum.add(update.spectrum);
   traces.note(status);
   entropy.add(status.model);
@@ -161,5 +161,5 @@ $("calibrate").onsubmit = event => {
   ask("calibration/start", { classes: event.target.elements.classes.value.split(",") });
 };
 $("cancel").onclick = $("cue-box").oncancel = () => ask("calibration/stop");
-$("range").onchange = onresize = draw;
+$("range").onchange = window.onresize = draw;
 connect();
