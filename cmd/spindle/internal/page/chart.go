@@ -92,7 +92,7 @@ type figure struct {
 
 type key struct {
 	Name, Colour string
-	Dashed       bool
+	Dashed, Ring bool
 }
 
 // rowWidth is the width of a row of charts. Text has one size however many share it.
@@ -128,7 +128,7 @@ func (c *Chart) draw(width vg.Length) (figure, error) {
 		p.Add(s.plotters(c.Y.Log)...)
 		if s.Name != "" {
 			rgb := colour(s.Colour)
-			f.Legend = append(f.Legend, key{s.Name, fmt.Sprintf("#%02x%02x%02x", rgb.R, rgb.G, rgb.B), s.Style == Dashed || s.Style == Rings})
+			f.Legend = append(f.Legend, key{s.Name, fmt.Sprintf("#%02x%02x%02x", rgb.R, rgb.G, rgb.B), s.Style == Dashed, s.Style == Rings})
 		}
 	}
 	c.X.apply(&p.X)

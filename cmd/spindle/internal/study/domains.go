@@ -27,13 +27,16 @@ const (
 	regressionCentre = 4
 )
 
+// adamEpochs is the most that the centred regression gets, however small the other data.
+const adamEpochs = 4
+
 var regressionWidths = [...]int{8, 16, 24}
 
 type domainsFindings struct {
 	Summary
 	Regressions []regression `json:"regression"`
-	// Converged is the regression of 16 features, centred and trained by Adam.
-	Converged       regression       `json:"regression_converged"`
+	// Centred is the regression of 16 features, centred and trained by Adam.
+	Centred         regression       `json:"regression_centred"`
 	Classifications []classification `json:"classification"`
 }
 
@@ -98,7 +101,7 @@ func (f *domainsFindings) regress(ctx context.Context, l *lab) error {
 	}
 	fits = append(fits, fit{
 		Task: equation3(rows, regressionWidths[1], 0, l.Seed), Hidden: wideHidden, Init: mlp.Glorot,
-		Optimizer: mlp.Adam, Rate: 0.001, Anneal: true, Epochs: min(l.Passes, 5), Batch: paperBatch,
+		Optimizer: mlp.Adam, Rate: 0.001, Anneal: true, Epochs: min(l.Epochs, adamEpochs), Batch: paperBatch,
 	})
 	sweeps, err := l.sweeps(ctx, "Equation 3", fits)
 	if err != nil {
@@ -112,7 +115,7 @@ func (f *domainsFindings) regress(ctx context.Context, l *lab) error {
 			Variance: stat.Variance(widen(test.Targets), nil),
 		})
 	}
-	f.Regressions, f.Converged = all[:len(regressionWidths)], all[len(regressionWidths)]
+	f.Regressions, f.Centred = all[:len(regressionWidths)], all[len(regressionWidths)]
 	l.used = append(l.used, fmt.Sprintf("Equation 3, simulated: %s features; %d rows, of which a third are held out", join(regressionWidths[:]), rows))
 	return nil
 }

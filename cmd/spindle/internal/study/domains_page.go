@@ -31,6 +31,13 @@ func (c curve) rise() estimate {
 // relative divides a curve by its value at α = 0.
 func (c curve) relative() curve { return c.times(1 / c[0].Mean) }
 
+func (c curve) diverged() (runs int) {
+	for _, e := range c {
+		runs += e.Diverged
+	}
+	return runs
+}
+
 func (c curve) ends(verb string) string { return c[0].text(verb) + " to " + c[len(c)-1].text(verb) }
 
 func (f *domainsFindings) claims() []page.Claim {
@@ -41,24 +48,29 @@ func (f *domainsFindings) claims() []page.Claim {
 	growth := func(c curve) estimate { return c.relative().rise() }
 	var weaker []estimate
 	for _, r := range regressions {
-		weaker = append(weaker, growth(r).minus(average(each(classifications, growth))))
+		for _, c := range classifications {
+			weaker = append(weaker, growth(r).minus(growth(c)))
+		}
 	}
 	claims := []page.Claim{
 		judge("In regression the loss rises with α.", "MSE from "+span+": "+list(f.Regressions, func(r regression) string {
 			return fmt.Sprintf("%d features %s", r.Features, r.Loss.ends("%.3g"))
 		}), each(regressions, curve.rise)...),
 		judge("A nonlinear target needs a nonlinear network.",
-			fmt.Sprintf("Trained to convergence, MSE from %s goes from %s.", span, f.Converged.Loss.ends("%.3g")), f.Converged.Loss.rise()),
+			fmt.Sprintf("With centred features and Adam, MSE from %s goes from %s.", span, f.Centred.Loss.ends("%.3g")), f.Centred.Loss.rise()),
 		judge("Leaking costs more when there are more features.",
-			fmt.Sprintf("Mean MSE over α up to 0.5, less ReLU's: %s with %d features, and %s with %d.",
-				f.leakCost(first.Loss).text("%+.2g"), first.Features, f.leakCost(last.Loss).text("%+.2g"), last.Features),
+			fmt.Sprintf("Mean MSE over α up to 0.5, less ReLU's: %s with %d features, and %s with %d. At any α, %d and %d runs diverged, and are left out.",
+				f.leakCost(first.Loss).text("%+.2g"), first.Features, f.leakCost(last.Loss).text("%+.2g"), last.Features, first.Loss.diverged(), last.Loss.diverged()),
 			f.leakCost(last.Loss).minus(f.leakCost(first.Loss))),
 		judge("In classification too, α = 0 has the lowest loss.", list(f.Classifications, func(c classification) string {
 			return fmt.Sprintf("%s is lowest at α = %g, and goes from %s", c.Data, c.BestAlpha, c.Loss.ends("%.3f"))
 		}), overReLU(classifications)...),
 		judge("Classification depends much less on α than regression does.",
-			fmt.Sprintf("From %s the loss is multiplied by %s in regression, and by %s in classification.",
+			fmt.Sprintf("From %s the loss is multiplied by %s in regression, and by %s in classification; ∞ is divergence.",
 				span, join(each(regressions, curve.factor)), join(each(classifications, curve.factor))), weaker...),
+		judge("Classification does not blow up, even with the largest α.", "Runs that diverged: "+list(f.Classifications, func(c classification) string {
+			return fmt.Sprintf("%s %d of %d", c.Data, c.Loss.diverged(), len(c.Loss)*f.Settings.Repeats)
+		}), each(classifications, func(c curve) estimate { return estimate{Mean: 0.5 - float64(c.diverged())} })...),
 	}
 	return append(claims, f.classCountClaim()...)
 }
@@ -69,7 +81,7 @@ func (c curve) factor() string {
 	if last := c.relative()[len(c)-1]; last.known() {
 		return twoDigits(last.Mean)
 	}
-	return "no bound"
+	return "∞"
 }
 
 // overReLU compares every other α of every curve with α = 0.
@@ -106,7 +118,7 @@ func (f *domainsFindings) sections() []page.Section {
 
 func (f *domainsFindings) regressionSection() page.Section {
 	alphas, mse := f.Settings.Alphas, page.Axis{Label: "Validation MSE", Log: true}
-	guess := page.Series{Name: "guessing the mean", X: []float64{0, slices.Max(alphas)}, Y: slices.Repeat([]float64{f.Converged.Variance}, 2), Style: page.Dashed, Colour: page.Grey}
+	guess := page.Series{Name: "guessing the mean", X: []float64{0, slices.Max(alphas)}, Y: slices.Repeat([]float64{f.Centred.Variance}, 2), Style: page.Dashed, Colour: page.Grey}
 	theirs := page.Chart{Title: "The authors' training", X: alphaAxis, Y: mse}
 	table := alphaTable(mse.Label, alphas, "Features", "Guessing the mean")
 	learnt := 0
@@ -116,15 +128,15 @@ func (f *domainsFindings) regressionSection() page.Section {
 		learnt += len(slices.DeleteFunc(slices.Clone(r.Loss), func(e estimate) bool { return !(e.Mean < r.Variance) }))
 	}
 	theirs.Series = append(theirs.Series, paperMSE, guess)
-	table.Add(f.Converged.Loss.row("%.3g", fmt.Sprint(f.Converged.Features, ", converged"), fmt.Sprintf("%.3g", f.Converged.Variance))...)
+	table.Add(f.Centred.Loss.row("%.3g", fmt.Sprint(f.Centred.Features, ", with Adam"), fmt.Sprintf("%.3g", f.Centred.Variance))...)
 	return page.Section{
 		Title: "Figure 3, left: the regression of Equation 3", Columns: 2,
 		Text: fmt.Sprintf("The authors' script adds %d to every feature and takes %d steps of SGD on all the rows. Each step here sees %d rows. "+
 			"After those steps, %d of the %d settings do better than guessing the mean. On the right the features are centred and Adam trains the network, "+
-			"which shows what it can fit. A missing point diverged.", regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
+			"which takes it much further. A missing point diverged.", regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
 		Charts: []page.Chart{theirs, {
-			Title: "Trained to convergence", X: alphaAxis, Y: mse,
-			Series: []page.Series{f.Converged.Loss.series(count(f.Converged.Features, "feature"), alphas, 1), guess},
+			Title: "Centred, with Adam", X: alphaAxis, Y: mse,
+			Series: []page.Series{f.Centred.Loss.series(count(f.Centred.Features, "feature"), alphas, 1), guess},
 		}},
 		Tables: []page.Table{table},
 	}

@@ -22,7 +22,12 @@ const paperTopAlpha = 0.4
 func (s entropySet) all() []profile { return slices.Concat(s.ByAlpha, s.Even, s.Tapering) }
 
 func (f *entropyFindings) claims() []page.Claim {
-	return []page.Claim{f.alphaClaim(), f.fallClaim(), f.shallowClaim(), f.performanceClaim(), f.klClaim()}
+	return []page.Claim{
+		f.alphaClaim(), f.fallClaim(),
+		f.shallowClaim("worst loss", "%.3f", func(p profile) estimate { return p.Lowest }),
+		f.shallowClaim("highest entropy", "%.2f", func(p profile) estimate { return p.Final }),
+		f.performanceClaim(), f.klClaim(),
+	}
 }
 
 func (f *entropyFindings) alphaClaim() page.Claim {
@@ -59,19 +64,17 @@ func sign(v float64) float64 {
 	return -1
 }
 
-func (f *entropyFindings) shallowClaim() page.Claim {
+// shallowClaim is that a figure is highest with the fewest layers.
+func (f *entropyFindings) shallowClaim(text, verb string, figure func(profile) estimate) page.Claim {
 	var comparisons []estimate
 	for _, s := range f.Sets {
 		for _, deeper := range s.Even[1:] {
-			comparisons = append(comparisons, s.Even[0].Lowest.minus(deeper.Lowest), s.Even[0].Final.minus(deeper.Final))
+			comparisons = append(comparisons, figure(s.Even[0]).minus(figure(deeper)))
 		}
 	}
-	return judge("With layers of one width, two layers have the worst loss and the highest entropy.",
-		"By depth from two: "+list(f.Sets, func(s entropySet) string {
-			return fmt.Sprintf("%s has losses %s and entropies %s", s.Data,
-				join(each(s.Even, func(p profile) string { return p.Lowest.text("%.3f") })),
-				join(each(s.Even, func(p profile) string { return p.Final.text("%.2f") })))
-		}), comparisons...)
+	return judge("With layers of one width, two layers have the "+text+".", "By depth from two: "+list(f.Sets, func(s entropySet) string {
+		return s.Data + " " + join(each(s.Even, func(p profile) string { return figure(p).text(verb) }))
+	}), comparisons...)
 }
 
 // performanceClaim holds unless a correlation is clearly there, on Fisher's scale.

@@ -154,6 +154,8 @@ func (s *Study) Run(ctx context.Context, data []*Data, journal *Journal, opts Op
 	}
 	if opts.Size == Quick {
 		l.notef("This is a quick run, which shows that the study works. It is too small for its verdicts to mean anything.")
+	} else if l.Repeats == 1 {
+		l.notef("One repeat gives no standard error, so a difference that is only chance may decide a verdict.")
 	}
 	found, err := s.run(ctx, l)
 	if err != nil {
