@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/core/model"
@@ -82,7 +83,7 @@ func appendMonitor(b []byte, d *model.Decision) []byte {
 func (e *Encoder) AppendText(b []byte, d *model.Decision) []byte {
 	width := len(model.Unknown)
 	for _, class := range e.classes {
-		width = max(width, len(class))
+		width = max(width, utf8.RuneCountInString(class))
 	}
 	if d.End > 0 {
 		b = append(appendRight(b, d.Start, 2, 9), " s  "...)
@@ -119,7 +120,7 @@ func (e *Encoder) appendPlain(b []byte, text string, width int) []byte {
 		plain = console.Text(text)
 		e.plain[text] = plain
 	}
-	return appendSpaces(append(b, plain...), width-len(plain))
+	return appendSpaces(append(b, plain...), width-utf8.RuneCountInString(plain))
 }
 
 func comma(b []byte, index int) []byte {

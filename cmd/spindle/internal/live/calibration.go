@@ -42,7 +42,7 @@ type calibration struct {
 	order    []int
 	ctx      context.Context
 	cancel   context.CancelFunc
-	// ownsRecording is set if the recording was started for the calibration.
+	// ownsRecording is set if the recording is for the calibration alone. The session's control guards it.
 	ownsRecording bool
 	// endsSession is set if the session is to end with the last trial.
 	endsSession bool
@@ -213,11 +213,14 @@ func (s *Session) RunCalibration(ctx context.Context, p Protocol) (*dataset.Set,
 // Calibrate cues the wearer, trains a model and takes it up, all in the
 // background. The model is saved beside the recording, and replaces no file.
 func (s *Session) Calibrate(p Protocol) error {
+	if s.options.Train == nil {
+		return errors.New("this source cannot follow cues: calibrate a sensor")
+	}
 	c, err := s.startCalibration(p)
 	if err != nil {
 		return err
 	}
-	go func() {
+	s.background.Go(func() {
 		defer c.cancel()
 		outcome, err := c.trainAndOffer()
 		if errors.Is(err, context.Canceled) {
@@ -227,7 +230,7 @@ func (s *Session) Calibrate(p Protocol) error {
 		}
 		s.post(func(b *board) { b.calibration, b.cancel = CalibrationStatus{Outcome: outcome}, nil })
 		s.Notef("calibration: %s", outcome)
-	}()
+	})
 	return nil
 }
 

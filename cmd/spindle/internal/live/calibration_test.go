@@ -82,6 +82,31 @@ func TestCancelledCalibrationKeepsItsTrialsAndTheRecordingGoing(t *testing.T) {
 	})
 }
 
+func TestRecordingAskedForDuringACalibrationOutlastsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := start(t, live.Options{}, false)
+		must(t, b.Calibrate(eyes))
+		b.at(5)
+		must(t, b.StartRecording())
+		b.StopCalibration()
+		if s := b.at(6); s.Calibration.Stage != "" || !s.Recording.On {
+			t.Errorf("%+v", s)
+		}
+		b.stop(t)
+	})
+}
+
+func TestSessionThatCannotTrainRefusesToCue(t *testing.T) {
+	o := live.Options{}
+	source := livetest.Sim(t, &o, 0)
+	o.Train = nil
+	s, err := live.New(source, o)
+	must(t, err)
+	if err := s.Calibrate(eyes); err == nil || s.Status().Recording.On {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestBadProtocolsAreRefused(t *testing.T) {
 	for want, change := range map[string]func(*live.Protocol){
 		"2 to 16 classes":   func(p *live.Protocol) { p.Classes = []string{"open"} },

@@ -65,6 +65,9 @@ func (p Protocol) Duration() time.Duration {
 	return leadIn + time.Duration(p.Trials*len(p.Classes))*p.Trial
 }
 
+// Labelled is how much of each trial is trained on.
+func (p Protocol) Labelled() time.Duration { return p.Trial - reaction }
+
 func (p Protocol) classes() []string {
 	classes := make([]string, len(p.Classes))
 	for i, class := range p.Classes {

@@ -46,6 +46,9 @@ func (r *recording) annotate(onset, duration float64, text string) {
 func (s *Session) StartRecording() error {
 	s.control.Lock()
 	defer s.control.Unlock()
+	if c := s.calibration.Load(); c != nil {
+		c.ownsRecording = false // so that it goes on after the last trial
+	}
 	return s.startRecording()
 }
 

@@ -47,6 +47,7 @@ type Options struct {
 	// and "" afterwards.
 	Cue func(class string)
 	// Train fits a model to a calibration, and saves it at path. The summary is for the wearer.
+	// Without it, Calibrate is refused.
 	Train func(ctx context.Context, trials *dataset.Set, path string) (m *model.Model, summary string, err error)
 }
 
