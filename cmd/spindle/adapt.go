@@ -7,7 +7,6 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
-	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
@@ -29,7 +28,7 @@ func (c *adaptCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	old, err := model.Load(c.Model)
+	old, err := loadModelBefore(c.Model, c.Data)
 	if err != nil {
 		return err
 	}

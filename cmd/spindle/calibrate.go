@@ -17,7 +17,9 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/terminal"
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
@@ -29,6 +31,8 @@ type calibrateCmd struct {
 	Protocol live.Protocol `embed:""`
 	Record   string        `placeholder:"DIR" help:"Where to save the recording (default: the model's name, with -trials)."`
 	Live     bool          `help:"Go on to run the new model, until Ctrl-C."`
+	Rate     positive      `group:"Signal" placeholder:"HZ" help:"The model's sample rate (default: the sensor's)."`
+	Channels []string      `group:"Signal" placeholder:"NAME" help:"The channels that the model takes (default: all). All are recorded."`
 	trainFlags
 }
 
@@ -47,18 +51,19 @@ func (c *calibrateCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := c.Protocol.Check(); err != nil {
 		return usageError{err}
 	}
-	if err := cmp.Or(c.check(), atomicfile.Check(c.Output)); err != nil {
+	if err := cmp.Or(c.check(), atomicfile.Check(c.Output), checkReplacesModel(c.Output)); err != nil {
 		return err
 	}
-	trials, err := cueWearer(ctx, out, c.Source, c.Protocol, c.Record)
+	trials, err := cueWearer(ctx, out, c.Source, c.Protocol, c.Record, c.checkSignal)
 	if err != nil {
 		return err
 	}
 	progress := out.Progress()
-	opts, err := c.options(trials, 0, progress)
+	opts, err := c.options(trials, float64(c.Rate), progress)
 	if err != nil {
 		return err
 	}
+	opts.Pipeline.Names = c.Channels
 	m, report, err := fitAndSave(ctx, trials, opts, c.Output)
 	progress.Close()
 	if err != nil {
@@ -71,8 +76,29 @@ func (c *calibrateCmd) Run(ctx context.Context, out *console.Console) error {
 	return newRunCmd(c.Source, c.Output).Run(ctx, out)
 }
 
-// cueWearer takes the wearer through a protocol, and records it in folder.
-func cueWearer(ctx context.Context, out *console.Console, source sources.Flags, protocol live.Protocol, folder string) (*dataset.Set, error) {
+// checkSignal finds the flags that do not suit the sensor, before the wearer has sat through the trials.
+func (c *calibrateCmd) checkSignal(sensor dataset.Layout) error {
+	spec, err := c.spec(&dataset.Set{Recordings: []dataset.Recording{{Layout: sensor}}}, float64(c.Rate))
+	if err != nil {
+		return err
+	}
+	spec.Names, spec.Features = c.Channels, cmp.Or(spec.Features, features.Raw) // which asks the least
+	spec = spec.WithDefaults(sensor, 0)
+	if _, err := pipeline.NewStream(spec, sensor); err != nil {
+		return err
+	}
+	if window := float64(spec.Window) / spec.Rate; window > c.Protocol.Labelled().Seconds() {
+		return fmt.Errorf("a window of %.3g s does not fit the %v that are labelled in each trial: shorten --window or raise --trial-length",
+			window, c.Protocol.Labelled())
+	}
+	return nil
+}
+
+// cueWearer takes the wearer through a protocol, and records it in folder. It
+// first shows the sensor to suits, unless that is nil.
+func cueWearer(
+	ctx context.Context, out *console.Console, source sources.Flags, protocol live.Protocol, folder string, suits func(dataset.Layout) error,
+) (*dataset.Set, error) {
 	ctx, interrupt := liveContext(ctx)
 	defer interrupt()
 	rig := &liveRig{out: out, records: true, options: live.Options{Folder: folder}}
@@ -83,6 +109,11 @@ func cueWearer(ctx context.Context, out *console.Console, source sources.Flags, 
 	}
 	if rig.replays {
 		return nil, usagef("a file cannot follow cues: calibrate a sensor, or use spindle train %s", source.Source)
+	}
+	if suits != nil {
+		if err := suits(rig.source.Info().Layout()); err != nil {
+			return nil, usageError{err}
+		}
 	}
 	if err := rig.newSession(); err != nil {
 		return nil, err
@@ -102,6 +133,8 @@ func fitAndSave(ctx context.Context, trials *dataset.Set, opts train.Options, pa
 
 // trainFromDashboard keeps to one core, which leaves the others to the sensor.
 func trainFromDashboard(ctx context.Context, trials *dataset.Set, path string) (*model.Model, string, error) {
+	// The goal is a share of a heap that is mostly untouched queues, so the usual one is too generous.
+	defer debug.SetGCPercent(debug.SetGCPercent(5))
 	defer debug.FreeOSMemory()
 	m, report, err := fitAndSave(ctx, trials, train.Options{Threads: 1}, path)
 	if err != nil {

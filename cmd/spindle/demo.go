@@ -46,7 +46,8 @@ func (c *demoCmd) Run(ctx context.Context, out *console.Console) (err error) {
 		}
 		defer os.RemoveAll(folder)
 	}
-	run := c.classification(filepath.Join(folder, "eyes.safetensors"))
+	// Under the manual's name, eyes.safetensors, it could replace a real wearer's model.
+	run := c.classification(filepath.Join(folder, "demo.safetensors"))
 	if err := run.check(); err != nil {
 		return usageError{err}
 	}
@@ -56,7 +57,7 @@ func (c *demoCmd) Run(ctx context.Context, out *console.Console) (err error) {
 	out.Notef("1. Recording %d trials of eyes open and closed from the simulated board", 2*protocol.Trials)
 	quiet := *out
 	quiet.Err = io.Discard
-	trials, err := cueWearer(ctx, &quiet, sources.Flags{Source: "sim"}, protocol, folder)
+	trials, err := cueWearer(ctx, &quiet, sources.Flags{Source: "sim"}, protocol, folder, nil)
 	if err != nil {
 		return err
 	}

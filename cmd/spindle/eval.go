@@ -31,7 +31,7 @@ func (c *evalCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := c.State.Validate(); err != nil {
 		return usageError{err}
 	}
-	m, err := model.Load(c.Model)
+	m, err := loadModelBefore(c.Model, c.Data)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,8 @@ type exportCmd struct {
 func (exportCmd) Help() string {
 	return `An exported model takes features rather than signals; spindle features writes them.
 
+Examples:
+
     spindle export eyes.safetensors -o eyes.onnx
     spindle export eyes.safetensors -o eyes.model`
 }

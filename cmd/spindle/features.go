@@ -30,6 +30,8 @@ func (featuresCmd) Help() string {
 	return `Writes a row for each window, with its label if the data have labels. CSV and npy are not scaled,
 as an ONNX export expects. LIBSVM data are scaled, as a LIBSVM export expects.
 
+Examples:
+
     spindle features eyes.safetensors night.edf -o night.npy
     spindle features eyes.safetensors open=open.bdf closed=closed.bdf -o eyes.libsvm`
 }
@@ -42,7 +44,7 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := atomicfile.Check(c.Output); err != nil {
 		return err
 	}
-	m, err := model.Load(c.Model)
+	m, err := loadModelBefore(c.Model, c.Data)
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,7 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
-	if err := checkNotAmong(c.Output, append(c.Data, c.Model), set); err != nil {
+	if err := checkNotAmong(c.Output, append(c.Data, c.Model, c.Labels.Labels), set); err != nil {
 		return err
 	}
 	result := struct {

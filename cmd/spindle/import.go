@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -30,6 +31,8 @@ func (importCmd) Help() string {
 	return `Takes dense networks from PyTorch and scikit-learn, linear and RBF SVMs from LIBSVM, and
 whatever spindle export wrote. With --like, the model runs on signals.
 
+Examples:
+
     spindle import net.onnx --like eyes.safetensors -o net.safetensors
     spindle import heart.model --range heart.range -o heart.safetensors`
 }
@@ -43,7 +46,7 @@ func (c *importCmd) check(format interchange.Format) error {
 	case c.Like == "" && c.Scaled != nil:
 		return usagef("--scaled says whether to take the scaler of the model given with --like, and there is none")
 	}
-	return checkNotAmong(c.Output, []string{c.File, c.Range, c.Like}, nil)
+	return cmp.Or(checkNotAmong(c.Output, []string{c.File, c.Range, c.Like}, nil), checkReplacesModel(c.Output))
 }
 
 func (c *importCmd) Run(ctx context.Context, out *console.Console) error {
@@ -79,9 +82,6 @@ func (c *importCmd) fitBaseline(ctx context.Context, m *model.Model, out *consol
 	}
 	set, err := loadData(ctx, m, c.Data, data.Options{Flags: c.Reading}, out)
 	if err != nil {
-		return err
-	}
-	if err := checkNotAmong(c.Output, c.Data, set); err != nil {
 		return err
 	}
 	return m.FitBaseline(ctx, set, runtime.GOMAXPROCS(0))

@@ -61,7 +61,7 @@ func (d *labelledData) loadToFit(ctx context.Context, m *model.Model, output str
 	if err != nil {
 		return nil, err
 	}
-	return set, checkNotAmong(output, d.Data, set)
+	return set, cmp.Or(checkNotAmong(output, d.Data, set), checkReplacesModel(output))
 }
 
 // checkNotAmong refuses an output that is one of the paths, or a file of the set, which may be nil.

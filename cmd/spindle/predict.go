@@ -2,9 +2,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,6 +16,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 type predictCmd struct {
@@ -29,11 +30,11 @@ type predictCmd struct {
 
 func (predictCmd) Help() string {
 	return "Examples:\n\n  spindle predict eyes.safetensors night.edf --json\n" +
-		"  spindle predict seizure.safetensors night.edf --events night_events.tsv"
+		"  spindle predict seizure.safetensors night.edf --events night_predicted_events.tsv"
 }
 
 func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
-	m, err := model.Load(c.Model)
+	m, err := loadModelBefore(c.Model, c.Data)
 	if err != nil {
 		return err
 	}
@@ -44,10 +45,7 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 	if c.Events == "" {
 		return c.print(ctx, out, m, set, func(*model.Visit) {})
 	}
-	if len(set.Recordings) != 1 {
-		return usagef("--events describes one recording, and the data hold %d", len(set.Recordings))
-	}
-	if err := atomicfile.Check(c.Events); err != nil {
+	if err := c.checkEvents(set); err != nil {
 		return err
 	}
 	var timeline eval.Timeline
@@ -62,6 +60,20 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 		return err
 	}
 	return atomicfile.Write(c.Events, func(w io.Writer) error { return eval.WriteEvents(w, timeline.Events) })
+}
+
+// checkEvents keeps the model's opinion from replacing the truth, or passing for it.
+func (c *predictCmd) checkEvents(set *dataset.Set) error {
+	if len(set.Recordings) != 1 {
+		return usagef("--events describes one recording, and the data hold %d", len(set.Recordings))
+	}
+	if recording := set.Recordings[0].Name; files.WouldLabel(c.Events, recording) {
+		return usagef("train and eval would take %s for the true labels of %s: choose another name, such as predicted_events.tsv", c.Events, recording)
+	}
+	var header bytes.Buffer
+	_ = eval.WriteEvents(&header, nil) // a buffer cannot fail
+	isOwn := func(start []byte) bool { return bytes.HasPrefix(start, header.Bytes()) }
+	return cmp.Or(checkReplaces(c.Events, "a file of predicted events", isOwn), atomicfile.Check(c.Events))
 }
 
 // print writes every decision, and shows it to also.
@@ -82,11 +94,14 @@ func (c *predictCmd) print(ctx context.Context, out *console.Console, m *model.M
 	if first < 0 {
 		return nil
 	}
-	problem := fmt.Sprintf("%s holds no whole window of %d samples: it is too short, or broken up by NaN or gaps",
-		set.Recordings[first].Name, m.Pipeline.Window)
+	problem := errNoWindow(set.Recordings[first].Name, m)
 	if !slices.Contains(decided, true) {
-		return errors.New(problem)
+		return problem
 	}
-	out.Notef("warning: %s", problem)
+	out.Notef("warning: %v", problem)
 	return nil
+}
+
+func errNoWindow(name string, m *model.Model) error {
+	return fmt.Errorf("%s holds no whole window of %d samples: it is too short, or broken up by NaN or gaps", name, m.Pipeline.Window)
 }

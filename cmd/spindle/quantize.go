@@ -8,7 +8,6 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/timing"
 	"github.com/spindle-eeg/spindle/core/eval"
-	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
@@ -25,6 +24,8 @@ type quantizeCmd struct {
 func (quantizeCmd) Help() string {
 	return `Rounds the weights to int8, and gives an RBF SVM fewer vectors. Two thirds of DATA calibrate it
 and the rest score it. Nothing is written if accuracy falls by more than --max-loss.
+
+Examples:
 
     spindle quantize eyes.safetensors open=open.bdf closed=closed.bdf -o small.safetensors`
 }
@@ -55,7 +56,7 @@ func (c *quantizeCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := checkNotAmong(c.Output, []string{c.Model}, nil); err != nil {
 		return err
 	}
-	old, err := model.Load(c.Model)
+	old, err := loadModelBefore(c.Model, c.Data)
 	if err != nil {
 		return err
 	}

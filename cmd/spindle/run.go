@@ -27,7 +27,7 @@ const defaultFolder = "recordings"
 type runCmd struct {
 	Config    config.File     `placeholder:"FILE" help:"Read flags from a TOML file, whose keys are their names."`
 	Source    sources.Flags   `embed:""`
-	Rate      float64         `placeholder:"HZ" help:"The rate of a file that states none (default: the model's)."`
+	Rate      positive        `placeholder:"HZ" help:"The rate of a file that states none (default: the model's)."`
 	Model     string          `placeholder:"MODEL" help:"Classify with this model, and take up any new file that replaces it."`
 	Smoothing decisions.Flags `embed:""`
 	Duration  time.Duration   `placeholder:"D" help:"Stop after this much signal, such as 90s or 8h."`
@@ -88,14 +88,20 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 		return err
 	}
 	err := rig.session.Run(ctx)
-	terminal.Summarize(out, rig.session.Status())
+	status := rig.session.Status()
+	terminal.Summarize(out, status)
+	if rig.replays && c.Model != "" && status.Model.Decisions == 0 && c.Duration == 0 && ctx.Err() == nil {
+		err = cmp.Or(err, errNoWindow(status.Source, rig.options.Model.Model))
+	}
 	return cmp.Or(err, rig.undelivered())
 }
 
 func (c *runCmd) check() error {
 	switch {
-	case c.Duration < 0 || c.Rate < 0:
-		return errors.New("--duration and --rate cannot be negative")
+	case c.Duration < 0:
+		return errors.New("--duration cannot be negative")
+	case c.Rate != 0 && !c.Source.ReadsFile():
+		return errors.New("--rate is for a file that states none: a sensor's is --sensor-rate")
 	case c.FileDuration < time.Second || c.FileMB < 1 || c.FileMB > 1<<20:
 		return fmt.Errorf("--file-duration must be 1s or more, and --file-mb from 1 to %d", 1<<20)
 	case len(c.Keys) > 9:
@@ -135,7 +141,7 @@ func (c *runCmd) assemble(ctx context.Context, rig *liveRig, interrupt func()) (
 	if systemd := outputs.NewSystemd(); systemd != nil {
 		rig.add(systemd)
 	}
-	if err := rig.openSource(ctx, c.Source, c.Rate); err != nil {
+	if err := rig.openSource(ctx, c.Source, float64(c.Rate)); err != nil {
 		return err
 	}
 	if err := rig.addLSL(c.LSL, c.LSLListen); err != nil {

@@ -143,6 +143,9 @@ func (r *liveRig) openSource(ctx context.Context, flags sources.Flags, rate floa
 		return err
 	}
 	r.opened, r.source, r.replays = append(r.opened, source), source, source.File
+	if source.File {
+		o.Train = nil // a file cannot follow cues
+	}
 	// Recording rounds samples that are not a converter's counts. A file that is
 	// only being watched is spared that, so that it gives predict's decisions.
 	if r.records || r.watched && !source.File {

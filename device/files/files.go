@@ -84,17 +84,26 @@ func load(ctx context.Context, paths []string, opts Options, join bool) (*File, 
 
 // Playable reports why the file cannot be played as a waveform, if it cannot.
 func (f *File) Playable() error {
+	hint, err := f.obstacle()
+	if hint != "" {
+		return fmt.Errorf("%w (%s)", err, hint)
+	}
+	return err
+}
+
+// obstacle gives apart the hint that suits only a caller who can also take rows as examples.
+func (f *File) obstacle() (hint string, err error) {
 	switch path := f.Paths[0]; {
 	case f.Signal == nil:
-		return fmt.Errorf("%s is a table of examples, not a recording (--rows samples if its rows are consecutive samples)", path)
+		return "--rows samples if its rows are consecutive samples", fmt.Errorf("%s is a table of examples, not a recording", path)
 	case len(f.Signal.Info.Channels) == 0:
-		return fmt.Errorf("%s %w, only annotations; give the recording that it lies beside", path, table.ErrNoData)
+		return "", fmt.Errorf("%s %w, only annotations; give the recording that it lies beside", path, table.ErrNoData)
 	case f.Signal.Unsure != nil:
-		return f.Signal.Unsure
+		return "", f.Signal.Unsure
 	case f.Signal.Info.Rate == 0:
-		return fmt.Errorf("%s states no sample rate: give --rate HZ (or --rows features, if each row is an example)", path)
+		return "or --rows features, if each row is an example", fmt.Errorf("%s states no sample rate: give --rate HZ", path)
 	}
-	return nil
+	return "", nil
 }
 
 // A Source is a recording that is being read.
@@ -119,7 +128,7 @@ func Open(path string, opts Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := file.Playable(); err != nil {
+	if _, err := file.obstacle(); err != nil {
 		return nil, err
 	}
 	source, err := file.Signal.Open()

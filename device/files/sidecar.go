@@ -43,13 +43,30 @@ func Relabel(signal *table.Signal, path string, opts Options) error {
 	return err
 }
 
+// WouldLabel reports whether a table of events at path may be read as a recording's labels.
+func WouldLabel(path, recording string) bool {
+	folder, stem := folderAndStem(recording)
+	here, err := os.Stat(filepath.Dir(path))
+	there, otherErr := os.Stat(filepath.Clean(folder))
+	return err == nil && otherErr == nil && os.SameFile(here, there) &&
+		slices.Contains(append(eventsNames(stem), "events.tsv"), filepath.Base(path))
+}
+
+func folderAndStem(path string) (folder, stem string) {
+	folder, name := filepath.Split(strings.TrimSuffix(path, ".gz"))
+	return folder, strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func eventsNames(stem string) []string {
+	bids := strings.TrimSuffix(strings.TrimSuffix(stem, "_eeg"), "_ieeg")
+	return []string{bids + "_events.tsv", stem + "_events.tsv", stem + ".events.tsv", stem + "_events.csv"}
+}
+
 // findSidecar returns the path of a recording's labels, or "".
 func findSidecar(path string) string {
-	folder, name := filepath.Split(strings.TrimSuffix(path, ".gz"))
-	stem := strings.TrimSuffix(name, filepath.Ext(name))
-	bids := strings.TrimSuffix(strings.TrimSuffix(stem, "_eeg"), "_ieeg")
+	folder, stem := folderAndStem(path)
 	night := strings.TrimSuffix(stem, "-PSG")
-	if found := existing(folder, bids+"_events.tsv", stem+"_events.tsv", stem+".events.tsv", stem+"_events.csv", night+"-Hypnogram.edf"); found != "" {
+	if found := existing(folder, append(eventsNames(stem), night+"-Hypnogram.edf")...); found != "" {
 		return found
 	}
 	if subject, _, found := strings.Cut(stem, "_"); found {

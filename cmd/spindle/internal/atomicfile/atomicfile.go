@@ -4,8 +4,10 @@ package atomicfile
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -65,6 +67,9 @@ func begin(path string) (*renameio.PendingFile, error) {
 		renameio.WithTempDir(filepath.Dir(path)),
 		renameio.WithPermissions(permissions),
 		renameio.WithExistingPermissions())
+	if temporary, ok := errors.AsType[*fs.PathError](err); ok {
+		err = temporary.Err // its name would only puzzle the user
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}

@@ -24,9 +24,6 @@ func openPlayed(ctx context.Context, f Flags, o Options) (source *Source, err er
 		}
 	}()
 	info := file.Info()
-	if info.Rate == 0 {
-		return nil, errNoRate(f.SimPlay)
-	}
 	if f.SensorRate == 0 && slices.Contains([]float64{500, 1000, 2000}, info.Rate) {
 		f.SensorRate = int(info.Rate)
 	}

@@ -2,8 +2,6 @@ package sources
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/clock"
@@ -24,16 +22,9 @@ func openReplay(f Flags, o Options) (*Source, error) {
 		return source, nil
 	}
 	rate := file.Info().Rate
-	if rate == 0 {
-		return nil, errors.Join(errNoRate(f.Source), file.Close())
-	}
 	r := &replay{Source: file, rate: rate, most: max(1, int(blockSpan(f.Speed).Seconds()*rate))}
 	source.Source = &paced{Source: r, clock: &r.clock, speed: f.Speed}
 	return source, nil
-}
-
-func errNoRate(path string) error {
-	return fmt.Errorf("%s states no sample rate: give it with --rate", path)
 }
 
 // A replay reads a file in short blocks, and moves a clock on by their length.

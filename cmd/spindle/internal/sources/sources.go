@@ -88,6 +88,9 @@ func (f Flags) kind() kind {
 // IsSensor reports whether the source is hardware or a stream, and not a simulation or a file.
 func (f Flags) IsSensor() bool { return f.kind()&(kindSim|kindFile) == 0 }
 
+// ReadsFile reports whether the samples come from a file, perhaps through the simulated chip.
+func (f Flags) ReadsFile() bool { return f.kind() == kindFile || f.SimPlay != "" }
+
 // HasPorts reports whether the source is wired to this computer.
 func (f Flags) HasPorts() bool { return f.kind()&(kindADS1299|kindADS1115|kindCyton) != 0 }
 
