@@ -40,6 +40,7 @@ func (c *evalCmd) Run(ctx context.Context, out *console.Console) error {
 			return usagef("say which of %q is the event with --event-class", m.Classes)
 		}
 	}
+	c.keepUnlabelled = c.EventClass != ""
 	set, err := c.load(ctx, m, out)
 	if err != nil {
 		return err

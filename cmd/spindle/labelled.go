@@ -21,6 +21,8 @@ type labelledData struct {
 	Data    []string        `arg:"" sep:"none" help:"Files, folders or globs, each perhaps as label=PATH."`
 	Reading data.Flags      `embed:"" group:"Data"`
 	Labels  data.LabelFlags `embed:"" group:"Data"`
+
+	keepUnlabelled bool
 }
 
 // Validate is called by the parser, which does not look so deep by itself.
@@ -29,7 +31,7 @@ func (d *labelledData) Validate() error { return cmp.Or(d.Reading.Validate(), d.
 // load reads the data for a model, which is nil in training.
 func (d *labelledData) load(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
 	spareMemory()
-	return loadData(ctx, m, d.Data, data.Options{Flags: d.Reading, Labels: &d.Labels}, out)
+	return loadData(ctx, m, d.Data, data.Options{Flags: d.Reading, Labels: &d.Labels, KeepUnlabelled: d.keepUnlabelled}, out)
 }
 
 // spareMemory keeps garbage from filling a small board. Training's heap is a few

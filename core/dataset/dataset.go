@@ -7,6 +7,7 @@ package dataset
 
 import (
 	"context"
+	"sort"
 	"time"
 )
 
@@ -82,7 +83,10 @@ type Recording struct {
 	Name string
 	// Group names the unit that validation keeps on one side of a split: the
 	// recording itself, or its subject.
-	Group  string
+	Group string
+	// Takes, unless nil, divides a file that holds several recordings end to end,
+	// with a gap between each two. Their groups replace Group.
+	Takes  []Take
 	Layout Layout
 	// Start is the wall-clock time of frame 0, or the zero time if unknown.
 	Start time.Time
@@ -94,6 +98,25 @@ type Recording struct {
 	// first error. A chunk is valid only during the call. Play may be called
 	// many times, and from several goroutines at once.
 	Play func(ctx context.Context, yield func(Chunk) error) error
+}
+
+// A Take lasts from Start, in seconds from frame 0, until the next.
+type Take struct {
+	Start float64
+	Group string
+}
+
+// TakeAt returns the index of the take that holds a time, or 0 if there are none.
+func (r *Recording) TakeAt(seconds float64) int {
+	return max(sort.Search(len(r.Takes), func(i int) bool { return r.Takes[i].Start > seconds })-1, 0)
+}
+
+// GroupAt returns the group that a time belongs to.
+func (r *Recording) GroupAt(seconds float64) string {
+	if r.Takes == nil {
+		return r.Group
+	}
+	return r.Takes[r.TakeAt(seconds)].Group
 }
 
 // A Span gives one class to the time from Start up to End, in seconds from

@@ -3,8 +3,8 @@ package eval
 import "fmt"
 
 // An Item says where one window or table row came from. Windows are listed
-// recording by recording, in order of time. A row is a recording of its own,
-// with no times.
+// recording by recording, in order of time. A row, with any copies of it, is a
+// recording of its own with no times.
 type Item struct {
 	Class int
 	// Group numbers the subject, or else the recording.

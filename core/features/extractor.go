@@ -25,8 +25,8 @@ const (
 const (
 	// MinWindow is the fewest samples that any kind but Raw describes.
 	MinWindow = 16
-	// MaxCovarianceChannels bounds Covariance and Spatial, whose cost is cubic in them.
-	MaxCovarianceChannels = 256
+	// maxCovarianceChannels bounds Covariance and Spatial, whose cost is cubic in them.
+	maxCovarianceChannels = 256
 )
 
 // A Shape describes the windows that an Extractor is given.
@@ -60,8 +60,8 @@ func (k Kind) Validate(s Shape) error {
 		return fmt.Errorf("%s features need a window of at least %d samples, not %d", k, MinWindow, s.Window)
 	case (k == EEG || k == Spatial) && !(s.Rate > 0):
 		return fmt.Errorf("%s features need a sample rate", k)
-	case (k == Covariance || k == Spatial) && s.Channels > MaxCovarianceChannels:
-		return fmt.Errorf("%s features take at most %d channels, not %d", k, MaxCovarianceChannels, s.Channels)
+	case (k == Covariance || k == Spatial) && s.Channels > maxCovarianceChannels:
+		return fmt.Errorf("%s features take at most %d channels, not %d", k, maxCovarianceChannels, s.Channels)
 	case k == Spatial && len(spatialRhythms(s)) < 2:
 		return fmt.Errorf("%s features compare rhythms, and a band that ends at %g Hz has too few", k, s.top())
 	}

@@ -30,7 +30,7 @@ func (t *Transform) Validate() error {
 		return fmt.Errorf("the scaler has %d means and %d scales", len(t.Mean), len(t.Scale))
 	}
 	if n := side(t.Whitener); len(t.Whitener) > 0 &&
-		(n > MaxCovarianceChannels || n*n != len(t.Whitener) || triangle(n) != len(t.Mean)) {
+		(n > maxCovarianceChannels || n*n != len(t.Whitener) || triangle(n) != len(t.Mean)) {
 		return fmt.Errorf("a whitener of %d values does not fit %d features", len(t.Whitener), len(t.Mean))
 	}
 	for _, values := range [][]float32{t.Whitener, t.Mean, t.Scale, {t.Limit}} {

@@ -90,7 +90,7 @@ func (l *lane) walk(ctx context.Context, m *Model, share *dataset.Set) {
 		}
 		s := &sighting{v.seen.Reduced(), v.Source, v.Recording}
 		if share.Table == nil {
-			s.group = share.Recordings[v.Recording].Group
+			s.group = share.Recordings[v.Recording].GroupAt((v.Start + v.End) / 2)
 		}
 		select {
 		case l.sightings <- s:

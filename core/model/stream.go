@@ -62,9 +62,6 @@ func (s *Stream) Reset() {
 	s.decider.smoother.reset()
 }
 
-// Picks returns the input's index of each of the model's channels.
-func (s *Stream) Picks() []int { return s.windows.Picks() }
-
 // Features returns the latest window's features, before the model's Transform.
 // They are valid until the next window.
 func (s *Stream) Features() []float32 { return s.row }

@@ -14,10 +14,10 @@ import (
 
 // Limits on a Spec, which bound the memory that a model file can ask for.
 const (
-	MaxRate     = 1e6
-	MaxChannels = 1024
-	// MaxValues bounds a window's samples over all channels, and the hop.
-	MaxValues = 1 << 22
+	maxRate     = 1e6
+	maxChannels = 1024
+	// maxValues bounds a window's samples over all channels, and the hop.
+	maxValues = 1 << 22
 
 	minRate  = 0.01
 	maxMains = 8
@@ -135,16 +135,16 @@ func notchFits(hz, rate float64) bool { return hz > notchWidth && hz+notchWidth/
 // Validate reports the first thing wrong with the spec.
 func (s Spec) Validate() error {
 	switch {
-	case s.Rate != 0 && !(s.Rate >= minRate && s.Rate <= MaxRate):
-		return fmt.Errorf("a rate of %g Hz is outside %g to %.0f", s.Rate, minRate, MaxRate)
-	case s.Channels < 1 || s.Channels > MaxChannels:
-		return fmt.Errorf("%d channels is outside 1 to %d", s.Channels, MaxChannels)
+	case s.Rate != 0 && !(s.Rate >= minRate && s.Rate <= maxRate):
+		return fmt.Errorf("a rate of %g Hz is outside %g to %.0f", s.Rate, minRate, maxRate)
+	case s.Channels < 1 || s.Channels > maxChannels:
+		return fmt.Errorf("%d channels is outside 1 to %d", s.Channels, maxChannels)
 	case s.Names != nil && len(s.Names) != s.Channels:
 		return fmt.Errorf("%d channels have %d names", s.Channels, len(s.Names))
-	case s.Window < 1 || s.Window > MaxValues/s.Channels:
-		return fmt.Errorf("a window of %d samples is outside 1 to %d", s.Window, MaxValues/s.Channels)
-	case s.Hop < 1 || s.Hop > MaxValues:
-		return fmt.Errorf("a hop of %d samples is outside 1 to %d", s.Hop, MaxValues)
+	case s.Window < 1 || s.Window > maxValues/s.Channels:
+		return fmt.Errorf("a window of %d samples is outside 1 to %d", s.Window, maxValues/s.Channels)
+	case s.Hop < 1 || s.Hop > maxValues:
+		return fmt.Errorf("a hop of %d samples is outside 1 to %d", s.Hop, maxValues)
 	case s.Channels == 1 && s.referenced() && (s.averaged() || len(s.Names) == 1 && SameChannel(s.Names[0], s.Reference)):
 		return fmt.Errorf("the reference %q would leave nothing of the only channel", s.Reference)
 	}

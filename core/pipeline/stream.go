@@ -100,9 +100,6 @@ func NewStream(spec Spec, in dataset.Layout) (*Stream, error) {
 	return s, nil
 }
 
-// Picks returns the input's index of each of the spec's channels.
-func (s *Stream) Picks() []int { return s.picks[:s.spec.Channels:s.spec.Channels] }
-
 // Rails returns the converter's limits for the spec's channel c.
 func (s *Stream) Rails(c int) dataset.Rails {
 	if s.in.Rails == nil {

@@ -107,7 +107,7 @@ func (j *job) family(given Recipe, kind Kind, v *view) (list []candidate) {
 		}
 		for _, c := range grid {
 			r := Recipe{C: cmp.Or(given.C, c/width)}
-			if given.Loss == mlp.Hinge && given.Model != "" {
+			if given.hingesSVM() {
 				r.Loss = mlp.Hinge
 			}
 			add(r)

@@ -43,8 +43,10 @@ func Evaluate(ctx context.Context, m *model.Model, set *dataset.Set, opts EvalOp
 	if err := t.matchClasses(); err != nil {
 		return nil, err
 	}
-	if t.origins = sources(set.Recordings); set.Table != nil {
-		t.origins = rowItems(set.Table)
+	if t.sources = newSources(set.Recordings); set.Table != nil {
+		t.rows = rowItems(set.Table)
+	} else if p := m.Pipeline; p != nil {
+		t.stride = float64(max(p.Window, p.Hop)) / p.Rate
 	}
 	if err := m.Walk(ctx, set, opts.Smoothing, t.visit); err != nil {
 		return nil, err
@@ -71,9 +73,12 @@ type tally struct {
 	set *dataset.Set
 	// classOf gives the model's number for each of the set's classes.
 	classOf []int
-	// origins describes each recording, or each row.
-	origins []eval.Item
+	// sources describes the recordings, and rows the rows of a table.
+	sources *sources
+	rows    []eval.Item
 	visits  int
+	// stride is the most seconds that one window stands for.
+	stride float64
 
 	items         []eval.Item
 	probabilities []float32
@@ -103,16 +108,17 @@ func (t *tally) matchClasses() error {
 }
 
 func (t *tally) visit(v *model.Visit) error {
-	origin := v.Recording
+	var item eval.Item
 	if t.set.Table != nil {
-		origin = t.visits
+		item = t.rows[t.visits]
+	} else {
+		item = t.sources.window(v.Recording, v.Start, v.End)
 	}
 	t.visits++
-	item := t.origins[origin]
 	if len(t.windows) > 0 && t.windows[0].Recording != item.Recording {
 		t.endRecording()
 		if t.Progress != nil {
-			t.Progress("Scoring", origin, len(t.origins))
+			t.Progress("Scoring", item.Recording, len(t.rows)+len(t.sources.items))
 		}
 	}
 	item.Class, item.Start, item.End = dataset.Unlabelled, v.Start, v.End
@@ -134,17 +140,28 @@ func (t *tally) endRecording() {
 	if len(t.windows) == 0 {
 		return
 	}
-	if last := t.windows[len(t.windows)-1]; t.Events != nil {
-		var references []eval.Event
-		for _, span := range t.set.Recordings[last.Recording].Spans {
-			if t.Classes[t.classOf[span.Class]] == t.EventClass && span.Start < last.End {
-				references = append(references, eval.Event{Start: max(span.Start, 0), End: min(span.End, last.End)})
-			}
-		}
-		detections := slices.DeleteFunc(t.timeline.Events, func(e eval.Event) bool { return e.Type != t.EventClass })
-		t.Events.Add(references, detections, last.End)
+	if t.Events != nil {
+		t.scoreEvents()
 	}
 	numberTrials(t.windows)
 	t.items = append(t.items, labelled(t.windows)...)
 	t.windows, t.timeline = t.windows[:0], eval.Timeline{}
+}
+
+// scoreEvents counts only the time that the current recording's windows cover:
+// it may have gaps, or be a late part of a run, whose clock does not start at 0.
+func (t *tally) scoreEvents() {
+	first, seconds := t.windows[0], 0.0
+	end := first.Start
+	for _, w := range t.windows {
+		seconds, end = seconds+min(w.End-end, t.stride), w.End
+	}
+	var references []eval.Event
+	for _, span := range t.set.Recordings[t.sources.holder[first.Recording]].Spans {
+		if t.Classes[t.classOf[span.Class]] == t.EventClass && span.Start < end && span.End > first.Start {
+			references = append(references, eval.Event{Start: max(span.Start, first.Start), End: min(span.End, end)})
+		}
+	}
+	detections := slices.DeleteFunc(t.timeline.Events, func(e eval.Event) bool { return e.Type != t.EventClass })
+	t.Events.Add(references, detections, seconds)
 }

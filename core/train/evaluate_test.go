@@ -1,6 +1,7 @@
 package train_test
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -44,6 +45,22 @@ func TestEventsAreScored(t *testing.T) {
 	add(set, samples, dataset.Span{Start: 100, End: 120}, dataset.Span{Start: 350, End: 370})
 	s := evaluate(t, original(t, linear.Recipe), set, train.EvalOptions{EventClass: "closed"}).Events
 	if s.References != 2 || s.Found != 1 || s.FalseAlarms != 1 || math.Abs(*s.FalseAlarmsPerDay-120) > 1e-9 {
+		t.Errorf("%+v", s)
+	}
+}
+
+// A late part of a run starts hours into its clock, and has a gap.
+func TestEventsCountOnlyRecordedTime(t *testing.T) {
+	set := &dataset.Set{Classes: []string{"closed"}}
+	add(set, nil, dataset.Span{End: 36020})
+	set.Recordings[0].Play = func(_ context.Context, yield func(dataset.Chunk) error) error {
+		if err := yield(dataset.Chunk{Index: 36000 * rate, Samples: signal(6, 20, 10, 20, 10)}); err != nil {
+			return err
+		}
+		return yield(dataset.Chunk{Index: 40000 * rate, Samples: signal(7, 20, 20, 20, 10)})
+	}
+	s := evaluate(t, original(t, linear.Recipe), set, train.EvalOptions{EventClass: "closed"}).Events
+	if s.References != 1 || s.Found != 1 || s.Seconds != 40 {
 		t.Errorf("%+v", s)
 	}
 }

@@ -2,9 +2,7 @@ package train
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -19,28 +17,32 @@ const (
 	printedRows = 32
 )
 
-// fingerprints hashes the start of each recording, or of each file of a table,
+// fingerprints hashes the start of each take of a recording, or of each file of a table,
 // so that it is known again under any name. One with no signal gets 0.
 func fingerprints(ctx context.Context, set *dataset.Set, spec *pipeline.Spec) ([]int32, error) {
 	var prints []int32
 	if table := set.Table; table != nil {
 		row := 0
 		for _, part := range table.Parts {
-			prints = append(prints, hash(table.X[row*table.Width:][:min(part.Rows, printedRows)*table.Width]))
+			prints = append(prints, int32(digestOf(table.X[row*table.Width:][:min(part.Rows, printedRows)*table.Width])))
 			row += part.Rows
 		}
 		return prints, nil
 	}
 	found := errors.New("found")
-	prints = make([]int32, len(set.Recordings))
+	from := newSources(set.Recordings)
+	prints = make([]int32, len(from.items))
 	var p player
 	for i := range set.Recordings {
 		err := p.play(ctx, unfiltered(*spec), &set.Recordings[i], func(w *pipeline.Window) error {
+			take := from.window(i, w.Start, w.End).Recording
 			// Flat windows are alike in recordings that are not.
-			if channel := w.Raw[:spec.Window]; slices.Min(channel) == slices.Max(channel) {
+			if channel := w.Raw[:spec.Window]; prints[take] != 0 || slices.Min(channel) == slices.Max(channel) {
 				return nil
 			}
-			prints[i] = hash(w.Raw)
+			if prints[take] = int32(digestOf(w.Raw)); take+1 < len(prints) && from.holder[take+1] == i {
+				return nil
+			}
 			return found
 		})
 		if err != nil && !errors.Is(err, found) {
@@ -48,11 +50,6 @@ func fingerprints(ctx context.Context, set *dataset.Set, spec *pipeline.Spec) ([
 		}
 	}
 	return prints, nil
-}
-
-func hash(values []float32) int32 {
-	bytes, _ := binary.Append(nil, binary.LittleEndian, values) // fails only for types of no fixed size
-	return int32(crc32.ChecksumIEEE(bytes))
 }
 
 // seen counts the fingerprints of data that a model was trained on.

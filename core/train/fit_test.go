@@ -105,6 +105,10 @@ func TestGivenValuesAreUsedAsGiven(t *testing.T) {
 	if len(report.Search) < 2 {
 		t.Error("C was not searched for")
 	}
+	_, report = fit(t, set, train.Options{Recipe: train.Recipe{C: 1, Loss: mlp.Hinge}, Folds: train.NoValidation})
+	if report.Recipe.C != 1 || report.Recipe.Model != train.RBFSVM && report.Recipe.Loss != mlp.Hinge {
+		t.Errorf("C and a hinge loss gave %+v", report.Recipe)
+	}
 }
 
 func TestSearchTakesTheSmallestModelThatServes(t *testing.T) {

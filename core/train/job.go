@@ -26,6 +26,8 @@ type job struct {
 	items []eval.Item
 	rows  []int
 	views []*view
+	// sources is nil for a table.
+	sources *sources
 	// prints holds the fingerprints of the data.
 	prints []int32
 

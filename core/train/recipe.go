@@ -81,10 +81,15 @@ type setting struct {
 	kinds []Kind
 }
 
+// hingesSVM reports whether a hinge loss is meant for an SVM too. Alone, it asks for an MLP.
+func (r Recipe) hingesSVM() bool {
+	return r.Loss == mlp.Hinge && (r.Model != "" || r.C != 0 || r.Gamma != 0)
+}
+
 func (r Recipe) settings() []setting {
 	network := []Kind{MLP}
 	loss := network
-	if r.Loss == mlp.Hinge && r.Model != "" {
+	if r.hingesSVM() {
 		loss = []Kind{MLP, LinearSVM, RBFSVM}
 	}
 	return []setting{

@@ -44,9 +44,6 @@ type Validation struct {
 
 // stored is the part that a model file keeps.
 func (v *Validation) stored() *model.Validation {
-	if v == nil {
-		return nil
-	}
 	return &model.Validation{
 		Split: string(v.Split), Folds: v.Folds, Units: v.Units,
 		Accuracy: v.Accuracy, Interval: v.Intervals["accuracy"],
@@ -75,17 +72,14 @@ func (j *job) warnAboutData(split *eval.Split) {
 	if bad := j.leftOut.Bad(); bad > len(j.rows)/4 {
 		j.warnf("%d windows had a bad signal, most often on %s; mend that or leave it out with --channels", bad, j.leftOut.Channel)
 	}
+	if n := j.leftOut.Repeated; n > 0 {
+		j.warnf("%d windows are copies of others, sample for sample, and are left out", n)
+	}
 	if j.leftOut.Surplus > 0 {
 		j.warnf("to save memory, %d windows of the commonest classes are in neither training nor the figures; raise --max-windows to use them", j.leftOut.Surplus)
 	}
-	if split == nil {
-		return
-	}
-	if split.Kind != eval.ByGroup && j.grouped() {
+	if split != nil && split.Kind != eval.ByGroup && j.grouped() {
 		j.warnf("a class lies wholly in one group, so groups could not be held out; the figures are for groups that the model has seen")
-	}
-	if unitKind(j.set, split.Kind) == eval.ByRow && j.set.Table == nil && !j.grouped() {
-		j.warnf("rows were split at random; if several come from one recording, the figures are too high until --group-by says which")
 	}
 }
 

@@ -20,6 +20,8 @@ type LeftOut struct {
 	LeadOff int `json:"lead_off"`
 	// Channel names the channel that spoiled the most windows.
 	Channel string `json:"worst_channel,omitempty"`
+	// Repeated counts copies of other windows, which were used once.
+	Repeated int `json:"repeated"`
 	// Surplus counts sound windows of the commonest classes that did not fit in memory.
 	Surplus int `json:"surplus"`
 	// InvalidFrames counts frames that held NaN or infinity, and so were gaps.
@@ -55,10 +57,10 @@ func (j *job) survey(ctx context.Context, spec pipeline.Spec) (*survey, error) {
 	for i := range surveyors {
 		surveyors[i] = surveyor{survey: newSurvey(), spec: unfiltered(spec), checker: quality.NewChecker(spec.Rate, spec.Window)}
 	}
-	found, origins := make([][]eval.Item, len(recordings)), sources(recordings)
+	found := make([][]soundWindow, len(recordings))
 	step := j.stage("Checking the signal", len(recordings))
 	err := each(ctx, len(surveyors), len(recordings), func(worker, i int) (err error) {
-		found[i], err = surveyors[worker].visit(ctx, &recordings[i], origins[i])
+		found[i], err = surveyors[worker].visit(ctx, j.sources, i)
 		step(1)
 		return err
 	})
@@ -66,7 +68,7 @@ func (j *job) survey(ctx context.Context, spec pipeline.Spec) (*survey, error) {
 		return nil, err
 	}
 	total := newSurvey()
-	total.items = slices.Concat(found...)
+	total.items, total.leftOut.Repeated = withoutRepeats(found)
 	for i := range surveyors {
 		total.add(&surveyors[i].survey)
 	}
@@ -94,16 +96,21 @@ func (s *survey) add(other *survey) {
 	}
 }
 
-// visit returns a recording's sound, labelled windows.
-func (s *surveyor) visit(ctx context.Context, r *dataset.Recording, item eval.Item) ([]eval.Item, error) {
+// visit returns a recording's sound windows.
+func (s *surveyor) visit(ctx context.Context, from *sources, recording int) ([]soundWindow, error) {
 	var windows []eval.Item
-	var bad []int
+	var sound []soundWindow
+	var places []int
+	r := &from.recordings[recording]
 	labels := r.NewLabeller()
 	err := s.play(ctx, s.spec, r, func(w *pipeline.Window) error {
-		item.Class, item.Start, item.End = labels.Class(w.Start, w.End), w.Start, w.End
-		if item.Class != dataset.Unlabelled && !s.sound(w) {
+		item := from.window(recording, w.Start, w.End)
+		switch item.Class = labels.Class(w.Start, w.End); {
+		case item.Class == dataset.Unlabelled:
+		case s.sound(w):
+			sound, places = append(sound, soundWindow{samples: digestOf(w.Raw)}), append(places, len(windows))
+		default:
 			s.lost[item.Class]++
-			bad = append(bad, len(windows))
 		}
 		windows = append(windows, item)
 		return nil
@@ -113,11 +120,13 @@ func (s *surveyor) visit(ctx context.Context, r *dataset.Recording, item eval.It
 	}
 	s.windows += len(windows)
 	s.leftOut.InvalidFrames += s.stream.Invalid()
-	numberTrials(windows)
-	for _, i := range bad {
-		windows[i].Class = dataset.Unlabelled
+	for take := range byRecording(windows) {
+		numberTrials(take)
 	}
-	return labelled(windows), nil
+	for i, place := range places {
+		sound[i].Item = windows[place]
+	}
+	return sound, nil
 }
 
 // sound reports whether a window is fit to train on, and counts it if not.

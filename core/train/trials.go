@@ -1,6 +1,7 @@
 package train
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -30,41 +31,22 @@ func numberTrials(windows []eval.Item) {
 	}
 }
 
+// byRecording yields each recording's windows.
+func byRecording(windows []eval.Item) iter.Seq[[]eval.Item] {
+	return func(yield func([]eval.Item) bool) {
+		for len(windows) > 0 {
+			end := slices.IndexFunc(windows, func(w eval.Item) bool { return w.Recording != windows[0].Recording })
+			if end < 0 {
+				end = len(windows)
+			}
+			if !yield(windows[:end]) {
+				return
+			}
+			windows = windows[end:]
+		}
+	}
+}
+
 func labelled(items []eval.Item) []eval.Item {
 	return slices.DeleteFunc(items, func(item eval.Item) bool { return item.Class == dataset.Unlabelled })
-}
-
-// sources gives what the windows of each recording have in common.
-func sources(recordings []dataset.Recording) []eval.Item {
-	items := make([]eval.Item, len(recordings))
-	groups := map[string]int{}
-	for i, r := range recordings {
-		group, seen := groups[r.Group]
-		if !seen || r.Group == "" {
-			group, groups[r.Group] = i, i
-		}
-		items[i] = eval.Item{Group: group, Recording: i}
-	}
-	return items
-}
-
-// rowItems describes every row of a table.
-func rowItems(table *dataset.Table) []eval.Item {
-	items := make([]eval.Item, table.Rows())
-	for i, class := range table.Y {
-		items[i] = eval.Item{Class: class, Group: i, Recording: i}
-		if table.Groups != nil {
-			items[i].Group = table.Groups[i]
-		}
-	}
-	return items
-}
-
-// unitKind is what to call a split's units: a window that someone else cut is
-// a row of their file, however it is played.
-func unitKind(set *dataset.Set, kind eval.Kind) eval.Kind {
-	if kind == eval.ByRecording && len(set.Recordings) > 0 && set.Recordings[0].Precut {
-		return eval.ByRow
-	}
-	return kind
 }

@@ -37,6 +37,9 @@ func (j *job) loadTable() error {
 		return fmt.Errorf("feature %d of row %d is %v", at%table.Width+1, at/table.Width+1, table.X[at])
 	}
 	j.items, j.views = rowItems(table), []*view{{kind: features.Raw, width: table.Width, x: table.X}}
+	if repeats := tieRepeats(j.items, j.views[0]); repeats > 0 {
+		j.warnf("%d rows are copies of others, so validation keeps each with its original", repeats)
+	}
 	return j.keepClasses()
 }
 
@@ -45,6 +48,7 @@ func (j *job) loadRecordings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.sources = newSources(j.set.Recordings)
 	found, err := j.survey(ctx, specs[0])
 	if err != nil {
 		return err
@@ -129,7 +133,7 @@ func Layout(set *dataset.Set) dataset.Layout {
 func (j *job) extract(ctx context.Context) error {
 	var starts []int
 	for i, item := range j.items {
-		if i == 0 || item.Recording != j.items[i-1].Recording {
+		if i == 0 || j.sources.holder[item.Recording] != j.sources.holder[j.items[i-1].Recording] {
 			starts = append(starts, i)
 		}
 	}
@@ -161,7 +165,7 @@ func (e *extraction) fill(ctx context.Context, j *job, v *view, next, end int) e
 		}
 		*e = extraction{view: v, extractor: extractor}
 	}
-	recording := &j.set.Recordings[j.items[next].Recording]
+	recording := &j.set.Recordings[j.sources.holder[j.items[next].Recording]]
 	err := e.play(ctx, *v.spec, recording, func(w *pipeline.Window) error {
 		if next < end && w.Start == j.items[next].Start {
 			e.extractor.Extract(v.row(next), w.Filtered)

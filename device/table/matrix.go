@@ -6,12 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 )
-
-// timedGroupRows is the length of the blocks that keep neighbouring rows of a
-// timed table, which resemble each other, on one side of a split.
-const timedGroupRows = 32
 
 var errMissing = errors.New("is missing or NaN, and a row of features cannot have a gap; fill it in or remove the row")
 
@@ -23,7 +18,8 @@ func (p *plan) matrix(ctx context.Context, opts Options) (*Matrix, error) {
 	}
 	defer r.close()
 	m := &Matrix{Width: len(p.picks), Names: p.names, Windows: p.rows == Windows, Rate: cmp.Or(p.rate, opts.Rate)}
-	label, id := p.best(labelRole), p.best(idRole)
+	label, idColumns := p.best(labelRole), p.idColumns()
+	ids := make([][]string, len(idColumns))
 	if label < 0 && p.marker == nil && opts.LabelColumn != "none" {
 		label = p.best(markerRole)
 	}
@@ -31,7 +27,7 @@ func (p *plan) matrix(ctx context.Context, opts Options) (*Matrix, error) {
 	for ctx.Err() == nil {
 		cells, err := r.next()
 		if errors.Is(err, io.EOF) {
-			return m, p.finishMatrix(m, r, opts)
+			return m, p.finishMatrix(m, ids, r, opts)
 		} else if err != nil {
 			return nil, err
 		}
@@ -44,8 +40,8 @@ func (p *plan) matrix(ctx context.Context, opts Options) (*Matrix, error) {
 		if label >= 0 {
 			m.Labels = append(m.Labels, cache.label(cells[label]))
 		}
-		if id >= 0 {
-			m.IDs = append(m.IDs, cache.label(cells[id]))
+		for i, c := range idColumns {
+			ids[i] = append(ids[i], cache.label(cells[c]))
 		}
 	}
 	return nil, ctx.Err()
@@ -97,7 +93,7 @@ func (p *plan) addRow(m *Matrix, r *frameReader, cells [][]byte) error {
 	return nil
 }
 
-func (p *plan) finishMatrix(m *Matrix, r *frameReader, opts Options) error {
+func (p *plan) finishMatrix(m *Matrix, ids [][]string, r *frameReader, opts Options) error {
 	if len(m.X) == 0 {
 		return fmt.Errorf("%s %w: it has no rows of numbers", p.path, ErrNoData)
 	}
@@ -109,18 +105,7 @@ func (p *plan) finishMatrix(m *Matrix, r *frameReader, opts Options) error {
 			opts.Warnf("%s: %s holds text, so it is not a feature", p.path, p.columnName(c))
 		}
 	}
-	m.Labels, m.IDs = orNil(m.Labels), orNil(m.IDs)
-	m.Groups = m.IDs
-	switch {
-	case m.IDs != nil && p.group != nil:
-		m.Groups = make([]string, len(m.IDs))
-		for row, id := range m.IDs {
-			m.Groups[row] = p.group(id)
-		}
-	case m.IDs == nil && p.best(clockRole) >= 0 && m.Rows() >= 10*timedGroupRows:
-		for row := range m.Rows() {
-			m.Groups = append(m.Groups, "#"+strconv.Itoa(row/timedGroupRows))
-		}
-	}
+	m.Labels = orNil(m.Labels)
+	p.groupRows(m, ids)
 	return nil
 }

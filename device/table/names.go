@@ -39,14 +39,21 @@ var headings = map[role][]string{
 		"state", "stage", "sleepstage", "trialtype", "diagnosis", "outcome"},
 	markerRole: {"marker", "markers", "markerchannel", "marker0", "markervalue", "trigger", "triggers", "trig", "event", "events",
 		"eventid", "eventcode", "stim", "stimulus", "sti014", "status", "annotation", "annotations"},
-	idRole: {"subject", "subjectid", "participant", "participantid", "patient", "patientid", "user", "userid", "group",
-		"recording", "source", "file", "filename", "session", "sessionid", "run", "segment", "trial", "trialid", "epoch", "id", "name"},
+	idRole:       slices.Concat(subjectHeadings, sessionHeadings, []string{"segment", "trial", "trialid", "epoch"}, vagueHeadings),
 	channelRole:  {"channel", "electrode", "chname", "channelname"},
 	noteRole:     {"annotationtext"},
 	onsetRole:    {"annotationonset"},
 	durationRole: {"annotationduration"},
 	invalidRole:  {"interpolated", "eeginterpolated"},
 }
+
+// The headings of ids that name a person, a recording, or either.
+var (
+	subjectHeadings = []string{"subject", "subjectid", "subjectno", "subjectnr", "subjectnumber", "subj", "subjid",
+		"participant", "participantid", "patient", "patientid", "person", "personid", "user", "userid", "group"}
+	sessionHeadings = []string{"recording", "recordingid", "source", "file", "filename", "session", "sessionid", "run", "runid"}
+	vagueHeadings   = []string{"id", "name"}
+)
 
 // auxWords begin the names of what headsets record beside EEG.
 var auxWords = []string{"acc", "accel", "accelerometer", "acceleration", "gyro", "gyroscope", "gyr", "mag", "magnetometer", "aux",

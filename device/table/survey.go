@@ -199,25 +199,28 @@ func (s *survey) addNote(r *frameReader, cells [][]byte) error {
 	return nil
 }
 
-// dropRowIDs forgets the breaks made by an id that changes too often to name a
-// trial or a subject: it only numbers the rows.
+// dropRowIDs forgets the breaks made by an id that only numbers the rows.
 func (s *survey) dropRowIDs() {
 	for _, t := range s.tracks {
-		if cause := "a new " + s.columns[t.column].name; t.role == idRole && int64(len(t.runs))*shortestLabelRun > s.rows {
+		if cause := "a new " + s.columns[t.column].name; s.namesRows(t) {
 			s.jumps = slices.DeleteFunc(s.jumps, func(j jump) bool { return j.cause == cause })
 		}
 	}
 }
 
-// annotations places the runs in time.
-func (s *survey) annotations() []device.Annotation {
+// indexer returns a function that gives a row's frame index, which counts the gaps above it.
+func (s *survey) indexer() func(row int64) int64 {
 	lost := make([]int64, len(s.jumps)+1)
 	for i, j := range s.jumps {
 		lost[i+1] = lost[i] + j.lost
 	}
-	index := func(row int64) int64 {
+	return func(row int64) int64 {
 		return row + lost[sort.Search(len(s.jumps), func(i int) bool { return s.jumps[i].row > row })]
 	}
+}
+
+// annotations places the runs in time.
+func (s *survey) annotations(index func(row int64) int64) []device.Annotation {
 	// Without a rate, time is counted in frames.
 	rate, all := cmp.Or(s.timing.rate, 1), s.notes
 	for _, t := range s.tracks {
@@ -259,9 +262,9 @@ func (p *plan) signal(ctx context.Context, opts Options) (*Signal, error) {
 			info.Channels[i].Name = fmt.Sprint(c + 1)
 		}
 	}
-	jumps, surveyed := s.jumps, s.rows > 0
+	jumps, surveyed, index := s.jumps, s.rows > 0, s.indexer()
 	return &Signal{
-		Info: info, Annotations: s.annotations(), Unused: p.unused(), Unsure: p.unsure,
+		Info: info, Annotations: s.annotations(index), Takes: s.takes(index), Unused: p.unused(), Unsure: cmp.Or(p.unsure, s.checkUnmixed()),
 		Open: func() (device.Source, error) { return p.openSource(info, jumps, surveyed) },
 	}, nil
 }

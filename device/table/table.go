@@ -75,10 +75,12 @@ type File struct {
 type Signal struct {
 	Info        device.Info
 	Annotations []device.Annotation
+	// Takes is nil unless a column names the subject or the recording.
+	Takes []Take
 	// Unused names the columns or signals that are not among the channels.
 	Unused []string
-	// Unsure is set if the file does not say which of its columns are EEG. The
-	// channels are then all of them, and only fit to be looked at.
+	// Unsure is set if the channels are only fit to be looked at: the file does
+	// not say which of its columns are EEG, or it mixes people's rows.
 	Unsure error
 	// Open starts a reading at the first frame.
 	Open func() (device.Source, error)
@@ -95,6 +97,9 @@ type Matrix struct {
 	// Groups names, for each row, the recording or subject that it came from.
 	// It is nil if the file does not say. Without IDs, it numbers blocks of time.
 	Groups []string
+	// Subgroups divides a file that is all one group, by its next id or by
+	// blocks of time. It is otherwise nil.
+	Subgroups []string
 	// Windows is set if each row is a stretch of one channel, sampled at Rate.
 	Windows bool
 	Rate    float64

@@ -49,11 +49,14 @@ func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
 			continue
 		}
 		signal := it.file.Signal
-		recording := dataset.Recording{Name: signal.Info.Name, Group: it.group, Start: signal.Info.Start, Layout: signal.Info.Layout(), Play: player(signal)}
+		recording := dataset.Recording{Name: signal.Info.Name, Group: it.group, Takes: it.takes, Start: signal.Info.Start, Layout: signal.Info.Layout(), Play: player(signal)}
 		if l.Labels != nil {
 			if recording.Spans = l.spans(it); recording.Spans == nil {
-				l.noteUnlabelled(it)
-				continue
+				if !l.KeepUnlabelled {
+					l.noteUnlabelled(it, "left out")
+					continue
+				}
+				l.noteUnlabelled(it, "taken to hold no events")
 			}
 			// Binary files are read about as fast as memory.
 			if it.file.Signals == nil {
@@ -66,9 +69,9 @@ func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
 }
 
 // noteUnlabelled is silent about what --class was asked to drop.
-func (l *loader) noteUnlabelled(it *item) {
+func (l *loader) noteUnlabelled(it *item, fate string) {
 	if it.label == "" && len(it.ownLabels()) == 0 {
-		l.notes.add(it.paths[0], it.paths[0]+" has no labels, and is left out")
+		l.notes.add(it.paths[0], it.paths[0]+" has no labels, and is "+fate)
 	}
 }
 
@@ -79,7 +82,7 @@ func (l *loader) rowClasses(it *item) []int {
 	if l.Labels == nil || it.label != "" {
 		return classes
 	}
-	l.noteUnlabelled(it)
+	l.noteUnlabelled(it, "left out")
 	known, blank := map[string]int{}, 0
 	for row, label := range m.Labels {
 		class, ok := known[label]
@@ -150,7 +153,7 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 		return nil, err
 	}
 	t := &dataset.Table{Width: width, Columns: columns}
-	grouped := l.groupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.file.Matrix.Groups != nil || it.copyOf != nil })
+	grouped := l.groupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.file.Matrix.Groups != nil || it.bySubject || it.copyOf != nil })
 	numbers := map[string]int{}
 	for _, it := range items {
 		m := it.file.Matrix

@@ -57,6 +57,9 @@ type Options struct {
 	// Labels is nil if labels are not wanted. Every row and recording is then
 	// kept, and nothing is held in memory that can be streamed.
 	Labels *LabelFlags
+	// KeepUnlabelled keeps the recordings that have no labelled stretch, in
+	// which every event detected is a false alarm.
+	KeepUnlabelled bool
 	// Model is nil in training.
 	Model *Model
 	// Warn is told of anything that was assumed or passed over. It may be nil.
@@ -75,6 +78,10 @@ type item struct {
 	notes []string
 	// group is the item's unit of validation, unless its rows have their own.
 	group string
+	// bySubject is set if that is the subject that its path names.
+	bySubject bool
+	// takes is nil unless a column divides its samples.
+	takes []dataset.Take
 	// copyOf is an earlier item of the same content or run, or nil.
 	copyOf *item
 }

@@ -35,6 +35,9 @@ func describe(set *dataset.Set, err error) string {
 		if text += " " + r.Name; r.Group != r.Name && r.Group != "" {
 			text += "@" + r.Group
 		}
+		if r.Takes != nil {
+			text += fmt.Sprint(r.Takes)
+		}
 		text += strings.Trim(fmt.Sprint(r.Spans), "[]")
 	}
 	if t := set.Table; t != nil {
@@ -90,6 +93,53 @@ func TestLoad(t *testing.T) {
 		if got := describe(Load(t.Context(), strings.Fields(test.args), Options{Flags: Flags{Rate: 100}, Labels: test.labels})); got != test.want {
 			t.Errorf("%s %+v:\ngot  %s\nwant %s", test.args, test.labels, got, test.want)
 		}
+	}
+}
+
+func TestGroupsNeedNoFlag(t *testing.T) {
+	// Each stretch is 10 rows, and the gap after it one more.
+	samples := func(header string, stretches ...string) string {
+		text := header + ",O1\n"
+		for i := range 10 * len(stretches) {
+			text += fmt.Sprint(stretches[i/10], ",", i%7, "\n")
+		}
+		return text
+	}
+	tree(t,
+		"people.csv", samples("session,subject", "1,ann", "2,ann", "1,bob", "3,ann"),
+		"sessions.csv", samples("subject,session,trial", "ann,1,1", "ann,1,2", "ann,2,3"),
+		"other.csv", samples("session", "1", "2"),
+		"each/1.csv", samples("subject", "ann"), "each/2.csv", samples("participant", "ann"), "each/3.csv", samples("subject", "bob"),
+		"marked.csv", "# Sample rate: 2\n"+strings.Replace(samples("subject,marker", "ann,", "bob,"), "ann,,2", "ann,go,2", 1),
+		"mixed.csv", "subject,O1\n"+strings.Repeat("ann,1\nbob,2\n", 20),
+		"sub-all/sub-01_a.txt", "1\n2\n", "sub-all/sub-01/b.txt", "3\n4\n", "sub-all/sub-02_a.txt", "5\n6\n",
+		"rows/sub-1_a.svm", "1 1:1\n2 1:2\n", "rows/sub-1_b.svm", "1 1:3\n", "rows/sub-2_a.svm", "2 1:4\n",
+		"alone.csv", "subject,session,p,label\nk,a,1,x\nk,a,2,y\nk,b,3,x\nk,b,4,y\n")
+	for _, test := range []struct{ args, groupBy, want string }{
+		{"x=people.csv", "", "[x] people.csv[{0 ann} {11 ann} {23 bob} {35 ann}]{0 +Inf 0}"},
+		{"x=people.csv", "^(.)", "[x] people.csv[{0 a} {11 a} {23 b} {35 a}]{0 +Inf 0}"},
+		{"x=sessions.csv", "", "[x] sessions.csv[{0 1} {23 2}]{0 +Inf 0}"},
+		{"x=other.csv x=each/1.csv", "", "[x] other.csv[{0 other.csv} {11 other.csv}]{0 +Inf 0} each/1.csv[{0 each/1.csv}]{0 +Inf 0}"},
+		{"x=each", "", "[x] each/1.csv[{0 ann}]{0 +Inf 0} each/2.csv[{0 ann}]{0 +Inf 0} each/3.csv[{0 bob}]{0 +Inf 0}"},
+		{"marked.csv", "", "[go] marked.csv[{0 ann} {5.5 bob}]{1 5.5 0}"},
+		{"x=mixed.csv", "", "mixed.csv: its rows go back and forth between the values of"},
+		{"x=sub-all", "", "[x] sub-all/sub-01/b.txt@sub-01{0 +Inf 0} sub-all/sub-01_a.txt@sub-01{0 +Inf 0} sub-all/sub-02_a.txt@sub-02{0 +Inf 0}"},
+		{"x=sub-all/sub-01*", "", "[x] sub-all/sub-01/b.txt{0 +Inf 0} sub-all/sub-01_a.txt{0 +Inf 0}"},
+		{"rows", "", "[1 2] [1 2 3 4] [0 1 0 1] [0 0 0 1]"},
+		{"alone.csv", "", "[x y] [1 2 3 4] [0 1 0 1] [0 0 1 1]"},
+	} {
+		got := describe(Load(t.Context(), strings.Fields(test.args), Options{Flags: Flags{Rate: 1}, Labels: &LabelFlags{GroupBy: test.groupBy}}))
+		if !strings.HasPrefix(got, test.want) {
+			t.Errorf("%s:\ngot  %s\nwant %s", test.args, got, test.want)
+		}
+	}
+}
+
+func TestRecordingWithoutEventsCanBeKept(t *testing.T) {
+	tree(t, "a.csv", "ch1,label\n1,sz\n", "b.csv", "ch1,label\n2,bckg\n")
+	opts := Options{Flags: Flags{Rate: 1}, Labels: &LabelFlags{Class: []string{"sz"}}, KeepUnlabelled: true}
+	if set, err := Load(t.Context(), []string{"a.csv", "b.csv"}, opts); err != nil || len(set.Recordings) != 2 || set.Recordings[1].Spans != nil {
+		t.Error(describe(set, err))
 	}
 }
 

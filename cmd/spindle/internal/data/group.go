@@ -1,44 +1,126 @@
 package data
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"fmt"
-	"io"
+	"path/filepath"
+	"regexp"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/device/table"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
-// group gives each item its unit of validation. Copies of a file, and parts of a
-// run, share one whatever they are called.
+// bidsSubject finds the last sub-LABEL in a path.
+var bidsSubject = regexp.MustCompile(`^.*[/_]sub-([[:alnum:]]+)[/_.]`)
+
+// group gives each item, and each take in it, its unit of validation.
 func (l *loader) group(items []*item) error {
-	originals := map[string]*item{}
+	inPaths, inTakes := severalSubjects(items)
 	for _, it := range items {
 		it.group = it.paths[0]
-		if l.groupBy != nil && (it.file.Matrix == nil || it.file.Matrix.IDs == nil) {
+		if subject := it.pathSubject(); l.groupBy == nil && inPaths && subject != "" {
+			it.group, it.bySubject = subject, true
+		} else if l.groupBy != nil && !it.hasIDs() {
 			var found bool
 			if it.group, found = l.captureInPath(it.paths[0]); !found {
 				return fmt.Errorf("--group-by %s captures nothing in %s", l.groupBy, it.paths[0])
 			}
 		}
-		if len(items) == 1 {
-			break
-		}
-		identity, err := fingerprint(it)
-		if err != nil {
+	}
+	if err := l.joinCopies(items); err != nil {
+		return err
+	}
+	if l.groupBy == nil {
+		divideSoleGroup(items)
+	}
+	for _, it := range items {
+		if err := l.groupTakes(it, inTakes, len(items) == 1); err != nil {
 			return err
-		}
-		original := originals[identity]
-		if original == nil {
-			originals[identity] = it
-			continue
-		}
-		it.group, it.copyOf = original.group, original
-		if it.file.Run == "" {
-			l.notes.add(it.paths[0], it.paths[0]+" is a copy of another file, so validation keeps the two together")
 		}
 	}
 	return nil
+}
+
+func (it *item) hasIDs() bool {
+	if it.file.Matrix != nil {
+		return it.file.Matrix.IDs != nil
+	}
+	return it.file.Signal.Takes != nil
+}
+
+// pathSubject is the subject of a file that is named as BIDS has it, or "".
+func (it *item) pathSubject() string {
+	if match := bidsSubject.FindStringSubmatch(filepath.ToSlash(absolute(it.paths[0]))); match != nil {
+		return "sub-" + match[1]
+	}
+	return ""
+}
+
+// severalSubjects reports whether paths, and whether takes, name anyone to hold out.
+func severalSubjects(items []*item) (inPaths, inTakes bool) {
+	ofPaths, ofTakes := map[string]bool{}, map[string]bool{}
+	for _, it := range items {
+		if ofPaths[it.pathSubject()] = true; it.file.Signal != nil {
+			for _, take := range it.file.Signal.Takes {
+				ofTakes[take.Subject] = true
+			}
+		}
+	}
+	delete(ofPaths, "")
+	delete(ofTakes, "")
+	return len(ofPaths) > 1, len(ofTakes) > 1
+}
+
+// divideSoleGroup turns to the tables' subgroups, or else to their files, if all their rows are of one group.
+func divideSoleGroup(items []*item) {
+	for _, it := range items {
+		m := it.file.Matrix
+		if m == nil || m.IDs == nil || slices.ContainsFunc(m.Groups, func(group string) bool { return group != items[0].file.Matrix.Groups[0] }) {
+			return
+		}
+	}
+	for _, it := range items {
+		m := it.file.Matrix
+		if m.IDs, m.Groups = nil, m.Subgroups; m.Groups == nil && len(items) > 1 {
+			m.Groups = slices.Repeat([]string{it.group}, m.Rows())
+		}
+	}
+}
+
+// groupTakes holds out the most that it can: subjects, or else files, which may
+// be one to a person, or else the recordings within a lone file.
+func (l *loader) groupTakes(it *item, severalSubjects, lone bool) (err error) {
+	if it.file.Signal == nil {
+		return nil
+	}
+	for _, take := range it.file.Signal.Takes {
+		group := it.group
+		switch {
+		case l.groupBy != nil:
+			if group, err = l.captureInID(it, take.Subject, take.Recording); err != nil {
+				return err
+			}
+		case severalSubjects && take.Subject != "" && !it.bySubject:
+			group = take.Subject
+		case lone && take.Recording != "":
+			group = take.Recording
+		}
+		it.takes = append(it.takes, dataset.Take{Start: take.Onset, Group: group})
+	}
+	return nil
+}
+
+// captureInID applies --group-by to the first of some ids that it fits, or else to the path.
+func (l *loader) captureInID(it *item, ids ...string) (string, error) {
+	for _, id := range ids {
+		if group, found := l.capture(id); found && id != "" {
+			return group, nil
+		}
+	}
+	if group, found := l.captureInPath(it.paths[0]); found {
+		return group, nil
+	}
+	return "", fmt.Errorf("--group-by %s captures nothing in %s or in its row id %q", l.groupBy, it.paths[0], cmp.Or(ids...))
 }
 
 func (l *loader) captureInPath(path string) (string, bool) {
@@ -48,40 +130,20 @@ func (l *loader) captureInPath(path string) (string, bool) {
 	return l.capture(absolute(path))
 }
 
-// fingerprint is the same for files of the same content, gzipped or not. It reads
-// only their start, in which no two recordings agree.
-func fingerprint(it *item) (string, error) {
-	const enough = 1 << 20
-	if it.file.Run != "" {
-		return it.file.Run, nil
-	}
-	in, err := table.OpenInput(it.paths[0])
-	if err != nil {
-		return "", err
-	}
-	defer in.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, io.LimitReader(in, enough))
-	return string(hash.Sum(nil)), err
-}
-
 // rowGroups names the unit of each row of a table. It is nil if the rows are independent.
 func (l *loader) rowGroups(it *item) ([]string, error) {
 	m := it.file.Matrix
 	switch {
-	case l.groupBy == nil:
+	case l.groupBy == nil && !it.bySubject:
 		return m.Groups, nil
-	case m.IDs == nil:
+	case it.bySubject || m.IDs == nil:
 		return slices.Repeat([]string{it.group}, m.Rows()), nil
 	}
 	groups := make([]string, m.Rows())
 	for row, id := range m.IDs {
-		var found bool
-		if groups[row], found = l.capture(id); found {
-			continue
-		}
-		if groups[row], found = l.captureInPath(it.paths[0]); !found {
-			return nil, fmt.Errorf("--group-by %s captures nothing in %s or in its row id %q", l.groupBy, it.paths[0], id)
+		var err error
+		if groups[row], err = l.captureInID(it, id); err != nil {
+			return nil, err
 		}
 	}
 	return groups, nil

@@ -130,7 +130,7 @@ func (l *loader) checkNamed(labels []string) error {
 	problem := fmt.Sprintf("--class names %s, but the data's labels are %s", quote(absent), quote(labels))
 	// Data for a trained model need not hold every class.
 	if len(present) == 0 || len(present) < len(l.named) && l.Model == nil {
-		return fmt.Errorf("%s", problem)
+		return errors.New(problem)
 	}
 	l.notes.add(problem, problem)
 	return nil

@@ -16,7 +16,7 @@ func (l *loader) spans(it *item) []dataset.Span {
 	annotations := it.file.Signal.Annotations
 	var spans []dataset.Span
 	if it.label == "" {
-		spans = l.annotatedSpans(annotations)
+		spans = l.annotatedSpans(annotations, it.takes)
 	} else if class := l.classIndex(it.label); class != dataset.Unlabelled {
 		spans = []dataset.Span{{End: math.Inf(1), Class: class}}
 	}
@@ -28,8 +28,8 @@ func (l *loader) classIndex(label string) int {
 }
 
 // annotatedSpans takes annotations in order of onset. A marker lasts until the
-// next label begins, even one that --class drops.
-func (l *loader) annotatedSpans(annotations []device.Annotation) []dataset.Span {
+// next label begins, even one that --class drops, or until its take ends.
+func (l *loader) annotatedSpans(annotations []device.Annotation, takes []dataset.Take) []dataset.Span {
 	labels := slices.DeleteFunc(slices.Clone(annotations), func(a device.Annotation) bool { return !a.IsLabel() })
 	classOf := func(a device.Annotation) int { return l.classIndex(table.Label(a.Text)) }
 	// Where every label has a duration, --epoch can only be meant for their onsets.
@@ -44,6 +44,9 @@ func (l *loader) annotatedSpans(annotations []device.Annotation) []dataset.Span 
 			span.End = math.Inf(1)
 			if next := sort.Search(len(labels), func(i int) bool { return labels[i].Onset > a.Onset }); next < len(labels) {
 				span.End = labels[next].Onset
+			}
+			if next := sort.Search(len(takes), func(i int) bool { return takes[i].Start > a.Onset }); next < len(takes) {
+				span.End = min(span.End, takes[next].Start)
 			}
 		}
 		if span.Start = max(span.Start, 0); span.Class != dataset.Unlabelled && span.End > span.Start {

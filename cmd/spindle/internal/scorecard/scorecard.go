@@ -72,6 +72,12 @@ func Caveat(w io.Writer, split eval.Kind) {
 	case eval.ByTrial:
 		fmt.Fprintln(w, "\nThe trials held out come from recordings that were also trained on. Record a second\n"+
 			"session to learn how the model does on another day.")
+	case eval.ByRecording:
+		fmt.Fprintln(w, "\nIf a person gave several of the recordings, the figure is for people whom the model has\n"+
+			"seen. --group-by holds out whole people.")
+	case eval.ByRow:
+		fmt.Fprintln(w, "\nRows were held out at random. If several come from one person or recording, the figure\n"+
+			"is too high: say which in a subject or recording column, or with --group-by.")
 	}
 }
 
