@@ -62,7 +62,7 @@ func (c *compareCmd) Run(ctx context.Context, out *console.Console) error {
 		scorecard.Data(w, results[0].Model, first)
 		scorecard.Split(w, first.Validation)
 		printComparison(w, models)
-		scorecard.Caveat(w, first.Validation.Split)
+		fmt.Fprint(w, "\n", scorecard.Caveat(first.Validation.Split))
 	})
 }
 

@@ -114,10 +114,15 @@ func newJobFor(ctx context.Context, old *model.Model, set *dataset.Set, opts Opt
 	return newJob(ctx, set, opts)
 }
 
+// hasClasses reports whether a model's classes are these, in any order.
+func hasClasses(m *model.Model, classes []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(classes)), slices.Sorted(slices.Values(m.Classes)))
+}
+
 // alignClasses puts the data's classes in the model's order. Other classes than
 // the model's must be asked for, since its users would lose the old ones.
 func (a *adapter) alignClasses() error {
-	if !slices.Equal(slices.Sorted(slices.Values(a.classes)), slices.Sorted(slices.Values(a.old.Classes))) {
+	if !hasClasses(a.old, a.classes) {
 		if a.head == "" {
 			return fmt.Errorf("the data's classes are %q and the model's are %q; match them with --class, or give --head for a model of the new ones",
 				a.classes, a.old.Classes)

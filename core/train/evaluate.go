@@ -121,7 +121,7 @@ func (t *tally) visit(v *model.Visit) error {
 			t.Progress("Scoring", item.Recording, len(t.rows)+len(t.sources.items))
 		}
 	}
-	item.Class, item.Start, item.End = dataset.Unlabelled, v.Start, v.End
+	item.Class = dataset.Unlabelled
 	if v.Truth != dataset.Unlabelled {
 		item.Class = t.classOf[v.Truth]
 		t.probabilities = append(t.probabilities, v.Probabilities...)

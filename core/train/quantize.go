@@ -122,7 +122,7 @@ type quantizer struct {
 func newQuantizer(ctx context.Context, old *model.Model, set *dataset.Set, opts QuantizeOptions) (*quantizer, error) {
 	// A class that is missing could be lost unseen, and the monitor would take it for drift.
 	sameClasses := func(classes []string) error {
-		if slices.Equal(slices.Sorted(slices.Values(classes)), slices.Sorted(slices.Values(old.Classes))) {
+		if hasClasses(old, classes) {
 			return nil
 		}
 		return fmt.Errorf("the data's classes are %q and the model's are %q; give some of each, or match them with --class", classes, old.Classes)
@@ -285,7 +285,6 @@ func (q *quantizer) finish(ctx context.Context) error {
 	_, errBefore := q.old.WriteTo(&before)
 	_, errAfter := m.WriteTo(&after)
 	r.Before.FileBytes, r.After.FileBytes = before.Len(), after.Len()
-	prints, err := fingerprints(ctx, q.set, m.Pipeline)
-	r.Seen = len(slices.DeleteFunc(prints, func(p int32) bool { return !slices.Contains(m.TrainedOn, p) }))
-	return errors.Join(errBefore, errAfter, err)
+	r.Seen = seen(m, q.prints)
+	return errors.Join(errBefore, errAfter)
 }

@@ -12,6 +12,9 @@ import (
 // timed table, which resemble each other, on one side of a split.
 const timedGroupRows = 32
 
+// TimeBlockPrefix begins the name of each such block.
+const TimeBlockPrefix = "#"
+
 // A Take is one of the recordings that a table of samples holds end to end.
 type Take struct {
 	// Onset is in the time of the annotations. Every take but the first follows a gap.
@@ -114,7 +117,7 @@ func varies(cells []string) bool {
 func (p *plan) timeBlocks(rows int) (blocks []string) {
 	if p.best(clockRole) >= 0 && rows >= 10*timedGroupRows {
 		for row := range rows {
-			blocks = append(blocks, "#"+strconv.Itoa(row/timedGroupRows))
+			blocks = append(blocks, TimeBlockPrefix+strconv.Itoa(row/timedGroupRows))
 		}
 	}
 	return blocks

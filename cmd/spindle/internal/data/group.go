@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/table"
 )
 
 // bidsSubject finds the last sub-LABEL in a path.
@@ -135,6 +137,9 @@ func (l *loader) rowGroups(it *item) ([]string, error) {
 	m := it.file.Matrix
 	switch {
 	case l.groupBy == nil && !it.bySubject:
+		if m.Groups != nil && strings.HasPrefix(m.Groups[0], table.TimeBlockPrefix) && l.Labels != nil && l.Model == nil {
+			l.notes.add(it.paths[0], it.paths[0]+": its groups are blocks of time, so the figures are for this recording alone")
+		}
 		return m.Groups, nil
 	case it.bySubject || m.IDs == nil:
 		return slices.Repeat([]string{it.group}, m.Rows()), nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
@@ -48,9 +49,10 @@ func validationSection(r *train.Report) page.Section {
 	for i, class := range v.PerClass {
 		scores.Add("Recall of "+r.Classes[i], Interval(class.Recall, class.RecallInterval), "")
 	}
+	text := fmt.Sprintf("%d folds over %s. Each row was scored by the one fold that did not train on it.", v.Folds, v.Split.Count(v.Units))
 	return page.Section{
 		Title:  "Validation",
-		Text:   fmt.Sprintf("%d folds over %s. Each row was scored by the one fold that did not train on it.", v.Folds, v.Split.Count(v.Units)),
+		Text:   strings.TrimSpace(text + " " + strings.ReplaceAll(scorecard.Caveat(v.Split), "\n", " ")),
 		Tables: []page.Table{scores, Confusion("Confusion matrix", r.Classes, Shares(v.Confusion))},
 	}
 }

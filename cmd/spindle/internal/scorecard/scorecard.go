@@ -32,7 +32,7 @@ func Training(w io.Writer, m *model.Model, r train.Report) {
 	Split(w, v)
 	fmt.Fprintln(w)
 	Scores(w, r.Classes, v.Scores, v.Split)
-	Caveat(w, v.Split)
+	fmt.Fprint(w, "\n", Caveat(v.Split))
 }
 
 // Data prints what a model was trained on.
@@ -62,23 +62,24 @@ func Split(w io.Writer, v *train.Validation) {
 	fmt.Fprintf(w, "Validation\t%d folds, %s\n", v.Folds, how)
 }
 
-// Caveat prints what a split cannot show, if anything.
-func Caveat(w io.Writer, split eval.Kind) {
+// Caveat says what a split cannot show, in whole lines.
+func Caveat(split eval.Kind) string {
 	switch split {
 	case eval.WithinRecording:
-		fmt.Fprintln(w, "\nThis is a within-recording figure: a class was recorded only once, so the model may have\n"+
-			"learnt that recording rather than the class. Record every class at least once more, best\n"+
-			"on another day or with the electrodes put on afresh, or let the classes take turns.")
+		return "This is a within-recording figure: a class was recorded only once, so the model may have\n" +
+			"learnt that recording rather than the class. Record every class at least once more, best\n" +
+			"on another day or with the electrodes put on afresh, or let the classes take turns.\n"
 	case eval.ByTrial:
-		fmt.Fprintln(w, "\nThe trials held out come from recordings that were also trained on. Record a second\n"+
-			"session to learn how the model does on another day.")
+		return "The trials held out come from recordings that were also trained on. Record a second\n" +
+			"session to learn how the model does on another day.\n"
 	case eval.ByRecording:
-		fmt.Fprintln(w, "\nIf a person gave several of the recordings, the figure is for people whom the model has\n"+
-			"seen. --group-by holds out whole people.")
+		return "If a person gave several of the recordings, the figure is for people whom the model has\n" +
+			"seen. --group-by holds out whole people.\n"
 	case eval.ByRow:
-		fmt.Fprintln(w, "\nRows were held out at random. If several come from one person or recording, the figure\n"+
-			"is too high: say which in a subject or recording column, or with --group-by.")
+		return "Rows were held out at random. If several come from one person or recording, the figure\n" +
+			"is too high: say which in a subject or recording column, or with --group-by.\n"
 	}
+	return "No group was both trained on and tested. If the groups are people, the figure is for a new one.\n"
 }
 
 // Scores prints the scores with their intervals, and the confusion matrix.

@@ -50,3 +50,42 @@ func byRecording(windows []eval.Item) iter.Seq[[]eval.Item] {
 func labelled(items []eval.Item) []eval.Item {
 	return slices.DeleteFunc(items, func(item eval.Item) bool { return item.Class == dataset.Unlabelled })
 }
+
+func classCounts(items []eval.Item, classes int) []int {
+	counts := make([]int, classes)
+	for _, item := range items {
+		counts[item.Class]++
+	}
+	return counts
+}
+
+// thin returns the indices of at most limit items, evenly spread within each
+// class. Only the commonest classes lose any.
+func thin(items []eval.Item, classes, limit int) []int {
+	counts := classCounts(items, classes)
+	quota := len(items)
+	for i, count := range slices.Sorted(slices.Values(counts)) {
+		if share := limit / (classes - i); count > share {
+			quota = max(share, 2)
+			break
+		}
+		limit -= count
+	}
+	var kept []int
+	credit := make([]int, classes)
+	for i, item := range items {
+		if credit[item.Class] += min(quota, counts[item.Class]); credit[item.Class] >= counts[item.Class] {
+			credit[item.Class] -= counts[item.Class]
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
+func pick[T any](all []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for i, index := range indices {
+		picked[i] = all[index]
+	}
+	return picked
+}
