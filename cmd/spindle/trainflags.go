@@ -45,7 +45,7 @@ type fitFlags struct {
 	L2        *float64 `group:"Classifier" placeholder:"X" name:"l2" help:"Penalty on the MLP's squared weights."`
 	Optimizer *string  `group:"Classifier" placeholder:"NAME" enum:"adam,sgd" help:"adam (the default) or sgd."`
 	LR        positive `group:"Classifier" placeholder:"X" name:"lr" help:"Learning rate."`
-	LRDecay   float64  `group:"Classifier" placeholder:"X" name:"lr-decay" help:"Divide the rate by 1 + X times the epochs done."`
+	LRDecay   *float64 `group:"Classifier" placeholder:"X" name:"lr-decay" help:"Divide the rate by 1 + X times the epochs done."`
 	Momentum  *float64 `group:"Classifier" placeholder:"X" help:"Momentum of sgd (default 0.9)."`
 	Epochs    quantity `group:"Classifier" placeholder:"N" help:"Train for exactly so many epochs. By default training stops early."`
 	Batch     quantity `group:"Classifier" placeholder:"N" help:"Rows in a step."`
@@ -84,7 +84,7 @@ func (f *fitFlags) check() error {
 		return usagef("--folds must be 2 or more, or 0 to skip validation")
 	case f.Threads < 0:
 		return usagef("--threads cannot be negative")
-	case f.L2 != nil && !(*f.L2 >= 0), !(f.LRDecay >= 0):
+	case f.L2 != nil && !(*f.L2 >= 0), f.LRDecay != nil && !(*f.LRDecay >= 0):
 		return usagef("--l2 and --lr-decay cannot be negative")
 	case f.Momentum != nil && !(*f.Momentum >= 0 && *f.Momentum < 1):
 		return usagef("--momentum must be at least 0 and under 1")

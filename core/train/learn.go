@@ -69,7 +69,7 @@ func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, p
 		}
 		r.Hidden = []int{width}
 	}
-	anneal := r.Rate == 0 && r.Decay == 0
+	anneal := r.Rate == 0 && r.Decay == nil
 	r.Rate = cmp.Or(r.Rate, base.Rate)
 	r = r.withDefaults(l.Rows())
 	opts := l.networkOptions(r, base)
@@ -127,7 +127,7 @@ func (r Recipe) withDefaults(rows int) Recipe {
 func (l *lesson) networkOptions(r Recipe, opts mlp.Options) mlp.Options {
 	opts.Hidden, opts.Activation, opts.Alpha = r.Hidden, r.Activation, float32(valueOr(r.Alpha, 0))
 	opts.Loss, opts.L2, opts.ClassWeights = r.Loss, *r.L2, l.weights
-	opts.Optimizer, opts.Rate, opts.Decay, opts.Momentum = r.Optimizer, r.Rate, r.Decay, valueOr(r.Momentum, 0)
+	opts.Optimizer, opts.Rate, opts.Decay, opts.Momentum = r.Optimizer, r.Rate, valueOr(r.Decay, 0), valueOr(r.Momentum, 0)
 	opts.Epochs, opts.Batch, opts.Seed = r.Epochs, r.Batch, l.seed
 	return opts
 }

@@ -43,7 +43,7 @@ type Recipe struct {
 	L2         *float64       `json:"l2,omitempty"`
 	Optimizer  mlp.Optimizer  `json:"optimizer,omitempty"`
 	Rate       float64        `json:"lr,omitempty"`
-	Decay      float64        `json:"lr_decay,omitempty"`
+	Decay      *float64       `json:"lr_decay,omitempty"`
 	Momentum   *float64       `json:"momentum,omitempty"`
 	// Epochs, if 0, is found by early stopping.
 	Epochs int `json:"epochs,omitempty"`
@@ -102,7 +102,7 @@ func (r Recipe) settings() []setting {
 		{"l2", r.L2 != nil, network},
 		{"optimizer", r.Optimizer != "", network},
 		{"lr", r.Rate != 0, network},
-		{"lr-decay", r.Decay != 0, network},
+		{"lr-decay", r.Decay != nil, network},
 		{"momentum", r.Momentum != nil, network},
 		{"epochs", r.Epochs != 0, network},
 		{"batch", r.Batch != 0, network},
