@@ -238,3 +238,15 @@ func TestEveryFlagOfRunCanComeFromAFile(t *testing.T) {
 		}
 	}
 }
+
+func TestSignalThatComesTwiceStillCompletesTheRecording(t *testing.T) {
+	t.Parallel()
+	p := startRun(t, nil, "--speed", "0", "--record", t.TempDir())
+	p.goesOn(5)
+	for range 20 {
+		livetest.Must(t, p.Process.Signal(syscall.SIGTERM)) // until it is waited for, even a finished process takes one
+		time.Sleep(100 * time.Microsecond)
+	}
+	p.end(syscall.SIGTERM, exitDone)
+	p.says("recorded ")
+}

@@ -72,7 +72,7 @@ func sniffText(text []byte) Format {
 		return JSON
 	}
 	onlyComments := text[0] == '%'
-	for _, line := range bytes.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = bytes.TrimSpace(line)
 		if len(line) == 0 || isComment(line) {
 			continue
@@ -81,7 +81,7 @@ func sniffText(text []byte) Format {
 		if hasPrefixFold(line, "@relation") || hasPrefixFold(line, "@attribute") {
 			return ARFF
 		}
-		if isSparseRow(line) {
+		if bytes.IndexByte(line, ':') >= 0 && isSparseRow(line) {
 			return LIBSVM
 		}
 		if !looksNumeric(line) { // a lone label may be a LIBSVM row of zeros

@@ -81,14 +81,25 @@ func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *data
 		}
 		return nil
 	}
-	return m.Walk(ctx, set, model.Smoothing{}, func(v *model.Visit) error {
-		if len(matrix.X) > table.MaxValues-len(v.Features) {
+	// One growing slice would leave several times its size behind.
+	const blockValues = 1 << 16
+	var blocks [][]float32
+	values := 0
+	err := m.Walk(ctx, set, model.Smoothing{}, func(v *model.Visit) error {
+		if values += len(v.Features); values > table.MaxValues {
 			return fmt.Errorf("the features are over the limit of %d values; give fewer files at a time", table.MaxValues)
+		}
+		if len(matrix.X)+len(v.Features) > cap(matrix.X) {
+			blocks, matrix.X = append(blocks, matrix.X), make([]float32, 0, max(blockValues, len(v.Features)))
 		}
 		matrix.X = append(matrix.X, v.Features...)
 		label(v.Truth)
 		return nil
 	})
+	if err == nil {
+		matrix.X = slices.Concat(append(blocks, matrix.X)...)
+	}
+	return err
 }
 
 // DropUnlabelled removes and counts the rows that lack a label where others have one.
