@@ -151,7 +151,9 @@ func (q *quantizer) holdOut() error {
 	}
 	fold, features := split.Folds[0], q.views[0]
 	rows := pick(q.rows, fold.Train)
-	for _, row := range pick(rows, thin(pick(q.items, rows), len(q.classes), calibrationValues/features.width)) {
+	rows = pick(rows, thin(pick(q.items, rows), len(q.classes), calibrationValues/features.width))
+	q.calibration = make([]float32, 0, len(rows)*features.width)
+	for _, row := range rows {
 		q.calibration = append(q.calibration, features.row(row)...)
 	}
 	q.old.Transform.NewMapper().Map(q.calibration, q.calibration)

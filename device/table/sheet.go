@@ -70,6 +70,7 @@ func openSheet(ctx context.Context, path string, format Format, opts Options) (*
 	if err != nil {
 		return nil, err
 	}
+	s.sample = nil // a signal keeps its plan, and a data set may have thousands
 	return file, nil
 }
 
