@@ -6,8 +6,8 @@ import (
 	"github.com/spindle-eeg/spindle/device"
 )
 
-// RatePrefix begins the annotation that states the measured sample rate, in hertz.
-const RatePrefix = device.OwnPrefix + "rate "
+// ratePrefix begins the annotation that states the measured sample rate, in hertz.
+const ratePrefix = device.OwnPrefix + "rate "
 
 // A rateNoter stores the measured rate soon after each file begins, in case
 // power fails, and then seldom.
@@ -26,5 +26,5 @@ func (n *rateNoter) note(onset float64) []device.Annotation {
 		return nil
 	}
 	n.due = onset + 600
-	return []device.Annotation{{Onset: onset, Text: fmt.Sprintf("%s%.7g", RatePrefix, rate)}}
+	return []device.Annotation{{Onset: onset, Text: fmt.Sprintf("%s%.7g", ratePrefix, rate)}}
 }

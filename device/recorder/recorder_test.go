@@ -84,7 +84,7 @@ func TestRotation(t *testing.T) {
 			t.Errorf("the logs are %s", logs)
 		}
 		third := whole.Files[2]
-		if !third.Start.Equal(info.Start.Add(6*time.Second)) || !slices.Contains(third.Annotations, device.Annotation{Text: RatePrefix + "99.98125"}) {
+		if !third.Start.Equal(info.Start.Add(6*time.Second)) || !slices.Contains(third.Annotations, device.Annotation{Text: ratePrefix + "99.98125"}) {
 			t.Errorf("the third file starts at %v, with %v", third.Start, third.Annotations)
 		}
 		rest, frames := replayFiles(t, whole.Files[2:])

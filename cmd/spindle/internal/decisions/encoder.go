@@ -26,12 +26,11 @@ type Encoder struct {
 // time of the source's frame 0, or the zero time if that is unknown.
 func NewEncoder(classes []string, source string, start time.Time) *Encoder {
 	e := &Encoder{classes: classes, quoted: map[string]string{}, plain: map[string]string{}}
-	e.SetSource(source, start)
+	e.setSource(source, start)
 	return e
 }
 
-// SetSource moves on to another source.
-func (e *Encoder) SetSource(source string, start time.Time) {
+func (e *Encoder) setSource(source string, start time.Time) {
 	delete(e.quoted, e.source)
 	e.source, e.start = source, start
 }

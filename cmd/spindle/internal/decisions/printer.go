@@ -37,7 +37,7 @@ func (p *Printer) Print(v *model.Visit) error {
 			start = p.set.Recordings[v.Recording].Start
 		}
 		p.recording = v.Recording
-		p.encoder.SetSource(v.Source, start)
+		p.encoder.setSource(v.Source, start)
 	}
 	if p.json {
 		p.line = p.encoder.AppendJSON(p.line, v.Decision)
