@@ -16,9 +16,9 @@ const transferName = "transfer"
 
 var transferStudy = Study{
 	Name: transferName, title: "α in transfer learning", paper: alphaPaper, run: runTransfer,
-	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 10, Rows: 10000, Rate: 0.01},
+	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 20, Rows: 10000, Rate: 0.01},
 	quick:   Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 450},
-	full:    Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20, Rows: 60000},
+	full:    Settings{Alphas: allAlphas, Repeats: 20, Rows: 60000},
 }
 
 // An extractor's last layer is as wide as VGG16's bottleneck.
