@@ -256,7 +256,8 @@ func TestMonitorOnBonn(t *testing.T) {
 	for _, c := range tr.heldOut[1:] {
 		all = joined(all, c)
 	}
-	tr.harmless["every held-out segment, end to end"] = []clip{all}
+	// Each seam is a real change of person or electrode, so this is not clean signal.
+	tr.others = map[string][]clip{"every held-out segment, end to end": {all}}
 	tr.runAll(t)
 }
 
