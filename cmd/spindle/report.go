@@ -14,6 +14,7 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/history"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/table"
 )
@@ -107,11 +108,17 @@ func readRun(ctx context.Context, paths []string, opts files.Options) (*history.
 	return history.Read(ctx, file)
 }
 
-// checkPagePath fails early if a report could not be written. Its extension
-// keeps a slip of the hand from replacing data or a model.
+// checkPagePath fails early if a report could not be written. Only an earlier
+// report is replaced, so that a slip of the hand costs no other file.
 func checkPagePath(flag, path string) error {
 	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
 		return usagef("%s must name an .html file, not %q", flag, path)
 	}
-	return atomicfile.Check(path)
+	if err := atomicfile.Check(path); err != nil {
+		return err
+	}
+	if text, _ := os.ReadFile(path); len(text) > 0 && !page.IsReport(text) {
+		return fmt.Errorf("%s is not a report of Spindle's, so it will not be written over; give another %s", path, flag)
+	}
+	return nil
 }

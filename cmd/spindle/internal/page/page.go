@@ -4,6 +4,7 @@
 package page
 
 import (
+	"bytes"
 	_ "embed"
 	"html/template"
 	"io"
@@ -73,6 +74,11 @@ func (t *Table) Add(texts ...string) {
 
 //go:embed page.html
 var layout string
+
+// IsReport reports whether a file's text came from Write.
+func IsReport(text []byte) bool {
+	return bytes.Contains(text, []byte(`<meta name="generator" content="Spindle">`))
+}
 
 // Write draws the page's charts and writes it as HTML.
 func (p *Page) Write(w io.Writer) error {

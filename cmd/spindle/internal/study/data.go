@@ -126,6 +126,9 @@ func uniform(width int, mean, deviation float64) *features.Transform {
 	return &features.Transform{Mean: slices.Repeat([]float32{float32(mean)}, width), Scale: slices.Repeat([]float32{float32(1 / deviation)}, width)}
 }
 
+// fewRows is the number of held-out rows below which one row is worth more than a point.
+const fewRows = 100
+
 // describe adds a line on the data to the report, and warns of a weak split.
 func (l *lab) describe(d *Data, div division) {
 	shares := make([]float64, len(d.Classes))
@@ -134,6 +137,9 @@ func (l *lab) describe(d *Data, div division) {
 	}
 	l.used = append(l.used, fmt.Sprintf("%s: %d classes, %d %s features; %d rows to train on and %d held out by %s; chance is %.1f %%",
 		d.Name, len(d.Classes), d.Width, d.Features, len(div.Train), len(div.Test), div.kind.Noun(), 100*slices.Max(shares)))
+	if len(div.Test) < fewRows {
+		l.notef("%s holds out only %s, so chance may decide a verdict, whatever its standard error.", d.Name, count(len(div.Test), "row"))
+	}
 	if div.kind == eval.WithinRecording {
 		l.notef("A class of %s has only one recording, so the held-out rows are blocks of that same recording. Expect less from a new one.", d.Name)
 	}

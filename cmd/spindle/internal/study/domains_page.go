@@ -2,9 +2,7 @@ package study
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 )
@@ -18,27 +16,6 @@ var (
 	}
 	paperMSE = page.Series{Name: "paper, 16 features", X: []float64{0, 0.3, 0.6, 1}, Y: []float64{0.0136, 0.0182, 0.0314, 0.0447}, Style: page.Rings, Colour: 1}
 )
-
-// rise is how much higher the loss is at the last α than at the first. It is
-// infinite if only the last diverged.
-func (c curve) rise() estimate {
-	if last := c[len(c)-1]; last.known() || !c[0].known() {
-		return last.minus(c[0])
-	}
-	return estimate{Mean: math.Inf(1)}
-}
-
-// relative divides a curve by its value at α = 0.
-func (c curve) relative() curve { return c.times(1 / c[0].Mean) }
-
-func (c curve) diverged() (runs int) {
-	for _, e := range c {
-		runs += e.Diverged
-	}
-	return runs
-}
-
-func (c curve) ends(verb string) string { return c[0].text(verb) + " to " + c[len(c)-1].text(verb) }
 
 func (f *domainsFindings) claims() []page.Claim {
 	span := fmt.Sprintf("α = 0 to %g", slices.Max(f.Settings.Alphas))
@@ -77,13 +54,6 @@ func (f *domainsFindings) claims() []page.Claim {
 
 func (f *domainsFindings) leakCost(c curve) estimate { return c.leaky(f.Settings.Alphas).minus(c[0]) }
 
-func (c curve) factor() string {
-	if last := c.relative()[len(c)-1]; last.known() {
-		return twoDigits(last.Mean)
-	}
-	return "∞"
-}
-
 // overReLU compares every other α of every curve with α = 0.
 func overReLU(curves []curve) []estimate {
 	var differences []estimate
@@ -107,19 +77,14 @@ func (f *domainsFindings) classCountClaim() []page.Claim {
 		many.Loss.rise().minus(few.Loss.rise()))}
 }
 
-// list makes a sentence of a phrase for each value.
-func list[T any](values []T, phrase func(T) string) string {
-	return strings.Join(each(values, phrase), "; ") + "."
-}
-
 func (f *domainsFindings) sections() []page.Section {
 	return []page.Section{f.regressionSection(), f.classificationSection()}
 }
 
 func (f *domainsFindings) regressionSection() page.Section {
 	alphas, mse := f.Settings.Alphas, page.Axis{Label: "Validation MSE", Log: true}
-	guess := page.Series{Name: "guessing the mean", X: []float64{0, slices.Max(alphas)}, Y: slices.Repeat([]float64{f.Centred.Variance}, 2), Style: page.Dashed, Colour: page.Grey}
-	theirs := page.Chart{Title: "The authors' training", X: alphaAxis, Y: mse}
+	guess := level("guessing the mean, "+count(f.Centred.Features, "feature"), alphas, f.Centred.Variance)
+	theirs := page.Chart{Title: "The authors' training", X: alphaAxis(alphas), Y: mse}
 	table := alphaTable(mse.Label, alphas, "Features", "Guessing the mean")
 	learnt := 0
 	for i, r := range f.Regressions {
@@ -133,9 +98,9 @@ func (f *domainsFindings) regressionSection() page.Section {
 		Title: "Figure 3, left: the regression of Equation 3", Columns: 2,
 		Text: fmt.Sprintf("The authors' script adds %d to every feature and takes %d steps of SGD on all the rows. Each step here sees %d rows. "+
 			"After those steps, %d of the %d settings do better than guessing the mean. On the right the features are centred and Adam trains the network, "+
-			"which takes it much further. A missing point diverged.", regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
+			"which takes it much further."+missingPoints, regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
 		Charts: []page.Chart{theirs, {
-			Title: "Centred, with Adam", X: alphaAxis, Y: mse,
+			Title: "Centred, with Adam", X: alphaAxis(alphas), Y: mse,
 			Series: []page.Series{f.Centred.Loss.series(count(f.Centred.Features, "feature"), alphas, 1), guess},
 		}},
 		Tables: []page.Table{table},
@@ -144,8 +109,8 @@ func (f *domainsFindings) regressionSection() page.Section {
 
 func (f *domainsFindings) classificationSection() page.Section {
 	alphas := f.Settings.Alphas
-	loss := page.Chart{Title: "Loss", X: alphaAxis, Y: page.Axis{Label: "Cross-entropy"}}
-	accuracy := page.Chart{Title: "Accuracy", X: alphaAxis, Y: accuracyAxis}
+	loss := page.Chart{Title: "Loss", X: alphaAxis(alphas), Y: page.Axis{Label: "Cross-entropy"}}
+	accuracy := page.Chart{Title: "Accuracy", X: alphaAxis(alphas), Y: accuracyAxis}
 	losses, accuracies := alphaTable("Validation loss", alphas, "Data"), alphaTable(accuracyAxis.Label, alphas, "Data", "The paper's, at α = 0, 0.5, 1")
 	for i, c := range f.Classifications {
 		training, paper := c.TrainingLoss.series(c.Data+", training", alphas, i), paperAccuracy[paperData(c.Data)]
@@ -159,7 +124,7 @@ func (f *domainsFindings) classificationSection() page.Section {
 	return page.Section{
 		Title: "Figure 3, right: classification", Columns: 2,
 		Text: "Table A3's network, with hidden layers of " + join(wideHidden) + ". Validation figures are the best of any epoch, and the " +
-			"training loss is the last. The paper's accuracies are read from its plots.",
+			"training loss is the last. The paper's accuracies are read from its plots." + missingPoints,
 		Charts: []page.Chart{loss, accuracy}, Tables: []page.Table{losses, accuracies},
 	}
 }

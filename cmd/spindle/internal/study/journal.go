@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"sync"
@@ -35,7 +36,11 @@ type entry struct {
 	// The times run from the entry before, so that their sum is the study's.
 	spent
 	Result json.RawMessage `json:"result"`
+	// Check finds the damage that leaves a line valid JSON.
+	Check uint32 `json:"crc32"`
 }
+
+func (e entry) checksum() uint32 { return crc32.ChecksumIEEE(append([]byte(e.Key), e.Result...)) }
 
 type spent struct {
 	Wall float64 `json:"wall_seconds"`
@@ -64,7 +69,7 @@ func (j *Journal) read() error {
 	}
 	for line := range bytes.Lines(text) {
 		var e entry
-		if json.Unmarshal(line, &e) == nil {
+		if json.Unmarshal(line, &e) == nil && e.Check == e.checksum() {
 			j.entries[e.Key] = e
 		}
 	}
@@ -103,8 +108,8 @@ func (j *Journal) record(key string, result any) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	now := j.own()
-	e := entry{key, spent{now.Wall - j.logged.Wall, now.CPU - j.logged.CPU}, text}
-	j.logged = now
+	e := entry{Key: key, spent: spent{now.Wall - j.logged.Wall, now.CPU - j.logged.CPU}, Result: text}
+	e.Check, j.logged = e.checksum(), now
 	return json.NewEncoder(j.file).Encode(e)
 }
 

@@ -139,6 +139,9 @@ func (s *Study) Prepare(ctx context.Context, name string, set *dataset.Set, opts
 	if err != nil {
 		return nil, err
 	}
+	if slices.Equal(examples.X[examples.Width:], examples.X[:len(examples.X)-examples.Width]) {
+		return nil, fmt.Errorf("every row of %s has the same features, so there is nothing to learn", name)
+	}
 	if bad := examples.LeftOut.Bad(); bad > 0 {
 		examples.Warnings = append(examples.Warnings, fmt.Sprintf("Left out of %s for a bad signal: %s.", name, count(bad, "window")))
 	}

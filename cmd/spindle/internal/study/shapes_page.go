@@ -14,8 +14,6 @@ var paperBestAlphas = map[string][widths][len(shapes)]float64{
 	fashion: {{0.4, 0.3, 0.1, 0.1, 0.5}, {0.1, 0.1, 0.1, 0, 0.1}, {0.1, 0, 0.1, 0, 0}},
 }
 
-var accuracyAxis = page.Axis{Label: "Validation accuracy, %"}
-
 func (f *shapesFindings) claims() []page.Claim {
 	small, smallText := f.leakyGain(0)
 	wide, wideText := f.leakyGain(widths - 1)
@@ -98,7 +96,7 @@ func (f *shapesFindings) sections() []page.Section {
 		s := page.Section{
 			Title: "Figure 2 and Tables 1 and 2: " + g.Data, Columns: len(shapes),
 			Text: "The best validation accuracy of any epoch, with its standard error over the first weights. Choosing the epoch " +
-				"flatters every network a little, so use these figures to compare them, and spindle train to estimate accuracy.",
+				"flatters every network a little, so use these figures to compare them, and spindle train to estimate accuracy." + missingPoints,
 		}
 		for shape := range shapes {
 			s.Charts = append(s.Charts, f.chart("Shape "+shapes[shape].name, g.Networks[shape*widths:][:widths]))
@@ -125,7 +123,7 @@ func (f *shapesFindings) sections() []page.Section {
 func (n network) name() string { return fmt.Sprintf("%s (%s)", n.Shape, join(n.Hidden)) }
 
 func (f *shapesFindings) chart(title string, networks []network) page.Chart {
-	chart := page.Chart{Title: title, X: alphaAxis, Y: accuracyAxis}
+	chart := page.Chart{Title: title, X: alphaAxis(f.Settings.Alphas), Y: page.Axis{Label: "Accuracy, %"}}
 	for i, n := range networks {
 		chart.Series = append(chart.Series, n.Accuracy.times(100).series(n.name(), f.Settings.Alphas, i))
 	}

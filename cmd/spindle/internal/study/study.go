@@ -49,7 +49,7 @@ func (s Settings) or(d Settings) Settings {
 }
 
 func (s Settings) String() string {
-	text := fmt.Sprintf("%s, %s, at most %d rows, learning rate %g, seed %d", count(s.Repeats, "repeat"), count(s.Epochs, "epoch"), s.Rows, s.Rate, s.Seed)
+	text := fmt.Sprintf("%s, %s, up to about %d rows, learning rate %g, seed %d", count(s.Repeats, "repeat"), count(s.Epochs, "epoch"), s.Rows, s.Rate, s.Seed)
 	if s.Alphas != nil {
 		text = "α = " + join(s.Alphas) + "; " + text
 	}
@@ -202,37 +202,4 @@ func (r *Result) Print(w io.Writer, clean func(string) string) {
 		fmt.Fprintf(w, "\n%s: %s\n  %s\n", strings.ToUpper(string(claim.Verdict)), clean(claim.Text), clean(claim.Evidence))
 	}
 	fmt.Fprintf(w, "\n%s\n", s.work())
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func join[T any](values []T) string {
-	return strings.Join(each(values, func(v T) string { return fmt.Sprint(v) }), ", ")
-}
-
-// each applies f to every value.
-func each[T, U any](values []T, f func(T) U) []U {
-	results := make([]U, len(values))
-	for i, v := range values {
-		results[i] = f(v)
-	}
-	return results
-}
-
-// share is the part of the values that pass a test.
-func share[T any](values []T, passes func(T) bool) float64 {
-	return float64(len(values)-len(slices.DeleteFunc(slices.Clone(values), passes))) / float64(len(values))
-}
-
-func widen(values []float32) []float64 {
-	return each(values, func(v float32) float64 { return float64(v) })
-}
-
-func narrow(values []float64) []float32 {
-	return each(values, func(v float64) float32 { return float32(v) })
 }

@@ -110,6 +110,29 @@ func TestOtherDataOrSettingsResumeNothing(t *testing.T) {
 	}
 }
 
+func TestADamagedFigureIsNotResumed(t *testing.T) {
+	path, d := filepath.Join(t.TempDir(), "journal"), rings(t, 50)
+	whole := must(carryOut(t.Context(), &contestStudy, d, path, Options{}))
+	damaged := strings.Replace(string(must(os.ReadFile(path))), `"accuracy":`, `"accuracy":-`, 1)
+	if err := os.WriteFile(path, []byte(damaged), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	resumed := must(carryOut(t.Context(), &contestStudy, d, path, Options{}))
+	if s := resumed.findings.summary(); s.Resumed != s.Trials-1 {
+		t.Errorf("%d of %d trials were resumed, want all but one", s.Resumed, s.Trials)
+	}
+	if figures(t, whole) != figures(t, resumed) {
+		t.Error("the damage reached the report")
+	}
+}
+
+func TestASlopeThatDivergedIsNeitherBestNorDrawn(t *testing.T) {
+	alphas, c := []float64{0, 0.5, 1}, curve{{Mean: math.NaN(), Diverged: 3}, {Mean: 0.8}, {Mean: 0.9, Diverged: 1}}
+	if best, drawn := c.best(alphas, +1), c.series("", alphas, 0).Y; best != 0.5 || drawn[1] != 0.8 || !math.IsNaN(drawn[2]) {
+		t.Errorf("the best α is %g, and %v are drawn", best, drawn)
+	}
+}
+
 func TestOnlyTheSlidesSplitLeaks(t *testing.T) {
 	d := rings(t, 1000)
 	sound, leaky := must(d.holdOut(testedParts, allParts, 1)), d.shuffleWithCopies(1)

@@ -143,8 +143,8 @@ func (f *transferFindings) claims() []page.Claim {
 
 func (f *transferFindings) sections() []page.Section {
 	alphas := f.Settings.Alphas
-	loss := page.Chart{Title: "Loss relative to α = 0", X: alphaAxis, Y: page.Axis{Label: "Relative validation loss"}}
-	accuracy := page.Chart{Title: "Accuracy", X: alphaAxis, Y: accuracyAxis}
+	loss := page.Chart{Title: "Loss relative to α = 0", X: alphaAxis(alphas), Y: page.Axis{Label: "Relative validation loss"}}
+	accuracy := page.Chart{Title: "Accuracy", X: alphaAxis(alphas), Y: accuracyAxis}
 	losses := alphaTable(loss.Y.Label, alphas, "Features", "Loss at α = 0", "Best α")
 	accuracies := alphaTable(accuracyAxis.Label, alphas, "Features")
 	for i, h := range f.Heads {
@@ -153,11 +153,11 @@ func (f *transferFindings) sections() []page.Section {
 		losses.Add(h.Relative.row("%.3f", h.Data, h.Loss[0].text("%.3f"), fmt.Sprint(h.BestAlpha))...)
 		accuracies.Add(h.Accuracy.times(100).row("%.2f", h.Data)...)
 	}
-	loss.Series = append(loss.Series, page.Series{Name: "the paper's lie below this", X: []float64{0, slices.Max(alphas)}, Y: []float64{1, 1}, Style: page.Dashed, Colour: page.Grey})
+	loss.Series = append(loss.Series, level("ReLU's loss", alphas, 1))
 	return []page.Section{{
 		Title: "Figure 4: a new head on frozen features", Columns: 2,
 		Text: "Table A1's head, with hidden layers of " + join(wideHidden) + ", at its best epoch. The paper took features from VGG16 and four other " +
-			"networks trained on ImageNet. Its losses all fall below ReLU's as α grows, though some rise again after 0.6.",
+			"networks trained on ImageNet. Its losses all fall below ReLU's as α grows, though some rise again after 0.6." + missingPoints,
 		Charts: []page.Chart{loss, accuracy}, Tables: []page.Table{losses, accuracies},
 	}}
 }
