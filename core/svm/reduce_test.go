@@ -28,6 +28,9 @@ func TestReduce(t *testing.T) {
 }
 
 func TestReduceSettlesOrGivesUpEarly(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes minutes under emulation")
+	}
 	// Classes that all but coincide make a ragged boundary, which no small model follows.
 	data := blobs(1, 2100, 4, 2, 0.1)
 	m, _ := mustTrain(t, TrainRBF, data, Options{C: 3, Gamma: 8})

@@ -244,16 +244,17 @@ func (q *quantizer) reduce(ctx context.Context, machine *svm.RBF) error {
 	return nil
 }
 
-// otherSizes lists what to try after a first size. If all the vectors were too
-// coarse in int8, that leaves half of them, which may stay in float32.
+// otherSizes lists what to try after a first size. If all the vectors are too
+// coarse in int8, that leaves most of them, which may stay in float32.
 func otherSizes(first, all, classes int) (sizes []int) {
+	most := max(all*3/4, classes)
 	if first == all {
-		return []int{max(all/2, classes)}
+		return []int{max(all/2, classes), most}
 	}
 	for size := 2 * first; 2*size <= all; size *= 2 {
 		sizes = append(sizes, size)
 	}
-	return append(sizes, all)
+	return append(sizes, all, most)
 }
 
 // judgeVectors tries int8 first. If rounding costs too much, as it can with a narrow
