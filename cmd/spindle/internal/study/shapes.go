@@ -29,6 +29,9 @@ const (
 	widths = 3
 	// fixedParameters is the size of the networks in Figure A1.
 	fixedParameters = 100_000
+	// Figure A1 also trains the first scarceShapes on only scarceRows.
+	scarceShapes = 3
+	scarceRows   = 10_000
 )
 
 // narrowFirstLayers are tried in shape B, whose other layers make up the size.
@@ -41,6 +44,8 @@ type shapesFindings struct {
 	Fixed []network `json:"fixed_parameters"`
 	// Narrow holds shape B at that size, with narrow first layers.
 	Narrow []network `json:"narrow_first_layer"`
+	// Scarce holds shapes A to C on scarceRows, if the first data set's grid had more.
+	Scarce []network `json:"fewer_rows,omitempty"`
 }
 
 // A shapeGrid holds one data set's networks, by shape and then by width.
@@ -81,8 +86,18 @@ func runShapes(ctx context.Context, l *lab) (findings, error) {
 			return nil, err
 		}
 		f.Grids = append(f.Grids, shapeGrid{d.Name, networks[:grid]})
-		if i == 0 {
-			f.Fixed, f.Narrow = networks[grid:][:len(shapes)], networks[grid+len(shapes):]
+		if i > 0 {
+			continue
+		}
+		f.Fixed, f.Narrow = networks[grid:][:len(shapes)], networks[grid+len(shapes):]
+		if min(l.Rows, len(d.Items)) > scarceRows {
+			f.Scarce = slices.Clone(networks[:scarceShapes*widths])
+			if t, err = l.holdOutThirdOf(scarceRows, d, unitPixels); err != nil {
+				return nil, err
+			}
+			if err := l.measure(ctx, d.Name+", fewer rows", t, f.Scarce); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return f, nil

@@ -109,7 +109,7 @@ func (f *shapesFindings) sections() []page.Section {
 		s.Tables = []page.Table{table}
 		sections = append(sections, s)
 	}
-	return append(sections, page.Section{
+	sections = append(sections, page.Section{
 		Title: "Figure A1: shapes of one size, on " + f.Grids[0].Data, Columns: 2,
 		Text: "The paper found no effect of shape at 100,000 parameters, unless the first layer is narrow. It does not list these networks' widths.",
 		Charts: []page.Chart{
@@ -118,6 +118,17 @@ func (f *shapesFindings) sections() []page.Section {
 		},
 		Tables: []page.Table{f.table(slices.Concat(f.Fixed, f.Narrow))},
 	})
+	if f.Scarce == nil {
+		return sections
+	}
+	s := page.Section{
+		Title: fmt.Sprintf("Figure A1: shapes A to C by size, on %d rows of %s", scarceRows, f.Grids[0].Data), Columns: scarceShapes,
+		Text: "The widths are those of Table 1.", Tables: []page.Table{f.table(f.Scarce)},
+	}
+	for networks := range slices.Chunk(f.Scarce, widths) {
+		s.Charts = append(s.Charts, f.chart("Shape "+networks[0].Shape, networks))
+	}
+	return append(sections, s)
 }
 
 func (n network) name() string { return fmt.Sprintf("%s (%s)", n.Shape, join(n.Hidden)) }

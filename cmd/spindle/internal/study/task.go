@@ -49,11 +49,15 @@ func (d *Data) inputs(rows []int, transform *features.Transform) mlp.Data {
 // holdOutThird is the second paper's split. Its repeats differ only in their
 // first weights and the order of the rows.
 func (l *lab) holdOutThird(d *Data, scale scaling) (*task, error) {
+	return l.holdOutThirdOf(l.Rows, d, scale)
+}
+
+func (l *lab) holdOutThirdOf(rows int, d *Data, scale scaling) (*task, error) {
 	div, err := d.holdOut(1, 3, l.Seed)
 	if err != nil {
 		return nil, err
 	}
-	div = d.thin(div, l.Rows)
+	div = d.thin(div, rows)
 	l.describe(d, div)
 	return d.task(div, scale)
 }
