@@ -17,6 +17,8 @@ const (
 	railedShare = 0.1
 	// A signal that spans only a few converter steps rests on its extremes by chance.
 	plateauSteps = 16
+	// Any window has two samples on its extremes, and a short one a few more by chance.
+	plateauSamples = 8
 	// Epileptic spikes reach about 25 times the mean step between samples.
 	glitchRatio = 50
 	humShare    = 0.5
@@ -116,7 +118,7 @@ func (c *Checker) stuck(window []float32, s kernel.Survey, rails dataset.Rails) 
 		return Railed
 	case longestRun >= c.flatRun:
 		return Flat
-	case onPlateau >= limit && s.High-s.Low >= plateauSteps*smallestStep:
+	case onPlateau >= max(limit, plateauSamples) && s.High-s.Low >= plateauSteps*smallestStep:
 		return Railed
 	}
 	return None

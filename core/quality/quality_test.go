@@ -54,6 +54,14 @@ func TestDefects(t *testing.T) {
 	}
 }
 
+func TestATieAtAShortWindowsPeakIsNotClipping(t *testing.T) {
+	window := eeg(during(10, 12, 40))[:32]
+	window[21] = window[20] + 0.125
+	if got := NewChecker(testRate, 32).Check(window, dataset.Rails{}).Defect; got != None {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestHumIsMeasuredBesideAnOffset(t *testing.T) {
 	checker := NewChecker(testRate, 500)
 	if clean := checker.Check(eeg(during(0, 0, 0)), dataset.Rails{}); clean.Hum > 1 || clean.Humming() || math.Abs(float64(clean.RMS)-15) > 0.5 {
