@@ -55,6 +55,14 @@ func Text(s string) string {
 	return text.String()
 }
 
+// Count gives a number with its noun, whose plural must be regular.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 // IsTerminal reports whether a stream is a terminal.
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
 	"github.com/spindle-eeg/spindle/device/ads1299"
 )
@@ -46,7 +46,7 @@ func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
 	if f.HasADS1299() {
 		identity = "identifies itself as an ADS1299 and "
 	}
-	report(passed("sensor", "%s %sgives %s at %g Hz", worn.info.Name, identity, count(len(worn.channels), "channel"), worn.info.Rate))
+	report(passed("sensor", "%s %sgives %s at %g Hz", worn.info.Name, identity, console.Count(len(worn.channels), "channel"), worn.info.Rate))
 	report(worn.timing())
 	if f.HasADS1299() {
 		test, err := capture(ctx, f, ads1299.TestSignal, 1.024)
@@ -72,11 +72,4 @@ func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
 		report(check)
 	}
 	return nil
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

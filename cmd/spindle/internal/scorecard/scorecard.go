@@ -42,14 +42,14 @@ func Data(w io.Writer, m *model.Model, r train.Report) {
 		total += count
 	}
 	if p := m.Pipeline; p == nil {
-		fmt.Fprintf(w, "Data\t%d rows of %s, in %d classes\n", total, plural(m.Width(), "feature"), len(r.Classes))
+		fmt.Fprintf(w, "Data\t%d rows of %s, in %d classes\n", total, console.Count(m.Width(), "feature"), len(r.Classes))
 	} else {
 		fmt.Fprintf(w, "Data\t%d windows of %d samples, every %d; %s at %.6g Hz; %d classes\n",
-			total, p.Window, p.Hop, plural(p.Channels, "channel"), p.Rate, len(r.Classes))
+			total, p.Window, p.Hop, console.Count(p.Channels, "channel"), p.Rate, len(r.Classes))
 	}
 	if out := r.LeftOut; out.Bad() > 0 {
 		fmt.Fprintf(w, "Left out\t%s: %d flat, %d railed, %d glitching, %d with an electrode off; most on %s\n",
-			plural(out.Bad(), "window"), out.Flat, out.Railed, out.Glitch, out.LeadOff, console.Text(out.Channel))
+			console.Count(out.Bad(), "window"), out.Flat, out.Railed, out.Glitch, out.LeadOff, console.Text(out.Channel))
 	}
 }
 
@@ -144,13 +144,6 @@ func Percent(fraction float64) string { return fmt.Sprintf("%.1f %%", 100*fracti
 
 // Range spells out an interval of fractions.
 func Range(i eval.Interval) string { return fmt.Sprintf("%.1f to %.1f %%", 100*i[0], 100*i[1]) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 func numbers(values []float64) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%.2f", values), "[]"), " ", ", ")

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/train"
@@ -138,7 +139,7 @@ func (l *lab) describe(d *Data, div division) {
 	l.used = append(l.used, fmt.Sprintf("%s: %d classes, %d %s features; %d rows to train on and %d held out by %s; chance is %.1f %%",
 		d.Name, len(d.Classes), d.Width, d.Features, len(div.Train), len(div.Test), div.kind.Noun(), 100*slices.Max(shares)))
 	if len(div.Test) < fewRows {
-		l.notef("%s holds out only %s, so chance may decide a verdict, whatever its standard error.", d.Name, count(len(div.Test), "row"))
+		l.notef("%s holds out only %s, so chance may decide a verdict, whatever its standard error.", d.Name, console.Count(len(div.Test), "row"))
 	}
 	if div.kind == eval.WithinRecording {
 		l.notef("A class of %s has only one recording, so the held-out rows are blocks of that same recording. Expect less from a new one.", d.Name)

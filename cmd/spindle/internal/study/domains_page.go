@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 )
 
@@ -83,12 +84,12 @@ func (f *domainsFindings) sections() []page.Section {
 
 func (f *domainsFindings) regressionSection() page.Section {
 	alphas, mse := f.Settings.Alphas, page.Axis{Label: "Validation MSE", Log: true}
-	guess := level("guessing the mean, "+count(f.Centred.Features, "feature"), alphas, f.Centred.Variance)
+	guess := level("guessing the mean, "+console.Count(f.Centred.Features, "feature"), alphas, f.Centred.Variance)
 	theirs := page.Chart{Title: "The authors' training", X: alphaAxis(alphas), Y: mse}
 	table := alphaTable(mse.Label, alphas, "Features", "Guessing the mean")
 	learnt := 0
 	for i, r := range f.Regressions {
-		theirs.Series = append(theirs.Series, r.Loss.series(count(r.Features, "feature"), alphas, i))
+		theirs.Series = append(theirs.Series, r.Loss.series(console.Count(r.Features, "feature"), alphas, i))
 		table.Add(r.Loss.row("%.3g", fmt.Sprint(r.Features), fmt.Sprintf("%.3g", r.Variance))...)
 		learnt += len(slices.DeleteFunc(slices.Clone(r.Loss), func(e estimate) bool { return !(e.Mean < r.Variance) }))
 	}
@@ -101,7 +102,7 @@ func (f *domainsFindings) regressionSection() page.Section {
 			"which takes it much further."+missingPoints, regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
 		Charts: []page.Chart{theirs, {
 			Title: "Centred, with Adam", X: alphaAxis(alphas), Y: mse,
-			Series: []page.Series{f.Centred.Loss.series(count(f.Centred.Features, "feature"), alphas, 1), guess},
+			Series: []page.Series{f.Centred.Loss.series(console.Count(f.Centred.Features, "feature"), alphas, 1), guess},
 		}},
 		Tables: []page.Table{table},
 	}

@@ -6,13 +6,6 @@ import (
 	"strings"
 )
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func join[T any](values []T) string {
 	return strings.Join(each(values, func(v T) string { return fmt.Sprint(v) }), ", ")
 }

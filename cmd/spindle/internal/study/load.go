@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
@@ -143,7 +144,7 @@ func (s *Study) Prepare(ctx context.Context, name string, set *dataset.Set, opts
 		return nil, fmt.Errorf("every row of %s has the same features, so there is nothing to learn", name)
 	}
 	if bad := examples.LeftOut.Bad(); bad > 0 {
-		examples.Warnings = append(examples.Warnings, fmt.Sprintf("Left out of %s for a bad signal: %s.", name, count(bad, "window")))
+		examples.Warnings = append(examples.Warnings, fmt.Sprintf("Left out of %s for a bad signal: %s.", name, console.Count(bad, "window")))
 	}
 	return &Data{name, examples, asGiven && slices.Equal(examples.Classes, slidesClasses)}, nil
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/core/model"
@@ -49,7 +50,7 @@ func (s Settings) or(d Settings) Settings {
 }
 
 func (s Settings) String() string {
-	text := fmt.Sprintf("%s, %s, up to about %d rows, learning rate %g, seed %d", count(s.Repeats, "repeat"), count(s.Epochs, "epoch"), s.Rows, s.Rate, s.Seed)
+	text := fmt.Sprintf("%s, %s, up to about %d rows, learning rate %g, seed %d", console.Count(s.Repeats, "repeat"), console.Count(s.Epochs, "epoch"), s.Rows, s.Rate, s.Seed)
 	if s.Alphas != nil {
 		text = "α = " + join(s.Alphas) + "; " + text
 	}
@@ -189,7 +190,7 @@ func (r *Result) Page() *page.Page {
 
 func (s *Summary) work() string {
 	return fmt.Sprintf("%s (%d resumed) in %s, with %s of processor time; %s, %s kernel",
-		count(s.Trials, "trial"), s.Resumed, page.Clock(s.Wall), page.Clock(s.CPU), count(s.Threads, "thread"), s.Kernel)
+		console.Count(s.Trials, "trial"), s.Resumed, page.Clock(s.Wall), page.Clock(s.CPU), console.Count(s.Threads, "thread"), s.Kernel)
 }
 
 // Print lists the verdicts for people. Text from the data goes through clean.
