@@ -3,6 +3,8 @@ package device
 import (
 	"context"
 	"time"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // MaxChannels is the most channels that a source may have.
@@ -49,6 +51,9 @@ func (i Info) Names() []string {
 type Channel struct {
 	// Name is empty if the source states none.
 	Name string
+	Kind dataset.Kind
+	// Unit is the samples' unit, or empty for microvolts.
+	Unit string
 	// Scale is the converter's range, or zero if the source has no counts.
 	Scale Scale
 }
@@ -71,6 +76,8 @@ type Block struct {
 	// LeadOff has bit c set if the sensor reports channel c's electrode off
 	// throughout the block. A source ends a block where this changes.
 	LeadOff uint64
+	// Events holds the markers that became known with the block.
+	Events []dataset.Event
 	// Clock is the time of the last frame on a monotonic clock with any
 	// origin, or 0 if the source has no clock.
 	Clock time.Duration
@@ -92,7 +99,7 @@ func (b *Block) Room() int { return cap(b.Samples) / b.channels }
 
 // Reset empties the block and places it at index.
 func (b *Block) Reset(index int64) {
-	*b = Block{Index: index, Samples: b.Samples[:0], Counts: b.Counts[:0], channels: b.channels}
+	*b = Block{Index: index, Samples: b.Samples[:0], Counts: b.Counts[:0], Events: b.Events[:0], channels: b.channels}
 }
 
 // Grow adds frames to the block and returns their samples and counts to fill in.

@@ -16,7 +16,10 @@ const Unlabelled = -1
 
 // A Set holds recordings or a table, never both.
 type Set struct {
-	Classes    []string
+	Classes []string
+	// Target names the value to learn in a regression, which has no Classes.
+	// Whatever has a value is then of class 0.
+	Target     string
 	Recordings []Recording
 	Table      *Table
 }
@@ -31,6 +34,8 @@ type Table struct {
 	X []float32
 	// Y holds each row's class.
 	Y []int
+	// Values holds each row's target in a regression, and is nil otherwise.
+	Values []float32
 	// Groups numbers, for each row, the unit that validation keeps on one side
 	// of a split. It is nil if the rows are independent.
 	Groups []int
@@ -75,6 +80,9 @@ type Chunk struct {
 	Samples []float32
 	// LeadOff has bit c set if the sensor reports channel c's electrode off.
 	LeadOff uint64
+	// Events holds the markers that became known with these frames. One may be
+	// dated a little before them, or after.
+	Events []Event
 }
 
 // A Recording is one continuous signal, apart from its gaps. It is played
@@ -94,6 +102,12 @@ type Recording struct {
 	Precut bool
 	// Spans lists the labelled stretches, ordered by start.
 	Spans []Span
+	// Markers lists, by onset, the events that a locked model decides on,
+	// whether or not they have a class.
+	Markers []Event
+	// Epoch is what each span covers if the spans are trials laid from markers,
+	// and the zero Epoch otherwise.
+	Epoch Epoch
 	// Play passes the signal to yield from its start, and stops at yield's
 	// first error. A chunk is valid only during the call. Play may be called
 	// many times, and from several goroutines at once.
@@ -124,4 +138,12 @@ func (r *Recording) GroupAt(seconds float64) string {
 type Span struct {
 	Start, End float64
 	Class      int
+	// Value is the target in a regression.
+	Value float32
+}
+
+// An Epoch is the time from Start up to End, in seconds from a marker.
+type Epoch struct {
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
 }

@@ -6,11 +6,11 @@ import (
 )
 
 func TestWindowTakesALabelOnlyWhollyInsideOneClass(t *testing.T) {
-	recording := Recording{Spans: []Span{{0, 4.1, 0}, {4.1, 10, 1}, {7, 9.5, 2}, {12, math.Inf(1), 0}}}
+	recording := Recording{Spans: []Span{{Start: 0, End: 4.1, Class: 0}, {Start: 4.1, End: 10, Class: 1}, {Start: 7, End: 9.5, Class: 2}, {Start: 12, End: math.Inf(1), Class: 0}}}
 	labels := recording.NewLabeller()
 	for _, window := range []Span{
-		{0, 2, 0}, {2.1, 2.1 + 2, 0}, {3, 5, Unlabelled}, {4.1, 6.1, 1},
-		{7, 9, Unlabelled}, {8, 10, 1}, {10, 12, Unlabelled}, {1e6, 1e6 + 2, 0},
+		{Start: 0, End: 2, Class: 0}, {Start: 2.1, End: 2.1 + 2, Class: 0}, {Start: 3, End: 5, Class: Unlabelled}, {Start: 4.1, End: 6.1, Class: 1},
+		{Start: 7, End: 9, Class: Unlabelled}, {Start: 8, End: 10, Class: 1}, {Start: 10, End: 12, Class: Unlabelled}, {Start: 1e6, End: 1e6 + 2, Class: 0},
 	} {
 		if got := labels.Class(window.Start, window.End); got != window.Class {
 			t.Errorf("%v to %v s: class %d, want %d", window.Start, window.End, got, window.Class)

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // Limits on the annotations of one file, which are held in memory.
@@ -43,7 +43,7 @@ func (f *File) readAnnotations() error {
 	for i := range f.Annotations {
 		f.Annotations[i].Onset = math.Round((f.Annotations[i].Onset-r.origin)*1e9) / 1e9
 	}
-	device.SortByOnset(f.Annotations)
+	dataset.SortByOnset(f.Annotations)
 	if !f.Start.IsZero() {
 		f.Start = f.Start.Add(time.Duration(math.Round(r.origin * 1e9)))
 	}
@@ -98,7 +98,7 @@ func (r *annotationReader) add(onset, duration float64, raw []byte) {
 			r.texts[text] = text
 		}
 	}
-	r.Annotations = append(r.Annotations, device.Annotation{Onset: onset, Duration: duration, Text: text})
+	r.Annotations = append(r.Annotations, dataset.Event{Onset: onset, Duration: duration, Text: text})
 }
 
 // place adds a record to the last stretch, or begins a new one.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // An Encoder lays out the records of one file.
@@ -51,7 +51,7 @@ func (e *Encoder) Need(r *Record) int {
 }
 
 // Room is the most room that the annotations can take.
-func Room(annotations ...device.Annotation) (bytes int) {
+func Room(annotations ...dataset.Event) (bytes int) {
 	for _, a := range annotations {
 		bytes += maxStampSize + len(cleanText(a.Text))
 	}
@@ -61,13 +61,13 @@ func Room(annotations ...device.Annotation) (bytes int) {
 // Append appends a record, which must not Need more room than there is, with as
 // many of the annotations as fit, and returns the others. Their onsets count
 // from the run's frame 0.
-func (e *Encoder) Append(dst []byte, r *Record, annotations []device.Annotation) ([]byte, []device.Annotation) {
+func (e *Encoder) Append(dst []byte, r *Record, annotations []dataset.Event) ([]byte, []dataset.Event) {
 	end := len(dst) + e.RecordSize()
 	return e.appendAnnotations(e.appendMarks(append(dst, r.samples...), r), end, annotations)
 }
 
 // appendAnnotations completes a record that ends at dst[end].
-func (e *Encoder) appendAnnotations(dst []byte, end int, annotations []device.Annotation) ([]byte, []device.Annotation) {
+func (e *Encoder) appendAnnotations(dst []byte, end int, annotations []dataset.Event) ([]byte, []dataset.Event) {
 	var first float64
 	if e.h.First != 0 {
 		first = float64(e.h.First) / e.h.Signals[0].Rate

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/device"
 )
@@ -59,7 +60,7 @@ func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format Fo
 
 // annotationsFor returns the annotations, with lead-off marks counting the given
 // signals. Triggers are among them if no signal carries them along.
-func (f *File) annotationsFor(signals []int) []device.Annotation {
+func (f *File) annotationsFor(signals []int) []dataset.Event {
 	annotations := slices.Clone(f.Annotations)
 	for i, a := range annotations {
 		if off, ok := parseLeadOff(a.Text, signals); ok {
@@ -68,7 +69,7 @@ func (f *File) annotationsFor(signals []int) []device.Annotation {
 	}
 	if !slices.ContainsFunc(signals, func(i int) bool { return f.Signals[i].Trigger }) {
 		annotations = append(annotations, f.Triggers...)
-		device.SortByOnset(annotations)
+		dataset.SortByOnset(annotations)
 	}
 	return annotations
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // A File is an open EDF or BDF file.
@@ -15,10 +15,10 @@ type File struct {
 	// Name is the file's path.
 	Name string
 	// Annotations lists what the annotation signals hold, by onset.
-	Annotations []device.Annotation
+	Annotations []dataset.Event
 	// Triggers lists the events of the trigger signals, by onset. Their text is
 	// the code in decimal.
-	Triggers []device.Annotation
+	Triggers []dataset.Event
 	// Warnings says what was wrong with the file, but could be read around.
 	Warnings []string
 

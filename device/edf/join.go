@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // A Recording is the files of one run, read as one. Its frames have the indexes
@@ -18,7 +18,7 @@ type Recording struct {
 	// Files are in order of time.
 	Files []*File
 	// Annotations lists those of all files, by onset from the run's frame 0.
-	Annotations []device.Annotation
+	Annotations []dataset.Event
 }
 
 // Join puts together one or more files that have the same Run, in any order.
@@ -36,7 +36,7 @@ func Join(files []*File) (*Recording, error) {
 		r.annotate(f, i == 0 || f.First > end)
 		end = f.First + f.realEnd()
 	}
-	device.SortByOnset(r.Annotations)
+	dataset.SortByOnset(r.Annotations)
 	if !r.Start.IsZero() {
 		r.Start = r.Start.Add(-time.Duration(float64(r.First) / r.Signals[0].Rate * float64(time.Second)))
 	}

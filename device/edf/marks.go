@@ -7,20 +7,20 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // The annotations that carry what a block says beside its samples.
 const (
 	// GapPrefix begins an annotation over filler. MNE knows the name, and
 	// neither filters across such a stretch nor cuts epochs from it.
-	GapPrefix = device.BadPrefix + "ACQ_SKIP"
+	GapPrefix = dataset.BadPrefix + "ACQ_SKIP"
 	// leadOffPrefix is followed by the channels whose electrodes are off from
 	// then on, counted from 1 ("1,3"), or by "none".
-	leadOffPrefix = device.OwnPrefix + "lead-off "
+	leadOffPrefix = dataset.OwnPrefix + "lead-off "
 	// CarriedPrefix is followed by the marker that was in force when a run
 	// moved on to this file.
-	CarriedPrefix = device.OwnPrefix + "still "
+	CarriedPrefix = dataset.OwnPrefix + "still "
 
 	gapText     = GapPrefix + " gap: "
 	paddingText = GapPrefix + " padding"
@@ -28,7 +28,7 @@ const (
 
 // IsMark reports whether an annotation is one that a Source turns into a gap or
 // into lead-off bits.
-func IsMark(a device.Annotation) bool {
+func IsMark(a dataset.Event) bool {
 	return strings.HasPrefix(a.Text, GapPrefix) || strings.HasPrefix(a.Text, leadOffPrefix)
 }
 

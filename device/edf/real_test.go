@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/testenv"
-	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/internal/edftest"
 )
@@ -46,7 +46,7 @@ func TestRealFilesReadAsInEdfio(t *testing.T) {
 		f := openPath(t, paths[i])
 		if filepath.Base(f.Name) == "MB0400FU.EDF" {
 			// edfio and MNE miss the unterminated list, and take the next onset for a text.
-			want.Annotations = []device.Annotation{{Text: "Segment: REC START ALLE EEG"}, {Onset: 1.14, Text: "A1+A2 OFF"}}
+			want.Annotations = []dataset.Event{{Text: "Segment: REC START ALLE EEG"}, {Onset: 1.14, Text: "A1+A2 OFF"}}
 		}
 		edftest.SameSamples(t, f, want)
 		edftest.SameAnnotations(t, f.Name, f.Annotations, want.Annotations)

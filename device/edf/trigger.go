@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -37,7 +38,7 @@ func (f *File) readTriggers() error {
 			return err
 		}
 	}
-	device.SortByOnset(f.Triggers)
+	dataset.SortByOnset(f.Triggers)
 	return nil
 }
 
@@ -70,7 +71,7 @@ func (f *File) readTrigger(signal int) error {
 			}
 			if code != last && code != 0 && code != resting {
 				onset := float64(block.Index+int64(i)) / s.Rate
-				f.Triggers = append(f.Triggers, device.Annotation{Onset: onset, Text: strconv.FormatInt(code, 10)})
+				f.Triggers = append(f.Triggers, dataset.Event{Onset: onset, Text: strconv.FormatInt(code, 10)})
 			}
 			last = code
 		}

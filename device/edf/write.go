@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -16,7 +17,7 @@ import (
 // length and range, so that nothing is clipped. Counts that fit are kept as they
 // are. Gaps are filled and marked, unless filler would dwarf the signal, when
 // the file is discontinuous instead.
-func Write(ctx context.Context, w io.Writer, open func() (device.Source, error), annotations []device.Annotation, format Format) (Header, error) {
+func Write(ctx context.Context, w io.Writer, open func() (device.Source, error), annotations []dataset.Event, format Format) (Header, error) {
 	var s survey
 	if err := play(ctx, open, s.begin, s.add); err != nil {
 		return Header{}, err
@@ -25,7 +26,7 @@ func Write(ctx context.Context, w io.Writer, open func() (device.Source, error),
 	if err != nil {
 		return h, err
 	}
-	annotations = slices.DeleteFunc(slices.Clone(annotations), func(a device.Annotation) bool { return IsMark(a) || a.Text == "" })
+	annotations = slices.DeleteFunc(slices.Clone(annotations), func(a dataset.Event) bool { return IsMark(a) || a.Text == "" })
 	if err := checkTimes(annotations); err != nil {
 		return h, err
 	}
@@ -74,7 +75,7 @@ func drain(w io.Writer, buffer *[]byte, last bool) error {
 	return err
 }
 
-func checkTimes(annotations []device.Annotation) error {
+func checkTimes(annotations []dataset.Event) error {
 	for _, a := range annotations {
 		if !(math.Abs(a.Onset) < maxSeconds && a.Duration < maxSeconds) {
 			return fmt.Errorf("annotation %q is at %g s and lasts %g s, which cannot be stored", a.Text, a.Onset, a.Duration)
@@ -85,7 +86,7 @@ func checkTimes(annotations []device.Annotation) error {
 
 // shareOfRoom is enough room for each record to take its share of the
 // annotations, and so for all of them to be placed.
-func shareOfRoom(annotations []device.Annotation, records int64) int {
+func shareOfRoom(annotations []dataset.Event, records int64) int {
 	longest := 0
 	for _, a := range annotations {
 		longest = max(longest, Room(a))

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
@@ -56,9 +57,9 @@ func TestWriteNeverClipsOrLoses(t *testing.T) {
 			s.indexes, index = append(s.indexes, index), index+1
 			s.values = append(s.values, float32(offset+size*rapid.Float64Range(-1, 1).Draw(t, "value")))
 		}
-		var annotations []device.Annotation
+		var annotations []dataset.Event
 		for i := range rapid.IntRange(0, 200).Draw(t, "annotations") {
-			annotations = append(annotations, device.Annotation{Onset: float64(i) / 8, Duration: float64(i % 3), Text: fmt.Sprint("é ", i*i*i)})
+			annotations = append(annotations, dataset.Event{Onset: float64(i) / 8, Duration: float64(i % 3), Text: fmt.Sprint("é ", i*i*i)})
 		}
 		var out bytes.Buffer
 		h, err := edf.Write(t.Context(), &out, s.open, annotations, rapid.SampledFrom([]edf.Format{edf.EDF, edf.BDF}).Draw(t, "format"))
@@ -91,7 +92,7 @@ func TestOtherReadersOpenWhatIsWritten(t *testing.T) {
 		}
 		format := []edf.Format{edf.EDF, edf.BDF}[i%2]
 		var out bytes.Buffer
-		if _, err := edf.Write(t.Context(), &out, s.open, []device.Annotation{{Onset: 0.25, Duration: 1, Text: "left\nhand"}}, format); err != nil {
+		if _, err := edf.Write(t.Context(), &out, s.open, []dataset.Event{{Onset: 0.25, Duration: 1, Text: "left\nhand"}}, format); err != nil {
 			t.Fatal(err)
 		}
 		paths = append(paths, filepath.Join(t.TempDir(), "written."+format.String()))
@@ -126,7 +127,7 @@ func TestExportKeepsTheEventsOfATriggerLeftOut(t *testing.T) {
 			t.Fatal(err)
 		}
 		to := read(t, out.Bytes())
-		if events := append(to.Annotations, to.Triggers...); len(events) != 1 || events[0] != (device.Annotation{Onset: 0.5, Text: "7"}) {
+		if events := append(to.Annotations, to.Triggers...); len(events) != 1 || events[0] != (dataset.Event{Onset: 0.5, Text: "7"}) {
 			t.Errorf("signals %v have the events %v", signals, events)
 		}
 	}

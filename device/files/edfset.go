@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
 )
@@ -114,11 +114,11 @@ func (s *edfSet) source(signals []int) (*edf.Source, error) {
 	return s.files[0].Source(signals)
 }
 
-func (s *edfSet) annotations() []device.Annotation {
+func (s *edfSet) annotations() []dataset.Event {
 	if s.joined != nil {
 		return s.joined.Annotations
 	}
 	all := slices.Concat(s.files[0].Annotations, s.files[0].Triggers)
-	device.SortByOnset(all)
+	dataset.SortByOnset(all)
 	return all
 }

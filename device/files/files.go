@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
@@ -109,11 +110,11 @@ func (f *File) obstacle() (hint string, err error) {
 // A Source is a recording that is being read.
 type Source struct {
 	device.Source
-	annotations []device.Annotation
+	annotations []dataset.Event
 }
 
 // Annotations lists the recording's markers and labelled stretches, by onset.
-func (s *Source) Annotations() []device.Annotation { return s.annotations }
+func (s *Source) Annotations() []dataset.Event { return s.annotations }
 
 // Open starts reading a recording: a file, or a folder that holds one recording,
 // which may be the rotated files of a run.

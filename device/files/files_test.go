@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
@@ -41,7 +42,7 @@ func open(t testing.TB, path string, opts files.Options) *files.Source {
 	return source
 }
 
-func asEDF(t testing.TB, annotations ...device.Annotation) string {
+func asEDF(t testing.TB, annotations ...dataset.Event) string {
 	path := folder(t, "a.csv", signal)
 	var content bytes.Buffer
 	reopen := func() (device.Source, error) { return files.Open(path, files.Options{Rate: 100}) }
@@ -60,8 +61,8 @@ func TestLabelsBesideARecording(t *testing.T) {
 		{"a.csv", "events.tsv", events, "[{0 0.25 2} {0.5 0 go}]"},
 		{"sub-1_task-x_eeg.csv", "sub-1_task-y_events.tsv", events, "[{0 0 9}]"},
 		{"chb01_03.csv", "chb01-summary.txt", summary, "[{0 417 background} {417 115 seizure} {532 0 background}]"},
-		{"SC4001E0-PSG.csv", "SC4001EC-Hypnogram.edf", asEDF(t, device.Annotation{Duration: 30, Text: "W"}), "[{0 30 W}]"},
-		{"SC4002E0-PSG.csv", "SC4001EC-Hypnogram.edf", asEDF(t, device.Annotation{Duration: 30, Text: "W"}), "[{0 0 9}]"},
+		{"SC4001E0-PSG.csv", "SC4001EC-Hypnogram.edf", asEDF(t, dataset.Event{Duration: 30, Text: "W"}), "[{0 30 W}]"},
+		{"SC4002E0-PSG.csv", "SC4001EC-Hypnogram.edf", asEDF(t, dataset.Event{Duration: 30, Text: "W"}), "[{0 0 9}]"},
 	} {
 		root := folder(t, test.name, signal, test.sidecar, test.content, "README.txt", "1 2 3\n")
 		if got := fmt.Sprint(open(t, root, files.Options{Rate: 100}).Annotations()); got != test.want {
@@ -127,7 +128,7 @@ func FuzzRelabel(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range []string{"events.tsv", "a-summary.txt"} {
 			file, err := files.Describe(t.Context(), folder(t, "a_1.csv", signal, name, content), files.Options{Rate: 1})
-			if err == nil && slices.ContainsFunc(file.Signal.Annotations, func(a device.Annotation) bool { return !(a.Duration >= 0) }) {
+			if err == nil && slices.ContainsFunc(file.Signal.Annotations, func(a dataset.Event) bool { return !(a.Duration >= 0) }) {
 				t.Errorf("got %v", file.Signal.Annotations)
 			}
 		}
@@ -153,8 +154,8 @@ func ExampleOpen() {
 }
 
 func TestBadStretchesAndSeamsOutliveNewLabels(t *testing.T) {
-	own := asEDF(t, device.Annotation{Text: "old"}, device.Annotation{Onset: 1, Duration: 1, Text: "bad_blink"},
-		device.Annotation{Onset: 2, Text: "BAD boundary"}, device.Annotation{Onset: 2, Text: "EDGE boundary"})
+	own := asEDF(t, dataset.Event{Text: "old"}, dataset.Event{Onset: 1, Duration: 1, Text: "bad_blink"},
+		dataset.Event{Onset: 2, Text: "BAD boundary"}, dataset.Event{Onset: 2, Text: "EDGE boundary"})
 	root := folder(t, "a.bdf", own, "a_events.tsv", "onset\tduration\ttrial_type\n0\t3\tnew\n")
 	got := slices.DeleteFunc(open(t, root, files.Options{}).Annotations(), edf.IsMark)
 	if want := "[{0 3 new} {1 1 bad_blink} {2 0 BAD boundary} {2 0 EDGE boundary}]"; fmt.Sprint(got) != want {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
@@ -24,7 +25,7 @@ func Relabel(signal *table.Signal, path string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	var labels []device.Annotation
+	var labels []dataset.Event
 	switch {
 	case format == table.EDF:
 		labels, err = readHypnogram(path, signal.Info, opts)
@@ -34,9 +35,9 @@ func Relabel(signal *table.Signal, path string, opts Options) error {
 		labels, err = table.ReadEvents(path, opts)
 	}
 	if len(labels) > 0 {
-		kept := slices.DeleteFunc(slices.Clone(signal.Annotations), device.Annotation.IsLabel)
+		kept := slices.DeleteFunc(slices.Clone(signal.Annotations), dataset.Event.IsLabel)
 		signal.Annotations = append(kept, labels...)
-		device.SortByOnset(signal.Annotations)
+		dataset.SortByOnset(signal.Annotations)
 	} else if err == nil {
 		opts.Warnf("%s names no events for %s, which keeps its own labels", path, signal.Info.Name)
 	}
@@ -96,7 +97,7 @@ func findSidecar(path string) string {
 }
 
 // readHypnogram moves the annotations onto the recording's clock.
-func readHypnogram(path string, recording device.Info, opts Options) ([]device.Annotation, error) {
+func readHypnogram(path string, recording device.Info, opts Options) ([]dataset.Event, error) {
 	set, err := edfPaths{paths: []string{path}}.open()
 	if err != nil {
 		return nil, err
@@ -122,8 +123,8 @@ const summarySuffix = "-summary.txt"
 
 // readSummary labels a recording's seizures, and all the time between them, from
 // the notes that CHB-MIT keeps for each patient.
-func readSummary(path, recording string) ([]device.Annotation, error) {
-	var labels []device.Annotation
+func readSummary(path, recording string) ([]dataset.Event, error) {
+	var labels []dataset.Event
 	listed, inside, quietFrom, onset := false, false, 0.0, math.NaN()
 	err := table.ReadRecords(path, '\t', func(cells []string) error {
 		name, value, _ := strings.Cut(strings.ToLower(strings.Join(cells, " ")), ":")
@@ -144,9 +145,9 @@ func readSummary(path, recording string) ([]device.Annotation, error) {
 			return errors.New("a seizure ends before it starts, or overlaps another")
 		default:
 			if onset > quietFrom {
-				labels = append(labels, device.Annotation{Onset: quietFrom, Duration: onset - quietFrom, Text: "background"})
+				labels = append(labels, dataset.Event{Onset: quietFrom, Duration: onset - quietFrom, Text: "background"})
 			}
-			labels = append(labels, device.Annotation{Onset: onset, Duration: seconds - onset, Text: "seizure"})
+			labels = append(labels, dataset.Event{Onset: onset, Duration: seconds - onset, Text: "seizure"})
 			quietFrom = seconds
 		}
 		return nil
@@ -154,5 +155,5 @@ func readSummary(path, recording string) ([]device.Annotation, error) {
 	if !listed {
 		return nil, err
 	}
-	return append(labels, device.Annotation{Onset: quietFrom, Text: "background"}), err
+	return append(labels, dataset.Event{Onset: quietFrom, Text: "background"}), err
 }

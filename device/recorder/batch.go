@@ -1,6 +1,9 @@
 package recorder
 
-import "github.com/spindle-eeg/spindle/device"
+import (
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device"
+)
 
 // The size of the queue. Pages that a healthy disk never lets it reach stay untouched.
 const (
@@ -17,7 +20,7 @@ const (
 type batch struct {
 	counts      []int32
 	spans       []span
-	annotations []device.Annotation
+	annotations []dataset.Event
 	log         lines
 }
 
@@ -35,7 +38,7 @@ func newBatch(info device.Info) *batch {
 	return &batch{
 		counts:      make([]int32, 0, frames*channels),
 		spans:       make([]span, 0, maxSpans),
-		annotations: make([]device.Annotation, 0, maxAnnotations),
+		annotations: make([]dataset.Event, 0, maxAnnotations),
 		log:         lines{text: make([]byte, 0, logQueueSize), marks: make([]lineMark, 0, maxLogLines)},
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/testenv"
-	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/internal/edftest"
 )
 
@@ -45,7 +45,7 @@ func (tr *trial) run(t *testing.T, d *fakeDisk) (startErr, closeErr error) {
 			tr.frames[f.Index] = f
 		}
 		if step%10 == 1 {
-			tr.recorder.Annotate(device.Annotation{Onset: float64(b.Index) / trialRate, Text: fmt.Sprint("marker ", step)})
+			tr.recorder.Annotate(dataset.Event{Onset: float64(b.Index) / trialRate, Text: fmt.Sprint("marker ", step)})
 		}
 		line := fmt.Appendf(nil, `{"sample":%d}`+"\n", b.Index)
 		tr.log = append(tr.log, line...)

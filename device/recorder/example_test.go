@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/recorder"
@@ -24,7 +25,7 @@ func Example() {
 	}
 	block := device.NewBlock(1, 500)
 	block.Grow(500)
-	r.Annotate(device.Annotation{Onset: 0.5, Text: "eyes closed"})
+	r.Annotate(dataset.Event{Onset: 0.5, Text: "eyes closed"})
 	r.Write(block)
 	if err := r.Close(); err != nil {
 		log.Fatal(err)

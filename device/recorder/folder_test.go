@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
@@ -54,8 +55,8 @@ func TestOtherReadersAgree(t *testing.T) {
 		info.Channels[1].Name = "Électrode occipitale gauche"
 		info.Start = []time.Time{info.Start, {}, time.Unix(5, 0)}[i]
 		r := newRecorder(t, dir, info, Options{FileDuration: 3 * time.Second, Patient: []string{"", "subject 7", "P7 F 02-may-1951 X"}[i]})
-		r.Annotate(device.Annotation{Onset: 0.5, Text: "仰卧"})
-		r.Annotate(device.Annotation{Onset: 4.25, Duration: 0.25, Text: device.OwnPrefix + "state closed"})
+		r.Annotate(dataset.Event{Onset: 0.5, Text: "仰卧"})
+		r.Annotate(dataset.Event{Onset: 4.25, Duration: 0.25, Text: dataset.OwnPrefix + "state closed"})
 		r.Write(blockAt(info, 0, int(1.5*rate)))
 		b := blockAt(info, int64(1.7*rate), int(3*rate))
 		b.LeadOff, b.Cause = 5, "unplugged"

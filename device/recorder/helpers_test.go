@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/internal/edftest"
@@ -114,7 +115,7 @@ func sameFrames(t tester, got, want []edftest.Frame) {
 	}
 }
 
-func labels(annotations []device.Annotation) (kept []device.Annotation) {
+func labels(annotations []dataset.Event) (kept []dataset.Event) {
 	for _, a := range annotations {
 		if a.IsLabel() {
 			kept = append(kept, a)

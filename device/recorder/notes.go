@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/edf"
 )
 
@@ -14,13 +14,13 @@ const maxText = 255
 // notes holds annotations, by onset, until a commit has taken them. So a marker
 // outlives a failing disk, and is stored when it recovers.
 type notes struct {
-	pending []device.Annotation
+	pending []dataset.Event
 	staged  int    // the leading ones, which staged records hold
 	marker  string // the last that was committed
 }
 
 // add returns how many annotations it had to drop.
-func (n *notes) add(annotations ...device.Annotation) (dropped int64) {
+func (n *notes) add(annotations ...dataset.Event) (dropped int64) {
 	if len(annotations) == 0 {
 		return 0
 	}
@@ -33,18 +33,18 @@ func (n *notes) add(annotations ...device.Annotation) (dropped int64) {
 			a.Text = strings.ToValidUTF8(a.Text[:maxText], "")
 		}
 		if edf.IsMark(a) || strings.HasPrefix(a.Text, edf.CarriedPrefix) {
-			a.Text = device.OwnPrefix + "note " + a.Text // a typed marker must not hide samples from replay
+			a.Text = dataset.OwnPrefix + "note " + a.Text // a typed marker must not hide samples from replay
 		}
 		n.pending = append(n.pending, a)
 	}
-	slices.SortStableFunc(n.pending[n.staged:], func(a, b device.Annotation) int { return cmp.Compare(a.Onset, b.Onset) })
+	slices.SortStableFunc(n.pending[n.staged:], func(a, b dataset.Event) int { return cmp.Compare(a.Onset, b.Onset) })
 	return dropped
 }
 
 // due returns the annotations that are not staged and begin before end.
-func (n *notes) due(end float64) []device.Annotation {
+func (n *notes) due(end float64) []dataset.Event {
 	rest := n.pending[n.staged:]
-	if i := slices.IndexFunc(rest, func(a device.Annotation) bool { return a.Onset >= end }); i >= 0 {
+	if i := slices.IndexFunc(rest, func(a dataset.Event) bool { return a.Onset >= end }); i >= 0 {
 		return rest[:i]
 	}
 	return rest
@@ -52,9 +52,9 @@ func (n *notes) due(end float64) []device.Annotation {
 
 // remind restates the marker that is in force where a new file begins.
 func (n *notes) remind(onset float64) {
-	n.pending = slices.DeleteFunc(n.pending, func(a device.Annotation) bool { return strings.HasPrefix(a.Text, edf.CarriedPrefix) })
+	n.pending = slices.DeleteFunc(n.pending, func(a dataset.Event) bool { return strings.HasPrefix(a.Text, edf.CarriedPrefix) })
 	if marker := lastMarker(n.due(onset), n.marker); marker != "" {
-		n.pending = slices.Insert(n.pending, len(n.due(onset)), device.Annotation{Onset: onset, Text: edf.CarriedPrefix + marker})
+		n.pending = slices.Insert(n.pending, len(n.due(onset)), dataset.Event{Onset: onset, Text: edf.CarriedPrefix + marker})
 	}
 }
 
@@ -64,7 +64,7 @@ func (n *notes) committed() {
 }
 
 // lastMarker follows the marker in force through annotations. A labelled stretch ends it.
-func lastMarker(annotations []device.Annotation, marker string) string {
+func lastMarker(annotations []dataset.Event, marker string) string {
 	for _, a := range annotations {
 		if a.IsLabel() && a.Duration > 0 {
 			marker = ""

@@ -3,11 +3,11 @@ package recorder
 import (
 	"fmt"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // ratePrefix begins the annotation that states the measured sample rate, in hertz.
-const ratePrefix = device.OwnPrefix + "rate "
+const ratePrefix = dataset.OwnPrefix + "rate "
 
 // A rateNoter stores the measured rate soon after each file begins, in case
 // power fails, and then seldom.
@@ -17,7 +17,7 @@ type rateNoter struct {
 }
 
 // note returns the annotation that is due at a time, if there is one.
-func (n *rateNoter) note(onset float64) []device.Annotation {
+func (n *rateNoter) note(onset float64) []dataset.Event {
 	if n.measure == nil || onset < n.due {
 		return nil
 	}
@@ -26,5 +26,5 @@ func (n *rateNoter) note(onset float64) []device.Annotation {
 		return nil
 	}
 	n.due = onset + 600
-	return []device.Annotation{{Onset: onset, Text: fmt.Sprintf("%s%.7g", ratePrefix, rate)}}
+	return []dataset.Event{{Onset: onset, Text: fmt.Sprintf("%s%.7g", ratePrefix, rate)}}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 )
@@ -141,7 +142,7 @@ func (r *Recorder) Write(b *device.Block) {
 
 // Annotate records a marker or a labelled stretch. Its onset counts from the
 // source's frame 0, and its text is cut to 255 bytes.
-func (r *Recorder) Annotate(a device.Annotation) {
+func (r *Recorder) Annotate(a dataset.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	const longest = 1e9 // seconds; NaN fails the test too

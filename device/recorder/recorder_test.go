@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/internal/edftest"
@@ -70,25 +71,25 @@ func TestRotation(t *testing.T) {
 		info, d := sensor(2, 100), newFakeDisk()
 		opts.MeasuredRate = func() float64 { return 99.98125 }
 		r := startOn(t, d, info, opts)
-		r.Annotate(device.Annotation{Onset: 1.5, Text: "eyes closed"})
+		r.Annotate(dataset.Event{Onset: 1.5, Text: "eyes closed"})
 		for _, frame := range []int64{0, 299, 300, 999} {
 			r.Log(frame, fmt.Append(nil, frame))
 		}
 		r.Write(blockAt(info, 0, 1000))
 		mustClose(t, r)
 		whole, _ := replay(t, d)
-		if got := labels(whole.Annotations); len(whole.Files) != 4 || !slices.Equal(got, []device.Annotation{{Onset: 1.5, Text: "eyes closed"}}) {
+		if got := labels(whole.Annotations); len(whole.Files) != 4 || !slices.Equal(got, []dataset.Event{{Onset: 1.5, Text: "eyes closed"}}) {
 			t.Fatalf("%d files with the labels %v", len(whole.Files), got)
 		}
 		if logs := fmt.Sprintf("%q", d.contents(logSuffix)); logs != `["0\n299\n" "300\n" "999\n"]` {
 			t.Errorf("the logs are %s", logs)
 		}
 		third := whole.Files[2]
-		if !third.Start.Equal(info.Start.Add(6*time.Second)) || !slices.Contains(third.Annotations, device.Annotation{Text: ratePrefix + "99.98125"}) {
+		if !third.Start.Equal(info.Start.Add(6*time.Second)) || !slices.Contains(third.Annotations, dataset.Event{Text: ratePrefix + "99.98125"}) {
 			t.Errorf("the third file starts at %v, with %v", third.Start, third.Annotations)
 		}
 		rest, frames := replayFiles(t, whole.Files[2:])
-		if got := labels(rest.Annotations); frames[0].Index != 600 || !slices.Equal(got, []device.Annotation{{Onset: 6, Text: "eyes closed"}}) {
+		if got := labels(rest.Annotations); frames[0].Index != 600 || !slices.Equal(got, []dataset.Event{{Onset: 6, Text: "eyes closed"}}) {
 			t.Errorf("without the first files, frame %d comes first and the labels are %v", frames[0].Index, got)
 		}
 		if _, err := edf.Join([]*edf.File{third, third}); err == nil {
@@ -100,13 +101,13 @@ func TestRotation(t *testing.T) {
 func TestEveryMarkerIsKeptAsText(t *testing.T) {
 	info, d := sensor(1, 100), newFakeDisk()
 	r := startOn(t, d, info, Options{})
-	want := []device.Annotation{{Text: "a  +1 forged "}, {Text: strings.Repeat("é", 127)}}
-	r.Annotate(device.Annotation{Text: "a\x14\x00+1\x14forged\n"})
-	r.Annotate(device.Annotation{Text: strings.Repeat("é", 300)})
-	r.Annotate(device.Annotation{Duration: 9, Text: edf.GapPrefix})
-	r.Annotate(device.Annotation{Onset: math.NaN(), Text: "nowhere"})
+	want := []dataset.Event{{Text: "a  +1 forged "}, {Text: strings.Repeat("é", 127)}}
+	r.Annotate(dataset.Event{Text: "a\x14\x00+1\x14forged\n"})
+	r.Annotate(dataset.Event{Text: strings.Repeat("é", 300)})
+	r.Annotate(dataset.Event{Duration: 9, Text: edf.GapPrefix})
+	r.Annotate(dataset.Event{Onset: math.NaN(), Text: "nowhere"})
 	for i := range 500 {
-		want = append(want, device.Annotation{Onset: 1.25, Text: fmt.Sprint("burst ", i)})
+		want = append(want, dataset.Event{Onset: 1.25, Text: fmt.Sprint("burst ", i)})
 		r.Annotate(want[len(want)-1])
 	}
 	r.Write(blockAt(info, 0, 150))
@@ -171,7 +172,7 @@ func TestFullDiskIsReportedAndRecordingResumes(t *testing.T) {
 		}
 		r := startOn(t, d, info, Options{})
 		feed(t, r, info, 0, 5)
-		r.Annotate(device.Annotation{Onset: 5, Text: "meanwhile"})
+		r.Annotate(dataset.Event{Onset: 5, Text: "meanwhile"})
 		if err := r.Status().Err; !errors.Is(err, syscall.ENOSPC) {
 			t.Errorf("the status is %v", err)
 		}
@@ -183,7 +184,7 @@ func TestFullDiskIsReportedAndRecordingResumes(t *testing.T) {
 		if f := frames[300]; len(frames) != 600 || f.Lost != 300 || f.Cause != "the disk failed: no space left on device" {
 			t.Errorf("%d frames, and after the fault %+v", len(frames), f)
 		}
-		if got := labels(recording.Annotations); !slices.Equal(got, []device.Annotation{{Onset: 5, Text: "meanwhile"}}) {
+		if got := labels(recording.Annotations); !slices.Equal(got, []dataset.Event{{Onset: 5, Text: "meanwhile"}}) {
 			t.Errorf("the labels are %v", got)
 		}
 		if left := repair(d); left != nil {
@@ -208,7 +209,7 @@ func TestNothingAllocates(t *testing.T) {
 	b, line := blockAt(info, 1000, 20), []byte(`{"label":"rest"}`)
 	allocations := testing.AllocsPerRun(200, func() {
 		r.Write(b)
-		r.Annotate(device.Annotation{Onset: 1, Text: "marker"})
+		r.Annotate(dataset.Event{Onset: 1, Text: "marker"})
 		r.Log(b.Index, line)
 		_ = r.Status()
 		b.Index += 20

@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 )
@@ -123,7 +124,7 @@ func (w *writer) stage(r *edf.Record) error {
 	}
 	w.notes.add(w.rates.note(float64(r.Index) / w.rate())...)
 	due := w.notes.due(end)
-	var left []device.Annotation
+	var left []dataset.Event
 	w.part.staged, left = w.part.encoder.Append(w.part.staged, r, due)
 	w.notes.staged += len(due) - len(left)
 	w.staged, w.end = w.staged+int64(r.Frames), r.Index+int64(w.perRecord())
@@ -134,7 +135,7 @@ func (w *writer) stage(r *edf.Record) error {
 }
 
 // takes reports whether the current part should have the record.
-func (w *writer) takes(r *edf.Record, due []device.Annotation) bool {
+func (w *writer) takes(r *edf.Record, due []dataset.Event) bool {
 	e, room, records := w.part.encoder, w.part.room, w.part.records()+1
 	switch {
 	case r.Index != w.end, e.Need(r) > room, edf.Room(due...) > maxBacklog*room:

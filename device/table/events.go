@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // eventColumns may hold an event's name, as keys, best first.
@@ -18,8 +18,8 @@ const latestEvent = 1e12
 
 // ReadEvents reads a table of events as BIDS lays it out: onset, duration, and a
 // name. An event that lacks a name is left out, and with a note one that lacks an onset.
-func ReadEvents(path string, opts Options) ([]device.Annotation, error) {
-	var events []device.Annotation
+func ReadEvents(path string, opts Options) ([]dataset.Event, error) {
+	var events []dataset.Event
 	r, untimed := eventReader{cache: textCache{}}, 0
 	err := ReadRecords(path, 0, func(cells []string) error {
 		if !slices.Contains(r.keys, "onset") {
@@ -71,7 +71,7 @@ func (r *eventReader) cell(cells []string, k string) string {
 	return ""
 }
 
-func (r *eventReader) read(cells []string) (event device.Annotation, err error) {
+func (r *eventReader) read(cells []string) (event dataset.Event, err error) {
 	for _, k := range eventColumns {
 		event.Text = cmp.Or(event.Text, r.cache.label([]byte(r.cell(cells, k))))
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -50,7 +51,7 @@ type survey struct {
 
 	rows, lost int64
 	jumps      []jump
-	notes      []device.Annotation
+	notes      []dataset.Event
 }
 
 func (p *plan) newSurvey(t *timing) *survey {
@@ -183,7 +184,7 @@ func (s *survey) addNote(r *frameReader, cells [][]byte) error {
 	if s.note < 0 || s.onset < 0 || s.duration < 0 || isBlank(cells[s.onset]) {
 		return nil
 	}
-	note := device.Annotation{Text: unguard(string(cells[s.note]))}
+	note := dataset.Event{Text: unguard(string(cells[s.note]))}
 	var err error
 	if note.Onset, err = s.notation.parse(cells[s.onset]); err != nil || math.IsNaN(note.Onset) {
 		return r.cellError(cells, s.onset, errNotTime)
@@ -220,7 +221,7 @@ func (s *survey) indexer() func(row int64) int64 {
 }
 
 // annotations places the runs in time.
-func (s *survey) annotations(index func(row int64) int64) []device.Annotation {
+func (s *survey) annotations(index func(row int64) int64) []dataset.Event {
 	// Without a rate, time is counted in frames.
 	rate, all := cmp.Or(s.timing.rate, 1), s.notes
 	for _, t := range s.tracks {
@@ -229,7 +230,7 @@ func (s *survey) annotations(index func(row int64) int64) []device.Annotation {
 			if t.role == idRole || t.role == channelRole || pulses && r.text == "0" && len(t.runs) > 1 {
 				continue
 			}
-			a := device.Annotation{Onset: float64(index(r.from)) / rate, Text: r.text}
+			a := dataset.Event{Onset: float64(index(r.from)) / rate, Text: r.text}
 			length := float64(index(r.to-1)+1-index(r.from)) / rate
 			if t.role == labelRole && (!pulses || r.text == "0") || t.role == markerRole && length >= heldSeconds {
 				a.Duration = length
@@ -237,7 +238,7 @@ func (s *survey) annotations(index func(row int64) int64) []device.Annotation {
 			all = append(all, a)
 		}
 	}
-	device.SortByOnset(all)
+	dataset.SortByOnset(all)
 	return all
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -74,7 +75,7 @@ type File struct {
 // number of goroutines.
 type Signal struct {
 	Info        device.Info
-	Annotations []device.Annotation
+	Annotations []dataset.Event
 	// Takes is nil unless a column names the subject or the recording.
 	Takes []Take
 	// Unused names the columns or signals that are not among the channels.

@@ -12,6 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
@@ -49,7 +50,7 @@ func TestSavedFormsEqualTheCleanFile(t *testing.T) {
 	clean := mustOpen(t, save(t, cleanCSV), Options{})
 	want := play(t, clean)
 	if len(want.Indexes) != 120 || want.Samples[2] != float32(1000+wave(1)) ||
-		!slices.Equal(clean.Signal.Annotations, []device.Annotation{{Duration: 0.24, Text: "rest"}, {Onset: 0.24, Duration: 0.24, Text: "left hand"}}) {
+		!slices.Equal(clean.Signal.Annotations, []dataset.Event{{Duration: 0.24, Text: "rest"}, {Onset: 0.24, Duration: 0.24, Text: "left hand"}}) {
 		t.Fatalf("the clean file gives %v, %v", want.Samples[:4], clean.Signal.Annotations)
 	}
 	for name, content := range map[string]string{

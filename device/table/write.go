@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -77,7 +78,7 @@ func flush(w io.Writer, text []byte) ([]byte, error) {
 // WriteSignal writes a source as CSV: the time in seconds, and each channel in
 // microvolts. A gap is a jump in the time. Annotations, which must be in order of
 // onset, go in three more columns, each on the first free row from its onset.
-func WriteSignal(ctx context.Context, w io.Writer, source device.Source, annotations []device.Annotation) error {
+func WriteSignal(ctx context.Context, w io.Writer, source device.Source, annotations []dataset.Event) error {
 	info := source.Info()
 	text := []byte("time")
 	if info.Rate < 2/longestBareStep {
@@ -134,7 +135,7 @@ func channelHeading(name string, c int) string {
 	return name
 }
 
-func appendNote(dst []byte, a device.Annotation) []byte {
+func appendNote(dst []byte, a dataset.Event) []byte {
 	dst = appendCell(append(dst, ','), a.Text)
 	dst = appendSeconds(append(dst, ','), a.Onset)
 	return append(appendSeconds(append(dst, ','), a.Duration), '\n')

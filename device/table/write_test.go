@@ -16,6 +16,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
 )
@@ -92,9 +93,9 @@ func TestSignalRoundTrip(t *testing.T) {
 		rate := rapid.SampledFrom([]float64{12.8, 100, 173.61, 256, 499.5, 2048}).Draw(r, "rate")
 		names := rapid.SliceOfN(rapid.SampledFrom([]string{"Fp1", "=A1+1", "time", "label", "Right AUX", "7", "a;b"}), 1, 4).Draw(r, "names")
 		lost := rapid.MapOfN(rapid.IntRange(0, 199), rapid.Int64Range(1, 5000), 0, 4).Draw(r, "lost")
-		var notes []device.Annotation
+		var notes []dataset.Event
 		for i, text := range rapid.SliceOfN(texts, 0, 5).Draw(r, "texts") {
-			notes = append(notes, device.Annotation{Onset: float64(i/2) * 1.25, Duration: float64(i % 2), Text: text})
+			notes = append(notes, dataset.Event{Onset: float64(i/2) * 1.25, Duration: float64(i % 2), Text: text})
 		}
 		open := func() (device.Source, error) {
 			f := &framer{info: device.Info{Rate: rate}, frame: make([]float32, len(names)), close: func() error { return nil }}

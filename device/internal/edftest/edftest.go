@@ -14,6 +14,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
@@ -30,7 +31,7 @@ type Reading struct {
 		Length int
 		Values []float64
 	}
-	Annotations []device.Annotation
+	Annotations []dataset.Event
 }
 
 // Read reads files with "mne", "edfio" or "pyedflib".
@@ -103,13 +104,13 @@ func SameSamples(t testing.TB, f *edf.File, want Reading) {
 }
 
 // SameAnnotations checks annotations in any order, to the microseconds that MNE keeps.
-func SameAnnotations(t testing.TB, name string, got, want []device.Annotation) {
+func SameAnnotations(t testing.TB, name string, got, want []dataset.Event) {
 	t.Helper()
-	byText := func(a, b device.Annotation) int {
+	byText := func(a, b dataset.Event) int {
 		return cmp.Or(cmp.Compare(a.Text, b.Text), cmp.Compare(a.Onset, b.Onset))
 	}
 	got, want = slices.SortedFunc(slices.Values(got), byText), slices.SortedFunc(slices.Values(want), byText)
-	if !slices.EqualFunc(got, want, func(a, b device.Annotation) bool {
+	if !slices.EqualFunc(got, want, func(a, b dataset.Event) bool {
 		return a.Text == b.Text && math.Abs(a.Onset-b.Onset) < 2e-6 && math.Abs(a.Duration-b.Duration) < 2e-6
 	}) {
 		t.Errorf("%s: annotations are\n%v, want\n%v", name, got, want)

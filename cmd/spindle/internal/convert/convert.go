@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/table"
@@ -97,7 +97,7 @@ func toCSV(ctx context.Context, w io.Writer, file *files.File, opts files.Option
 	}
 	defer source.Close()
 	// CSV shows a gap by its times, and needs no filler to mark.
-	annotations := slices.DeleteFunc(slices.Clone(file.Signal.Annotations), func(a device.Annotation) bool {
+	annotations := slices.DeleteFunc(slices.Clone(file.Signal.Annotations), func(a dataset.Event) bool {
 		return file.Signals != nil && strings.HasPrefix(a.Text, edf.GapPrefix)
 	})
 	if err := table.WriteSignal(ctx, w, source, annotations); err != nil {

@@ -7,7 +7,6 @@ import (
 	"sort"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
-	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -29,11 +28,11 @@ func (l *loader) classIndex(label string) int {
 
 // annotatedSpans takes annotations in order of onset. A marker lasts until the
 // next label begins, even one that --class drops, or until its take ends.
-func (l *loader) annotatedSpans(annotations []device.Annotation, takes []dataset.Take) []dataset.Span {
-	labels := slices.DeleteFunc(slices.Clone(annotations), func(a device.Annotation) bool { return !a.IsLabel() })
-	classOf := func(a device.Annotation) int { return l.classIndex(table.Label(a.Text)) }
+func (l *loader) annotatedSpans(annotations []dataset.Event, takes []dataset.Take) []dataset.Span {
+	labels := slices.DeleteFunc(slices.Clone(annotations), func(a dataset.Event) bool { return !a.IsLabel() })
+	classOf := func(a dataset.Event) int { return l.classIndex(table.Label(a.Text)) }
 	// Where every label has a duration, --epoch can only be meant for their onsets.
-	hasMarkers := slices.ContainsFunc(labels, func(a device.Annotation) bool { return a.Duration == 0 && classOf(a) != dataset.Unlabelled })
+	hasMarkers := slices.ContainsFunc(labels, func(a dataset.Event) bool { return a.Duration == 0 && classOf(a) != dataset.Unlabelled })
 	var spans []dataset.Span
 	for _, a := range labels {
 		span := dataset.Span{Start: a.Onset, End: a.Onset + a.Duration, Class: classOf(a)}
@@ -58,7 +57,7 @@ func (l *loader) annotatedSpans(annotations []device.Annotation, takes []dataset
 
 // withoutBad cuts the bad stretches out of spans, and orders what is left. A bad
 // instant divides a span, so that no window holds it.
-func withoutBad(spans []dataset.Span, annotations []device.Annotation) []dataset.Span {
+func withoutBad(spans []dataset.Span, annotations []dataset.Event) []dataset.Span {
 	var bad []dataset.Span
 	for _, a := range annotations {
 		if last := len(bad) - 1; a.IsBad() && last >= 0 && a.Onset <= bad[last].End {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/table"
@@ -22,14 +23,14 @@ type Recording struct {
 	Format string    `json:"format"`
 	Start  time.Time `json:"start,omitzero"`
 	// Rate and Seconds are those of the channels that are used. Seconds includes the gaps.
-	Rate        float64             `json:"rate"`
-	Seconds     float64             `json:"seconds"`
-	Channels    []Channel           `json:"channels"`
-	Unused      []string            `json:"unused_columns,omitempty"`
-	Gaps        []Gap               `json:"gaps"`
-	Labels      []Label             `json:"labels"`
-	LabelFile   string              `json:"label_file,omitempty"`
-	Annotations []device.Annotation `json:"annotations"`
+	Rate        float64         `json:"rate"`
+	Seconds     float64         `json:"seconds"`
+	Channels    []Channel       `json:"channels"`
+	Unused      []string        `json:"unused_columns,omitempty"`
+	Gaps        []Gap           `json:"gaps"`
+	Labels      []Label         `json:"labels"`
+	LabelFile   string          `json:"label_file,omitempty"`
+	Annotations []dataset.Event `json:"annotations"`
 }
 
 // A Gap is a run of missing frames.
@@ -44,7 +45,7 @@ func describeRecording(ctx context.Context, file *files.File, opts files.Options
 	signal := file.Signal
 	r := &Recording{
 		Kind: "recording", Files: file.Paths, Format: file.Format, Start: signal.Info.Start, Rate: signal.Info.Rate,
-		Channels: []Channel{}, Gaps: []Gap{}, LabelFile: file.Sidecar, Annotations: append([]device.Annotation{}, signal.Annotations...),
+		Channels: []Channel{}, Gaps: []Gap{}, LabelFile: file.Sidecar, Annotations: append([]dataset.Event{}, signal.Annotations...),
 	}
 	var labels []string
 	for _, a := range signal.Annotations {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/files"
 )
 
@@ -15,22 +15,22 @@ import (
 // or the one signal that its windows were cut from.
 type Table struct {
 	// Kind is "table" or "windows".
-	Kind        string              `json:"kind"`
-	Files       []string            `json:"files"`
-	Format      string              `json:"format"`
-	Rows        int                 `json:"rows"`
-	Features    int                 `json:"features"`
-	Groups      int                 `json:"groups,omitempty"`
-	Labels      []Label             `json:"labels"`
-	Channels    []Channel           `json:"channels"`
-	Annotations []device.Annotation `json:"annotations"`
+	Kind        string          `json:"kind"`
+	Files       []string        `json:"files"`
+	Format      string          `json:"format"`
+	Rows        int             `json:"rows"`
+	Features    int             `json:"features"`
+	Groups      int             `json:"groups,omitempty"`
+	Labels      []Label         `json:"labels"`
+	Channels    []Channel       `json:"channels"`
+	Annotations []dataset.Event `json:"annotations"`
 }
 
 func describeTable(file *files.File) *Table {
 	m := file.Matrix
 	t := &Table{
 		Kind: "table", Files: file.Paths, Format: file.Format, Rows: m.Rows(), Features: m.Width,
-		Groups: len(countLabels(m.Groups)), Labels: countLabels(m.Labels), Annotations: []device.Annotation{},
+		Groups: len(countLabels(m.Groups)), Labels: countLabels(m.Labels), Annotations: []dataset.Event{},
 	}
 	if m.Windows {
 		t.Kind, t.Channels = "windows", columns(m.X, 1)

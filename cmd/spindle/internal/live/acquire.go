@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -81,7 +82,7 @@ func (s *Session) passToModel(b *device.Block, r *recording) {
 		return
 	}
 	if s.skippedFrom >= 0 && r != nil {
-		r.annotate(s.seconds(s.skippedFrom), s.seconds(b.Index-s.skippedFrom), device.OwnPrefix+"unclassified: the model fell behind")
+		r.annotate(s.seconds(s.skippedFrom), s.seconds(b.Index-s.skippedFrom), dataset.OwnPrefix+"unclassified: the model fell behind")
 	}
 	s.skippedFrom = -1
 }

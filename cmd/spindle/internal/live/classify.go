@@ -8,11 +8,10 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/decisions"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
-	"github.com/spindle-eeg/spindle/device"
 )
 
 // StatePrefix begins the annotation that records a change of state.
-const StatePrefix = device.OwnPrefix + "state "
+const StatePrefix = dataset.OwnPrefix + "state "
 
 // An engine is one model at work on the frames from some point on.
 type engine struct {

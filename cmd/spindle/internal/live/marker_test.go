@@ -11,11 +11,11 @@ import (
 	"periph.io/x/conn/v3/gpio"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/ready"
 )
 
-func checkMarkers(t *testing.T, folder string, want ...device.Annotation) {
+func checkMarkers(t *testing.T, folder string, want ...dataset.Event) {
 	t.Helper()
 	got := annotations(t, folder, "")
 	if len(got) != len(want) {
@@ -39,7 +39,7 @@ func TestLinesBecomeMarkers(t *testing.T) {
 			t.Errorf("the last marker is %v, with %d notes", s.Marker, len(b.Notes()))
 		}
 		b.stop(t)
-		checkMarkers(t, b.folder, device.Annotation{Onset: 1, Text: "rest"}, device.Annotation{Onset: 2, Text: "閉眼"})
+		checkMarkers(t, b.folder, dataset.Event{Onset: 1, Text: "rest"}, dataset.Event{Onset: 2, Text: "閉眼"})
 		if err := b.Mark("late"); err == nil {
 			t.Error("a marker was taken with no recording to hold it")
 		}
@@ -96,6 +96,6 @@ func TestBouncingButtonMarksEachPressOnce(t *testing.T) {
 		b.at(5)
 		b.stop(t)
 		watching.Wait()
-		checkMarkers(t, b.folder, device.Annotation{Onset: 1, Text: "aura"}, device.Annotation{Onset: 1.3, Text: "aura"})
+		checkMarkers(t, b.folder, dataset.Event{Onset: 1, Text: "aura"}, dataset.Event{Onset: 1.3, Text: "aura"})
 	})
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
-	"github.com/spindle-eeg/spindle/device"
 )
 
 const (
@@ -40,7 +40,7 @@ func (p Protocol) Check() error {
 		if err := CheckMarker(class); err != nil {
 			return fmt.Errorf("class %w", err)
 		}
-		if !(device.Annotation{Text: class}).IsLabel() || class == model.Unknown {
+		if !(dataset.Event{Text: class}).IsLabel() || class == model.Unknown {
 			return fmt.Errorf("%q cannot name a class", class)
 		}
 		if slices.Contains(classes[:i], class) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/recorder"
 )
@@ -39,7 +40,7 @@ func (r *recording) write(b *device.Block) {
 }
 
 func (r *recording) annotate(onset, duration float64, text string) {
-	r.recorder.Annotate(device.Annotation{Onset: onset, Duration: duration, Text: text})
+	r.recorder.Annotate(dataset.Event{Onset: onset, Duration: duration, Text: text})
 }
 
 // StartRecording records from the next frame on, unless that is being done already.

@@ -15,6 +15,7 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/decisions"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live/livetest"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
 	"github.com/spindle-eeg/spindle/device"
@@ -69,9 +70,9 @@ func open(t *testing.T, folder string) *files.Source {
 	return source
 }
 
-func annotations(t *testing.T, folder, prefix string) []device.Annotation {
+func annotations(t *testing.T, folder, prefix string) []dataset.Event {
 	t.Helper()
-	return slices.DeleteFunc(slices.Clone(open(t, folder).Annotations()), func(a device.Annotation) bool {
+	return slices.DeleteFunc(slices.Clone(open(t, folder).Annotations()), func(a dataset.Event) bool {
 		return prefix == "" && !a.IsLabel() || !strings.HasPrefix(a.Text, prefix)
 	})
 }

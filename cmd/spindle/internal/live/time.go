@@ -4,13 +4,13 @@ import (
 	"math"
 	"time"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // The annotations that a session adds about time that its frames do not show.
 const (
-	clockPrefix  = device.OwnPrefix + "clock "
-	outagePrefix = device.OwnPrefix + "ended in an outage: "
+	clockPrefix  = dataset.OwnPrefix + "clock "
+	outagePrefix = dataset.OwnPrefix + "ended in an outage: "
 )
 
 func (s *Session) seconds(frames int64) float64 { return float64(frames) / s.info.Rate }
