@@ -64,7 +64,11 @@ func load(ctx context.Context, paths []string, opts Options, join bool) (*File, 
 		file, err = loadEDF(edfPaths{paths, join, opts.Progress}, opts)
 	} else {
 		var content *table.File
-		if content, err = table.Open(ctx, paths[0], opts); err == nil {
+		own := opts
+		if findSidecar(paths[0]) != "" {
+			own.LabelColumn = "" // it names a column of the events
+		}
+		if content, err = table.Open(ctx, paths[0], own); err == nil {
 			file = &File{File: *content, Paths: paths}
 		}
 	}

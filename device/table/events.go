@@ -20,7 +20,10 @@ const latestEvent = 1e12
 // name. An event that lacks a name is left out, and with a note one that lacks an onset.
 func ReadEvents(path string, opts Options) ([]dataset.Event, error) {
 	var events []dataset.Event
-	r, untimed := eventReader{cache: textCache{}}, 0
+	r, untimed := eventReader{cache: textCache{}, columns: eventColumns}, 0
+	if opts.LabelColumn != "" {
+		r.columns = []string{key(opts.LabelColumn)}
+	}
 	err := ReadRecords(path, 0, func(cells []string) error {
 		if !slices.Contains(r.keys, "onset") {
 			r.takeHeader(cells)
@@ -47,13 +50,15 @@ func ReadEvents(path string, opts Options) ([]dataset.Event, error) {
 	}
 	if err == nil && !slices.Contains(r.keys, "onset") {
 		err = fmt.Errorf("%s is not a table of events: it has no column called onset", path)
+	} else if err == nil && opts.LabelColumn != "" && !slices.Contains(r.keys, r.columns[0]) {
+		err = fmt.Errorf("%s has no column called %s", path, opts.LabelColumn)
 	}
 	return events, err
 }
 
 type eventReader struct {
-	keys, units []string
-	cache       textCache
+	columns, keys, units []string
+	cache                textCache
 }
 
 func (r *eventReader) takeHeader(cells []string) {
@@ -72,7 +77,7 @@ func (r *eventReader) cell(cells []string, k string) string {
 }
 
 func (r *eventReader) read(cells []string) (event dataset.Event, err error) {
-	for _, k := range eventColumns {
+	for _, k := range r.columns {
 		event.Text = cmp.Or(event.Text, r.cache.label([]byte(r.cell(cells, k))))
 	}
 	if event.Onset, err = r.seconds(cells, "onset"); err != nil {

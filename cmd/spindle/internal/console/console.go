@@ -13,6 +13,8 @@ import (
 	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/spindle-eeg/spindle/core/option"
 )
 
 // A Console is a command's standard streams.
@@ -38,7 +40,12 @@ func (c *Console) Result(value any, forPeople func(w io.Writer)) error {
 
 // Notef prints one line on standard error.
 func (c *Console) Notef(format string, args ...any) {
-	fmt.Fprintln(c.Err, Text(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.Err, Text(Flags(fmt.Sprintf(format, args...))))
+}
+
+// Flags turns the options that the library's advice names into the flags that set them.
+func Flags(text string) string {
+	return option.Rename(text, func(words string) string { return "--" + words })
 }
 
 // Text spells out control characters, so that a name from a file cannot steer

@@ -14,7 +14,7 @@ import (
 func (it *item) isFeatures() bool { return it.file.Matrix != nil && !it.file.Matrix.Windows }
 
 func (l *loader) assemble(items []*item) (*dataset.Set, error) {
-	set := &dataset.Set{Classes: l.classes}
+	set := &dataset.Set{Classes: l.classes, Target: l.target}
 	if i := slices.IndexFunc(items, func(it *item) bool { return it.isFeatures() != items[0].isFeatures() }); i >= 0 {
 		features, signal := items[0], items[i]
 		if signal.isFeatures() {
@@ -50,7 +50,11 @@ func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
 		}
 		signal := it.file.Signal
 		recording := dataset.Recording{Name: signal.Info.Name, Group: it.group, Takes: it.takes, Start: signal.Info.Start, Layout: signal.Info.Layout(), Play: player(signal)}
+		recording.Markers = slices.DeleteFunc(slices.Clone(signal.Annotations), func(e dataset.Event) bool { return !e.IsLabel() })
 		if l.Labels != nil {
+			if l.epoch != nil && it.label == "" && it.values == nil {
+				recording.Epoch = dataset.Epoch{Start: l.epoch[0], End: l.epoch[1]}
+			}
 			if recording.Spans = l.spans(it); recording.Spans == nil {
 				if !l.KeepUnlabelled {
 					l.noteUnlabelled(it, "left out")
@@ -82,13 +86,20 @@ func (l *loader) rowClasses(it *item) []int {
 	if l.Labels == nil || it.label != "" {
 		return classes
 	}
-	l.noteUnlabelled(it, "left out")
+	if l.background != "" {
+		classes = slices.Repeat([]int{l.classIndex(l.background)}, m.Rows())
+	} else {
+		l.noteUnlabelled(it, "left out")
+	}
 	known, blank := map[string]int{}, 0
 	for row, label := range m.Labels {
 		class, ok := known[label]
 		if !ok {
 			class = l.classIndex(label)
 			known[label] = class
+		}
+		if l.background != "" && class == dataset.Unlabelled {
+			continue
 		}
 		if classes[row] = class; label == "" {
 			blank++
@@ -98,6 +109,14 @@ func (l *loader) rowClasses(it *item) []int {
 		l.notes.add(it.paths[0], fmt.Sprintf("%s: %d rows have no label, and are left out", it.paths[0], blank))
 	}
 	return classes
+}
+
+// rowValue is a row's target in a regression, and otherwise 0.
+func (l *loader) rowValue(it *item, row int) float32 {
+	if it.label != "" || it.file.Matrix.Labels == nil {
+		return l.value(it.label)
+	}
+	return l.value(it.file.Matrix.Labels[row])
 }
 
 // windows makes each row of a table a recording of one window.
@@ -128,7 +147,7 @@ func (l *loader) windows(it *item) ([]dataset.Recording, error) {
 			},
 		}
 		if class != dataset.Unlabelled {
-			recording.Spans = []dataset.Span{{End: math.Inf(1), Class: class}}
+			recording.Spans = []dataset.Span{{End: math.Inf(1), Class: class, Value: l.rowValue(it, row)}}
 		} else if l.Labels != nil {
 			continue
 		}
@@ -171,6 +190,9 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 			}
 			t.X = append(append(t.X, m.X[row*m.Width:][:m.Width]...), make([]float32, width-m.Width)...)
 			t.Y = append(t.Y, class)
+			if l.target != "" {
+				t.Values = append(t.Values, l.rowValue(it, row))
+			}
 			if grouped && l.Labels != nil {
 				group := it.rowGroup(groups, row)
 				if _, known := numbers[group]; !known {

@@ -49,6 +49,8 @@ type Model struct {
 	// Columns names those inputs, or is nil.
 	Columns []string
 	Classes []string
+	// Target is empty unless the model is a regression.
+	Target string
 }
 
 // Options control Load.
@@ -82,6 +84,8 @@ type item struct {
 	bySubject bool
 	// takes is nil unless a column divides its samples.
 	takes []dataset.Take
+	// values is nil unless one of its signals is the target.
+	values []dataset.Span
 	// copyOf is an earlier item of the same content or run, or nil.
 	copyOf *item
 }
@@ -96,6 +100,12 @@ func Load(ctx context.Context, args []string, opts Options) (*dataset.Set, error
 		var err error
 		if l.rules, err = opts.Labels.parse(); err != nil {
 			return nil, err
+		}
+		if l.target == "" && opts.Model != nil {
+			l.target = opts.Model.Target
+		}
+		if l.target != "" && opts.Flags.LabelColumn != "" {
+			return nil, errors.New("--target names the column to learn, so --label-column does not apply")
 		}
 	}
 	items, err := l.expand(args)
@@ -165,8 +175,16 @@ func (l *loader) openItem(ctx context.Context, it *item) (err error) {
 			opts.Rate = l.Model.Rate
 		}
 	}
+	if l.target != "" && it.label == "" {
+		opts.LabelColumn = l.target
+	}
 	if it.file, err = files.Load(ctx, it.paths, opts); err != nil {
 		return err
+	}
+	if l.target != "" && it.file.Signals != nil {
+		if err := l.openWithTarget(ctx, it, opts); err != nil {
+			return err
+		}
 	}
 	m := it.file.Matrix
 	switch {

@@ -38,10 +38,21 @@ func describe(set *dataset.Set, err error) string {
 		if r.Takes != nil {
 			text += fmt.Sprint(r.Takes)
 		}
-		text += strings.Trim(fmt.Sprint(r.Spans), "[]")
+		var spans []string
+		for _, span := range r.Spans {
+			label := any(span.Class)
+			if set.Target != "" {
+				label = span.Value
+			}
+			spans = append(spans, fmt.Sprintf("{%v %v %v}", span.Start, span.End, label))
+		}
+		text += strings.Join(spans, " ")
 	}
 	if t := set.Table; t != nil {
 		text += fmt.Sprint(" ", t.X, t.Y, t.Groups)
+		if t.Values != nil {
+			text += fmt.Sprint(t.Values)
+		}
 	}
 	return text
 }
@@ -54,6 +65,7 @@ func TestLoad(t *testing.T) {
 		"m/a_events.tsv", "onset\tduration\ttrial_type\n1\t0\tgo\n2\t1\tBAD_blink\n4\t0\tspindle:go\n5\t0\tstop\n8\t2\tgo\n",
 		"start/x/a.csv", "ch1,marker\n1,start\n", "start/y/a.csv", "ch1,marker\n2,start\n",
 		"n/x.txt", "1\n9\n", "n/y.txt", "2\n9\n", "n/eeg_8_channels.csv", "3\n9\n", "n/with_events.csv", "4\n9\n",
+		"v/a.csv", "1\n2\n3\n", "v/a_events.tsv", "onset\tduration\ttrial_type\tdepth\n0\t5\tx\t97.5\n5\t5\tx\tn/a\n10\t5\tx\t-3\n",
 		"t/a.svm", "+1 1:1\n-1 2:2\n10 1:3\n", "t/b.svm", "2.0 3:4\n",
 		"f/a.csv", "subject,p,q,label\nk1,1,2,x\nk2,3,4,y\nk1,5,6,x\n", "f/b.csv", "label,q,p,subject\ny,8,7,k2\nx,1,1,j3\ny,2,2,j3\n")
 	for _, test := range []struct {
@@ -72,6 +84,10 @@ func TestLoad(t *testing.T) {
 		{"m", &LabelFlags{Epoch: "-2,500ms"}, "[go stop] m/a.csv{0 1.5 0} {3 5.5 1} {8 10 0}"},
 		{"all=m/a.csv", &LabelFlags{}, "[all] m/a.csv{0 2 0} {3 +Inf 0}"},
 		{"m/plain.csv", &LabelFlags{Labels: "m/a_events.tsv", Class: []string{"stop"}}, "[stop] m/plain.csv{5 8 0}"},
+		{"m/a.csv", &LabelFlags{Class: []string{"stop"}, Background: "rest"}, "[stop rest] m/a.csv{0 2 1} {3 5 1} {5 8 0} {8 +Inf 1}"},
+		{"m/plain.csv m/a.csv", &LabelFlags{Background: "no"}, "[go no stop] m/plain.csv{0 +Inf 1} m/a.csv{0 1 1} {1 2 0} {3 5 0} {5 8 2} {8 10 0} {10 +Inf 1}"},
+		{"v", &LabelFlags{Target: "depth"}, "[] v/a.csv{0 5 97.5} {10 15 -3}"},
+		{"v", &LabelFlags{Target: "trial_type"}, `v/a.csv: its trial_type holds "x", which is not a number`},
 		{"n", nil, "[] n/eeg_8_channels.csv n/with_events.csv n/x.txt n/y.txt"},
 		{"start", &LabelFlags{}, "[x y] start/x/a.csv{0 +Inf 0} start/y/a.csv{0 +Inf 1}"},
 		{"t", &LabelFlags{}, "[-1 1 2 10] [1 0 0 0 2 0 3 0 0 0 0 4] [1 0 3 2] []"},

@@ -42,8 +42,18 @@ func (l *loader) label(items []*item) error {
 	if l.labelFile != "" && len(items) > 1 {
 		return fmt.Errorf("--labels names the labels of one file, and %d were given; put each beside its recording as NAME_events.tsv", len(items))
 	}
-	l.labelByFolder(items)
+	if l.target != "" {
+		return l.checkTargets(items)
+	}
 	seen := map[string]bool{}
+	if l.background == "" {
+		l.labelByFolder(items)
+	} else {
+		seen[l.background] = true
+		if l.named != nil && l.classOf[l.background] == "" {
+			_ = l.addClass(l.background) // it has a name, and is in no other class
+		}
+	}
 	for _, it := range items {
 		if it.label != "" {
 			seen[it.label] = true

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -14,10 +15,12 @@ import (
 
 // LabelFlags say how to label and group data. Commands that need labels embed them.
 type LabelFlags struct {
-	Class   []string `placeholder:"NAME=A,B" sep:"none" help:"Merge and rename labels into a class (repeatable). Labels not named are dropped."`
-	GroupBy string   `placeholder:"REGEX" help:"Keep together in validation what has the same first capture in its path or row id."`
-	Epoch   string   `placeholder:"START,END" help:"Label this stretch around each marker, in seconds, rather than up to the next."`
-	Labels  string   `placeholder:"FILE" help:"File of labels, if it is not found beside the data: events.tsv, a hypnogram, or one label a row."`
+	Class      []string `placeholder:"NAME=A,B" sep:"none" help:"Merge and rename labels into a class (repeatable). Labels not named are dropped."`
+	GroupBy    string   `placeholder:"REGEX" help:"Keep together in validation what has the same first capture in its path or row id."`
+	Epoch      string   `placeholder:"START,END" help:"Label this stretch around each marker, in seconds, rather than up to the next."`
+	Labels     string   `placeholder:"FILE" help:"File of labels, if it is not found beside the data: events.tsv, a hypnogram, or one label a row."`
+	Target     string   `placeholder:"NAME" help:"Learn a value rather than classes: a column of a table or an events file, or a signal."`
+	Background string   `placeholder:"NAME" help:"The class of all signal that has no label."`
 }
 
 // Validate is called by the parser, so that a fault here is one of usage.
@@ -33,12 +36,16 @@ type rules struct {
 	classOf map[string]string
 	groupBy *regexp.Regexp
 	// epoch is nil unless given.
-	epoch     *[2]float64
-	labelFile string
+	epoch              *[2]float64
+	labelFile          string
+	target, background string
 }
 
 func (f LabelFlags) parse() (r rules, err error) {
-	r = rules{classOf: map[string]string{}, labelFile: f.Labels}
+	r = rules{classOf: map[string]string{}, labelFile: f.Labels, target: f.Target, background: table.Label(f.Background)}
+	if f.Target != "" && (f.Class != nil || f.Background != "") {
+		return r, errors.New("--target learns a value, so --class and --background do not apply")
+	}
 	for _, class := range f.Class {
 		if err := r.addClass(class); err != nil {
 			return r, err

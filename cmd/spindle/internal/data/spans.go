@@ -14,16 +14,46 @@ import (
 func (l *loader) spans(it *item) []dataset.Span {
 	annotations := it.file.Signal.Annotations
 	var spans []dataset.Span
-	if it.label == "" {
-		spans = l.annotatedSpans(annotations, it.takes)
+	if it.values != nil {
+		spans = it.values
+	} else if it.label == "" {
+		spans = l.withBackground(l.annotatedSpans(annotations, it.takes))
 	} else if class := l.classIndex(it.label); class != dataset.Unlabelled {
-		spans = []dataset.Span{{End: math.Inf(1), Class: class}}
+		spans = []dataset.Span{{End: math.Inf(1), Class: class, Value: l.value(it.label)}}
 	}
 	return withoutBad(spans, annotations)
 }
 
 func (l *loader) classIndex(label string) int {
+	if l.target != "" && label != "" {
+		return 0
+	}
 	return slices.Index(l.classes, l.class(label)) // -1 is dataset.Unlabelled
+}
+
+// value is a label as a number in a regression, and otherwise 0.
+func (l *loader) value(label string) float32 {
+	if l.target == "" {
+		return 0
+	}
+	value, _ := targetValue(label) // checkTargets has seen it
+	return value
+}
+
+// withBackground fills the time between spans, which are in order of start.
+func (l *loader) withBackground(spans []dataset.Span) []dataset.Span {
+	if l.background == "" {
+		return spans
+	}
+	between := dataset.Span{Class: l.classIndex(l.background)}
+	slices.SortStableFunc(spans, func(a, b dataset.Span) int { return cmp.Compare(a.Start, b.Start) })
+	for _, span := range append(slices.Clone(spans), dataset.Span{Start: math.Inf(1)}) {
+		if between.End = span.Start; between.End > between.Start {
+			spans = append(spans, between)
+		}
+		between.Start = max(between.Start, span.End)
+	}
+	return spans
 }
 
 // annotatedSpans takes annotations in order of onset. A marker lasts until the
@@ -35,7 +65,7 @@ func (l *loader) annotatedSpans(annotations []dataset.Event, takes []dataset.Tak
 	hasMarkers := slices.ContainsFunc(labels, func(a dataset.Event) bool { return a.Duration == 0 && classOf(a) != dataset.Unlabelled })
 	var spans []dataset.Span
 	for _, a := range labels {
-		span := dataset.Span{Start: a.Onset, End: a.Onset + a.Duration, Class: classOf(a)}
+		span := dataset.Span{Start: a.Onset, End: a.Onset + a.Duration, Class: classOf(a), Value: l.value(a.Text)}
 		switch {
 		case l.epoch != nil && (a.Duration == 0 || !hasMarkers):
 			span.Start, span.End = a.Onset+l.epoch[0], a.Onset+l.epoch[1]
@@ -71,7 +101,7 @@ func withoutBad(spans []dataset.Span, annotations []dataset.Event) []dataset.Spa
 		i := sort.Search(len(bad), func(i int) bool { return bad[i].End > span.Start })
 		for ; i < len(bad) && bad[i].Start < span.End; i++ {
 			if bad[i].Start > span.Start {
-				kept = append(kept, dataset.Span{Start: span.Start, End: bad[i].Start, Class: span.Class})
+				kept = append(kept, dataset.Span{Start: span.Start, End: bad[i].Start, Class: span.Class, Value: span.Value})
 			}
 			span.Start = bad[i].End
 		}
