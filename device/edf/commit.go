@@ -22,7 +22,28 @@ type Storage interface {
 // first announce the change: "old new checksum".
 const intentWidth = 32
 
-var noIntent = bytes.Repeat([]byte{' '}, intentWidth)
+// An Ending says how a file of a run stops. Sealing puts it in the announcement's place.
+type Ending string
+
+// The endings.
+const (
+	// Unstated is that of any other file, and of those that the first release sealed.
+	Unstated Ending = ""
+	// Final is that of the last file of a run that was stopped in good order.
+	Final Ending = "final"
+	// NotFinal is that of a file whose run went on, or was cut off.
+	NotFinal Ending = "not final"
+	// Unfinished is that of a file which is not sealed: it was cut off, or is still being written.
+	Unfinished Ending = "unfinished"
+)
+
+func endingOf(head []byte) Ending {
+	switch e := Ending(text(head[len(head)-intentWidth:])); e {
+	case Unstated, Final, NotFinal:
+		return e
+	}
+	return Unfinished
+}
 
 func intent(from, to int64) []byte {
 	b := fmt.Appendf(nil, "%-8d %-8d ", from, to)
@@ -80,7 +101,7 @@ func FindUnsealed(r io.ReaderAt, size int64) (*Unsealed, error) {
 	if err := f.readAt(head, 0); err != nil {
 		return nil, err
 	}
-	if size == f.recordOffset(f.Records) && bytes.HasSuffix(head, noIntent) && bytes.HasPrefix(head[countOffset:], countField(f.Records)) {
+	if size == f.recordOffset(f.Records) && f.Ending != Unfinished && bytes.HasPrefix(head[countOffset:], countField(f.Records)) {
 		return nil, nil
 	}
 	return &Unsealed{Seconds: float64(f.Records) * f.RecordDuration, file: f}, nil
@@ -88,7 +109,7 @@ func FindUnsealed(r io.ReaderAt, size int64) (*Unsealed, error) {
 
 // Seal makes the file valid for every reader: it cuts off what was never
 // committed and settles the record count. It can be interrupted and done again.
-func (u *Unsealed) Seal(file Storage) error {
+func (u *Unsealed) Seal(file Storage, ending Ending) error {
 	f := u.file
 	if err := file.Truncate(f.recordOffset(f.Records)); err != nil {
 		return err
@@ -96,5 +117,5 @@ func (u *Unsealed) Seal(file Storage) error {
 	if err := writeDurably(file, countField(f.Records), countOffset); err != nil {
 		return err
 	}
-	return writeDurably(file, noIntent, f.headerSize-intentWidth)
+	return writeDurably(file, fmt.Appendf(nil, "%-*s", intentWidth, ending), f.headerSize-intentWidth)
 }

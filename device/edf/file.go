@@ -21,6 +21,8 @@ type File struct {
 	Triggers []dataset.Event
 	// Warnings says what was wrong with the file, but could be read around.
 	Warnings []string
+	// Ending says whether the file's run ended with it.
+	Ending Ending
 
 	r                      io.ReaderAt
 	closer                 io.Closer

@@ -236,6 +236,9 @@ func (f *File) countRecords(head []byte, bytes int64) error {
 	field := text(head[countOffset:][:countWidth])
 	stated, err := strconv.ParseInt(field, 10, 64)
 	whole, cut := bytes/f.recordSize, bytes%f.recordSize > 0
+	if f.Run != "" {
+		f.Ending = endingOf(head)
+	}
 	if settled, ok := settledCount(head); ok && f.own {
 		if stated, err = min(settled, whole), nil; settled > whole {
 			f.warn("the disk lost %d records that it had reported as stored", settled-whole)

@@ -34,7 +34,7 @@ func loadEDF(p edfPaths, opts Options) (*File, error) {
 	}
 	header := &set.files[0].Header
 	file := &File{Paths: p.paths, Run: header.Run, Signals: header.Signals, progress: p.progress}
-	file.Format = header.Format.String()
+	file.Format, file.Ending = header.Format.String(), set.files[len(set.files)-1].Ending
 	picks, err := pickSignals(header, opts)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.paths[0], err)

@@ -23,6 +23,8 @@ type File struct {
 	Paths []string
 	// Run is shared by the rotated files of one recording, and is otherwise empty.
 	Run string
+	// Ending is that of the last of those files.
+	Ending edf.Ending
 	// Sidecar is the file beside it that gave its labels, or "".
 	Sidecar string
 	// Signals lists all the signals of an EDF or BDF file, and is nil for others.

@@ -20,6 +20,7 @@ type part struct {
 	stem    string
 	encoder *edf.Encoder
 	room    int // for annotations, in each record
+	ending  edf.Ending
 
 	file      file // nil until the first commit
 	committed int64
@@ -115,5 +116,5 @@ func (p *part) close() error {
 	if unsealed == nil {
 		return err
 	}
-	return unsealed.Seal(p.file)
+	return unsealed.Seal(p.file, p.ending)
 }

@@ -81,7 +81,7 @@ func repairRecording(d disk, stem string, logSize int64) (*edf.Unsealed, error) 
 	if err := repairLog(d, stem+logSuffix, logSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return unsealed, unsealed.Seal(f)
+	return unsealed, unsealed.Seal(f, edf.NotFinal)
 }
 
 func findUnsealed(f file) (*edf.Unsealed, error) {

@@ -162,7 +162,7 @@ func (w *writer) beginPart(r *edf.Record, end float64) {
 	}
 	w.room = max(w.room, 2*edf.NewEncoder(h, 0).Need(r))
 	room := max(w.room, 2*edf.Room(w.notes.due(end)...)/maxBacklog)
-	w.part = &part{disk: w.disk, stem: fmt.Sprintf("%s-%04d", w.name, w.parts+1), encoder: edf.NewEncoder(h, room), room: room, staged: w.spare[:0]}
+	w.part = &part{disk: w.disk, stem: fmt.Sprintf("%s-%04d", w.name, w.parts+1), encoder: edf.NewEncoder(h, room), room: room, ending: edf.NotFinal, staged: w.spare[:0]}
 }
 
 // commit stores what is staged. If that fails it is lost, and the next record
@@ -236,6 +236,9 @@ func (w *writer) finish() {
 	_ = w.packer.Flush() // stage never fails
 	for w.commit(); len(w.notes.pending) > 0 && w.part != nil; w.commit() {
 		_ = w.packer.Pad()
+	}
+	if w.part != nil {
+		w.part.ending = edf.Final
 	}
 	w.end = math.MaxInt64
 	w.closePart()
