@@ -6,6 +6,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 	"time"
@@ -98,4 +99,17 @@ func (r *Run) readSignal(ctx context.Context, file *files.File) error {
 func logOf(recording string) string {
 	recording = strings.TrimSuffix(recording, ".gz")
 	return strings.TrimSuffix(recording, filepath.Ext(recording)) + ".jsonl"
+}
+
+// WriteReport writes the page of one run, given its files, which may still be growing.
+func WriteReport(ctx context.Context, w io.Writer, title string, paths []string) error {
+	file, err := files.Load(ctx, paths, files.Options{})
+	if err != nil {
+		return err
+	}
+	run, err := Read(ctx, file)
+	if err != nil {
+		return err
+	}
+	return Page(title, []*Run{run}).Write(w)
 }
