@@ -24,14 +24,7 @@ func calibrate(n *Network, training *Data, opts *Options) (*Network, float64, er
 		}
 	}
 	scale := float32(low)
-	layers := n.Layers()
-	last := layers[len(layers)-1]
-	for _, values := range [][]float32{last.Weights, last.Bias} {
-		for i := range values {
-			values[i] *= scale
-		}
-	}
-	n, err := New(layers, n.spec)
+	n, err := n.Rescale(float64(scale), 0)
 	return n, float64(scale), err
 }
 

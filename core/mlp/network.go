@@ -175,6 +175,20 @@ func (n *Network) Layers() []Layer {
 	return layers
 }
 
+// Rescale returns the network whose scores are scale times these, plus offset. A
+// regression that learnt a standardised target gets its units back that way.
+func (n *Network) Rescale(scale, offset float64) (*Network, error) {
+	layers := n.Layers()
+	last := layers[len(layers)-1]
+	for i := range last.Weights {
+		last.Weights[i] *= float32(scale)
+	}
+	for i, bias := range last.Bias {
+		last.Bias[i] = float32(scale*float64(bias) + offset)
+	}
+	return New(layers, n.spec)
+}
+
 // NewRunner returns a runner for one goroutine.
 func (n *Network) NewRunner() *Runner {
 	layers := make([]dense, len(n.layers))

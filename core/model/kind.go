@@ -19,6 +19,8 @@ type settings struct {
 	// MLP
 	Activation mlp.Activation `json:"activation,omitempty"`
 	Alpha      float32        `json:"alpha,omitempty"`
+	// Output is left out if it is a softmax.
+	Output mlp.Output `json:"output,omitempty"`
 	// SVM
 	Classes  int     `json:"classes,omitempty"`
 	Pairwise bool    `json:"pairwise,omitempty"`
@@ -73,6 +75,14 @@ func kindNamed(name string) *kind {
 		}
 	}
 	return nil
+}
+
+// regresses reports whether a classifier gives values rather than probabilities.
+func regresses(c Classifier) bool {
+	if network, ok := c.(interface{ Spec() mlp.Spec }); ok {
+		return network.Spec().Output == mlp.Linear
+	}
+	return c.Outputs() == 1
 }
 
 // Kind names the type of a valid model's classifier: "mlp", "svm-linear" or

@@ -22,7 +22,7 @@ func encodeInt8MLP(s *store, network *mlp.Int8Network) settings {
 	for i, layer := range network.Layers() {
 		encodeInt8Layer(s, layerName(i, ""), layer)
 	}
-	return encodeSpec(s, network.Spec())
+	return encodeSpec(network.Spec())
 }
 
 func decodeInt8MLP(s *store, about settings) (*mlp.Int8Network, error) {

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"errors"
+	"cmp"
 	"strconv"
 
 	"github.com/spindle-eeg/spindle/core/mlp"
@@ -14,14 +14,15 @@ func encodeMLP(s *store, network *mlp.Network) settings {
 		put(s, layerName(i, "weight"), layer.Weights, layer.Out, layer.In)
 		put(s, layerName(i, "bias"), layer.Bias)
 	}
-	return encodeSpec(s, network.Spec())
+	return encodeSpec(network.Spec())
 }
 
-func encodeSpec(s *store, spec mlp.Spec) settings {
+func encodeSpec(spec mlp.Spec) settings {
+	about := settings{Activation: spec.Activation, Alpha: spec.Alpha}
 	if spec.Output != mlp.Softmax {
-		s.err = errors.New("a model classifies, and this network is a regression")
+		about.Output = spec.Output
 	}
-	return settings{Activation: spec.Activation, Alpha: spec.Alpha}
+	return about
 }
 
 func decodeMLP(s *store, about settings) (*mlp.Network, error) {
@@ -35,5 +36,5 @@ func decodeMLP(s *store, about settings) (*mlp.Network, error) {
 }
 
 func decodeSpec(about settings) mlp.Spec {
-	return mlp.Spec{Activation: about.Activation, Alpha: about.Alpha, Output: mlp.Softmax}
+	return mlp.Spec{Activation: about.Activation, Alpha: about.Alpha, Output: cmp.Or(about.Output, mlp.Softmax)}
 }

@@ -3,12 +3,15 @@ package model
 import "github.com/spindle-eeg/spindle/core/svm"
 
 func encodeCalibration(s *store, c svm.Calibration) {
+	if len(c.Slopes) == 0 { // A regression has none.
+		return
+	}
 	put(s, "calibration.slopes", c.Slopes)
 	put(s, "calibration.offsets", c.Offsets)
 }
 
 func decodeCalibration(s *store) svm.Calibration {
-	return svm.Calibration{Slopes: vector[float32](s, "calibration.slopes"), Offsets: vector[float32](s, "calibration.offsets")}
+	return svm.Calibration{Slopes: optional[float32](s, "calibration.slopes"), Offsets: optional[float32](s, "calibration.offsets")}
 }
 
 func encodeLinear(s *store, machine *svm.Linear) settings {
@@ -26,7 +29,7 @@ func decodeLinear(s *store, about settings) (*svm.Linear, error) {
 }
 
 func encodeExpansion(s *store, e svm.Expansion) settings {
-	rows := len(e.Counts) - 1
+	rows := max(len(e.Counts)-1, 1)
 	put(s, "coefficients", e.Coefficients, rows, len(e.Coefficients)/rows)
 	put(s, "rho", e.Rho)
 	encodeCalibration(s, e.Calibration)

@@ -1,4 +1,5 @@
-// Package svm trains and runs support vector machines, linear and RBF.
+// Package svm trains and runs support vector machines, linear and RBF, for
+// classes or for a value. A regression is a model with one output.
 //
 // Matrices are row-major float32 slices, and a class is an index. Nothing here
 // changes its inputs. A model keeps the slices that it was built from, is

@@ -71,7 +71,7 @@ func (m *Int8Linear) Params() Int8LinearParams { return m.params }
 // Inputs returns the number of features in a row.
 func (m *Int8Linear) Inputs() int { return m.params.Layer.In }
 
-// Outputs returns the number of classes.
+// Outputs returns the number of classes, or 1 for a regression.
 func (m *Int8Linear) Outputs() int { return m.params.Classes }
 
 // NewRunner returns a Runner for the model.
@@ -162,7 +162,7 @@ func (m *Int8RBF) Params() Int8RBFParams { return m.params }
 // Inputs returns the number of features in a row.
 func (m *Int8RBF) Inputs() int { return len(m.params.Centre) }
 
-// Outputs returns the number of classes.
+// Outputs returns the number of classes, or 1 for a regression.
 func (m *Int8RBF) Outputs() int { return len(m.params.Counts) }
 
 // SupportVectors returns the number of support vectors.

@@ -4,6 +4,7 @@ import "github.com/spindle-eeg/spindle/core/kernel"
 
 // LinearParams are the plain numbers of a linear model.
 type LinearParams struct {
+	// Classes is 1 in a regression, whose one score is its value.
 	Inputs, Classes int
 	// Weights holds one row of Inputs values for each class, and Bias one value.
 	// A pair's decision value is its first class's score less its second's, so
@@ -41,7 +42,7 @@ func NewLinear(p LinearParams) (*Linear, error) {
 
 func scoreCount(classes int, pairwise bool) int {
 	if pairwise {
-		return Pairs(classes)
+		return decisionCount(classes)
 	}
 	return classes
 }
@@ -52,7 +53,7 @@ func (m *Linear) Params() LinearParams { return m.params }
 // Inputs returns the number of features in a row.
 func (m *Linear) Inputs() int { return m.params.Inputs }
 
-// Outputs returns the number of classes.
+// Outputs returns the number of classes, or 1 for a regression.
 func (m *Linear) Outputs() int { return m.params.Classes }
 
 // NewRunner returns a Runner for the model.
@@ -70,7 +71,7 @@ type linearDecider struct {
 }
 
 func newLinearDecider(score product, inputs, classes int, pairwise bool) *linearDecider {
-	return &linearDecider{score, classes, pairwise, make([]float32, batchRows*classes), make([]float32, inputs)}
+	return &linearDecider{score, classes, pairwise || classes == 1, make([]float32, batchRows*classes), make([]float32, inputs)}
 }
 
 func (d *linearDecider) layer() []float32 { return d.features }

@@ -7,33 +7,59 @@ import (
 	"slices"
 )
 
-// A primal is the problem of one class against the rest, with a solution to it.
+// A primal is a linear problem with one score for each row, and a solution to it.
 //
-// A row with slack s = 1 − y·score pulls on the weights with the force
+// A row costs nothing while its score lies between a floor and a ceiling: beyond
+// the margin on its class's side, or within ε of its target. At a slack s outside
+// them it pulls the score back with the force
 //
 //	anchor + stiffness·cost·s, held between 0 and limit·cost.
 //
 // With no anchor or limit and a stiffness of 2, that is the squared hinge. With
-// a limit of 1 it is the hinge, its corner rounded off.
+// a limit of 1 it is the hinge, its corner rounded off. Forces and anchors that
+// pull a score down are negative.
 type primal struct {
-	// signs holds +1 or -1 for each row, and costs what its loss counts for.
-	signs, costs, anchors []float64
-	stiffness, limit      float64
+	// costs holds what each row's loss counts for.
+	floors, ceilings, costs, anchors []float64
+	stiffness, limit                 float64
 	// w holds the weights and then the bias, and scores w·x + b for each row.
 	w, scores []float64
+}
+
+// newPrimal returns a problem whose floors, ceilings and costs are yet to be set.
+func newPrimal(t *task) *primal {
+	column := func() []float64 { return make([]float64, t.data.Rows()) }
+	p := &primal{
+		floors: column(), ceilings: column(), costs: column(), anchors: column(), stiffness: 2, limit: math.Inf(1),
+		w: make([]float64, t.data.Width+1), scores: column(),
+	}
+	if t.Loss == Hinge {
+		p.stiffness, p.limit = 0.5, 1
+	}
+	return p
 }
 
 // force returns a row's force at a score, and how fast that changes.
 func (p *primal) force(row int, score float64) (force, rate float64) {
 	rate = p.stiffness * p.costs[row]
-	force = p.anchors[row] + rate*(1-p.signs[row]*score)
-	switch {
-	case force <= 0 || rate == 0:
+	if rate == 0 {
 		return 0, 0
-	case force >= p.limit*p.costs[row]:
-		return p.limit * p.costs[row], 0
+	}
+	if force = p.anchors[row] + rate*(p.floors[row]-score); force <= 0 {
+		if force = p.anchors[row] + rate*(p.ceilings[row]-score); force >= 0 {
+			return 0, 0
+		}
+	}
+	if most := p.limit * p.costs[row]; math.Abs(force) >= most {
+		return math.Copysign(most, force), 0
 	}
 	return force, rate
+}
+
+// slack is how far a row's score lies outside its floor and ceiling. It is
+// negative inside them.
+func (p *primal) slack(row int) float64 {
+	return max(p.floors[row]-p.scores[row], p.scores[row]-p.ceilings[row])
 }
 
 // clone returns a copy to be solved again with other costs.
@@ -46,8 +72,8 @@ func (p *primal) clone() *primal {
 
 func (p *primal) objective() float64 {
 	total := dot(p.w, p.w) / 2
-	for row, score := range p.scores {
-		slack := max(1-p.signs[row]*score, 0)
+	for row := range p.scores {
+		slack := max(p.slack(row), 0)
 		if math.IsInf(p.limit, 1) {
 			slack *= slack
 		}
@@ -79,6 +105,19 @@ func newNewton(d *design) *newton {
 
 var errOverflow = errors.New("training overflowed: scale the features, or lower C")
 
+// fit solves a fresh p, and adds the outcome to a report.
+func (n *newton) fit(ctx context.Context, p *primal, opts Options, report *Report) error {
+	n.stepsLeft = opts.MaxIterations
+	if err := n.approach(ctx, p); err != nil {
+		return err
+	}
+	converged, err := n.solve(ctx, p, opts.Tolerance)
+	report.Converged = report.Converged && converged
+	report.Iterations += opts.MaxIterations - n.stepsLeft
+	report.Objectives = append(report.Objectives, p.objective())
+	return err
+}
+
 // solve improves p until its objective is within tolerance of the least,
 // as a fraction, and says whether it is.
 //
@@ -93,10 +132,17 @@ func (n *newton) solve(ctx context.Context, p *primal, tolerance float64) (bool,
 		}
 		var gap float64
 		for row, score := range p.scores {
-			slack := 1 - p.signs[row]*score
-			p.anchors[row], _ = p.force(row, score)
-			if math.Abs(slack) > resolution {
-				gap += p.costs[row]*max(slack, 0) - p.anchors[row]*slack
+			anchor, _ := p.force(row, score)
+			p.anchors[row] = anchor
+			slack := p.slack(row)
+			if math.Abs(slack) <= resolution {
+				continue
+			}
+			gap += p.costs[row] * max(slack, 0)
+			if anchor > 0 {
+				gap -= anchor * (p.floors[row] - score)
+			} else if anchor < 0 {
+				gap -= anchor * (p.ceilings[row] - score)
 			}
 		}
 		if gap <= tolerance*p.objective() {
@@ -180,7 +226,7 @@ func (n *newton) measure(p *primal) {
 	n.hessian.reset()
 	for row, score := range p.scores {
 		force, rate := p.force(row, score)
-		n.pulling.add(row, -force*p.signs[row])
+		n.pulling.add(row, -force)
 		n.hessian.add(row, rate)
 	}
 	n.design.sum(n.gradient, &n.pulling)
@@ -196,7 +242,7 @@ func (n *newton) search(p *primal) float64 {
 		slope, bend := along+size*square, square
 		for row, move := range n.moves {
 			force, rate := p.force(row, p.scores[row]+size*move)
-			slope -= force * p.signs[row] * move
+			slope -= force * move
 			bend += rate * move * move
 		}
 		if slope < 0 {

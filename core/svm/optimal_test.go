@@ -149,20 +149,21 @@ func TestSquaredHingeIsOptimal(t *testing.T) {
 // TestHingeIsOptimal checks that the dual, a lower bound, meets the primal.
 func TestHingeIsOptimal(t *testing.T) {
 	task, _ := newTask(blobs(1, 600, 9, 2, 2), Options{Loss: Hinge, Threads: 1})
-	fit := newLinearFit(task)
-	p := fit.newPrimal(0)
+	fit := newLinearFit(task, newNewton(newDesign(task.data, task.Threads)))
+	p := fit.classPrimal(0)
 	fit.solver.stepsLeft = 1000
 	if converged, err := fit.solver.solve(t.Context(), p, 1e-6); !converged {
 		t.Fatal("not converged", err)
 	}
 	var bound float64
 	w := make([]float64, len(p.w))
-	for row, alpha := range p.anchors {
+	for row, force := range p.anchors {
+		alpha := force * float64(1-2*task.data.Y[row])
 		if bound += alpha; alpha < 0 || alpha > 1 {
 			t.Fatalf("α = %g is not feasible", alpha)
 		}
 		for k, x := range append(slices.Clone(task.data.Row(row)), 1) {
-			w[k] += alpha * p.signs[row] * float64(x)
+			w[k] += force * float64(x)
 		}
 	}
 	bound -= dot(w, w) / 2

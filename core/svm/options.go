@@ -9,7 +9,8 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
-// A Loss is what a linear SVM pays for a row inside its margin.
+// A Loss is what a linear SVM pays for a row inside its margin, or in a regression
+// for an error beyond ε.
 type Loss int
 
 // The losses. LIBLINEAR calls them L2 and L1.
@@ -54,6 +55,10 @@ type Options struct {
 
 	// Loss is the linear SVM's loss.
 	Loss Loss
+
+	// Epsilon is the error that costs a regression nothing. The default is 0.1,
+	// which like the other defaults suits a standardised target.
+	Epsilon float64
 }
 
 // A Report says how a fit went.
@@ -86,13 +91,19 @@ func newTask(data *dataset.Table, opts Options) (*task, error) {
 	if err := t.sortRows(); err != nil {
 		return nil, err
 	}
+	return t, t.settle()
+}
+
+// settle fills in the defaults that all solvers share, and checks the options.
+func (t *task) settle() error {
 	t.C = cmp.Or(t.C, 1)
-	t.Gamma = cmp.Or(t.Gamma, 1/float64(data.Width))
+	t.Epsilon = cmp.Or(t.Epsilon, 0.1)
+	t.Gamma = cmp.Or(t.Gamma, 1/float64(t.data.Width))
 	t.Threads = cmp.Or(t.Threads, runtime.GOMAXPROCS(0))
 	if t.Progress == nil {
 		t.Progress = func(int, int) {}
 	}
-	return t, t.checkOptions()
+	return t.checkOptions()
 }
 
 func (t *task) checkData() error {
@@ -142,6 +153,8 @@ func (t *task) checkOptions() error {
 		return fmt.Errorf("the penalty C is %g, and must be a positive number", t.C)
 	case !positive(t.Gamma):
 		return fmt.Errorf("gamma is %g, and must be a positive number", t.Gamma)
+	case !positive(t.Epsilon):
+		return fmt.Errorf("epsilon is %g, and must be a positive number", t.Epsilon)
 	case t.Tolerance != 0 && !positive(t.Tolerance):
 		return fmt.Errorf("the tolerance is %g, and must be a positive number", t.Tolerance)
 	case min(t.MaxIterations, t.Threads, t.CacheBytes) < 0:

@@ -25,6 +25,10 @@ const (
 // Pairs returns the number of pairs among so many classes.
 func Pairs(classes int) int { return classes * (classes - 1) / 2 }
 
+// decisionCount is the number of decision values that a model gives for a row: one
+// for each pair of classes, or a regression's one value.
+func decisionCount(outputs int) int { return max(Pairs(outputs), 1) }
+
 // pairIndex returns the place of the pair i < j.
 func pairIndex(i, j, classes int) int { return i*(2*classes-i-1)/2 + j - i - 1 }
 
@@ -41,8 +45,8 @@ func Uncalibrated(classes int) Calibration {
 }
 
 func (c Calibration) validate(classes int) error {
-	if classes < 2 || classes > MaxClasses {
-		return fmt.Errorf("an SVM takes 2 to %d classes, not %d", MaxClasses, classes)
+	if classes < 1 || classes > MaxClasses {
+		return fmt.Errorf("an SVM has 1 to %d outputs, not %d", MaxClasses, classes)
 	}
 	if err := checkValues("calibration slopes", c.Slopes, Pairs(classes), 1); err != nil {
 		return err

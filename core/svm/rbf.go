@@ -10,7 +10,8 @@ import (
 )
 
 // Expansion says how support vectors add up to decision values. Its layout is
-// that of a LIBSVM model.
+// that of a LIBSVM model. A regression has one count, one row of coefficients, one
+// Rho and no Calibration.
 type Expansion struct {
 	// Gamma is γ in the kernel exp(−γ·|x − v|²).
 	Gamma float32
@@ -50,10 +51,10 @@ func (e Expansion) validate() error {
 	if e.vectors() == 0 {
 		return errors.New("the SVM has no support vectors")
 	}
-	if err := checkValues("coefficients", e.Coefficients, classes-1, e.vectors()); err != nil {
+	if err := checkValues("coefficients", e.Coefficients, max(classes-1, 1), e.vectors()); err != nil {
 		return err
 	}
-	return checkValues("biases", e.Rho, Pairs(classes), 1)
+	return checkValues("biases", e.Rho, decisionCount(classes), 1)
 }
 
 // opponentRow returns the row of Coefficients for class against opponent.
@@ -110,7 +111,7 @@ func (m *RBF) Params() RBFParams { return m.params }
 // Inputs returns the number of features in a row.
 func (m *RBF) Inputs() int { return m.params.Inputs }
 
-// Outputs returns the number of classes.
+// Outputs returns the number of classes, or 1 for a regression.
 func (m *RBF) Outputs() int { return len(m.params.Counts) }
 
 // SupportVectors returns the number of support vectors.
@@ -207,6 +208,12 @@ func (d *rbfDecider) fillLayer() {
 // accumulate adds to each row of dst the share of one run of vectors.
 func (d *rbfDecider) accumulate(dst []float64, values []float32, r run) {
 	classes, pairs, width := len(d.Counts), len(d.Rho), r.end-r.start
+	if classes == 1 {
+		for i := range dst {
+			dst[i] += kernel.PreciseDot(d.Coefficients[r.start:r.end], values[i*width:][:width])
+		}
+		return
+	}
 	classEnd := 0
 	for class, count := range d.Counts {
 		classEnd += count

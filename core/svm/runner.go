@@ -10,7 +10,7 @@ type decider interface {
 	layer() []float32
 }
 
-// A Runner classifies rows with one model. It is for one goroutine.
+// A Runner runs one model. It is for one goroutine.
 type Runner struct {
 	decider   decider
 	coupler   coupler
@@ -28,13 +28,18 @@ func newRunner(d decider, inputs, classes int, c Calibration) *Runner {
 		decider:   d,
 		coupler:   newCoupler(c, classes, batchRows),
 		inputs:    inputs,
-		decisions: make([]float32, batchRows*Pairs(classes)),
+		decisions: make([]float32, batchRows*decisionCount(classes)),
 	}
 }
 
-// Probabilities sets one row of dst, a value a class, for each row of x.
+// Probabilities sets one row of dst, a value a class, for each row of x. A
+// regression gives its values instead.
 func (r *Runner) Probabilities(dst, x []float32) {
 	classes, pairs := r.coupler.classes, len(r.coupler.Slopes)
+	if classes == 1 {
+		r.Decisions(dst, x)
+		return
+	}
 	for left := r.countRows(dst, classes, x); left > 0; left -= batchRows {
 		rows := min(left, batchRows)
 		decisions := r.decisions[:rows*pairs]
@@ -46,7 +51,7 @@ func (r *Runner) Probabilities(dst, x []float32) {
 
 // Decisions sets one row of dst, a value a pair of classes, for each row of x.
 func (r *Runner) Decisions(dst, x []float32) {
-	pairs := len(r.coupler.Slopes)
+	pairs := decisionCount(r.coupler.classes)
 	for left := r.countRows(dst, pairs, x); left > 0; left -= batchRows {
 		rows := min(left, batchRows)
 		r.decider.decide(dst[:rows*pairs], x[:rows*r.inputs])

@@ -12,13 +12,19 @@ import (
 //
 // where β is the textbook α times the row's sign y. It is solved when no
 // variable that can rise has a higher gradient than one that can fall.
+//
+// A regression's dual has its targets for y, and also pays ε·|β|. Each variable is
+// kept to one side of zero at a time, where that term is linear, and changes sides
+// only at zero. So it has one variable for each row, where the textbook has two.
 type dual struct {
 	panels []*panel
 	// rows holds each variable's row of the data: the panels' columns in turn.
 	rows            []int32
 	beta, low, high []float64
-	// gradient is y − Kβ.
+	// gradient is y − Kβ, less ε on the positive side and plus ε on the negative.
 	gradient []float64
+	// epsilon is zero unless it is a regression.
+	epsilon float64
 }
 
 // extremes returns the highest gradient among the variables that can rise, and
@@ -32,8 +38,31 @@ func (d *dual) extremes() (top, bottom float64) {
 		if g < bottom && d.beta[i] > d.low[i] {
 			bottom = g
 		}
+		if d.epsilon == 0 || d.beta[i] != 0 {
+			continue
+		}
+		// It could also leave zero on the other side.
+		if d.high[i] > 0 {
+			bottom = min(bottom, g+2*d.epsilon)
+		} else {
+			top = max(top, g-2*d.epsilon)
+		}
 	}
 	return top, bottom
+}
+
+// chooseSides moves each of a regression's variables that is at zero to the side
+// towards which its row's error pulls it.
+func (d *dual) chooseSides() {
+	top, bottom := d.extremes()
+	bias := (top + bottom) / 2
+	for i, g := range d.gradient {
+		shift := math.Copysign(d.epsilon, d.high[i]+d.low[i])
+		if d.beta[i] == 0 && (g+shift-bias)*shift < 0 {
+			d.gradient[i] += 2 * shift
+			d.low[i], d.high[i] = -d.high[i], -d.low[i]
+		}
+	}
 }
 
 // bias returns b in the decision value Kβ + b.
@@ -78,6 +107,9 @@ func (s *smo) solve(ctx context.Context, d *dual, tolerance float64) (bool, erro
 	s.gram.cache.focus(d.panels)
 	var chosen []int
 	for work := 0; ; {
+		if d.epsilon > 0 {
+			d.chooseSides()
+		}
 		var top, bottom float64
 		chosen, top, bottom = s.chooser.choose(d, chosen)
 		if top-bottom < tolerance {

@@ -20,11 +20,11 @@ func TrainLinear(ctx context.Context, data *dataset.Table, opts Options) (*Linea
 	if err != nil {
 		return nil, Report{}, err
 	}
-	if kernel.Dot(data.X, data.X) > math.MaxFloat32 {
-		return nil, Report{}, errOverflow
+	solver, err := newLinearSolver(t)
+	if err != nil {
+		return nil, Report{}, err
 	}
-	t.Tolerance, t.MaxIterations = cmp.Or(t.Tolerance, 1e-4), cmp.Or(t.MaxIterations, 5000)
-	f := newLinearFit(t)
+	f := newLinearFit(t, solver)
 	defer f.solver.design.team.Stop()
 	for class := range f.problems() {
 		if err := f.fitClass(ctx, class); err != nil {
@@ -35,6 +35,15 @@ func TrainLinear(ctx context.Context, data *dataset.Table, opts Options) (*Linea
 	f.finish()
 	model, err := NewLinear(f.params)
 	return model, f.report, err
+}
+
+// newLinearSolver fills in the linear defaults. The caller stops the solver's team.
+func newLinearSolver(t *task) (*newton, error) {
+	if kernel.Dot(t.data.X, t.data.X) > math.MaxFloat32 {
+		return nil, errOverflow
+	}
+	t.Tolerance, t.MaxIterations = cmp.Or(t.Tolerance, 1e-4), cmp.Or(t.MaxIterations, 5000)
+	return newNewton(newDesign(t.data, t.Threads)), nil
 }
 
 // A linearFit is a linear model in the making.
@@ -48,10 +57,10 @@ type linearFit struct {
 	report  Report
 }
 
-func newLinearFit(t *task) *linearFit {
+func newLinearFit(t *task, solver *newton) *linearFit {
 	return &linearFit{
 		task:    t,
-		solver:  newNewton(newDesign(t.data, t.Threads)),
+		solver:  solver,
 		holdout: newHoldout(t),
 		heldOut: make([][]float64, t.Classes),
 		params: LinearParams{
@@ -76,18 +85,11 @@ func (f *linearFit) fitClass(ctx context.Context, class int) error {
 		f.params.Bias[class], f.report.Objectives = never, append(f.report.Objectives, 0)
 		return nil
 	}
-	p := f.newPrimal(class)
-	f.solver.stepsLeft = f.MaxIterations
-	if err := f.solver.approach(ctx, p); err != nil {
-		return err
-	}
-	converged, err := f.solver.solve(ctx, p, f.Tolerance)
+	p := f.classPrimal(class)
+	err := f.solver.fit(ctx, p, f.Options, &f.report)
 	if err != nil {
 		return err
 	}
-	f.report.Converged = f.report.Converged && converged
-	f.report.Iterations += f.MaxIterations - f.solver.stepsLeft
-	f.report.Objectives = append(f.report.Objectives, p.objective())
 	narrow(f.params.Weights[class*f.data.Width:][:f.data.Width], p.w)
 	f.params.Bias[class] = float32(p.w[f.data.Width])
 	if !f.SkipCalibration {
@@ -96,19 +98,15 @@ func (f *linearFit) fitClass(ctx context.Context, class int) error {
 	return err
 }
 
-func (f *linearFit) newPrimal(class int) *primal {
-	n := f.data.Rows()
-	p := &primal{
-		signs: make([]float64, n), costs: make([]float64, n), anchors: make([]float64, n), stiffness: 2, limit: math.Inf(1),
-		w: make([]float64, f.data.Width+1), scores: make([]float64, n),
-	}
-	if f.Loss == Hinge {
-		p.stiffness, p.limit = 0.5, 1
-	}
+// classPrimal returns the problem of one class against the rest.
+func (f *linearFit) classPrimal(class int) *primal {
+	p := newPrimal(f.task)
 	for row, y := range f.data.Y {
-		p.signs[row], p.costs[row] = -1, f.C*f.weight(y)
+		p.costs[row] = f.C * f.weight(y)
 		if y == class {
-			p.signs[row] = 1
+			p.floors[row], p.ceilings[row] = 1, math.Inf(1)
+		} else {
+			p.floors[row], p.ceilings[row] = math.Inf(-1), -1
 		}
 	}
 	return p

@@ -22,7 +22,7 @@ func TrainRBF(ctx context.Context, data *dataset.Table, opts Options) (*RBF, Rep
 // An rbfFit is an RBF model in the making.
 type rbfFit struct {
 	*task
-	solver  smo
+	solver  *smo
 	holdout holdout
 	// panels holds each class's columns of the kernel matrix.
 	panels [][]*panel
@@ -32,14 +32,19 @@ type rbfFit struct {
 	report       Report
 }
 
-func trainRBF(ctx context.Context, t *task, shrinking bool) (*RBF, Report, error) {
+// newRBFSolver fills in the RBF defaults. The caller closes the solver's gram.
+func newRBFSolver(t *task, shrinking bool) *smo {
 	t.Tolerance = cmp.Or(t.Tolerance, 1e-3)
 	t.MaxIterations = cmp.Or(t.MaxIterations, 10_000_000+200*min(t.data.Rows(), 1_000_000))
 	t.Threads = min(t.Threads, 1+t.data.Rows()/tileColumns)
+	return &smo{gram: newGram(t), shrinking: shrinking}
+}
+
+func trainRBF(ctx context.Context, t *task, shrinking bool) (*RBF, Report, error) {
 	pairs := Pairs(t.Classes)
 	f := &rbfFit{
 		task:         t,
-		solver:       smo{gram: newGram(t), shrinking: shrinking},
+		solver:       newRBFSolver(t, shrinking),
 		holdout:      newHoldout(t),
 		coefficients: make([]float32, (t.Classes-1)*t.data.Rows()),
 		model:        Expansion{Gamma: float32(t.Gamma), Rho: make([]float32, pairs), Calibration: Uncalibrated(t.Classes)},
