@@ -73,7 +73,7 @@ func (c *studyCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := cmp.Or(checkPagePath("-o", c.Output), checkStudyJSON(stem+".json")); err != nil {
 		return err
 	}
-	result, err := c.carryOut(ctx, s, sources, stem+".trials.jsonl", opts, out)
+	result, err := c.runTrials(ctx, s, sources, stem+".trials.jsonl", opts, out)
 	if errors.Is(err, context.Canceled) {
 		return errors.New("interrupted; give the same command again to resume")
 	} else if err != nil {
@@ -123,7 +123,7 @@ func (c *studyCmd) signalGiven() bool {
 	return c.featureKind() != "" || c.Band != nil || c.Mains != nil || c.Reference != "" || c.Window != signalLength{} || c.Hop != signalLength{}
 }
 
-func (c *studyCmd) carryOut(ctx context.Context, s *study.Study, sources []study.Source, journalPath string, opts study.Options, out *console.Console) (*study.Result, error) {
+func (c *studyCmd) runTrials(ctx context.Context, s *study.Study, sources []study.Source, journalPath string, opts study.Options, out *console.Console) (*study.Result, error) {
 	progress := out.Progress()
 	defer progress.Close()
 	opts.Progress = progress.Set

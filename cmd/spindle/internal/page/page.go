@@ -39,6 +39,7 @@ const (
 	InPart    Verdict = "held in part"
 	Failed    Verdict = "did not hold"
 	Undecided Verdict = "undecided"
+	NotTested Verdict = "not tested"
 )
 
 // A Section is a heading with its plots and tables.

@@ -11,11 +11,13 @@ import (
 // A curve holds an estimate for each α. The first is ReLU's.
 type curve []estimate
 
-// leaky averages the slopes that are called leaky, up to a half. Taking the best
-// of them instead would favour them by chance.
+// mostLeaky is the largest slope that is called leaky.
+const mostLeaky = 0.5
+
+// leaky averages those slopes. Taking the best of them instead would favour them by chance.
 func (c curve) leaky(alphas []float64) estimate {
-	end := 2
-	for end < len(alphas) && alphas[end] <= 0.5 {
+	end := 1
+	for end < len(alphas) && alphas[end] <= mostLeaky {
 		end++
 	}
 	return average(c[1:end])

@@ -29,8 +29,8 @@ func (d *Data) areImages() bool {
 		!slices.ContainsFunc(d.X, func(v float32) bool { return v < 0 || v > 255 || v != float32(uint8(v)) })
 }
 
-// A division is rows to train on and rows to test on.
-type division struct {
+// A split is rows to train on and rows to test on.
+type split struct {
 	eval.Fold
 	kind eval.Kind
 	// units numbers the unit of each of the data's rows.
@@ -39,26 +39,35 @@ type division struct {
 
 // holdOut keeps about tested in every parts of the data for testing, in whole
 // recordings or whatever else eval keeps together.
-func (d *Data) holdOut(tested, parts int, seed uint64) (division, error) {
+func (d *Data) holdOut(tested, parts int, seed uint64) (split, error) {
 	// With more folds than a class has units, some would not test it.
 	units, _ := eval.Units(d.Items, parts)
 	folds := min(parts, max(2, fewestUnits(d.Items, units, len(d.Classes))))
-	split, err := eval.NewSplit(d.Items, folds, seed)
+	all, err := eval.NewSplit(d.Items, folds, seed)
 	if err != nil {
-		return division{}, fmt.Errorf("%s cannot be split, since a class has too little data; add more, or leave it out with --class", d.Name)
+		return split{}, fmt.Errorf("%s cannot be split, since a class has too little data; add more, or leave it out with --class", d.Name)
 	}
-	div := division{split.Folds[0], split.Kind, split.Units}
-	if d.slides && div.kind == eval.ByGroup {
-		div.kind = eval.ByRecording // each group of their rows was cut from one
+	s := split{all.Folds[0], all.Kind, all.Units}
+	if d.slides && s.kind == eval.ByGroup {
+		s.kind = eval.ByRecording // each group of their rows was cut from one
 	}
-	for _, fold := range split.Folds[1:max(1, tested*len(split.Folds)/parts)] {
-		div.Test = append(div.Test, fold.Test...)
-		div.Train = slices.DeleteFunc(div.Train, func(row int) bool {
+	for _, fold := range all.Folds[1:max(1, tested*len(all.Folds)/parts)] {
+		s.Test = append(s.Test, fold.Test...)
+		s.Train = slices.DeleteFunc(s.Train, func(row int) bool {
 			_, clearOfFold := slices.BinarySearch(fold.Train, row)
 			return !clearOfFold
 		})
 	}
-	return div, nil
+	return s, nil
+}
+
+// validation splits a split's training rows in their turn, and holds out a third.
+func (d *Data) validation(outer split, seed uint64) (split, error) {
+	rows := slices.Sorted(slices.Values(outer.Train))
+	items := each(rows, func(row int) eval.Item { return d.Items[row] })
+	inner, err := (&Data{Name: d.Name, Examples: &train.Examples{Classes: d.Classes, Items: items}}).holdOut(1, 3, seed)
+	row := func(i int) int { return rows[i] }
+	return split{Fold: eval.Fold{Train: each(inner.Train, row), Test: each(inner.Test, row)}}, err
 }
 
 // fewestUnits is the least number of units that any class appears in.
@@ -73,9 +82,9 @@ func fewestUnits(items []eval.Item, units []int, classes int) int {
 	return slices.Min(counts)
 }
 
-// thin keeps about limit of the rows on both sides together, and the same share of each class.
-func (d *Data) thin(div division, limit int) division {
-	kept := min(1, float64(limit)/float64(len(div.Train)+len(div.Test)))
+// subsample keeps about limit of the rows on both sides together, and the same share of each class.
+func (d *Data) subsample(s split, limit int) split {
+	kept := min(1, float64(limit)/float64(len(s.Train)+len(s.Test)))
 	keep := func(rows []int) []int {
 		seen := make([]float64, len(d.Classes))
 		return slices.DeleteFunc(slices.Clone(rows), func(row int) bool {
@@ -84,8 +93,8 @@ func (d *Data) thin(div division, limit int) division {
 			return math.Ceil(*n*kept) == math.Ceil((*n-1)*kept)
 		})
 	}
-	div.Train, div.Test = keep(div.Train), keep(div.Test)
-	return div
+	s.Train, s.Test = keep(s.Train), keep(s.Test)
+	return s
 }
 
 func (d *Data) classesOf(rows []int) []int {
@@ -95,9 +104,25 @@ func (d *Data) classesOf(rows []int) []int {
 // A scaling fits a transform to some of the data's rows.
 type scaling func(d *Data, rows []int) (*features.Transform, error)
 
-// standardise scales features as spindle train does.
+// standardise scales features as spindle train does. Copies of a row count once.
 func standardise(d *Data, rows []int) (*features.Transform, error) {
+	return standardiseWithCopies(d, slices.Compact(slices.Sorted(slices.Values(rows))))
+}
+
+func standardiseWithCopies(d *Data, rows []int) (*features.Transform, error) {
 	return features.FitToClasses(d.Features, d.X, d.Width, rows, d.classesOf(rows))
+}
+
+// unitRange takes each feature to between −1 and 1, as LIBSVM's guide advises.
+func unitRange(d *Data, rows []int) (*features.Transform, error) {
+	t := uniform(d.Width, 0, 1)
+	for j := range d.Width {
+		column := each(rows, func(row int) float32 { return d.row(row)[j] })
+		if low, high := slices.Min(column), slices.Max(column); high > low {
+			t.Mean[j], t.Scale[j] = (low+high)/2, 2/(high-low)
+		}
+	}
+	return t, nil
 }
 
 // unitPixels takes pixels to between 0 and 1, and standardises anything else.
@@ -131,18 +156,18 @@ func uniform(width int, mean, deviation float64) *features.Transform {
 const fewRows = 100
 
 // describe adds a line on the data to the report, and warns of a weak split.
-func (l *lab) describe(d *Data, div division) {
+func (r *runner) describe(d *Data, s split) {
 	shares := make([]float64, len(d.Classes))
-	for _, class := range d.classesOf(div.Test) {
-		shares[class] += 1 / float64(len(div.Test))
+	for _, class := range d.classesOf(s.Test) {
+		shares[class] += 1 / float64(len(s.Test))
 	}
-	l.used = append(l.used, fmt.Sprintf("%s: %d classes, %d %s features; %d rows to train on and %d held out by %s; chance is %.1f %%",
-		d.Name, len(d.Classes), d.Width, d.Features, len(div.Train), len(div.Test), div.kind.Noun(), 100*slices.Max(shares)))
-	if len(div.Test) < fewRows {
-		l.notef("%s holds out only %s, so chance may decide a verdict, whatever its standard error.", d.Name, console.Count(len(div.Test), "row"))
+	r.used = append(r.used, fmt.Sprintf("%s: %d classes, %d %s features; %d rows to train on and %d held out by %s; chance is %.1f %%",
+		d.Name, len(d.Classes), d.Width, d.Features, len(s.Train), len(s.Test), s.kind.Noun(), 100*slices.Max(shares)))
+	if len(s.Test) < fewRows {
+		r.notef("%s holds out only %s, so chance may decide a verdict, whatever its standard error.", d.Name, console.Count(len(s.Test), "row"))
 	}
-	if div.kind == eval.WithinRecording {
-		l.notef("A class of %s has only one recording, so the held-out rows are blocks of that same recording. Expect less from a new one.", d.Name)
+	if s.kind == eval.WithinRecording {
+		r.notef("A class of %s has only one recording, so the held-out rows are blocks of that same recording. Expect less from a new one.", d.Name)
 	}
 }
 
@@ -151,24 +176,24 @@ func fixed(t *features.Transform) scaling {
 	return func(*Data, []int) (*features.Transform, error) { return t, nil }
 }
 
-// testUnits numbers the units of the test rows from 0, if the division has units.
-func (div division) testUnits() []int {
-	if div.units == nil {
+// testUnits numbers the units of the test rows from 0, if the split has units.
+func (s split) testUnits() []int {
+	if s.units == nil {
 		return nil
 	}
 	numbers := map[int]int{}
-	return each(div.Test, func(row int) int {
-		if _, known := numbers[div.units[row]]; !known {
-			numbers[div.units[row]] = len(numbers)
+	return each(s.Test, func(row int) int {
+		if _, known := numbers[s.units[row]]; !known {
+			numbers[s.units[row]] = len(numbers)
 		}
-		return numbers[div.units[row]]
+		return numbers[s.units[row]]
 	})
 }
 
 // copied is the share of the test rows that are also on the training side.
-func (div division) copied() float64 {
-	trained := slices.Sorted(slices.Values(div.Train))
-	return share(div.Test, func(row int) bool {
+func (s split) copied() float64 {
+	trained := slices.Sorted(slices.Values(s.Train))
+	return share(s.Test, func(row int) bool {
 		_, found := slices.BinarySearch(trained, row)
 		return found
 	})

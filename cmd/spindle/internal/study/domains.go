@@ -11,9 +11,9 @@ import (
 
 var domainsStudy = Study{
 	Name: "domains", title: "α in regression and in classification", paper: alphaPaper, run: runDomains,
-	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 4, Rows: 60000, Rate: 0.1, Passes: 1},
-	quick:   Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 600, Passes: 1},
-	full:    Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20, Passes: regressionSteps},
+	defaults: Settings{Alphas: defaultAlphas, Repeats: 3, Epochs: 4, Rows: 60000, Rate: 0.1, Passes: 1},
+	quick:    Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 600, Passes: 1},
+	full:     Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20, Passes: regressionSteps},
 }
 
 // wideHidden is the hidden layers of Tables A1, A2 and A3.
@@ -58,52 +58,52 @@ type classification struct {
 	BestAlpha    float64 `json:"best_alpha"`
 }
 
-func runDomains(ctx context.Context, l *lab) (findings, error) {
+func runDomains(ctx context.Context, r *runner) (findings, error) {
 	f := &domainsFindings{}
-	for _, d := range l.data {
-		t, err := l.holdOutThird(d, unitPixels)
+	for _, d := range r.data {
+		t, err := r.holdOutThird(d, unitPixels)
 		if err != nil {
 			return nil, err
 		}
-		c, err := l.classify(ctx, d.Name, t)
+		c, err := r.classify(ctx, d.Name, t)
 		if err != nil {
 			return nil, err
 		}
 		f.Classifications = append(f.Classifications, c)
 	}
-	return f, f.regress(ctx, l)
+	return f, f.regress(ctx, r)
 }
 
 // classify sweeps α in the network of Tables A1 and A3.
-func (l *lab) classify(ctx context.Context, name string, t *task) (classification, error) {
-	sweeps, err := l.sweeps(ctx, name, []fit{l.sgd(t, wideHidden)})
+func (r *runner) classify(ctx context.Context, name string, t *task) (classification, error) {
+	sweeps, err := r.sweeps(ctx, name, []fit{r.sgd(t, wideHidden)})
 	if err != nil {
 		return classification{}, err
 	}
 	s := sweeps[0]
 	c := classification{Data: name, Classes: t.train.Outputs, Loss: s.curve(history.lowestLoss), Accuracy: s.curve(history.bestAccuracy)}
 	c.TrainingLoss = s.curve(func(h history) float64 { return h.last(trainingLoss) })
-	c.BestAlpha = c.Loss.best(l.Alphas, -1)
+	c.BestAlpha = c.Loss.best(r.Alphas, -1)
 	return c, nil
 }
 
 // regress takes the authors' number of steps. With fewer passes than steps each
 // step sees a sample of the rows, where theirs sees them all.
-func (f *domainsFindings) regress(ctx context.Context, l *lab) error {
-	rows := min(max(l.Rows, 3*regressionSteps), regressionRows)
+func (f *domainsFindings) regress(ctx context.Context, r *runner) error {
+	rows := min(max(r.Rows, 3*regressionSteps), regressionRows)
 	var fits []fit
 	for _, width := range regressionWidths {
-		t := equation3(rows, width, regressionCentre, l.Seed)
+		t := equation3(rows, width, regressionCentre, r.Seed)
 		fits = append(fits, fit{
 			Task: t, Hidden: wideHidden, Init: mlp.Glorot, Optimizer: mlp.SGD, Rate: regressionRate,
-			Epochs: l.Passes, Batch: (len(t.train.Targets)*l.Passes + regressionSteps - 1) / regressionSteps,
+			Epochs: r.Passes, Batch: (len(t.train.Targets)*r.Passes + regressionSteps - 1) / regressionSteps,
 		})
 	}
 	fits = append(fits, fit{
-		Task: equation3(rows, regressionWidths[1], 0, l.Seed), Hidden: wideHidden, Init: mlp.Glorot,
-		Optimizer: mlp.Adam, Rate: 0.001, Anneal: true, Epochs: min(l.Epochs, adamEpochs), Batch: paperBatch,
+		Task: equation3(rows, regressionWidths[1], 0, r.Seed), Hidden: wideHidden, Init: mlp.Glorot,
+		Optimizer: mlp.Adam, Rate: 0.001, Anneal: true, Epochs: min(r.Epochs, adamEpochs), Batch: paperBatch,
 	})
-	sweeps, err := l.sweeps(ctx, "Equation 3", fits)
+	sweeps, err := r.sweeps(ctx, "Equation 3", fits)
 	if err != nil {
 		return err
 	}
@@ -116,6 +116,6 @@ func (f *domainsFindings) regress(ctx context.Context, l *lab) error {
 		})
 	}
 	f.Regressions, f.Centred = all[:len(regressionWidths)], all[len(regressionWidths)]
-	l.used = append(l.used, fmt.Sprintf("Equation 3, simulated: %s features; %d rows, of which a third are held out", join(regressionWidths[:]), rows))
+	r.used = append(r.used, fmt.Sprintf("Equation 3, simulated: %s features; %d rows, of which a third are held out", join(regressionWidths[:]), rows))
 	return nil
 }

@@ -30,27 +30,27 @@ func (f *domainsFindings) claims() []page.Claim {
 			weaker = append(weaker, growth(r).minus(growth(c)))
 		}
 	}
-	claims := []page.Claim{
+	return []page.Claim{
 		judge("In regression the loss rises with α.", "MSE from "+span+": "+list(f.Regressions, func(r regression) string {
 			return fmt.Sprintf("%d features %s", r.Features, r.Loss.ends("%.3g"))
 		}), each(regressions, curve.rise)...),
-		judge("A nonlinear target needs a nonlinear network.",
-			fmt.Sprintf("With centred features and Adam, MSE from %s goes from %s.", span, f.Centred.Loss.ends("%.3g")), f.Centred.Loss.rise()),
-		judge("Leaking costs more when there are more features.",
+		f.Settings.needsLinear(judge("A nonlinear target needs a nonlinear network.",
+			fmt.Sprintf("With centred features and Adam, MSE from %s goes from %s.", span, f.Centred.Loss.ends("%.3g")), f.Centred.Loss.rise())),
+		f.Settings.needsLeaky(judge("Leaking costs more when there are more features.",
 			fmt.Sprintf("Mean MSE over α up to 0.5, less ReLU's: %s with %d features, and %s with %d. At any α, %d and %d runs diverged, and are left out.",
 				f.leakCost(first.Loss).text("%+.2g"), first.Features, f.leakCost(last.Loss).text("%+.2g"), last.Features, first.Loss.diverged(), last.Loss.diverged()),
-			f.leakCost(last.Loss).minus(f.leakCost(first.Loss))),
-		judge("In classification too, α = 0 has the lowest loss.", list(f.Classifications, func(c classification) string {
+			f.leakCost(last.Loss).minus(f.leakCost(first.Loss)))),
+		f.Settings.needsLeaky(judge("In classification too, α = 0 has the lowest loss.", list(f.Classifications, func(c classification) string {
 			return fmt.Sprintf("%s is lowest at α = %g, and goes from %s", c.Data, c.BestAlpha, c.Loss.ends("%.3f"))
-		}), overReLU(classifications)...),
+		}), overReLU(classifications)...)),
 		judge("Classification depends much less on α than regression does.",
 			fmt.Sprintf("From %s the loss is multiplied by %s in regression, and by %s in classification; ∞ is divergence.",
 				span, join(each(regressions, curve.factor)), join(each(classifications, curve.factor))), weaker...),
-		judge("Classification does not blow up, even with the largest α.", "Runs that diverged: "+list(f.Classifications, func(c classification) string {
+		f.Settings.needsLinear(judge("Classification does not blow up, even at α = 1.", "Runs that diverged: "+list(f.Classifications, func(c classification) string {
 			return fmt.Sprintf("%s %d of %d", c.Data, c.Loss.diverged(), len(c.Loss)*f.Settings.Repeats)
-		}), each(classifications, func(c curve) estimate { return estimate{Mean: 0.5 - float64(c.diverged())} })...),
+		}), each(classifications, func(c curve) estimate { return estimate{Mean: 0.5 - float64(c.diverged())} })...)),
+		f.classCountClaim(),
 	}
-	return append(claims, f.classCountClaim()...)
 }
 
 func (f *domainsFindings) leakCost(c curve) estimate { return c.leaky(f.Settings.Alphas).minus(c[0]) }
@@ -66,16 +66,12 @@ func overReLU(curves []curve) []estimate {
 	return differences
 }
 
-// classCountClaim can be tested only if the data sets differ in their number of classes.
-func (f *domainsFindings) classCountClaim() []page.Claim {
+func (f *domainsFindings) classCountClaim() page.Claim {
 	byClasses := func(a, b classification) int { return a.Classes - b.Classes }
 	few, many := slices.MinFunc(f.Classifications, byClasses), slices.MaxFunc(f.Classifications, byClasses)
-	if few.Classes == many.Classes {
-		return nil
-	}
-	return []page.Claim{judge("α matters more when there are more classes.",
+	return needs(few.Classes < many.Classes, "data sets with different numbers of classes", judge("α matters more when there are more classes.",
 		fmt.Sprintf("The loss rises by %s with %d classes, and by %s with %d.", many.Loss.rise().text("%.3f"), many.Classes, few.Loss.rise().text("%.3f"), few.Classes),
-		many.Loss.rise().minus(few.Loss.rise()))}
+		many.Loss.rise().minus(few.Loss.rise())))
 }
 
 func (f *domainsFindings) sections() []page.Section {

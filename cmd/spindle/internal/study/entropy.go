@@ -13,9 +13,9 @@ import (
 
 var entropyStudy = Study{
 	Name: "entropy", title: "The entropy of hidden layers", paper: alphaPaper, run: runEntropy,
-	thinned: Settings{Alphas: []float64{0, 0.1, 0.4, 1}, Repeats: 3, Epochs: 8, Rows: 60000, Rate: 0.001},
-	quick:   Settings{Alphas: []float64{0, 0.4}, Repeats: 2, Epochs: 3, Rows: 600},
-	full:    Settings{Alphas: []float64{0, 0.1, 0.2, 0.3, 0.4}, Epochs: 100},
+	defaults: Settings{Alphas: []float64{0, 0.1, 0.4, 1}, Repeats: 3, Epochs: 8, Rows: 60000, Rate: 0.001},
+	quick:    Settings{Alphas: []float64{0, 0.4}, Repeats: 2, Epochs: 3, Rows: 600},
+	full:     Settings{Alphas: []float64{0, 0.1, 0.2, 0.3, 0.4}, Epochs: 100},
 }
 
 // The hidden layers of Figures 5, 6 and 7. The last two are cut to each depth.
@@ -61,40 +61,40 @@ type profile struct {
 	falls []estimate
 }
 
-func runEntropy(ctx context.Context, l *lab) (findings, error) {
+func runEntropy(ctx context.Context, r *runner) (findings, error) {
 	f := &entropyFindings{}
-	for _, d := range l.data {
-		t, err := l.holdOutThird(d, standardPixels)
+	for _, d := range r.data {
+		t, err := r.holdOutThird(d, standardPixels)
 		if err != nil {
 			return nil, err
 		}
-		trials := l.entropyTrials(t)
-		traces, err := runAll(ctx, l, d.Name, trials)
+		trials := r.entropyTrials(t)
+		traces, err := runAll(ctx, r, d.Name, trials)
 		if err != nil {
 			return nil, err
 		}
 		var profiles []profile
-		for i := 0; i < len(trials); i += l.Repeats {
-			profiles = append(profiles, newProfile(trials[i].fit, traces[i:][:l.Repeats]))
+		for i := 0; i < len(trials); i += r.Repeats {
+			profiles = append(profiles, newProfile(trials[i].fit, traces[i:][:r.Repeats]))
 		}
-		byDepth := profiles[len(l.Alphas):]
-		f.Sets = append(f.Sets, entropySet{d.Name, profiles[:len(l.Alphas)], byDepth[:len(byDepth)/2], byDepth[len(byDepth)/2:]})
+		byDepth := profiles[len(r.Alphas):]
+		f.Sets = append(f.Sets, entropySet{d.Name, profiles[:len(r.Alphas)], byDepth[:len(byDepth)/2], byDepth[len(byDepth)/2:]})
 	}
 	return f, nil
 }
 
 // entropyTrials start from the weights that the authors' two scripts do.
-func (l *lab) entropyTrials(t *task) []tracedFit {
+func (r *runner) entropyTrials(t *task) []tracedFit {
 	var trials []tracedFit
 	add := func(hidden []int, alpha float64, init mlp.Init) {
-		for repeat := range l.Repeats {
+		for repeat := range r.Repeats {
 			trials = append(trials, tracedFit{fit{
 				Task: t, Hidden: hidden, Alpha: alpha, Init: init, Optimizer: mlp.Adam,
-				Rate: l.Rate, Epochs: l.Epochs, Batch: paperBatch, Seed: l.seed(repeat),
+				Rate: r.Rate, Epochs: r.Epochs, Batch: paperBatch, Seed: r.seed(repeat),
 			}})
 		}
 	}
-	for _, alpha := range l.Alphas {
+	for _, alpha := range r.Alphas {
 		add(alphaHidden, alpha, mlp.FanIn)
 	}
 	for _, hidden := range [][]int{evenHidden, taperingHidden} {

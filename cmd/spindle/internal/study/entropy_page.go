@@ -23,17 +23,19 @@ func (s entropySet) all() []profile { return slices.Concat(s.ByAlpha, s.Even, s.
 
 func (f *entropyFindings) claims() []page.Claim {
 	return []page.Claim{
-		f.alphaClaim(), f.fallClaim(),
+		needs(f.Settings.Alphas[1] <= paperTopAlpha, fmt.Sprint("an α above 0 and up to ", paperTopAlpha), f.alphaClaim()),
+		needs(f.Settings.Epochs >= 2, "two epochs or more", f.fallClaim()),
 		f.shallowClaim("worst loss", "%.3f", func(p profile) estimate { return p.Lowest }),
 		f.shallowClaim("highest entropy", "%.2f", func(p profile) estimate { return p.Final }),
-		f.performanceClaim(), f.klClaim(),
+		f.performanceClaim(),
+		needs(f.Settings.Epochs >= 3, "three epochs or more, since any two points correlate", f.klClaim()),
 	}
 }
 
 func (f *entropyFindings) alphaClaim() page.Claim {
 	var steps []estimate
 	for _, s := range f.Sets {
-		for a := 1; a < len(s.ByAlpha) && (a == 1 || s.ByAlpha[a].Alpha <= paperTopAlpha); a++ {
+		for a := 1; a < len(s.ByAlpha) && s.ByAlpha[a].Alpha <= paperTopAlpha; a++ {
 			steps = append(steps, s.ByAlpha[a].Final.minus(s.ByAlpha[a-1].Final))
 		}
 	}
@@ -87,7 +89,7 @@ func (f *entropyFindings) performanceClaim() page.Claim {
 		slack = append(slack, estimate{Mean: 2/math.Sqrt(float64(len(networks)-3)) - math.Abs(math.Atanh(r))})
 		correlations = append(correlations, fmt.Sprintf("%s %+.2f", s.Data, r))
 	}
-	return judge("There is no strong evidence that entropy is linked to performance.",
+	return judge("There is no strong evidence that entropy is marginSummary to performance.",
 		"Correlation of final entropy with lowest loss, over the networks of Figures 6 and 7, which counts against the claim if it is twice its standard error: "+
 			join(correlations)+".", slack...)
 }
@@ -102,11 +104,8 @@ func (f *entropyFindings) klClaim() page.Claim {
 		}
 	}
 	r := estimateOf(correlations)
-	evidence := "One epoch is too few to tell."
-	if r.known() {
-		evidence = fmt.Sprintf("Over the epochs, a layer's KL divergence from its untrained self has a mean correlation of %s with its entropy. "+
-			"A like picture would be below −0.5: moving away as entropy falls.", r.text("%+.2f"))
-	}
+	evidence := fmt.Sprintf("Over the epochs, a layer's KL divergence from its untrained self has a mean correlation of %s with its entropy. "+
+		"A like picture would be below −0.5: moving away as entropy falls.", r.text("%+.2f"))
 	return judge("KL divergence would give a picture like entropy's. (The paper leaves this for future work.)", evidence, estimate{Mean: -0.5}.minus(r))
 }
 

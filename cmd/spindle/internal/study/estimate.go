@@ -119,4 +119,22 @@ func judge(text, evidence string, comparisons ...estimate) page.Claim {
 	return claim
 }
 
+// needs withholds the verdict on a claim, and its evidence, unless what it needs was run.
+func needs(met bool, what string, claim page.Claim) page.Claim {
+	if met {
+		return claim
+	}
+	return page.Claim{Text: claim.Text, Verdict: page.NotTested, Evidence: "It needs " + what + "."}
+}
+
+// needsLeaky is for a claim about the slopes that are called leaky.
+func (s Settings) needsLeaky(claim page.Claim) page.Claim {
+	return needs(s.Alphas[1] <= mostLeaky, fmt.Sprintf("an α above 0 and up to %g", mostLeaky), claim)
+}
+
+// needsLinear is for a claim about the network with no nonlinearity.
+func (s Settings) needsLinear(claim page.Claim) page.Claim {
+	return needs(slices.Contains(s.Alphas, 1), "α = 1", claim)
+}
+
 func compareMeans(a, b estimate) int { return cmp.Compare(a.Mean, b.Mean) }

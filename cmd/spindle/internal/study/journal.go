@@ -28,13 +28,13 @@ type Journal struct {
 	resumed int
 	// earlier is the time of the resumed trials, and logged is how much of this
 	// process's time its own entries hold.
-	earlier, logged spent
+	earlier, logged elapsed
 }
 
 type entry struct {
 	Key string `json:"key"`
 	// The times run from the entry before, so that their sum is the study's.
-	spent
+	elapsed
 	Result json.RawMessage `json:"result"`
 	// Check finds the damage that leaves a line valid JSON.
 	Check uint32 `json:"crc32"`
@@ -42,7 +42,7 @@ type entry struct {
 
 func (e entry) checksum() uint32 { return crc32.ChecksumIEEE(append([]byte(e.Key), e.Result...)) }
 
-type spent struct {
+type elapsed struct {
 	Wall float64 `json:"wall_seconds"`
 	CPU  float64 `json:"cpu_seconds"`
 }
@@ -96,7 +96,7 @@ func (j *Journal) recall(key string, result any) bool {
 		return false
 	}
 	j.resumed++
-	j.earlier = spent{j.earlier.Wall + e.Wall, j.earlier.CPU + e.CPU}
+	j.earlier = elapsed{j.earlier.Wall + e.Wall, j.earlier.CPU + e.CPU}
 	return true
 }
 
@@ -108,18 +108,18 @@ func (j *Journal) record(key string, result any) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	now := j.own()
-	e := entry{Key: key, spent: spent{now.Wall - j.logged.Wall, now.CPU - j.logged.CPU}, Result: text}
+	e := entry{Key: key, elapsed: elapsed{now.Wall - j.logged.Wall, now.CPU - j.logged.CPU}, Result: text}
 	e.Check, j.logged = e.checksum(), now
 	return json.NewEncoder(j.file).Encode(e)
 }
 
-func (j *Journal) own() spent {
+func (j *Journal) own() elapsed {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
-	return spent{time.Since(j.start).Seconds(), time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()}
+	return elapsed{time.Since(j.start).Seconds(), time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()}
 }
 
-func (j *Journal) total() spent {
+func (j *Journal) total() elapsed {
 	now := j.own()
-	return spent{j.earlier.Wall + now.Wall, j.earlier.CPU + now.CPU}
+	return elapsed{j.earlier.Wall + now.Wall, j.earlier.CPU + now.CPU}
 }

@@ -11,8 +11,8 @@ import (
 
 var marginStudy = Study{
 	Name: "margin", title: "An MLP as a set of SVMs", paper: slidesPaper, run: runMargin,
-	thinned: Settings{Repeats: 3, Epochs: 200, Rows: 11500, Rate: 0.003},
-	quick:   Settings{Repeats: 2, Epochs: 20, Rows: 300},
+	defaults: Settings{Repeats: 3, Epochs: 200, Rows: 11500, Rate: 0.003},
+	quick:    Settings{Repeats: 2, Epochs: 20, Rows: 300},
 }
 
 const (
@@ -24,11 +24,11 @@ const (
 
 type marginFindings struct {
 	Summary
-	Networks []linked `json:"networks"`
+	Networks []marginSummary `json:"networks"`
 }
 
-// A linked is one kind of network beside its SVMs, over the repeats.
-type linked struct {
+// A marginSummary is one kind of network beside its SVMs, over the repeats.
+type marginSummary struct {
 	Problem    string         `json:"problem"`
 	Activation mlp.Activation `json:"activation"`
 	Loss       mlp.Loss       `json:"loss"`
@@ -46,12 +46,12 @@ type linked struct {
 	UnitShare  estimate `json:"unit_share"`
 	UnitCosine estimate `json:"unit_cosine"`
 
-	runs []linkage
+	runs []marginResult
 }
 
-func runMargin(ctx context.Context, l *lab) (findings, error) {
-	d := l.data[0]
-	t, err := l.holdOutThird(d, standardise)
+func runMargin(ctx context.Context, r *runner) (findings, error) {
+	d := r.data[0]
+	t, err := r.holdOutThird(d, standardise)
 	if err != nil {
 		return nil, err
 	}
@@ -60,24 +60,24 @@ func runMargin(ctx context.Context, l *lab) (findings, error) {
 		problems = []string{d.Classes[0] + " against " + d.Classes[1]}
 	}
 	f := &marginFindings{}
-	var trials []link
+	var trials []marginTrial
 	for class, problem := range problems {
 		binary := newTask(againstRest(t.train, class), againstRest(t.test, class))
 		for _, activation := range []mlp.Activation{mlp.ReLU, mlp.Tanh} {
 			for _, loss := range []mlp.Loss{mlp.Hinge, mlp.CrossEntropy} {
-				f.Networks = append(f.Networks, linked{Problem: problem, Activation: activation, Loss: loss})
-				for repeat := range l.Repeats {
-					trials = append(trials, link{l.annealed(binary, marginHidden, repeat), activation, loss, marginL2})
+				f.Networks = append(f.Networks, marginSummary{Problem: problem, Activation: activation, Loss: loss})
+				for repeat := range r.Repeats {
+					trials = append(trials, marginTrial{r.annealed(binary, marginHidden, repeat), activation, loss, marginL2})
 				}
 			}
 		}
 	}
-	runs, err := runAll(ctx, l, d.Name, trials)
+	runs, err := runAll(ctx, r, d.Name, trials)
 	if err != nil {
 		return nil, err
 	}
 	for i := range f.Networks {
-		f.Networks[i].summarise(runs[i*l.Repeats:][:l.Repeats])
+		f.Networks[i].summarise(runs[i*r.Repeats:][:r.Repeats])
 	}
 	return f, nil
 }
@@ -92,22 +92,22 @@ func againstRest(rows mlp.Data, class int) mlp.Data {
 	return rows
 }
 
-func (n *linked) summarise(runs []linkage) {
-	over := func(figure func(linkage) float64) estimate { return estimateOf(each(runs, figure)) }
+func (n *marginSummary) summarise(runs []marginResult) {
+	over := func(figure func(marginResult) float64) estimate { return estimateOf(each(runs, figure)) }
 	overUnits := func(figure func(localUnit) float64) estimate {
-		return over(func(r linkage) float64 { return estimateOf(each(r.Units, figure)).Mean })
+		return over(func(r marginResult) float64 { return estimateOf(each(r.Units, figure)).Mean })
 	}
 	n.runs = runs
-	n.Cosine = over(func(r linkage) float64 { return cosine(r.Weights) })
-	n.Likeness = over(func(r linkage) float64 {
+	n.Cosine = over(func(r marginResult) float64 { return cosine(r.Weights) })
+	n.Likeness = over(func(r marginResult) float64 {
 		return 1 - floats.Distance(r.Weights[0], r.Weights[1], 2)/floats.Norm(r.Weights[1], 2)
 	})
-	n.Optimality = over(func(r linkage) float64 { return r.Objective[1] / r.Objective[0] })
-	n.Agreement = over(func(r linkage) float64 { return r.Agreement })
+	n.Optimality = over(func(r marginResult) float64 { return r.Objective[1] / r.Objective[0] })
+	n.Agreement = over(func(r marginResult) float64 { return r.Agreement })
 	for side := range n.Margin {
-		n.Margin[side] = over(func(r linkage) float64 { return 1 / floats.Norm(r.Weights[side], 2) })
-		n.Accuracy[side] = over(func(r linkage) float64 { return r.Accuracy[side] })
+		n.Margin[side] = over(func(r marginResult) float64 { return 1 / floats.Norm(r.Weights[side], 2) })
+		n.Accuracy[side] = over(func(r marginResult) float64 { return r.Accuracy[side] })
 	}
-	n.Units = over(func(r linkage) float64 { return float64(len(r.Units)) })
+	n.Units = over(func(r marginResult) float64 { return float64(len(r.Units)) })
 	n.UnitShare, n.UnitCosine = overUnits(func(u localUnit) float64 { return u.Share }), overUnits(func(u localUnit) float64 { return u.Cosine })
 }

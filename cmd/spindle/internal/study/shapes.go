@@ -8,9 +8,9 @@ import (
 
 var shapesStudy = Study{
 	Name: "shapes", title: "Shape, width and α", paper: alphaPaper, run: runShapes,
-	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 8, Rows: 20000, Rate: 0.1},
-	quick:   Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 1, Rows: 600},
-	full:    Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20},
+	defaults: Settings{Alphas: defaultAlphas, Repeats: 3, Epochs: 8, Rows: 20000, Rate: 0.1},
+	quick:    Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 1, Rows: 600},
+	full:     Settings{Alphas: allAlphas, Repeats: 20, Epochs: 20},
 }
 
 // shapes is the paper's Table 1: each shape's hidden layers at three widths.
@@ -29,9 +29,9 @@ const (
 	widths = 3
 	// fixedParameters is the size of the networks in Figure A1.
 	fixedParameters = 100_000
-	// Figure A1 also trains the first scarceShapes on only scarceRows.
-	scarceShapes = 3
-	scarceRows   = 10_000
+	// Figure A1 also trains the first fewerRowsShapes on only fewerRows.
+	fewerRowsShapes = 3
+	fewerRows       = 10_000
 )
 
 // narrowFirstLayers are tried in shape B, whose other layers make up the size.
@@ -44,8 +44,8 @@ type shapesFindings struct {
 	Fixed []network `json:"fixed_parameters"`
 	// Narrow holds shape B at that size, with narrow first layers.
 	Narrow []network `json:"narrow_first_layer"`
-	// Scarce holds shapes A to C on scarceRows, if the first data set's grid had more.
-	Scarce []network `json:"fewer_rows,omitempty"`
+	// FewerRows holds shapes A to C on fewerRows, if the first data set's grid had more.
+	FewerRows []network `json:"fewer_rows,omitempty"`
 }
 
 // A shapeGrid holds one data set's networks, by shape and then by width.
@@ -65,10 +65,10 @@ type network struct {
 	BestAlpha float64 `json:"best_alpha"`
 }
 
-func runShapes(ctx context.Context, l *lab) (findings, error) {
+func runShapes(ctx context.Context, r *runner) (findings, error) {
 	f := &shapesFindings{}
-	for i, d := range l.data {
-		t, err := l.holdOutThird(d, unitPixels)
+	for i, d := range r.data {
+		t, err := r.holdOutThird(d, unitPixels)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +82,7 @@ func runShapes(ctx context.Context, l *lab) (findings, error) {
 		if i == 0 {
 			networks = append(networks, fixedNetworks(t)...)
 		}
-		if err := l.measure(ctx, d.Name, t, networks); err != nil {
+		if err := r.measure(ctx, d.Name, t, networks); err != nil {
 			return nil, err
 		}
 		f.Grids = append(f.Grids, shapeGrid{d.Name, networks[:grid]})
@@ -90,12 +90,12 @@ func runShapes(ctx context.Context, l *lab) (findings, error) {
 			continue
 		}
 		f.Fixed, f.Narrow = networks[grid:][:len(shapes)], networks[grid+len(shapes):]
-		if min(l.Rows, len(d.Items)) > scarceRows {
-			f.Scarce = slices.Clone(networks[:scarceShapes*widths])
-			if t, err = l.holdOutThirdOf(scarceRows, d, unitPixels); err != nil {
+		if min(r.Rows, len(d.Items)) > fewerRows {
+			f.FewerRows = slices.Clone(networks[:fewerRowsShapes*widths])
+			if t, err = r.holdOutThirdOf(fewerRows, d, unitPixels); err != nil {
 				return nil, err
 			}
-			if err := l.measure(ctx, d.Name+", fewer rows", t, f.Scarce); err != nil {
+			if err := r.measure(ctx, d.Name+", fewer rows", t, f.FewerRows); err != nil {
 				return nil, err
 			}
 		}
@@ -103,12 +103,12 @@ func runShapes(ctx context.Context, l *lab) (findings, error) {
 	return f, nil
 }
 
-func (l *lab) measure(ctx context.Context, stage string, t *task, networks []network) error {
-	sweeps, err := l.sweeps(ctx, stage, each(networks, func(n network) fit { return l.sgd(t, n.Hidden) }))
+func (r *runner) measure(ctx context.Context, stage string, t *task, networks []network) error {
+	sweeps, err := r.sweeps(ctx, stage, each(networks, func(n network) fit { return r.sgd(t, n.Hidden) }))
 	for i, s := range sweeps {
 		n := &networks[i]
 		n.Parameters, n.Accuracy = t.parameters(n.Hidden), s.curve(history.bestAccuracy)
-		n.BestAlpha = n.Accuracy.best(l.Alphas, +1)
+		n.BestAlpha = n.Accuracy.best(r.Alphas, +1)
 	}
 	return err
 }

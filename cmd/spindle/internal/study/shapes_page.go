@@ -17,17 +17,17 @@ var paperBestAlphas = map[string][widths][len(shapes)]float64{
 func (f *shapesFindings) claims() []page.Claim {
 	small, smallText := f.leakyGain(0)
 	wide, wideText := f.leakyGain(widths - 1)
-	starved, fed := f.Narrow[0], f.Fixed[1]
-	loss := average(fed.Accuracy).minus(average(starved.Accuracy))
+	narrow, usual := f.Narrow[0], f.Fixed[1]
+	loss := average(usual.Accuracy).minus(average(narrow.Accuracy))
 	return []page.Claim{
 		f.widthClaim(),
-		judge("Leaky ReLU beats ReLU when the network is small.",
-			"Leaky less ReLU at width 1, in points, over all shapes and α up to 0.5: "+smallText, small...),
-		judge("ReLU is the better choice when the network is large.", "The same at width 3: "+wideText, curve(wide).times(-1)...),
-		f.bestAlphaClaim(),
+		f.Settings.needsLeaky(judge("Leaky ReLU beats ReLU when the network is small.",
+			"Leaky less ReLU at width 1, in points, over all shapes and α up to 0.5: "+smallText, small...)),
+		f.Settings.needsLeaky(judge("ReLU is the better choice when the network is large.", "The same at width 3: "+wideText, curve(wide).times(-1)...)),
+		f.Settings.needsLeaky(f.bestAlphaClaim()),
 		f.shapeClaim(),
 		judge("A first layer that is too narrow underfits, however many parameters follow it.",
-			fmt.Sprintf("(%s) less (%s), over all α: %s points.", join(fed.Hidden), join(starved.Hidden), loss.points()), loss),
+			fmt.Sprintf("(%s) less (%s), over all α: %s points.", join(usual.Hidden), join(narrow.Hidden), loss.points()), loss),
 	}
 }
 
@@ -59,7 +59,7 @@ func (f *shapesFindings) widthClaim() page.Claim {
 		}
 	}
 	last := len(byAlpha) - 1
-	return judge("Accuracy rises with the number of parameters, at every α.",
+	return judge("Accuracy rises with the number of parameters, at every α tried.",
 		fmt.Sprintf("A step up in width adds %s points at α = 0, and %s at α = %g.",
 			average(byAlpha[0]).points(), average(byAlpha[last]).points(), f.Settings.Alphas[last]), steps...)
 }
@@ -118,14 +118,14 @@ func (f *shapesFindings) sections() []page.Section {
 		},
 		Tables: []page.Table{f.table(slices.Concat(f.Fixed, f.Narrow))},
 	})
-	if f.Scarce == nil {
+	if f.FewerRows == nil {
 		return sections
 	}
 	s := page.Section{
-		Title: fmt.Sprintf("Figure A1: shapes A to C by size, on %d rows of %s", scarceRows, f.Grids[0].Data), Columns: scarceShapes,
-		Text: "The widths are those of Table 1.", Tables: []page.Table{f.table(f.Scarce)},
+		Title: fmt.Sprintf("Figure A1: shapes A to C by size, on %d rows of %s", fewerRows, f.Grids[0].Data), Columns: fewerRowsShapes,
+		Text: "The widths are those of Table 1.", Tables: []page.Table{f.table(f.FewerRows)},
 	}
-	for networks := range slices.Chunk(f.Scarce, widths) {
+	for networks := range slices.Chunk(f.FewerRows, widths) {
 		s.Charts = append(s.Charts, f.chart("Shape "+networks[0].Shape, networks))
 	}
 	return append(sections, s)

@@ -62,7 +62,7 @@ type Size int
 
 // The sizes.
 const (
-	Thinned Size = iota // the papers' data, with fewer trials
+	Default Size = iota // the papers' data, with fewer trials
 	Quick               // a few seconds, to see that it runs
 	Full                // the papers' own settings
 )
@@ -71,20 +71,20 @@ const (
 type Study struct {
 	Name         string
 	title, paper string
-	// Quick and full hold only what differs from thinned.
-	thinned, quick, full Settings
-	run                  func(ctx context.Context, l *lab) (findings, error)
+	// Quick and full hold only what differs from defaults.
+	defaults, quick, full Settings
+	run                   func(ctx context.Context, r *runner) (findings, error)
 }
 
 var (
-	thinAlphas  = []float64{0, 0.1, 0.3, 0.5, 1}
-	quickAlphas = []float64{0, 0.5}
-	allAlphas   = []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1}
+	defaultAlphas = []float64{0, 0.1, 0.3, 0.5, 1}
+	quickAlphas   = []float64{0, 0.5}
+	allAlphas     = []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1}
 )
 
 // Lookup returns the study with a name, or nil.
 func Lookup(name string) *Study {
-	studies := []*Study{&contestStudy, &marginStudy, &shapesStudy, &domainsStudy, &transferStudy, &entropyStudy}
+	studies := []*Study{&comparisonStudy, &marginStudy, &shapesStudy, &domainsStudy, &transferStudy, &entropyStudy}
 	if i := slices.IndexFunc(studies, func(s *Study) bool { return s.Name == name }); i >= 0 {
 		return studies[i]
 	}
@@ -109,11 +109,11 @@ type Options struct {
 // settings gives small data more epochs, since the papers' few would be too few steps.
 func (s *Study) settings(data []*Data, opts Options) Settings {
 	const mostStretch = 20
-	defaults := map[Size]Settings{Quick: s.quick, Full: s.full}[opts.Size].or(s.thinned)
-	if s.SweepsAlpha() && opts.Size == Thinned {
-		defaults.Epochs *= min(max(defaults.Rows/len(data[0].Items), 1), mostStretch)
+	settings := map[Size]Settings{Quick: s.quick, Full: s.full}[opts.Size].or(s.defaults)
+	if s.SweepsAlpha() && opts.Size == Default {
+		settings.Epochs *= min(max(settings.Rows/len(data[0].Items), 1), mostStretch)
 	}
-	return opts.Settings.or(defaults)
+	return opts.Settings.or(settings)
 }
 
 // A Summary is what every study's JSON begins with.
@@ -129,7 +129,7 @@ type Summary struct {
 	Trials  int `json:"trials"`
 	Resumed int `json:"resumed"`
 	// The times include those of resumed trials.
-	spent
+	elapsed
 }
 
 func (s *Summary) summary() *Summary { return s }
@@ -149,22 +149,22 @@ type Result struct {
 
 // Run carries the study out on one or more data sets.
 func (s *Study) Run(ctx context.Context, data []*Data, journal *Journal, opts Options) (*Result, error) {
-	l := newLab(data, s.settings(data, opts), journal, opts)
+	r := newRunner(data, s.settings(data, opts), journal, opts)
 	for _, d := range data {
-		l.notes = append(l.notes, d.Warnings...)
+		r.notes = append(r.notes, d.Warnings...)
 	}
 	if opts.Size == Quick {
-		l.notef("This is a quick run, which shows that the study works. It is too small for its verdicts to mean anything.")
-	} else if l.Repeats == 1 {
-		l.notef("One repeat gives no standard error, so a difference that is only chance may decide a verdict.")
+		r.notef("This is a quick run, which shows that the study works. It is too small for its verdicts to mean anything.")
+	} else if r.Repeats == 1 {
+		r.notef("One repeat gives no standard error, so a difference that is only chance may decide a verdict.")
 	}
-	found, err := s.run(ctx, l)
+	found, err := s.run(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	*found.summary() = Summary{
-		Study: s.Name, Settings: l.Settings, Data: l.used, Notes: l.notes, Kernel: kernel.Name(), Threads: l.threads,
-		Trials: l.trials, Resumed: journal.resumed, spent: journal.total(),
+		Study: s.Name, Settings: r.Settings, Data: r.used, Notes: r.notes, Kernel: kernel.Name(), Threads: r.threads,
+		Trials: r.trials, Resumed: journal.resumed, elapsed: journal.total(),
 	}
 	found.summary().Claims = found.claims()
 	return &Result{s, found}, nil
@@ -182,7 +182,7 @@ func (r *Result) Page() *page.Page {
 	}
 	p.Facts = append(p.Facts, page.Fact{Name: "Settings", Value: s.Settings.String()})
 	if r.study.SweepsAlpha() {
-		p.Facts = append(p.Facts, page.Fact{Name: "With --full", Value: r.study.full.or(r.study.thinned).String()})
+		p.Facts = append(p.Facts, page.Fact{Name: "With --full", Value: r.study.full.or(r.study.defaults).String()})
 	}
 	p.Facts = append(p.Facts, page.Fact{Name: "Work", Value: s.work()})
 	return p

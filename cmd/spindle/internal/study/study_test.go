@@ -41,10 +41,10 @@ func rings(t *testing.T, rows int) *Data {
 			table.X = append(table.X, float32(rng.NormFloat64()*math.Pow(3, float64(class))))
 		}
 	}
-	return must(contestStudy.Prepare(t.Context(), "rings", &dataset.Set{Classes: []string{"a", "b", "c"}, Table: table}, train.Options{}))
+	return must(comparisonStudy.Prepare(t.Context(), "rings", &dataset.Set{Classes: []string{"a", "b", "c"}, Table: table}, train.Options{}))
 }
 
-func carryOut(ctx context.Context, s *Study, d *Data, journalPath string, opts Options) (*Result, error) {
+func runQuick(ctx context.Context, s *Study, d *Data, journalPath string, opts Options) (*Result, error) {
 	journal := must(OpenJournal(journalPath, "test"))
 	defer journal.Close()
 	opts.Size = Quick
@@ -55,7 +55,7 @@ func carryOut(ctx context.Context, s *Study, d *Data, journalPath string, opts O
 func figures(t *testing.T, r *Result) string {
 	t.Helper()
 	summary := r.findings.summary()
-	summary.spent, summary.Resumed, summary.Threads = spent{}, 0, 0
+	summary.elapsed, summary.Resumed, summary.Threads = elapsed{}, 0, 0
 	var text strings.Builder
 	if err := errors.Join(json.NewEncoder(&text).Encode(r.Value()), r.Page().Write(&text)); err != nil {
 		t.Fatal(err)
@@ -69,11 +69,11 @@ func TestResumingGivesTheSameReport(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s, folder, small := Lookup(name), t.TempDir(), Settings{Repeats: 1, Rows: 50}
-			whole := must(carryOut(t.Context(), s, d, filepath.Join(folder, "whole"), Options{Settings: small}))
+			whole := must(runQuick(t.Context(), s, d, filepath.Join(folder, "whole"), Options{Settings: small}))
 
 			path := filepath.Join(folder, "broken")
 			ctx, interrupt := context.WithCancel(t.Context())
-			_, err := carryOut(ctx, s, d, path, Options{Settings: small, Threads: 1, Progress: func(string, int, int) { interrupt() }})
+			_, err := runQuick(ctx, s, d, path, Options{Settings: small, Threads: 1, Progress: func(string, int, int) { interrupt() }})
 			if !errors.Is(err, context.Canceled) {
 				t.Fatalf("an interrupted study gave %v", err)
 			}
@@ -81,7 +81,7 @@ func TestResumingGivesTheSameReport(t *testing.T) {
 			if err := os.WriteFile(path, append(must(os.ReadFile(path)), `{"key":"12`...), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			resumed := must(carryOut(t.Context(), s, d, path, Options{Settings: small}))
+			resumed := must(runQuick(t.Context(), s, d, path, Options{Settings: small}))
 			if n := resumed.findings.summary().Resumed; n != 1 {
 				t.Errorf("%d trials were resumed, want 1", n)
 			}
@@ -95,7 +95,7 @@ func TestResumingGivesTheSameReport(t *testing.T) {
 func TestOtherDataOrSettingsResumeNothing(t *testing.T) {
 	path, d := filepath.Join(t.TempDir(), "journal"), rings(t, 100)
 	resumed := func(settings Settings) int {
-		return must(carryOut(t.Context(), &marginStudy, d, path, Options{Settings: settings})).findings.summary().Resumed
+		return must(runQuick(t.Context(), &marginStudy, d, path, Options{Settings: settings})).findings.summary().Resumed
 	}
 	resumed(Settings{Repeats: 1})
 	if n := resumed(Settings{Repeats: 2}); n != 12 {
@@ -112,12 +112,12 @@ func TestOtherDataOrSettingsResumeNothing(t *testing.T) {
 
 func TestADamagedFigureIsNotResumed(t *testing.T) {
 	path, d := filepath.Join(t.TempDir(), "journal"), rings(t, 50)
-	whole := must(carryOut(t.Context(), &contestStudy, d, path, Options{}))
+	whole := must(runQuick(t.Context(), &comparisonStudy, d, path, Options{}))
 	damaged := strings.Replace(string(must(os.ReadFile(path))), `"accuracy":`, `"accuracy":-`, 1)
 	if err := os.WriteFile(path, []byte(damaged), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	resumed := must(carryOut(t.Context(), &contestStudy, d, path, Options{}))
+	resumed := must(runQuick(t.Context(), &comparisonStudy, d, path, Options{}))
 	if s := resumed.findings.summary(); s.Resumed != s.Trials-1 {
 		t.Errorf("%d of %d trials were resumed, want all but one", s.Resumed, s.Trials)
 	}
@@ -135,14 +135,14 @@ func TestASlopeThatDivergedIsNeitherBestNorDrawn(t *testing.T) {
 
 func TestOnlyTheSlidesSplitLeaks(t *testing.T) {
 	d := rings(t, 1000)
-	sound, leaky := must(d.holdOut(testedParts, allParts, 1)), d.shuffleWithCopies(1)
-	for _, row := range sound.Test {
-		if slices.ContainsFunc(sound.Train, func(other int) bool { return other/5 == row/5 }) {
+	grouped, leaky := must(d.holdOut(testedParts, allParts, 1)), d.shuffleWithCopies(1)
+	for _, row := range grouped.Test {
+		if slices.ContainsFunc(grouped.Train, func(other int) bool { return other/5 == row/5 }) {
 			t.Fatalf("the group of row %d is on both sides", row)
 		}
 	}
-	if len(sound.Test) != 300 || len(sound.Train) != 700 || len(leaky.Test) != 360 || len(leaky.Train) != 840 {
-		t.Errorf("the splits are %d to %d and %d to %d", len(sound.Train), len(sound.Test), len(leaky.Train), len(leaky.Test))
+	if len(grouped.Test) != 300 || len(grouped.Train) != 700 || len(leaky.Test) != 360 || len(leaky.Train) != 840 {
+		t.Errorf("the splits are %d to %d and %d to %d", len(grouped.Train), len(grouped.Test), len(leaky.Train), len(leaky.Test))
 	}
 	// A third of the rows have a twin, which is trained on seven times in ten.
 	if copied := leaky.copied(); math.Abs(copied-0.7/3) > 0.04 {
@@ -153,12 +153,12 @@ func TestOnlyTheSlidesSplitLeaks(t *testing.T) {
 func TestLocalSolverAgreesWithPackageSVM(t *testing.T) {
 	d := rings(t, 600)
 	whole := must(d.task(must(d.holdOut(1, 3, 0)), standardise))
-	k := link{fit{Task: newTask(againstRest(whole.train, 2), againstRest(whole.test, 2)), Hidden: []int{8}, Epochs: 20}, mlp.ReLU, mlp.Hinge, 0.01}
+	k := marginTrial{fit{Task: newTask(againstRest(whole.train, 2), againstRest(whole.test, 2)), Hidden: []int{8}, Epochs: 20}, mlp.ReLU, mlp.Hinge, 0.01}
 	network, _, err := mlp.Train(t.Context(), k.Task.train, k.options())
 	if err != nil {
 		t.Fatal(err)
 	}
-	problem, theirs, err := machine{link: k, network: network}.outputSVM(t.Context())
+	problem, theirs, err := twoClassMLP{marginTrial: k, network: network}.outputSVM(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -184,9 +184,59 @@ func TestVerdictsFollowTheMeasurements(t *testing.T) {
 	}
 }
 
+func TestWhatDidNotRunIsNotTested(t *testing.T) {
+	slides := rings(t, 100)
+	slides.slides = true
+	for _, c := range []struct {
+		study    *Study
+		settings Settings
+		untested []string
+	}{
+		{&shapesStudy, Settings{Alphas: []float64{0, 1}}, []string{"Leaky ReLU beats", "ReLU is the better", "The best α"}},
+		{&domainsStudy, Settings{Alphas: []float64{0, 1}}, []string{"Leaking costs", "In classification too", "α matters more"}},
+		{&domainsStudy, Settings{}, []string{"A nonlinear target", "Classification does not blow", "α matters more"}},
+		{&transferStudy, Settings{Alphas: []float64{0, 1}}, []string{"On bottleneck"}},
+		{&entropyStudy, Settings{Alphas: []float64{0, 1}, Epochs: 1}, []string{"Entropy rises", "The entropy of most", "KL divergence"}},
+		{&marginStudy, Settings{Epochs: 1}, []string{""}},
+		{&comparisonStudy, Settings{}, []string{"The SVM reaches", "PCA gives"}},
+		{&comparisonStudy, Settings{Rows: 120}, nil},
+	} {
+		settings := c.settings.or(Settings{Repeats: 1, Rows: 50})
+		r := must(runQuick(t.Context(), c.study, slides, filepath.Join(t.TempDir(), "journal"), Options{Settings: settings}))
+		for _, claim := range r.findings.summary().Claims {
+			want := slices.ContainsFunc(c.untested, func(start string) bool { return strings.HasPrefix(claim.Text, start) })
+			if (claim.Verdict == page.NotTested) != want {
+				t.Errorf("%s with %v: %q %s", c.study.Name, settings, claim.Text, claim.Verdict)
+			}
+		}
+	}
+}
+
+func TestTestRowsChooseNothing(t *testing.T) {
+	d := rings(t, 300)
+	s := must(d.holdOut(testedParts, allParts, 1))
+	choose := func() meanScores {
+		journal := must(OpenJournal(filepath.Join(t.TempDir(), "journal"), "test"))
+		defer journal.Close()
+		r := newRunner([]*Data{d}, Settings{}, journal, Options{})
+		return must(r.tuneAndTest(t.Context(), "", d, []split{s}, svmCosts, func(t *task, _ int) classifierTrial {
+			return classifierTrial{Model: train.RBFSVM, fit: fit{Task: t}}
+		}))
+	}
+	before := choose()
+	for _, row := range s.Test {
+		d.Items[row].Class = (d.Items[row].Class + 1) % len(d.Classes)
+		d.row(row)[0] = 1e6
+	}
+	after := choose()
+	if after.Settings[0] != before.Settings[0] || after.Training != before.Training || after.Test == before.Test {
+		t.Errorf("spoiling the test rows took %+v to %+v", before, after)
+	}
+}
+
 func TestDivergenceIsAResult(t *testing.T) {
 	for _, s := range []*Study{&domainsStudy, &transferStudy, &shapesStudy} {
-		r := must(carryOut(t.Context(), s, rings(t, 50), filepath.Join(t.TempDir(), "journal"), Options{Settings: Settings{Rate: 1e6, Repeats: 1, Rows: 50}}))
+		r := must(runQuick(t.Context(), s, rings(t, 50), filepath.Join(t.TempDir(), "journal"), Options{Settings: Settings{Rate: 1e6, Repeats: 1, Rows: 50}}))
 		if text := figures(t, r); !strings.Contains(text, `"diverged":1`) {
 			t.Errorf("%s does not say that it diverged", s.Name)
 		}
@@ -221,7 +271,7 @@ func TestEMNISTLettersAreFound(t *testing.T) {
 	source := must(domainsStudy.Sources(nil, root))[0]
 	set := must(data.Load(t.Context(), source.Args, data.Options{Labels: &data.LabelFlags{}}))
 	d := must(domainsStudy.Prepare(t.Context(), source.Name, set, train.Options{}))
-	r := must(carryOut(t.Context(), &domainsStudy, d, filepath.Join(root, "journal"), Options{Settings: Settings{Repeats: 1, Rows: rows}}))
+	r := must(runQuick(t.Context(), &domainsStudy, d, filepath.Join(root, "journal"), Options{Settings: Settings{Repeats: 1, Rows: rows}}))
 	if c := r.findings.(*domainsFindings).Classifications[0]; c.Data != letters || c.Classes != 26 || !d.areImages() {
 		t.Errorf("%s has %d classes; images: %t", c.Data, c.Classes, d.areImages())
 	}

@@ -78,31 +78,31 @@ func validationLoss(e mlp.Epoch) float64 { return e.Validation.Loss }
 func trainingLoss(e mlp.Epoch) float64 { return e.Training.Loss }
 
 // sgd is how the paper trains its classifiers, apart from those for entropy.
-func (l *lab) sgd(t *task, hidden []int) fit {
-	return fit{Task: t, Hidden: hidden, Init: mlp.Glorot, Optimizer: mlp.SGD, Rate: l.Rate, Epochs: l.Epochs, Batch: paperBatch}
+func (r *runner) sgd(t *task, hidden []int) fit {
+	return fit{Task: t, Hidden: hidden, Init: mlp.Glorot, Optimizer: mlp.SGD, Rate: r.Rate, Epochs: r.Epochs, Batch: paperBatch}
 }
 
 // A sweep holds the repeats of one fit at each α.
 type sweep [][]history
 
 // sweeps runs each of the fits at every α, with every repeat.
-func (l *lab) sweeps(ctx context.Context, stage string, fits []fit) ([]sweep, error) {
+func (r *runner) sweeps(ctx context.Context, stage string, fits []fit) ([]sweep, error) {
 	var trials []fit
 	for _, f := range fits {
-		for _, f.Alpha = range l.Alphas {
-			for repeat := range l.Repeats {
-				f.Seed = l.seed(repeat)
+		for _, f.Alpha = range r.Alphas {
+			for repeat := range r.Repeats {
+				f.Seed = r.seed(repeat)
 				trials = append(trials, f)
 			}
 		}
 	}
-	histories, err := runAll(ctx, l, stage, trials)
+	histories, err := runAll(ctx, r, stage, trials)
 	if err != nil {
 		return nil, err
 	}
 	var all []sweep
-	for ofFit := range slices.Chunk(histories, len(l.Alphas)*l.Repeats) {
-		all = append(all, slices.Collect(slices.Chunk(ofFit, l.Repeats)))
+	for ofFit := range slices.Chunk(histories, len(r.Alphas)*r.Repeats) {
+		all = append(all, slices.Collect(slices.Chunk(ofFit, r.Repeats)))
 	}
 	return all, nil
 }

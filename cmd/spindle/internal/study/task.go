@@ -28,14 +28,13 @@ func newTask(train, test mlp.Data) *task {
 	return &task{train, test, fmt.Sprintf("%x", hash.Sum(nil))}
 }
 
-// task scales both sides of a division by a transform fitted to its training
-// side. Copies of a row count once.
-func (d *Data) task(div division, scale scaling) (*task, error) {
-	transform, err := scale(d, slices.Compact(slices.Sorted(slices.Values(div.Train))))
+// task scales both sides of a split by a transform fitted to its training side.
+func (d *Data) task(s split, scale scaling) (*task, error) {
+	transform, err := scale(d, s.Train)
 	if err != nil {
 		return nil, err
 	}
-	return newTask(d.inputs(div.Train, transform), d.inputs(div.Test, transform)), nil
+	return newTask(d.inputs(s.Train, transform), d.inputs(s.Test, transform)), nil
 }
 
 func (d *Data) inputs(rows []int, transform *features.Transform) mlp.Data {
@@ -48,16 +47,16 @@ func (d *Data) inputs(rows []int, transform *features.Transform) mlp.Data {
 
 // holdOutThird is the second paper's split. Its repeats differ only in their
 // first weights and the order of the rows.
-func (l *lab) holdOutThird(d *Data, scale scaling) (*task, error) {
-	return l.holdOutThirdOf(l.Rows, d, scale)
+func (r *runner) holdOutThird(d *Data, scale scaling) (*task, error) {
+	return r.holdOutThirdOf(r.Rows, d, scale)
 }
 
-func (l *lab) holdOutThirdOf(rows int, d *Data, scale scaling) (*task, error) {
-	div, err := d.holdOut(1, 3, l.Seed)
+func (r *runner) holdOutThirdOf(rows int, d *Data, scale scaling) (*task, error) {
+	s, err := d.holdOut(1, 3, r.Seed)
 	if err != nil {
 		return nil, err
 	}
-	div = d.thin(div, rows)
-	l.describe(d, div)
-	return d.task(div, scale)
+	s = d.subsample(s, rows)
+	r.describe(d, s)
+	return d.task(s, scale)
 }

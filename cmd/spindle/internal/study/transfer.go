@@ -16,9 +16,9 @@ const transferName = "transfer"
 
 var transferStudy = Study{
 	Name: transferName, title: "α in transfer learning", paper: alphaPaper, run: runTransfer,
-	thinned: Settings{Alphas: thinAlphas, Repeats: 3, Epochs: 20, Rows: 10000, Rate: 0.01},
-	quick:   Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 450},
-	full:    Settings{Alphas: allAlphas, Repeats: 20, Rows: 60000},
+	defaults: Settings{Alphas: defaultAlphas, Repeats: 3, Epochs: 20, Rows: 10000, Rate: 0.01},
+	quick:    Settings{Alphas: quickAlphas, Repeats: 2, Epochs: 2, Rows: 450},
+	full:     Settings{Alphas: allAlphas, Repeats: 20, Rows: 60000},
 }
 
 // An extractor's last layer is as wide as VGG16's bottleneck.
@@ -45,49 +45,49 @@ type extractor struct {
 	scale   scaling
 }
 
-func runTransfer(ctx context.Context, l *lab) (findings, error) {
-	extractors, err := l.extractors(ctx)
+func runTransfer(ctx context.Context, r *runner) (findings, error) {
+	extractors, err := r.extractors(ctx)
 	if err != nil {
 		return nil, err
 	}
 	f := &transferFindings{}
-	for _, d := range l.data {
+	for _, d := range r.data {
 		for _, e := range extractors {
 			if e.network != nil && e.network.Inputs() != d.Width {
 				return nil, fmt.Errorf("%s has %d features in a row, and %s take %d", d.Name, d.Width, e.name, e.network.Inputs())
 			}
-			t, err := l.holdOutThird(d, e.scale)
+			t, err := r.holdOutThird(d, e.scale)
 			if err != nil {
 				return nil, err
 			}
 			if e.network != nil {
 				t = newTask(e.apply(t.train), e.apply(t.test))
 			}
-			c, err := l.classify(ctx, d.Name+", "+e.name, t)
+			c, err := r.classify(ctx, d.Name+", "+e.name, t)
 			if err != nil {
 				return nil, err
 			}
 			f.Heads = append(f.Heads, head{c, c.Loss.relative()})
 		}
 	}
-	l.used = slices.Compact(l.used)
+	r.used = slices.Compact(r.used)
 	return f, nil
 }
 
 // extractors come from the user's model, or are pretrained on each set of
 // images or of EEG. Any other table is taken to hold bottleneck features.
-func (l *lab) extractors(ctx context.Context) ([]extractor, error) {
-	if l.from != nil {
-		l.notef("If the model was trained on these data, the losses are too low, since it has seen the held-out rows.")
-		e, err := modelExtractor(l.from)
+func (r *runner) extractors(ctx context.Context) ([]extractor, error) {
+	if r.from != nil {
+		r.notef("If the model was trained on these data, the losses are too low, since it has seen the held-out rows.")
+		e, err := modelExtractor(r.from)
 		return []extractor{e}, err
 	}
-	if d := l.data[0]; d.Features == features.Raw && d.Items[0].End == 0 && !d.areImages() {
+	if d := r.data[0]; d.Features == features.Raw && d.Items[0].End == 0 && !d.areImages() {
 		return []extractor{{name: "features as given", scale: standardise}}, nil
 	}
 	var all []extractor
-	for _, d := range l.data {
-		network, err := l.pretrain(ctx, d)
+	for _, d := range r.data {
+		network, err := r.pretrain(ctx, d)
 		if err != nil {
 			return nil, err
 		}
@@ -105,20 +105,20 @@ func modelExtractor(m *model.Model) (extractor, error) {
 }
 
 // pretrain learns from the training side of the split that the heads use.
-func (l *lab) pretrain(ctx context.Context, d *Data) (*mlp.Network, error) {
-	div, err := d.holdOut(1, 3, l.Seed)
+func (r *runner) pretrain(ctx context.Context, d *Data) (*mlp.Network, error) {
+	s, err := d.holdOut(1, 3, r.Seed)
 	if err != nil {
 		return nil, err
 	}
-	div = d.thin(div, pretrainingShare*min(l.Rows, len(d.Items)))
-	transform, err := unitPixels(d, div.Train)
+	s = d.subsample(s, pretrainingShare*min(r.Rows, len(d.Items)))
+	transform, err := unitPixels(d, s.Train)
 	if err != nil {
 		return nil, err
 	}
-	epochs := max(1, l.Epochs/5)
-	network, _, err := mlp.Train(ctx, d.inputs(div.Train, transform), mlp.Options{
-		Hidden: extractorHidden, Epochs: epochs, Batch: 2 * paperBatch, Anneal: true, Seed: l.Seed, Threads: l.threads,
-		OnEpoch: func(e mlp.Epoch) { l.progress("Pretraining on "+d.Name, e.Number, epochs) },
+	epochs := max(1, r.Epochs/5)
+	network, _, err := mlp.Train(ctx, d.inputs(s.Train, transform), mlp.Options{
+		Hidden: extractorHidden, Epochs: epochs, Batch: 2 * paperBatch, Anneal: true, Seed: r.Seed, Threads: r.threads,
+		OnEpoch: func(e mlp.Epoch) { r.progress("Pretraining on "+d.Name, e.Number, epochs) },
 	})
 	return network, err
 }
@@ -135,10 +135,10 @@ func (e extractor) apply(rows mlp.Data) mlp.Data {
 func (f *transferFindings) claims() []page.Claim {
 	alphas := f.Settings.Alphas
 	gains := each(f.Heads, func(h head) estimate { return h.Relative[0].minus(h.Relative.leaky(alphas)) })
-	return []page.Claim{judge("On bottleneck features, a head with leaky ReLU has a lower loss than one with ReLU.",
+	return []page.Claim{f.Settings.needsLeaky(judge("On bottleneck features, a head with leaky ReLU has a lower loss than one with ReLU.",
 		"Mean loss over α up to 0.5, relative to ReLU's: "+list(f.Heads, func(h head) string {
 			return h.Data + " " + h.Relative.leaky(alphas).text("%.3f")
-		}), gains...)}
+		}), gains...))}
 }
 
 func (f *transferFindings) sections() []page.Section {

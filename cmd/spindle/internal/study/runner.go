@@ -13,8 +13,8 @@ import (
 	"github.com/spindle-eeg/spindle/core/model"
 )
 
-// A lab is one run of a study.
-type lab struct {
+// A runner runs the trials of one study.
+type runner struct {
 	Settings
 	data     []*Data
 	from     *model.Model
@@ -27,23 +27,23 @@ type lab struct {
 	used, notes []string
 }
 
-func newLab(data []*Data, settings Settings, journal *Journal, opts Options) *lab {
+func newRunner(data []*Data, settings Settings, journal *Journal, opts Options) *runner {
 	cores := runtime.GOMAXPROCS(0)
-	l := &lab{Settings: settings, data: data, from: opts.From, journal: journal, threads: min(cmp.Or(opts.Threads, cores), cores), progress: opts.Progress}
-	if l.progress == nil {
-		l.progress = func(string, int, int) {}
+	r := &runner{Settings: settings, data: data, from: opts.From, journal: journal, threads: min(cmp.Or(opts.Threads, cores), cores), progress: opts.Progress}
+	if r.progress == nil {
+		r.progress = func(string, int, int) {}
 	}
-	return l
+	return r
 }
 
-func (l *lab) notef(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(l.notes, note) {
-		l.notes = append(l.notes, note)
+func (r *runner) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
 	}
 }
 
 // seed is that of one repeat. Runs with different seeds share no repeats.
-func (l *lab) seed(repeat int) uint64 { return l.Seed<<32 + uint64(repeat) }
+func (r *runner) seed(repeat int) uint64 { return r.Seed<<32 + uint64(repeat) }
 
 // A trial is work for one core. Its JSON must hold all that decides its result.
 type trial[R any] interface {
@@ -51,25 +51,25 @@ type trial[R any] interface {
 }
 
 // runAll returns each trial's result, from the journal where it can.
-func runAll[R any, T trial[R]](ctx context.Context, l *lab, stage string, trials []T) ([]R, error) {
+func runAll[R any, T trial[R]](ctx context.Context, r *runner, stage string, trials []T) ([]R, error) {
 	results := make([]R, len(trials))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(l.threads)
+	group.SetLimit(r.threads)
 	var mu sync.Mutex
 	done := 0
 	for i, t := range trials {
 		group.Go(func() error {
-			if err := runOne(ctx, l.journal, t, &results[i]); err != nil {
+			if err := runOne(ctx, r.journal, t, &results[i]); err != nil {
 				return err
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			done++
-			l.progress(stage, done, len(trials))
+			r.progress(stage, done, len(trials))
 			return nil
 		})
 	}
-	l.trials += len(trials)
+	r.trials += len(trials)
 	return results, group.Wait()
 }
 

@@ -35,7 +35,7 @@ const (
 	seizure
 )
 
-func (f *contestFindings) claims() []page.Claim {
+func (f *comparisonFindings) claims() []page.Claim {
 	s, r := f.Slides, f.ByRecording
 	chance := 1 / float64(len(f.Classes))
 	claims := []page.Claim{
@@ -50,22 +50,23 @@ func (f *contestFindings) claims() []page.Claim {
 	if !f.onSlidesData {
 		return claims
 	}
-	return append([]page.Claim{f.accuracyClaim(), f.widthClaim(), f.recallClaim(), f.activityClaim()}, claims...)
+	const allRows = "all the rows, and --max-rows or --quick took a sample"
+	return append([]page.Claim{needs(!f.sampled, allRows, f.accuracyClaim()), needs(!f.sampled, allRows, f.widthClaim()), f.recallClaim(), f.activityClaim()}, claims...)
 }
 
-func (f *contestFindings) accuracyClaim() page.Claim {
+func (f *comparisonFindings) accuracyClaim() page.Claim {
 	s := f.Slides
-	return judge(fmt.Sprintf("The SVM scores %.1f %% and the MLP %.1f %%.", 100*slidesSVM.test, 100*slidesMLP.test),
+	return judge(fmt.Sprintf("The SVM reaches %.1f %% and the MLP %.1f %%.", 100*slidesSVM.test, 100*slidesMLP.test),
 		fmt.Sprintf("By their protocol, %s %% and %s %%. The claim holds if neither mean is more than a point under.", s.SVM.Test.percent(), s.MLP.Test.percent()),
 		estimate{Mean: s.SVMAccuracy - slidesSVM.test + onePoint}, estimate{Mean: s.MLPAccuracy - slidesMLP.test + onePoint})
 }
 
-func (f *contestFindings) widthClaim() page.Claim {
+func (f *comparisonFindings) widthClaim() page.Claim {
 	return judge(fmt.Sprintf("PCA gives %d hidden units.", slidesHidden), fmt.Sprintf("%d components hold 99.9 %% of the variance.", f.HiddenUnits),
 		estimate{Mean: 0.5 - math.Abs(float64(f.HiddenUnits-slidesHidden))})
 }
 
-func (f *contestFindings) recallClaim() page.Claim {
+func (f *comparisonFindings) recallClaim() page.Claim {
 	leads := make([]estimate, len(f.Classes))
 	for class := range leads {
 		leads[class] = f.Slides.lead(func(o outcome) float64 { return o.Test.PerClass[class].Recall })
@@ -75,7 +76,7 @@ func (f *contestFindings) recallClaim() page.Claim {
 		leads[tumour], leads[eyes].times(-1), leads[seizure])
 }
 
-func (f *contestFindings) activityClaim() page.Claim {
+func (f *comparisonFindings) activityClaim() page.Claim {
 	ratio := func(a, b int) estimate {
 		return f.Slides.MLP.over(func(o outcome) float64 { return stat.Mean(o.Activity[a], nil) / stat.Mean(o.Activity[b], nil) })
 	}
@@ -87,7 +88,7 @@ func (f *contestFindings) activityClaim() page.Claim {
 }
 
 // leakClaim compares balanced accuracies, since only the slides' split has classes of one size.
-func (f *contestFindings) leakClaim() page.Claim {
+func (f *comparisonFindings) leakClaim() page.Claim {
 	s, r, allowed := f.Slides, f.ByRecording, estimate{Mean: onePoint}
 	svmLeak, mlpLeak := s.SVM.Balanced.minus(r.SVM.Balanced), s.MLP.Balanced.minus(r.MLP.Balanced)
 	return judge("A random split of rows shows, to a point, how a classifier does on new data. (The slides assume it.)",
@@ -95,11 +96,12 @@ func (f *contestFindings) leakClaim() page.Claim {
 			r.Split.Noun(), r.SVM.Test.percent(), r.MLP.Test.percent(), svmLeak.points(), mlpLeak.points()), allowed.minus(svmLeak), allowed.minus(mlpLeak))
 }
 
-func (f *contestFindings) sections() []page.Section {
+func (f *comparisonFindings) sections() []page.Section {
 	s, r := f.Slides, f.ByRecording
 	slides := f.section("By the slides' protocol", s, fmt.Sprintf("Rows are repeated until the classes are of one size, and then split 70 to 30 at random, "+
-		"so %.0f %% of the test rows are also trained on. The intervals count every row as independent. The SVM has C = %d and γ = 1 / features; "+
-		"the MLP has ReLU units and an L2 penalty of %g. The slides state none of this.", 100*s.Copied, contestC, contestL2))
+		"so %.0f %% of the test rows are also trained on. The intervals count every row as independent. The SVM has γ = 1 / features; "+
+		"the MLP has ReLU units and an L2 penalty of %g. In each split, a third of the training rows choose each classifier's scaling, and C from %s. "+
+		"The slides state none of this.", 100*s.Copied, mlpL2, join(svmCosts)))
 	if f.onSlidesData {
 		slides.Tables[0].Add(slidesSVM.row("The slides' SVM")...)
 		slides.Tables[0].Add(slidesMLP.row("The slides' MLP")...)
@@ -108,8 +110,8 @@ func (f *contestFindings) sections() []page.Section {
 		slides.Text += " The intervals that they print are one standard error either way; here their figures are given 95 % intervals like ours."
 	}
 	return []page.Section{
-		{Title: "Principal components", Columns: 4, Charts: f.projection, Text: fmt.Sprintf("Of the whole data set, standardised. "+
-			"The MLP has a hidden unit for each of the %d components that hold 99.9 %% of the variance.", f.HiddenUnits)},
+		{Title: "Principal components", Columns: 4, Charts: f.projection, Text: fmt.Sprintf("Of %d rows, standardised. "+
+			"The MLP has a hidden unit for each of the %d components that hold 99.9 %% of the variance.", f.PCARows, f.HiddenUnits)},
 		slides,
 		f.section("Split by "+r.Split.Noun(), r, "The same classifiers, with no row repeated and each "+r.Split.Noun()+" kept on one side. "+
 			"The intervals count those. This is what to expect of new data."),
@@ -118,19 +120,23 @@ func (f *contestFindings) sections() []page.Section {
 	}
 }
 
-func (f *contestFindings) section(title string, c contest, text string) page.Section {
+func (f *comparisonFindings) section(title string, c comparison, text string) page.Section {
 	scores := page.Table{
 		Caption: "Accuracy, %: the mean ± its standard error over the splits, and one split's 95 % interval",
 		Head:    append([]string{"", "Training", "Test", "Interval", "Balanced"}, each(f.Classes, func(class string) string { return "Recall of " + class })...),
 	}
 	scores.Add(c.SVM.row("SVM")...)
 	scores.Add(c.MLP.row("MLP")...)
+	chosen := page.Table{Caption: "Chosen by validation", Head: []string{"Split", "SVM", "MLP"}}
+	for i, setting := range c.SVM.Settings {
+		chosen.Add(fmt.Sprint(i+1), setting.String(), c.MLP.Settings[i].String())
+	}
 	return page.Section{Title: title, Text: text, Tables: []page.Table{
-		scores, plots.Confusion("SVM", f.Classes, c.SVM.Confusion), plots.Confusion("MLP", f.Classes, c.MLP.Confusion),
+		scores, chosen, plots.Confusion("SVM", f.Classes, c.SVM.Confusion), plots.Confusion("MLP", f.Classes, c.MLP.Confusion),
 	}}
 }
 
-func (s standing) row(name string) []string {
+func (s meanScores) row(name string) []string {
 	row := []string{name, s.Training.percent(), s.Test.percent(), fmt.Sprintf("%.1f to %.1f", 100*s.Interval[0], 100*s.Interval[1]), s.Balanced.percent()}
 	for class, bounds := range s.RecallIntervals {
 		row = append(row, plots.Interval(s.Confusion[class][class], bounds))
@@ -143,7 +149,7 @@ func (p published) row(name string) []string {
 		reach := 1.96 * math.Sqrt(share*(1-share)/float64(rows))
 		return [2]float64{share - reach, share + reach}
 	}
-	s := standing{Training: estimate{Mean: p.training}, Test: estimate{Mean: p.test}, Interval: interval(p.test, slidesTestRows), Confusion: p.confusion}
+	s := meanScores{Training: estimate{Mean: p.training}, Test: estimate{Mean: p.test}, Interval: interval(p.test, slidesTestRows), Confusion: p.confusion}
 	for class, row := range p.confusion {
 		s.Balanced.Mean += row[class] / float64(len(row))
 		s.RecallIntervals = append(s.RecallIntervals, interval(row[class], slidesTestRows/len(row)))

@@ -12,47 +12,53 @@ import (
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
-var contestStudy = Study{
-	Name: "svm-vs-mlp", title: "An RBF SVM against an MLP", paper: slidesPaper, run: runContest,
-	thinned: Settings{Repeats: 5, Epochs: 60, Rows: 13800, Rate: 0.003},
-	quick:   Settings{Repeats: 2, Epochs: 10, Rows: 900},
+var comparisonStudy = Study{
+	Name: "svm-vs-mlp", title: "An RBF SVM against an MLP", paper: slidesPaper, run: runComparison,
+	defaults: Settings{Repeats: 5, Epochs: 60, Rows: 13800, Rate: 0.003},
+	quick:    Settings{Repeats: 2, Epochs: 10, Rows: 900},
 }
 
 // The slides test on three rows in ten.
 const testedParts, allParts = 3, 10
 
-type contestFindings struct {
+type comparisonFindings struct {
 	Summary
 	Classes     []string `json:"classes"`
 	HiddenUnits int      `json:"hidden_units"`
 	// Projected is the accuracy of a linear SVM on three principal components, by the slides' protocol.
-	Projected   estimate `json:"projected_accuracy"`
-	Slides      contest  `json:"slides"`
-	ByRecording contest  `json:"by_recording"`
+	Projected   estimate   `json:"projected_accuracy"`
+	Slides      comparison `json:"slides"`
+	ByRecording comparison `json:"by_recording"`
 
-	onSlidesData bool
-	projection   []page.Chart
+	// PCARows is how many of the data's rows the components were taken from.
+	PCARows int `json:"pca_rows"`
+
+	// sampled is set if the study left some of the data's rows out.
+	onSlidesData, sampled bool
+	projection            []page.Chart
 }
 
-// A contest is both classifiers under one protocol, with a new split for each repeat.
-type contest struct {
+// A comparison is both classifiers under one protocol, with a new split for each repeat.
+type comparison struct {
 	Split       eval.Kind `json:"split"`
 	SVMAccuracy float64   `json:"svm_accuracy"`
 	MLPAccuracy float64   `json:"mlp_accuracy"`
 	HiddenUnits int       `json:"hidden_units"`
 	// Copied is the share of the test rows that were also trained on.
-	Copied float64  `json:"copied_share"`
-	SVM    standing `json:"svm"`
-	MLP    standing `json:"mlp"`
+	Copied float64    `json:"copied_share"`
+	SVM    meanScores `json:"svm"`
+	MLP    meanScores `json:"mlp"`
 	// Activity is the first MLP's mean hidden outputs, with a row for each class.
 	Activity [][]float64 `json:"hidden_activity"`
 }
 
-// A standing is one classifier's results over the repeats.
-type standing struct {
+// meanScores are one classifier's results over the repeats.
+type meanScores struct {
 	Training estimate `json:"training_accuracy"`
 	Test     estimate `json:"test_accuracy"`
 	Balanced estimate `json:"balanced_accuracy"`
+	// Settings holds what validation chose in each split.
+	Settings []setting `json:"settings"`
 	// Interval and RecallIntervals hold the mean bounds of one split's 95 % interval.
 	Interval        eval.Interval   `json:"interval"`
 	RecallIntervals []eval.Interval `json:"recall_intervals"`
@@ -62,52 +68,55 @@ type standing struct {
 	runs []outcome
 }
 
-func runContest(ctx context.Context, l *lab) (findings, error) {
-	d := l.data[0]
-	f := &contestFindings{Classes: d.Classes, onSlidesData: d.slides}
-	var leaky, sound []division
-	for repeat := range l.Repeats {
-		div, err := d.holdOut(testedParts, allParts, l.seed(repeat))
+func runComparison(ctx context.Context, r *runner) (findings, error) {
+	d := r.data[0]
+	f := &comparisonFindings{Classes: d.Classes, onSlidesData: d.slides}
+	var leaky, grouped []split
+	for repeat := range r.Repeats {
+		s, err := d.holdOut(testedParts, allParts, r.seed(repeat))
 		if err != nil {
 			return nil, err
 		}
-		sound, leaky = append(sound, d.thin(div, l.Rows)), append(leaky, d.thin(d.shuffleWithCopies(l.seed(repeat)), l.Rows))
+		copied := d.shuffleWithCopies(r.seed(repeat))
+		f.sampled = len(copied.Train)+len(copied.Test) > r.Rows
+		grouped = append(grouped, d.subsample(s, r.Rows))
+		leaky = append(leaky, d.subsample(copied, r.Rows))
 	}
-	l.describe(d, leaky[0])
-	l.describe(d, sound[0])
+	r.describe(d, leaky[0])
+	r.describe(d, grouped[0])
 	if d.slides {
-		l.notef("The slides' tumour class is not one. It is EEG from inside the skull of patients with epilepsy, between their seizures.")
+		r.notef("The slides' tumour class is not one. It is EEG from inside the skull of patients with epilepsy, between their seizures.")
 	}
-	pca, err := f.analyse(d, slices.Concat(sound[0].Train, sound[0].Test))
+	pca, err := f.analyse(d, slices.Concat(grouped[0].Train, grouped[0].Test))
 	if err != nil {
 		return nil, err
 	}
-	if f.Projected, err = l.projected(ctx, d, pca, leaky); err != nil {
+	if f.Projected, err = r.projected(ctx, d, pca, leaky); err != nil {
 		return nil, err
 	}
-	if f.Slides, err = l.contest(ctx, "The slides' split", d, leaky, f.HiddenUnits); err != nil {
+	if f.Slides, err = r.compare(ctx, "The slides' split", d, leaky, f.HiddenUnits); err != nil {
 		return nil, err
 	}
-	f.ByRecording, err = l.contest(ctx, "Split by "+sound[0].kind.Noun(), d, sound, f.HiddenUnits)
+	f.ByRecording, err = r.compare(ctx, "Split by "+grouped[0].kind.Noun(), d, grouped, f.HiddenUnits)
 	return f, err
 }
 
 // shuffleWithCopies is the slides' protocol: it repeats rows until the classes
 // are of one size, and then deals them at random, so that copies and neighbours
 // of the test rows are trained on.
-func (d *Data) shuffleWithCopies(seed uint64) division {
+func (d *Data) shuffleWithCopies(seed uint64) split {
 	byClass := make([][]int, len(d.Classes))
 	for row, item := range d.Items {
 		byClass[item.Class] = append(byClass[item.Class], row)
 	}
 	size := slices.Max(each(byClass, func(rows []int) int { return len(rows) }))
-	rng, div := rand.New(rand.NewPCG(seed, 0)), division{kind: eval.ByRow}
+	rng, s := rand.New(rand.NewPCG(seed, 0)), split{kind: eval.ByRow}
 	for _, rows := range byClass {
 		tested := max(1, size*testedParts/allParts)
 		dealt := each(rng.Perm(size), func(i int) int { return rows[i%len(rows)] })
-		div.Test, div.Train = append(div.Test, dealt[:tested]...), append(div.Train, dealt[tested:]...)
+		s.Test, s.Train = append(s.Test, dealt[:tested]...), append(s.Train, dealt[tested:]...)
 	}
-	return div
+	return s
 }
 
 // A projector takes rows to their principal components.
@@ -116,8 +125,8 @@ type projector struct {
 	scale scaling
 }
 
-// analyse takes the components of the whole data set, as the slides do. It uses no labels.
-func (f *contestFindings) analyse(d *Data, rows []int) (projector, error) {
+// analyse takes the components of training and test rows together, as the slides do. It uses no labels.
+func (f *comparisonFindings) analyse(d *Data, rows []int) (projector, error) {
 	transform, err := standardise(d, rows)
 	if err != nil {
 		return projector{}, err
@@ -127,6 +136,7 @@ func (f *contestFindings) analyse(d *Data, rows []int) (projector, error) {
 	if err != nil {
 		return projector{}, err
 	}
+	f.PCARows = len(rows)
 	f.HiddenUnits, f.projection = pca.Components(train.PCAShare), plots.Projection(pca, all.X, all.Y, d.Classes)
 	return projector{pca, fixed(transform)}, nil
 }
@@ -141,46 +151,44 @@ func (p projector) apply(rows mlp.Data) mlp.Data {
 	return projected
 }
 
-func (l *lab) projected(ctx context.Context, d *Data, p projector, divisions []division) (estimate, error) {
-	var entrants []entrant
-	for _, div := range divisions {
-		t, err := d.task(div, p.scale)
+func (r *runner) projected(ctx context.Context, d *Data, p projector, splits []split) (estimate, error) {
+	var trials []classifierTrial
+	for _, s := range splits {
+		t, err := d.task(s, p.scale)
 		if err != nil {
 			return estimate{}, err
 		}
-		entrants = append(entrants, entrant{Model: train.LinearSVM, C: contestC, fit: fit{Task: newTask(p.apply(t.train), p.apply(t.test))}})
+		trials = append(trials, classifierTrial{Model: train.LinearSVM, fit: fit{Task: newTask(p.apply(t.train), p.apply(t.test))}})
 	}
-	runs, err := runAll(ctx, l, "Three components", entrants)
+	runs, err := runAll(ctx, r, "Three components", trials)
 	return estimateOf(each(runs, outcome.accuracy)), err
 }
 
-func (l *lab) contest(ctx context.Context, stage string, d *Data, divisions []division, hidden int) (contest, error) {
-	var svms, mlps []entrant
-	for repeat, div := range divisions {
-		t, err := d.task(div, standardise)
-		if err != nil {
-			return contest{}, err
-		}
-		svms = append(svms, entrant{Model: train.RBFSVM, C: contestC, Units: div.testUnits(), fit: fit{Task: t}})
-		mlps = append(mlps, entrant{Model: train.MLP, L2: contestL2, Units: div.testUnits(), fit: l.annealed(t, hidden, repeat)})
+func (r *runner) compare(ctx context.Context, stage string, d *Data, splits []split, hidden int) (comparison, error) {
+	c := comparison{Split: splits[0].kind, HiddenUnits: hidden}
+	var err error
+	if c.SVM, err = r.tuneAndTest(ctx, stage+", SVM", d, splits, svmCosts, func(t *task, _ int) classifierTrial {
+		return classifierTrial{Model: train.RBFSVM, fit: fit{Task: t}}
+	}); err != nil {
+		return c, err
 	}
-	runs, err := runAll(ctx, l, stage, slices.Concat(svms, mlps))
-	if err != nil {
-		return contest{}, err
+	if c.MLP, err = r.tuneAndTest(ctx, stage+", MLP", d, splits, []float64{0}, func(t *task, repeat int) classifierTrial {
+		return classifierTrial{Model: train.MLP, L2: mlpL2, fit: r.annealed(t, hidden, repeat)}
+	}); err != nil {
+		return c, err
 	}
-	c := contest{Split: divisions[0].kind, HiddenUnits: hidden, SVM: newStanding(runs[:len(svms)]), MLP: newStanding(runs[len(svms):])}
 	c.SVMAccuracy, c.MLPAccuracy, c.Activity = c.SVM.Test.Mean, c.MLP.Test.Mean, c.MLP.runs[0].Activity
-	c.Copied = estimateOf(each(divisions, division.copied)).Mean
+	c.Copied = estimateOf(each(splits, split.copied)).Mean
 	return c, nil
 }
 
 // annealed is how the slides' networks are trained: one hidden layer, and a rate that falls to 0.
-func (l *lab) annealed(t *task, hidden, repeat int) fit {
-	return fit{Task: t, Hidden: []int{hidden}, Optimizer: mlp.Adam, Rate: l.Rate, Anneal: true, Epochs: l.Epochs, Batch: paperBatch, Seed: l.seed(repeat)}
+func (r *runner) annealed(t *task, hidden, repeat int) fit {
+	return fit{Task: t, Hidden: []int{hidden}, Optimizer: mlp.Adam, Rate: r.Rate, Anneal: true, Epochs: r.Epochs, Batch: paperBatch, Seed: r.seed(repeat)}
 }
 
-func newStanding(runs []outcome) standing {
-	s := standing{runs: runs}
+func meanScoresOf(runs []outcome) meanScores {
+	s := meanScores{runs: runs}
 	bounds := func(of func(outcome) eval.Interval) eval.Interval {
 		return eval.Interval{s.over(func(o outcome) float64 { return of(o)[0] }).Mean, s.over(func(o outcome) float64 { return of(o)[1] }).Mean}
 	}
@@ -200,12 +208,12 @@ func newStanding(runs []outcome) standing {
 	return s
 }
 
-func (s standing) over(figure func(outcome) float64) estimate {
+func (s meanScores) over(figure func(outcome) float64) estimate {
 	return estimateOf(each(s.runs, figure))
 }
 
 // lead is the SVM's figure less the MLP's, split by split.
-func (c contest) lead(figure func(outcome) float64) estimate {
+func (c comparison) lead(figure func(outcome) float64) estimate {
 	var leads []float64
 	for i, o := range c.SVM.runs {
 		leads = append(leads, figure(o)-figure(c.MLP.runs[i]))

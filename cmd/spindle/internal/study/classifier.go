@@ -11,19 +11,18 @@ import (
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
-// The slides state neither. This C, with the default γ, gives about their training accuracy.
-const (
-	contestC  = 20
-	contestL2 = 0.001
-)
+// mlpL2 is the MLP's penalty, which the slides do not state.
+const mlpL2 = 0.001
 
-// An entrant is the trial that trains and scores one classifier. An SVM takes only the fit's task.
-type entrant struct {
+// A classifierTrial trains and scores one classifier. An SVM takes only the fit's task.
+type classifierTrial struct {
 	fit
 	Model train.Kind
 	C, L2 float64
 	// Units numbers the unit of each test row, or is nil if they count as independent.
 	Units []int
+	// Validation is set if only the held-out rows need a score.
+	Validation bool
 }
 
 type outcome struct {
@@ -36,7 +35,7 @@ func (o outcome) accuracy() float64 { return o.Test.Accuracy }
 
 func (o outcome) balanced() float64 { return o.Test.BalancedAccuracy }
 
-func (e entrant) run(ctx context.Context) (outcome, error) {
+func (e classifierTrial) run(ctx context.Context) (outcome, error) {
 	var o outcome
 	probabilities, err := e.learn(ctx, &o)
 	if err != nil {
@@ -47,11 +46,14 @@ func (e entrant) run(ctx context.Context) (outcome, error) {
 		probabilities(p, rows.X)
 		return eval.Score(p, rows.Y, units)
 	}
-	o.Training, o.Test = score(e.Task.train, nil).Accuracy, score(e.Task.test, e.Units)
+	if !e.Validation {
+		o.Training = score(e.Task.train, nil).Accuracy
+	}
+	o.Test = score(e.Task.test, e.Units)
 	return o, nil
 }
 
-func (e entrant) learn(ctx context.Context, o *outcome) (probabilities func(dst, x []float32), err error) {
+func (e classifierTrial) learn(ctx context.Context, o *outcome) (probabilities func(dst, x []float32), err error) {
 	rows := e.Task.train
 	opts := svm.Options{Classes: rows.Outputs, C: e.C, SkipCalibration: true, Threads: 1}
 	switch e.Model {

@@ -7,9 +7,9 @@ import (
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
-// biasEase is the constant feature that carries an SVM's bias. The slides do not
+// biasFeature is the constant feature that carries an SVM's bias. The slides do not
 // penalise the bias, and at this size it costs a hundredth of what a weight does.
-const biasEase = 10
+const biasFeature = 10
 
 // A localSVM is a linear SVM in which each case has a margin of its own, which
 // package svm has no use for:
@@ -33,7 +33,7 @@ type plane struct {
 func (p plane) at(x []float32) float64 { return float64(kernel.Dot(p.w, x)) + p.b }
 
 func (p plane) penalty() float64 {
-	return (float64(kernel.Dot(p.w, p.w)) + p.b*p.b/(biasEase*biasEase)) / 2
+	return (float64(kernel.Dot(p.w, p.w)) + p.b*p.b/(biasFeature*biasFeature)) / 2
 }
 
 func (s localSVM) objective(p plane) float64 {
@@ -49,7 +49,7 @@ func (s localSVM) objective(p plane) float64 {
 func (s localSVM) solve(width int) plane {
 	const mostRounds, passesInRound, tolerance = 200, 20, 1e-3
 	p, duals := plane{w: make([]float32, width)}, make([]float64, len(s.cases))
-	squares := each(s.cases, func(c localCase) float64 { return float64(kernel.Dot(c.x, c.x)) + biasEase*biasEase })
+	squares := each(s.cases, func(c localCase) float64 { return float64(kernel.Dot(c.x, c.x)) + biasFeature*biasFeature })
 	rng := rand.New(rand.NewPCG(0, 0))
 	for range mostRounds {
 		// After one pass over all the cases, a round keeps to those that still move.
@@ -60,7 +60,7 @@ func (s localSVM) solve(width int) plane {
 				c := s.cases[i]
 				step := min(max(duals[i]+(c.margin-c.y*p.at(c.x))/squares[i], 0), s.c) - duals[i]
 				if step != 0 {
-					duals[i], p.b = duals[i]+step, p.b+step*c.y*biasEase*biasEase
+					duals[i], p.b = duals[i]+step, p.b+step*c.y*biasFeature*biasFeature
 					kernel.Axpy(p.w, float32(step*c.y), c.x)
 					still = append(still, i)
 				}

@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// shownMargins is about how many cases' margins a link keeps for its plot.
+	// shownMargins is about how many cases' margins a trial keeps for its plot.
 	shownMargins = 300
 	// leastStrength is the share of the strongest unit's weight under which a unit counts as unused.
 	leastStrength = 0.05
 )
 
-// A link is the trial that trains an MLP on two classes, and then fits SVMs in
+// A marginTrial trains an MLP on two classes, and then fits SVMs in
 // place of its output layer and of each hidden unit.
-type link struct {
+type marginTrial struct {
 	fit
 	Activation mlp.Activation
 	Loss       mlp.Loss
 	L2         float64
 }
 
-type linkage struct {
+type marginResult struct {
 	// Each pair holds the MLP's figure and then the SVM's.
 	Weights   [2][]float64 `json:"weights"`
 	Margins   [2][]float64 `json:"margins"`
@@ -47,22 +47,22 @@ type localUnit struct {
 	Cosine float64 `json:"cosine"`
 }
 
-// A machine is an MLP with one hidden layer, as the slides write it: f(x) = w·Φ(x) + b.
-type machine struct {
-	link
+// A twoClassMLP is an MLP with one hidden layer, as the slides write it: f(x) = w·Φ(x) + b.
+type twoClassMLP struct {
+	marginTrial
 	network *mlp.Network
 	output  plane
 }
 
-func (k link) run(ctx context.Context) (linkage, error) {
+func (k marginTrial) run(ctx context.Context) (marginResult, error) {
 	opts := k.options()
 	opts.Activation, opts.Loss, opts.L2, opts.Validation = k.Activation, k.Loss, k.L2, nil
 	network, report, err := mlp.Train(ctx, k.Task.train, opts)
 	if err != nil {
-		return linkage{}, err
+		return marginResult{}, err
 	}
 	last := network.Layers()[1]
-	m := machine{k, network, difference(last.Weights, last.Bias, 1/report.ScoreScale)}
+	m := twoClassMLP{k, network, difference(last.Weights, last.Bias, 1/report.ScoreScale)}
 	result, err := m.compareOutput(ctx)
 	if err != nil {
 		return result, err
@@ -79,7 +79,7 @@ func difference(weights, bias []float32, scale float64) plane {
 }
 
 // cases puts rows in the hidden layer's space, each with the margin 1.
-func (m machine) cases(rows mlp.Data) []localCase {
+func (m twoClassMLP) cases(rows mlp.Data) []localCase {
 	hidden := extractor{network: m.network}.apply(rows)
 	cases := make([]localCase, len(rows.Y))
 	for i, class := range rows.Y {
@@ -90,30 +90,30 @@ func (m machine) cases(rows mlp.Data) []localCase {
 
 // outputSVM solves the slides' problem (3). The network shares w between two
 // outputs, as +w/2 and −w/2, so their μ is half its penalty.
-func (m machine) outputSVM(ctx context.Context) (localSVM, plane, error) {
+func (m twoClassMLP) outputSVM(ctx context.Context) (localSVM, plane, error) {
 	problem := localSVM{m.cases(m.Task.train), 2 / m.L2 / float64(len(m.Task.train.Y))}
 	// Package svm's constant feature is 1, so the others are shrunk instead.
 	rows := extractor{network: m.network}.apply(m.Task.train)
 	for i := range rows.X {
-		rows.X[i] /= biasEase
+		rows.X[i] /= biasFeature
 	}
-	fitted, _, err := svm.TrainLinear(ctx, asTable(rows), svm.Options{C: problem.c * biasEase * biasEase, Loss: svm.Hinge, SkipCalibration: true, Threads: 1})
+	fitted, _, err := svm.TrainLinear(ctx, asTable(rows), svm.Options{C: problem.c * biasFeature * biasFeature, Loss: svm.Hinge, SkipCalibration: true, Threads: 1})
 	if err != nil {
 		return problem, plane{}, err
 	}
 	// Each class has its own plane against the other, so their difference is twice either.
-	p := difference(fitted.Params().Weights, fitted.Params().Bias, 0.5/biasEase)
-	p.b *= biasEase
+	p := difference(fitted.Params().Weights, fitted.Params().Bias, 0.5/biasFeature)
+	p.b *= biasFeature
 	return problem, p, nil
 }
 
-func (m machine) compareOutput(ctx context.Context) (linkage, error) {
+func (m twoClassMLP) compareOutput(ctx context.Context) (marginResult, error) {
 	problem, fitted, err := m.outputSVM(ctx)
 	if err != nil {
-		return linkage{}, err
+		return marginResult{}, err
 	}
 	test := m.cases(m.Task.test)
-	result := linkage{Agreement: share(test, func(c localCase) bool { return m.output.at(c.x) > 0 == (fitted.at(c.x) > 0) })}
+	result := marginResult{Agreement: share(test, func(c localCase) bool { return m.output.at(c.x) > 0 == (fitted.at(c.x) > 0) })}
 	for side, p := range []plane{m.output, fitted} {
 		result.Weights[side], result.Objective[side] = widen(p.w), problem.objective(p)
 		result.Accuracy[side] = share(test, func(c localCase) bool { return c.y*p.at(c.x) > 0 })
@@ -124,7 +124,7 @@ func (m machine) compareOutput(ctx context.Context) (linkage, error) {
 	return result, nil
 }
 
-func (m machine) compareUnits(ctx context.Context, result *linkage) error {
+func (m twoClassMLP) compareUnits(ctx context.Context, result *marginResult) error {
 	layer, hidden := m.network.Layers()[0], m.cases(m.Task.train)
 	strongest := floats.Norm(result.Weights[0], math.Inf(1))
 	for i, w := range result.Weights[0] {
@@ -146,7 +146,7 @@ func (m machine) compareUnits(ctx context.Context, result *linkage) error {
 
 // unitSVM takes the cases in unit i's linear range, and gives each the margin
 // that the other units leave it to find.
-func (m machine) unitSVM(i int, unit plane, hidden []localCase) localSVM {
+func (m twoClassMLP) unitSVM(i int, unit plane, hidden []localCase) localSVM {
 	rows, w := m.Task.train, float64(m.output.w[i])
 	problem := localSVM{c: w * w / m.L2 / float64(len(hidden))}
 	for row, c := range hidden {
