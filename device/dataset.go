@@ -35,7 +35,7 @@ func (s Scale) Rails() dataset.Rails {
 
 // Chunk presents the block to the signal path. The two share their samples.
 func (b *Block) Chunk() dataset.Chunk {
-	return dataset.Chunk{Index: b.Index, Samples: b.Samples, LeadOff: b.LeadOff, Events: b.Events}
+	return dataset.Chunk{Index: b.Index, Samples: b.Samples, LeadOff: b.LeadOff, Break: b.Break, Events: b.Events}
 }
 
 // Play reads source to its end, and stops at yield's first error. A block is

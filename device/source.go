@@ -76,6 +76,9 @@ type Block struct {
 	// LeadOff has bit c set if the sensor reports channel c's electrode off
 	// throughout the block. A source ends a block where this changes.
 	LeadOff uint64
+	// Break is set if the block begins another recording, as in a file that
+	// holds several end to end.
+	Break bool
 	// Events holds the markers that became known with the block.
 	Events []dataset.Event
 	// Clock is the time of the last frame on a monotonic clock with any

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"math"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ type signalFlags struct {
 	Reference string       `group:"Signal" placeholder:"NAME" help:"Subtract a channel, or the average, from all."`
 	Window    signalLength `group:"Signal" placeholder:"LENGTH" help:"Window, in samples or as a duration (default 2s)."`
 	Hop       signalLength `group:"Signal" placeholder:"LENGTH" help:"Step between windows (default half a window)."`
+	Locked    bool         `group:"Signal" help:"Make the epoch one window, and decide once for every marker. Implied by an epoch no longer than the window."`
 }
 
 // trainFlags are the flags of the commands that fit a new model.
@@ -131,10 +133,30 @@ func (f *signalFlags) spec(set *dataset.Set, rate float64) (pipeline.Spec, error
 		return pipeline.Spec{}, errors.New("these data are rows of features, which take no --window, --hop, --band, --mains or --reference")
 	}
 	rate = cmp.Or(rate, train.Layout(set).Rate)
-	return pipeline.Spec{
+	spec := pipeline.Spec{
 		Rate: rate, Band: f.Band, Mains: f.Mains, Reference: f.Reference,
 		Window: f.Window.at(rate), Hop: f.Hop.at(rate), Features: f.featureKind(),
-	}, nil
+	}
+	var epoch dataset.Epoch
+	for _, r := range set.Recordings {
+		epoch = cmp.Or(epoch, r.Epoch)
+	}
+	return spec, f.lock(&spec, epoch)
+}
+
+// lock makes the epoch the spec's one window, if that is asked for or implied.
+func (f *signalFlags) lock(spec *pipeline.Spec, epoch dataset.Epoch) error {
+	frames := int(math.Round((epoch.End - epoch.Start) * spec.Rate))
+	window := cmp.Or(spec.Window, int(math.Round(pipeline.DefaultWindowSeconds*spec.Rate)))
+	switch {
+	case f.Locked && frames == 0:
+		return usagef("--locked needs --epoch START,END, and data whose labels are markers")
+	case f.Locked && spec.Window != 0 && spec.Window < frames:
+		return usagef("--locked makes the whole epoch one window, so it takes no shorter --window")
+	case f.Locked || frames > 0 && frames <= window:
+		spec.Epoch, spec.Window, spec.Hop = &epoch, frames, frames
+	}
+	return nil
 }
 
 func (f *signalFlags) featureKind() features.Kind {

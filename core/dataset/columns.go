@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -30,46 +29,21 @@ func (t *Table) Select(columns []string) (*Table, error) {
 	return &selected, nil
 }
 
-// matchColumns returns the index in have of each name in want. A name that
-// repeats is matched in order.
 func matchColumns(want, have []string) ([]int, error) {
-	order, taken := slices.Repeat([]int{-1}, len(want)), make([]bool, len(have))
-	exact := func(name string) string { return name }
-	loose := func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
-	for _, key := range []func(string) string{exact, loose} {
-		free := map[string][]int{}
-		for c, name := range have {
-			if !taken[c] {
-				free[key(name)] = append(free[key(name)], c)
-			}
-		}
-		for i, name := range want {
-			if found := free[key(name)]; order[i] < 0 && len(found) > 0 && have[found[0]] == have[found[len(found)-1]] {
-				order[i], taken[found[0]], free[key(name)] = found[0], true, found[1:]
-			}
+	order, err := match(want, have, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) })
+	missing := unmatched(want, order)
+	if err != nil || missing == nil {
+		return order, err
+	}
+	var spare []string
+	for c, name := range have {
+		if !slices.Contains(order, c) {
+			spare = append(spare, name)
 		}
 	}
-	if !slices.Contains(order, -1) {
-		return order, nil
-	}
-	problem := "it lacks " + someOf(want, func(i int) bool { return order[i] < 0 })
-	if slices.Contains(taken, false) {
-		problem += ", and has " + someOf(have, func(c int) bool { return !taken[c] })
+	problem := "it lacks " + list(missing)
+	if spare != nil {
+		problem += ", and has " + list(spare)
 	}
 	return nil, errors.New(problem)
-}
-
-// someOf quotes the first few of the names that are chosen.
-func someOf(names []string, chosen func(i int) bool) string {
-	const shown = 8
-	var quoted []string
-	for i, name := range names {
-		if chosen(i) {
-			quoted = append(quoted, fmt.Sprintf("%q", name))
-		}
-	}
-	if len(quoted) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted[:shown], ", "), len(quoted)-shown)
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -7,6 +7,7 @@ package dataset
 
 import (
 	"context"
+	"reflect"
 	"sort"
 	"time"
 )
@@ -80,6 +81,9 @@ type Chunk struct {
 	Samples []float32
 	// LeadOff has bit c set if the sensor reports channel c's electrode off.
 	LeadOff uint64
+	// Break is set if these frames do not continue the last ones, whatever
+	// their index: the two belong to different recordings.
+	Break bool
 	// Events holds the markers that became known with these frames. One may be
 	// dated a little before them, or after.
 	Events []Event
@@ -102,6 +106,8 @@ type Recording struct {
 	Precut bool
 	// Spans lists the labelled stretches, ordered by start.
 	Spans []Span
+	// Bad lists, by onset, the stretches that no labelled window may touch.
+	Bad []Event
 	// Markers lists, by onset, the events that a locked model decides on,
 	// whether or not they have a class.
 	Markers []Event
@@ -112,6 +118,20 @@ type Recording struct {
 	// first error. A chunk is valid only during the call. Play may be called
 	// many times, and from several goroutines at once.
 	Play func(ctx context.Context, yield func(Chunk) error) error
+}
+
+// CutLike reports whether a stream that cuts one recording can cut the other.
+func (r *Recording) CutLike(other *Recording) bool {
+	return r.Epoch == other.Epoch && reflect.DeepEqual(r.Layout, other.Layout)
+}
+
+// Replay is Play with the Markers in the first chunk, as a stream takes them.
+func (r *Recording) Replay(ctx context.Context, yield func(Chunk) error) error {
+	markers := r.Markers
+	return r.Play(ctx, func(c Chunk) error {
+		c.Events, markers = markers, nil
+		return yield(c)
+	})
 }
 
 // A Take lasts from Start, in seconds from frame 0, until the next.

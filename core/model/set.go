@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/monitor"
@@ -38,18 +37,19 @@ func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing,
 	for i := range set.Recordings {
 		recording := &set.Recordings[i]
 		var err error
-		if i > 0 && sameLayout(recording.Layout, set.Recordings[i-1].Layout) {
+		if i > 0 && recording.CutLike(&set.Recordings[i-1]) {
 			stream.Reset()
-		} else if stream, err = m.NewStream(recording.Layout, smoothing); err != nil {
+		} else if stream, err = m.cutting(recording).NewStream(recording.Layout, smoothing); err != nil {
 			return fmt.Errorf("%s: %w", recording.Name, err)
 		}
 		v = Visit{Source: recording.Name, Recording: i, Features: stream.row, seen: &stream.decider.seen}
-		labels := recording.NewLabeller()
+		labels := set.NewLabeller(recording, m.Pipeline.Rate)
 		emit := func(d *Decision) error {
-			v.Decision, v.Truth = d, labels.Class(d.Start, d.End)
+			v.Decision = d
+			v.Truth, _ = labels.Label(d.Start, d.End)
 			return visit(&v)
 		}
-		if err = recording.Play(ctx, func(c dataset.Chunk) error { return stream.Write(c, emit) }); err != nil {
+		if err = recording.Replay(ctx, func(c dataset.Chunk) error { return stream.Write(c, emit) }); err != nil {
 			return err
 		}
 		if err = stream.Flush(emit); err != nil {
@@ -59,8 +59,14 @@ func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing,
 	return ctx.Err()
 }
 
-func sameLayout(a, b dataset.Layout) bool {
-	return a.Rate == b.Rate && a.Channels == b.Channels && slices.Equal(a.Names, b.Names) && slices.Equal(a.Rails, b.Rails)
+// cutting returns the model with the pipeline that cuts a labelled recording.
+func (m *Model) cutting(r *dataset.Recording) *Model {
+	if m.Pipeline == nil {
+		return m
+	}
+	laid := *m
+	laid.Pipeline = new(m.Pipeline.For(r))
+	return &laid
 }
 
 // Align returns a table with the columns that the model takes, in its order, or

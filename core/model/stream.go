@@ -68,7 +68,7 @@ func (s *Stream) Features() []float32 { return s.row }
 
 func (s *Stream) decide(w *pipeline.Window) *Decision {
 	out, seen := &s.decider.decision, &s.decider.seen
-	length := len(w.Raw) / len(out.Channels)
+	length := len(w.Filtered) / len(out.Channels)
 	for c := range out.Channels {
 		out.Channels[c] = s.checker.Check(w.Raw[c*length:(c+1)*length], s.windows.Rails(c))
 	}

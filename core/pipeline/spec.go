@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,6 +19,8 @@ const (
 	maxChannels = 1024
 	// maxValues bounds a window's samples over all channels, and the hop.
 	maxValues = 1 << 22
+	// maxHistory bounds the samples that are kept for markers that come late.
+	maxHistory = 1 << 25
 
 	minRate  = 0.01
 	maxMains = 8
@@ -31,10 +34,12 @@ const (
 	AverageReference = "average"
 )
 
+// DefaultWindowSeconds is the length of a window that slides, unless one is given.
+const DefaultWindowSeconds = 2
+
 const (
-	defaultWindowSeconds = 2
-	notchWidth           = 2 // Hz
-	edgeOrder            = 4
+	notchWidth = 2 // Hz
+	edgeOrder  = 4
 	// A high-pass below driftEdge only removes drift, and a low order settles sooner.
 	// One above it must hold back the far stronger slow rhythms and eye movements.
 	driftEdge  = 4 // Hz
@@ -60,6 +65,9 @@ type Spec struct {
 	// Window is a window's length, and Hop the step between two, in frames.
 	Window int `json:"window"`
 	Hop    int `json:"hop"`
+	// Epoch is nil if windows slide along the signal. Otherwise they are laid
+	// from each marker, a hop apart, for as long as they fit in the epoch.
+	Epoch *dataset.Epoch `json:"epoch,omitempty"`
 	// Features is the kind of features taken from each window.
 	Features features.Kind `json:"features"`
 }
@@ -92,8 +100,11 @@ func (s Spec) WithDefaults(in dataset.Layout, precut int) Spec {
 	if s.Mains == nil {
 		s.Mains = slices.DeleteFunc([]float64{50, 60}, func(hz float64) bool { return !notchFits(hz, s.Rate) })
 	}
+	if s.Window == 0 && s.Epoch != nil {
+		s.Window = s.epochFrames()
+	}
 	if s.Window == 0 {
-		s.Window = max(features.MinWindow, int(math.Round(defaultWindowSeconds*s.Rate)))
+		s.Window = max(features.MinWindow, int(math.Round(DefaultWindowSeconds*s.Rate)))
 	}
 	if s.Hop == 0 {
 		s.Hop = max(1, s.Window/2)
@@ -145,13 +156,53 @@ func (s Spec) Validate() error {
 		return fmt.Errorf("a window of %d samples is outside 1 to %d", s.Window, maxValues/s.Channels)
 	case s.Hop < 1 || s.Hop > maxValues:
 		return fmt.Errorf("a hop of %d samples is outside 1 to %d", s.Hop, maxValues)
-	case s.Channels == 1 && s.referenced() && (s.averaged() || len(s.Names) == 1 && SameChannel(s.Names[0], s.Reference)):
+	case s.Channels == 1 && s.referenced() && (s.averaged() || len(s.Names) == 1 && dataset.SameChannel(s.Names[0], s.Reference)):
 		return fmt.Errorf("the reference %q would leave nothing of the only channel", s.Reference)
 	}
-	if err := s.validateFilters(); err != nil {
+	if err := cmp.Or(s.validateEpoch(), s.validateFilters()); err != nil {
 		return err
 	}
 	return s.Features.Validate(s.shape())
+}
+
+func (s Spec) validateEpoch() error {
+	switch e := s.Epoch; {
+	case e == nil:
+	case s.Rate == 0:
+		return errors.New("an epoch needs a sample rate")
+	case !(e.Start < e.End && (math.Abs(e.Start)+math.Abs(e.End))*s.Rate <= maxValues):
+		return fmt.Errorf("an epoch from %g to %g s is empty or too long", e.Start, e.End)
+	case s.epochFrames() < s.Window:
+		return fmt.Errorf("an epoch of %d samples is shorter than a window of %d", s.epochFrames(), s.Window)
+	case float64(s.Channels)*s.lookBack()*s.Rate > maxHistory:
+		return fmt.Errorf("an epoch that starts %g s from its marker needs too much of the past", e.Start)
+	}
+	return nil
+}
+
+func (s Spec) epochFrames() int { return int(math.Round((s.Epoch.End - s.Epoch.Start) * s.Rate)) }
+
+// Locked reports whether the spec cuts one window for each marker.
+func (s Spec) Locked() bool { return s.Epoch != nil && s.epochFrames() < s.Window+s.Hop }
+
+// For returns the spec that cuts a labelled recording: where that has trials, a
+// spec that slides lays its windows from their markers.
+func (s Spec) For(r *dataset.Recording) Spec {
+	laid := s
+	laid.Epoch = &r.Epoch
+	if s.Epoch != nil || laid.validateEpoch() != nil {
+		return s
+	}
+	return laid
+}
+
+// Needs names what the spec uses beyond the first model format.
+func (s Spec) Needs() []string {
+	var needs []string
+	if s.Epoch != nil {
+		needs = append(needs, "epoch")
+	}
+	return needs
 }
 
 func (s Spec) validateFilters() error {

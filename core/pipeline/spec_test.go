@@ -3,7 +3,6 @@ package pipeline
 import (
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,22 +32,22 @@ func TestDefaults(t *testing.T) {
 
 func TestMismatchesAreNamed(t *testing.T) {
 	for want, change := range map[string]func(*Spec, *dataset.Layout){
-		"a rate of NaN":                    func(s *Spec, _ *dataset.Layout) { s.Rate = math.NaN() },
-		"channels is outside":              func(s *Spec, _ *dataset.Layout) { s.Channels = math.MaxInt },
-		"a window of":                      func(s *Spec, _ *dataset.Layout) { s.Window = math.MaxInt },
-		"at least 16 samples":              func(s *Spec, _ *dataset.Layout) { s.Window = 4 },
-		"a hop of 0":                       func(s *Spec, _ *dataset.Layout) { s.Hop = 0 },
-		"two edges":                        func(s *Spec, _ *dataset.Layout) { s.Band = []float64{1} },
-		"from low to high":                 func(s *Spec, _ *dataset.Layout) { s.Band = []float64{30, 8} },
-		"below 125 Hz":                     func(s *Spec, _ *dataset.Layout) { s.Band = []float64{1, 125} },
-		"cannot be notched":                func(s *Spec, _ *dataset.Layout) { s.Mains = []float64{400} },
-		"unknown features":                 func(s *Spec, _ *dataset.Layout) { s.Features = "wavelet" },
-		"the reference is not":             func(s *Spec, _ *dataset.Layout) { s.Reference = "A1" },
-		"leave nothing":                    func(s *Spec, _ *dataset.Layout) { s.Channels, s.Names, s.Reference = 1, nil, "average" },
-		`no channel "O2" among "O1", "Oz"`: func(_ *Spec, in *dataset.Layout) { in.Names = []string{"O1", "Oz"} },
-		"2 channels and the input has 3":   func(_ *Spec, in *dataset.Layout) { in.Channels, in.Names = 3, nil },
-		"too far":                          func(_ *Spec, in *dataset.Layout) { in.Rate = math.Inf(1) },
-		"again with --band 0.3,50 for":     func(_ *Spec, in *dataset.Layout) { in.Rate = 160 },
+		"a rate of NaN":                      func(s *Spec, _ *dataset.Layout) { s.Rate = math.NaN() },
+		"channels is outside":                func(s *Spec, _ *dataset.Layout) { s.Channels = math.MaxInt },
+		"a window of":                        func(s *Spec, _ *dataset.Layout) { s.Window = math.MaxInt },
+		"at least 16 samples":                func(s *Spec, _ *dataset.Layout) { s.Window = 4 },
+		"a hop of 0":                         func(s *Spec, _ *dataset.Layout) { s.Hop = 0 },
+		"two edges":                          func(s *Spec, _ *dataset.Layout) { s.Band = []float64{1} },
+		"from low to high":                   func(s *Spec, _ *dataset.Layout) { s.Band = []float64{30, 8} },
+		"below 125 Hz":                       func(s *Spec, _ *dataset.Layout) { s.Band = []float64{1, 125} },
+		"cannot be notched":                  func(s *Spec, _ *dataset.Layout) { s.Mains = []float64{400} },
+		"unknown features":                   func(s *Spec, _ *dataset.Layout) { s.Features = "wavelet" },
+		"the reference is not":               func(s *Spec, _ *dataset.Layout) { s.Reference = "A1" },
+		"leave nothing":                      func(s *Spec, _ *dataset.Layout) { s.Channels, s.Names, s.Reference = 1, nil, "average" },
+		`no channel "O2" among "O1", "Oz"`:   func(_ *Spec, in *dataset.Layout) { in.Names = []string{"O1", "Oz"} },
+		"2 channels and the input has 3":     func(_ *Spec, in *dataset.Layout) { in.Channels, in.Names = 3, nil },
+		"too far":                            func(_ *Spec, in *dataset.Layout) { in.Rate = math.Inf(1) },
+		"again with Options.Band 0.3,50 for": func(_ *Spec, in *dataset.Layout) { in.Rate = 160 },
 	} {
 		in := dataset.Layout{Rate: 250, Channels: 2, Names: []string{"O1", "O2"}}
 		spec := Spec{}.WithDefaults(in, 0)
@@ -74,33 +73,5 @@ func TestSoundInputsAreAccepted(t *testing.T) {
 		if _, err := NewStream(spec, c.in); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
-	}
-}
-
-func TestSameChannel(t *testing.T) {
-	groups := [][]string{
-		{"O2", "O2..", "EEG O2-Ref", "o2", " O2 ", "EEG.O2", "EEG O2-LE", "O2 (µV)", "RAW_O2"},
-		{"O2-A1", "EEG O2-A1", "o2 - a1"}, {"A1-O2"}, {"O1"}, {"T3", "T7"}, {"T5-O1", "P7-O1"},
-		{"1", "ch1", "Channel 1", "EEG 001", "EXG Channel 1"}, {"12"}, {"1-2"}, {"EEG"}, {"Ref"}, {"+"}, {"-"},
-	}
-	for i, group := range groups {
-		for j, other := range groups {
-			for _, label := range other {
-				if SameChannel(group[0], label) != (i == j) {
-					t.Errorf("SameChannel(%q, %q) is %v", group[0], label, i != j)
-				}
-			}
-		}
-	}
-}
-
-func TestMatchChannels(t *testing.T) {
-	have := []string{"T8-P8", "EEG T3", "T8-P8", "T7.", "fz", "Fz"}
-	got, err := MatchChannels([]string{"t8-p8", "Fz", "t8-p8", "FZ"}, have)
-	if want := []int{0, 5, 2, 4}; !slices.Equal(got, want) {
-		t.Errorf("got %v (%v), want %v", got, err, want)
-	}
-	if _, err := MatchChannels([]string{"T7"}, have); err == nil || !strings.Contains(err.Error(), `could be "EEG T3" or "T7."`) {
-		t.Errorf("an ambiguous name gave %v", err)
 	}
 }

@@ -1,9 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/dsp"
@@ -23,10 +23,13 @@ type Window struct {
 	// Start and End are in seconds from the input's frame 0. End is where the
 	// frame after the last would be. If no rate is known they count frames.
 	Start, End float64
-	// Filtered holds the referenced and filtered samples, and Raw the samples
-	// before both, one channel after another.
-	Filtered, Raw []float32
-	// LeadOff has bit c set if the spec's channel c was ever reported off.
+	// Marker is the text of the marker that the window was laid from, if any.
+	Marker string
+	// Filtered holds the referenced and filtered samples, one channel after another.
+	Filtered []float32
+	// Raw holds the samples before both. After the channels come the stream's Electrodes.
+	Raw []float32
+	// LeadOff has bit r set if the electrode of Raw's row r was ever reported off.
 	LeadOff uint64
 	// AfterGap is set on the first window after a gap.
 	AfterGap bool
@@ -35,30 +38,30 @@ type Window struct {
 // A Stream cuts one signal into windows.
 //
 // A jump in the chunks' indices is a gap. So is a frame in which a channel in
-// use is NaN, infinite or beyond features.MaxSample. After a gap the filters
-// and the windows start afresh.
+// use is NaN, infinite or beyond features.MaxSample. After a gap that is too
+// long to bridge, the filters and the windows start afresh.
 type Stream struct {
-	spec      Spec
-	in        dataset.Layout
-	picks     []int // the input's channels in use
-	picksAll  bool  // whether that is all of them, in order
-	reference int   // index in picks, or -1
-	step      float64
+	in dataset.Layout
+	// step is the input's frames for each of the spec's.
+	step float64
 
+	montage   *montage
+	bridge    bridge
 	resampler *dsp.Resampler // nil at the spec's rate
 	filter    *dsp.Filter
+	cutter    cutter
 	// Blocks of frames on their way through the stages.
 	picked, resampled, filtered []float32
 
-	started  bool  // whether a frame has come
-	next     int64 // the index that continues the input
-	origin   int64 // the index of the first frame since the last gap
-	position int64 // frames at the spec's rate from origin to the window
-	held     int   // frames in the window; negative while skipping to the next
-	offUntil [64]int64
-	offSeen  uint64
-	invalid  int64
-	window   Window
+	started bool  // whether a frame has come
+	broken  bool  // whether the next frame cannot continue the last
+	first   int64 // the index of the first frame
+	origin  int64 // the index of the first frame since the last gap
+	next    int64 // the index that continues the input
+	leadOff leadOffLog
+	invalid int64
+	dropped Dropped
+	window  Window
 }
 
 // NewStream returns a stream for signals of the given layout, or an error that
@@ -71,50 +74,55 @@ func NewStream(spec Spec, in dataset.Layout) (*Stream, error) {
 	if in.Names != nil && len(in.Names) != in.Channels || in.Rails != nil && len(in.Rails) != in.Channels {
 		return nil, fmt.Errorf("the input's %d channels have %d names and %d rails", in.Channels, len(in.Names), len(in.Rails))
 	}
-	picks, reference, err := spec.pick(in)
+	montage, err := newMontage(spec, in)
 	if err != nil {
 		return nil, err
 	}
 	if err := spec.checkRate(in.Rate); err != nil {
 		return nil, err
 	}
-	s := &Stream{spec: spec, in: in, picks: picks, reference: reference, step: 1}
-	if in.Rate == 0 {
-		s.in.Rate = spec.Rate
+	rows := len(montage.rows)
+	frames := max(16, blockValues/rows)
+	s := &Stream{
+		in: in, step: 1, montage: montage, bridge: newBridge(rows),
+		filter: dsp.NewFilter(spec.sections(), rows), cutter: newCutter(spec, rows, frames),
+		picked: make([]float32, frames*rows), filtered: make([]float32, frames*rows),
+		window: Window{Raw: make([]float32, rows*spec.Window), Filtered: make([]float32, spec.Channels*spec.Window)},
 	}
-	if s.in.Rate == 0 {
-		s.in.Rate = 1
-	}
-	s.picksAll = len(picks) == in.Channels && slices.IsSorted(picks)
-	frames := max(16, blockValues/len(picks))
-	s.picked = make([]float32, frames*len(picks))
-	s.filtered = make([]float32, frames*len(picks))
+	s.in.Rate = cmp.Or(in.Rate, spec.Rate, 1)
 	if needsResampling(in.Rate, spec.Rate) {
 		s.step = in.Rate / spec.Rate
-		s.resampler = dsp.NewResampler(in.Rate, spec.Rate, len(picks))
-		s.resampled = make([]float32, frames*len(picks))
+		s.resampler = dsp.NewResampler(in.Rate, spec.Rate, rows)
+		s.resampled = make([]float32, frames*rows)
 	}
-	s.filter = dsp.NewFilter(spec.sections(), len(picks))
-	s.window.Raw = make([]float32, spec.Channels*spec.Window)
-	s.window.Filtered = make([]float32, spec.Channels*spec.Window)
 	return s, nil
 }
 
-// Rails returns the converter's limits for the spec's channel c.
-func (s *Stream) Rails(c int) dataset.Rails {
-	if s.in.Rails == nil {
-		return dataset.Rails{}
+// Electrodes describes the rows of a window's Raw that follow the spec's channels.
+func (s *Stream) Electrodes() []Electrode { return s.montage.electrodes }
+
+// Rails returns the converter's limits for a row of a window's Raw.
+func (s *Stream) Rails(row int) dataset.Rails {
+	if from := s.montage.rows[row]; s.in.Rails != nil && from.Minus < 0 {
+		return s.in.Rails[from.Plus]
 	}
-	return s.in.Rails[s.picks[c]]
+	return dataset.Rails{}
 }
 
 // Invalid counts the frames that were gaps because of their values.
 func (s *Stream) Invalid() int64 { return s.invalid }
 
+// Dropped counts the windows that markers have asked for in vain.
+func (s *Stream) Dropped() Dropped { return s.dropped }
+
 // Reset readies the stream for another signal of the same layout.
 func (s *Stream) Reset() {
 	s.restart()
-	s.started, s.invalid, s.window.AfterGap = false, 0, false
+	if s.cutter.epochs != nil {
+		s.cutter.epochs.clear()
+	}
+	s.started, s.window.AfterGap = false, false
+	s.invalid, s.dropped = 0, Dropped{}
 }
 
 // Write passes each window that the chunk completes to emit, and stops at
@@ -123,11 +131,18 @@ func (s *Stream) Write(chunk dataset.Chunk, emit func(*Window) error) error {
 	if len(chunk.Samples)%s.in.Channels != 0 {
 		panic("pipeline: a chunk holds part of a frame")
 	}
-	width := len(s.picks)
+	if s.cutter.epochs != nil && len(chunk.Events) > 0 {
+		s.cutter.epochs.add(chunk.Events)
+		if err := s.emitComplete(emit); err != nil {
+			return err
+		}
+	}
+	s.broken = s.broken || chunk.Break
+	width := len(s.montage.rows)
 	index, samples := chunk.Index, chunk.Samples
 	for len(samples) > 0 {
 		frames := min(len(samples)/s.in.Channels, len(s.picked)/width)
-		block := s.gather(samples, frames)
+		block := s.montage.apply(s.picked, samples[:frames*s.in.Channels])
 		samples = samples[frames*s.in.Channels:]
 		// No square exceeds the sum of all, and NaN fails the comparison.
 		allValid := kernel.Dot(block, block) <= features.MaxSample*features.MaxSample
@@ -153,13 +168,22 @@ func (s *Stream) Write(chunk dataset.Chunk, emit func(*Window) error) error {
 // Flush says that the signal has ended. It emits the windows that a resampler
 // was holding back for want of later frames.
 func (s *Stream) Flush(emit func(*Window) error) error {
+	err := s.interrupt(emit)
+	if s.cutter.epochs != nil {
+		s.dropped.Edge += s.cutter.epochs.clear()
+	}
+	return err
+}
+
+// interrupt ends a stretch of frames.
+func (s *Stream) interrupt(emit func(*Window) error) error {
 	var err error
 	if s.resampler != nil {
 		s.resampler.End()
 		err = s.drain(emit)
 	}
 	s.restart()
-	s.origin, s.window.AfterGap = s.next, s.started
+	s.window.AfterGap = s.started
 	return err
 }
 
@@ -168,22 +192,9 @@ func (s *Stream) restart() {
 		s.resampler.Reset()
 	}
 	s.filter.Reset()
-	s.position, s.held, s.offSeen = 0, 0, 0
-}
-
-// gather returns the channels in use of the first few frames.
-func (s *Stream) gather(samples []float32, frames int) []float32 {
-	width := len(s.picks)
-	if s.picksAll {
-		return samples[:frames*width]
-	}
-	for f := range frames {
-		from, to := samples[f*s.in.Channels:], s.picked[f*width:][:width]
-		for c, pick := range s.picks {
-			to[c] = from[pick]
-		}
-	}
-	return s.picked[:frames*width]
+	s.leadOff.reset()
+	s.cutter.frames, s.cutter.next = 0, 0
+	s.broken, s.bridge.credit = true, 0
 }
 
 // leadingValid counts the values before the first that is unusable.
@@ -198,14 +209,36 @@ func leadingValid(values []float32) int {
 
 // accept takes consecutive valid frames at the input's rate.
 func (s *Stream) accept(index int64, block []float32, leadOff uint64, emit func(*Window) error) error {
-	if !s.started || index != s.next {
-		if err := s.Flush(emit); err != nil {
-			return err
-		}
-		s.started, s.origin = true, index
+	if err := s.join(index, block, emit); err != nil {
+		return err
 	}
-	s.next = index + int64(len(block)/len(s.picks))
-	s.noteLeadOff(leadOff)
+	s.next = index + int64(len(block)/len(s.montage.rows))
+	if leadOff != 0 {
+		s.leadOff.note(s.montage.leadOff(leadOff), index, s.next)
+	}
+	s.bridge.pass(block)
+	return s.resample(block, emit)
+}
+
+// join deals with any gap before a block.
+func (s *Stream) join(index int64, block []float32, emit func(*Window) error) error {
+	if s.started && !s.broken {
+		if index == s.next {
+			return nil
+		}
+		if filled := s.bridge.fill(index-s.next, s.in.Rate, block); filled != nil {
+			return s.resample(filled, emit)
+		}
+	}
+	err := s.interrupt(emit)
+	if !s.started {
+		s.first = index
+	}
+	s.started, s.broken, s.origin = true, false, index
+	return err
+}
+
+func (s *Stream) resample(block []float32, emit func(*Window) error) error {
 	if s.resampler == nil {
 		return s.cut(block, emit)
 	}
@@ -230,107 +263,67 @@ func (s *Stream) drain(emit func(*Window) error) error {
 	}
 }
 
-// cut filters a block at the spec's rate and adds it to the window.
+// cut filters a block at the spec's rate, and emits the windows that it completes.
 func (s *Stream) cut(raw []float32, emit func(*Window) error) error {
-	width := len(s.picks)
 	filtered := s.filtered[:len(raw)]
 	s.filter.Apply(filtered, raw)
-	s.rereference(filtered)
-	for len(raw) > 0 {
-		frames := len(raw) / width
-		if s.held < 0 {
-			frames = min(frames, -s.held)
-		} else {
-			frames = min(frames, s.spec.Window-s.held)
-			s.store(s.window.Raw, raw, frames)
-			s.store(s.window.Filtered, filtered, frames)
-		}
-		s.held += frames
-		raw, filtered = raw[frames*width:], filtered[frames*width:]
-		if s.held == s.spec.Window {
-			if err := emit(s.describe()); err != nil {
+	s.montage.rereference(filtered)
+	s.cutter.add(raw, filtered, len(s.montage.rows))
+	return s.emitComplete(emit)
+}
+
+func (s *Stream) emitComplete(emit func(*Window) error) error {
+	c := &s.cutter
+	if c.epochs == nil {
+		for ; c.complete(c.next); c.next += int64(c.hop) {
+			if err := s.emit(c.next, "", emit); err != nil {
 				return err
 			}
-			s.advance()
+		}
+		return nil
+	}
+	for c.frames > 0 && c.epochs.first() != nil {
+		waiting := *c.epochs.first()
+		position := s.positionAt(waiting.start)
+		if position >= 0 && !c.complete(position) {
+			break
+		}
+		c.epochs.advance()
+		switch {
+		case position < 0 && (s.origin == s.first || waiting.start*s.in.Rate < float64(s.first)-0.5):
+			s.dropped.Edge++
+		case position < 0:
+			s.dropped.Gap++
+		case c.forgotten(position):
+			s.dropped.Late++
+		default:
+			if err := s.emit(position, waiting.marker, emit); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// rereference comes after the filter, with which it commutes, so that the
-// offsets are gone before anything is summed.
-func (s *Stream) rereference(frames []float32) {
-	if !s.spec.referenced() {
-		return
-	}
-	for width := len(s.picks); len(frames) > 0; frames = frames[width:] {
-		frame := frames[:width]
-		var reference float32
-		if s.reference >= 0 {
-			reference = frame[s.reference]
-		} else {
-			for _, v := range frame {
-				reference += v
-			}
-			reference /= float32(width)
-		}
-		for c := range frame {
-			frame[c] -= reference
-		}
-	}
+// positionAt returns the frame at the spec's rate, from origin, that is nearest to a time.
+func (s *Stream) positionAt(seconds float64) int64 {
+	// A time half-way between two frames goes to the later, however a file rounded it.
+	const nudge, far = 0.01, 1 << 60
+	position := math.Round((seconds*s.in.Rate-float64(s.origin))/s.step + nudge)
+	return int64(min(max(position, -far), far))
 }
 
-// store appends frames to each channel's row of a window.
-func (s *Stream) store(window, block []float32, frames int) {
-	width := len(s.picks)
-	for c := range s.spec.Channels {
-		row := window[c*s.spec.Window+s.held:][:frames]
-		for i := range row {
-			row[i] = block[i*width+c]
-		}
-	}
-}
-
-func (s *Stream) describe() *Window {
-	w := &s.window
-	offset := float64(s.position) * s.step
+func (s *Stream) emit(position int64, marker string, emit func(*Window) error) error {
+	w, c := &s.window, &s.cutter
+	c.raw.load(w.Raw, position, c.window)
+	c.filtered.load(w.Filtered, position, c.window)
+	offset, length := float64(position)*s.step, float64(c.window)*s.step
 	w.Index = s.origin + int64(math.Round(offset))
 	w.Start = (float64(s.origin) + offset) / s.in.Rate
-	w.End = (float64(s.origin) + offset + float64(s.spec.Window)*s.step) / s.in.Rate
-	w.LeadOff = s.leadOffSince(w.Index)
-	return w
-}
-
-// advance slides the window by a hop. One move serves all channels, since what
-// it brings to the end of each row is about to be overwritten.
-func (s *Stream) advance() {
-	if s.spec.Hop < s.spec.Window {
-		copy(s.window.Raw, s.window.Raw[s.spec.Hop:])
-		copy(s.window.Filtered, s.window.Filtered[s.spec.Hop:])
-	}
-	s.held -= s.spec.Hop
-	s.position += int64(s.spec.Hop)
-	s.window.AfterGap = false
-}
-
-// noteLeadOff records which electrodes are off in the frames up to s.next.
-func (s *Stream) noteLeadOff(inputBits uint64) {
-	if inputBits == 0 {
-		return
-	}
-	for c, pick := range s.picks[:min(s.spec.Channels, len(s.offUntil))] {
-		if inputBits>>pick&1 != 0 {
-			s.offUntil[c] = s.next
-			s.offSeen |= 1 << c
-		}
-	}
-}
-
-func (s *Stream) leadOffSince(index int64) uint64 {
-	for c := 0; s.offSeen>>c != 0; c++ {
-		if s.offUntil[c] <= index {
-			s.offSeen &^= 1 << c
-		}
-	}
-	return s.offSeen
+	w.End = (float64(s.origin) + offset + length) / s.in.Rate
+	w.Marker = marker
+	w.LeadOff = s.leadOff.between(w.Index, w.Index+int64(math.Round(length)))
+	err := emit(w)
+	w.AfterGap = false
+	return err
 }

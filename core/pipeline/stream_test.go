@@ -103,7 +103,7 @@ func TestAGapStartsEverythingAfresh(t *testing.T) {
 	for _, rate := range []float64{160, 250} {
 		in := dataset.Layout{Rate: rate, Channels: 1}
 		spec := Spec{Rate: 160}.WithDefaults(in, 0)
-		before, after := dataset.Chunk{Samples: counting(1000)}, dataset.Chunk{Index: 1001, Samples: noise(1000)}
+		before, after := dataset.Chunk{Samples: counting(1000)}, dataset.Chunk{Index: 1003, Samples: noise(1000)}
 		second := play(must(NewStream(spec, in)), after)
 		second[0].AfterGap = true
 		want := append(play(must(NewStream(spec, in)), before), second...)
@@ -112,9 +112,9 @@ func TestAGapStartsEverythingAfresh(t *testing.T) {
 		}
 		for _, bad := range []float64{math.NaN(), math.Inf(-1), 1e30} {
 			s := must(NewStream(spec, in))
-			got := play(s, dataset.Chunk{Samples: slices.Concat(before.Samples, []float32{float32(bad)}, after.Samples)})
-			if !reflect.DeepEqual(got, want) || s.Invalid() != 1 {
-				t.Errorf("%g Hz: %g is not a gap of one frame", rate, bad)
+			got := play(s, dataset.Chunk{Samples: slices.Concat(before.Samples, slices.Repeat([]float32{float32(bad)}, 3), after.Samples)})
+			if !reflect.DeepEqual(got, want) || s.Invalid() != 3 {
+				t.Errorf("%g Hz: %g is not a gap", rate, bad)
 			}
 		}
 	}
@@ -139,7 +139,7 @@ func TestChannelsAreReorderedAndReferenced(t *testing.T) {
 		spec.Names, spec.Reference = []string{"O1", "O2"}, reference
 		s := must(NewStream(spec, in))
 		got := play(s, dataset.Chunk{Samples: []float32{1, 3, nan, 7}, LeadOff: 0b1100}, dataset.Chunk{Index: 1, Samples: make([]float32, 4)})
-		if w := got[0]; !slices.Equal(w.Filtered, want) || !slices.Equal(w.Raw, []float32{7, 3}) || w.LeadOff != 1 || got[1].LeadOff != 0 {
+		if w := got[0]; !slices.Equal(w.Filtered, want) || !slices.Equal(w.Raw[:2], []float32{7, 3}) || w.LeadOff != 1 || got[1].LeadOff != 0 {
 			t.Errorf("reference %q: got %+v", reference, got)
 		}
 		if s.Rails(0).High != 9 {

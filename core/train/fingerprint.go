@@ -40,7 +40,7 @@ func fingerprints(ctx context.Context, set *dataset.Set, spec *pipeline.Spec) ([
 			if channel := w.Raw[:spec.Window]; prints[take] != 0 || slices.Min(channel) == slices.Max(channel) {
 				return nil
 			}
-			if prints[take] = int32(digestOf(w.Raw)); take+1 < len(prints) && from.holder[take+1] == i {
+			if prints[take] = int32(digestOf(w.Raw[:len(w.Filtered)])); take+1 < len(prints) && from.holder[take+1] == i {
 				return nil
 			}
 			return found

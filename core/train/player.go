@@ -3,7 +3,6 @@ package train
 import (
 	"context"
 	"fmt"
-	"reflect"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/pipeline"
@@ -12,20 +11,20 @@ import (
 // A player cuts one recording after another into windows, on one goroutine.
 type player struct {
 	stream *pipeline.Stream
-	layout dataset.Layout
+	last   *dataset.Recording
 }
 
 // play must be given the same spec each time.
 func (p *player) play(ctx context.Context, spec pipeline.Spec, r *dataset.Recording, emit func(*pipeline.Window) error) error {
-	if p.stream == nil || !reflect.DeepEqual(p.layout, r.Layout) {
-		stream, err := pipeline.NewStream(spec, r.Layout)
+	if p.stream == nil || !r.CutLike(p.last) {
+		stream, err := pipeline.NewStream(spec.For(r), r.Layout)
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.Name, err)
 		}
-		p.stream, p.layout = stream, r.Layout
+		p.stream, p.last = stream, r
 	}
 	p.stream.Reset()
-	if err := r.Play(ctx, func(c dataset.Chunk) error { return p.stream.Write(c, emit) }); err != nil {
+	if err := r.Replay(ctx, func(c dataset.Chunk) error { return p.stream.Write(c, emit) }); err != nil {
 		return err
 	}
 	return p.stream.Flush(emit)

@@ -102,10 +102,10 @@ func (s *surveyor) visit(ctx context.Context, from *sources, recording int) ([]s
 	var sound []soundWindow
 	var places []int
 	r := &from.recordings[recording]
-	labels := r.NewLabeller()
+	labels := new(dataset.Set).NewLabeller(r, s.spec.Rate)
 	err := s.play(ctx, s.spec, r, func(w *pipeline.Window) error {
 		item := from.window(recording, w.Start, w.End)
-		switch item.Class = labels.Class(w.Start, w.End); {
+		switch item.Class, _ = labels.Label(w.Start, w.End); {
 		case item.Class == dataset.Unlabelled:
 		case s.sound(w):
 			sound, places = append(sound, soundWindow{samples: digestOf(w.Raw)}), append(places, len(windows))

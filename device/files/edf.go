@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
@@ -94,7 +94,7 @@ func pickSignals(header *edf.Header, opts Options) ([]int, error) {
 	if len(opts.Channels) > 0 {
 		return table.Pick(opts.Channels, names, len(names))
 	}
-	if picks, err := pipeline.MatchChannels(opts.Prefer, names); err == nil && len(picks) > 0 {
+	if picks, err := dataset.MatchChannels(opts.Prefer, names); err == nil && len(picks) > 0 {
 		return picks, nil
 	}
 	// Emotiv's programs state microvolts for counters and motion too.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -48,7 +48,7 @@ func openFrames(path string, opts Options) (*Signal, error) {
 	for c := range names {
 		names[c], picks[c] = fmt.Sprint("ch", c+1), c
 	}
-	if preferred, err := pipeline.MatchChannels(opts.Prefer, names); err == nil && len(preferred) > 0 {
+	if preferred, err := dataset.MatchChannels(opts.Prefer, names); err == nil && len(preferred) > 0 {
 		picks = preferred
 	}
 	if len(opts.Channels) > 0 {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -38,7 +38,7 @@ func (p *plan) pick(opts Options) error {
 				offered[c] = ""
 			}
 		}
-		if picks, err := pipeline.MatchChannels(opts.Prefer, offered); err == nil {
+		if picks, err := dataset.MatchChannels(opts.Prefer, offered); err == nil {
 			p.picks = picks
 		}
 	}
@@ -108,7 +108,7 @@ func Pick(asked, names []string, count int) ([]int, error) {
 	case names == nil:
 		return nil, fmt.Errorf("its %d columns have no names, so --channels takes their numbers, as in 2-9, or one name for each channel", count)
 	}
-	return pipeline.MatchChannels(asked, names)
+	return dataset.MatchChannels(asked, names)
 }
 
 // findColumn resolves a column's name, its number from 1, "first" or "last".
