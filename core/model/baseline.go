@@ -56,7 +56,7 @@ func (m *Model) observe(ctx context.Context, set *dataset.Set, threads int, take
 	defer cancel()
 	lanes := make([]lane, max(1, min(threads, len(set.Recordings))))
 	for i := range lanes {
-		share, l := &dataset.Set{Classes: set.Classes, Table: set.Table}, &lanes[i]
+		share, l := &dataset.Set{Classes: set.Classes, Target: set.Target, Table: set.Table}, &lanes[i]
 		for r := i; r < len(set.Recordings); r += len(lanes) {
 			share.Recordings = append(share.Recordings, set.Recordings[r])
 		}

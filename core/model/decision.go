@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/spindle-eeg/spindle/core/entropy"
+	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/core/monitor"
 	"github.com/spindle-eeg/spindle/core/quality"
@@ -16,6 +17,12 @@ type Decision struct {
 	Sample int64
 	// Start and End are in seconds from frame 0. They are 0 for a row.
 	Start, End float64
+	// Marker is the text of the marker that a locked model's window was laid from.
+	Marker string
+	// Model is the [Model.ID] of the model that decided.
+	Model string
+	// Value is the answer of a regression, which has no class, probabilities or state.
+	Value float32
 	// Class is the most probable class, and Label its name.
 	Class int
 	Label string
@@ -23,6 +30,11 @@ type Decision struct {
 	Probabilities []float32
 	// State is the class after smoothing, or Unknown.
 	State string
+	// ExpectedAccuracy estimates, without labels, the share of the recent labels
+	// that were right. It is 0 unless the model was calibrated on held-out data.
+	ExpectedAccuracy float32
+	// Unusable is set if a fault leaves nothing to decide on.
+	Unusable bool
 	// Entropy holds each layer's entropy in nats.
 	Entropy []float32
 	// Report gives the health, its cause and each layer's statistics.
@@ -40,7 +52,8 @@ type decider struct {
 	classes  []string
 	runner   *Runner
 	monitor  *monitor.Monitor
-	smoother smoother
+	policy   Policy
+	value    [1]float32
 	seen     monitor.Observation
 	decision Decision
 }
@@ -48,11 +61,12 @@ type decider struct {
 func (m *Model) newDecider(smoothing Smoothing) *decider {
 	channels := m.Channels()
 	d := &decider{
-		classes:  m.Classes,
-		runner:   m.NewRunner(),
-		monitor:  monitor.New(m.Baseline, channels),
-		smoother: newSmoother(smoothing, len(m.Classes)),
+		classes: m.Classes,
+		runner:  m.NewRunner(),
+		monitor: monitor.New(m.Baseline, channels),
+		policy:  m.NewPolicy(smoothing),
 		decision: Decision{
+			Model:         m.ID(),
 			Probabilities: make([]float32, len(m.Classes)),
 			Entropy:       make([]float32, len(m.LayerWidths())),
 			Channels:      make([]quality.Reading, len(channels)),
@@ -66,15 +80,22 @@ func (m *Model) newDecider(smoothing Smoothing) *decider {
 // and reports whether the arithmetic held.
 func (d *decider) classify(row []float32) (finite bool) {
 	out := &d.decision
-	d.runner.Probabilities(out.Probabilities, row)
+	outputs := out.Probabilities
+	if len(d.classes) == 0 {
+		outputs = d.value[:]
+	}
+	d.runner.run(outputs, row)
 	// Clipping and ReLU can turn NaN into a number, so the row is checked too.
-	if finite = !math.IsNaN(float64(kernel.Dot(row, row) + out.Probabilities[0])); !finite {
-		for class := range out.Probabilities {
-			out.Probabilities[class] = 1 / float32(len(d.classes))
+	if finite = !math.IsNaN(float64(kernel.Dot(row, row) + 0*outputs[0])); !finite {
+		d.value[0] = 0
+		for class := range d.classes {
+			outputs[class] = 1 / float32(len(d.classes))
 		}
 	}
-	out.Class = mostProbable(out.Probabilities)
-	out.Label = d.classes[out.Class]
+	if out.Value = d.value[0]; len(d.classes) > 0 {
+		out.Class = eval.Label(outputs)
+		out.Label = d.classes[out.Class]
+	}
 	d.seen.Class, d.seen.Layers = out.Class, d.runner.Layers()
 	for i, layer := range d.seen.Layers {
 		out.Entropy[i] = entropy.Of(layer)
@@ -89,12 +110,8 @@ func (d *decider) decide(row []float32) *Decision {
 	if !finite {
 		out.Health, out.Cause = monitor.Fault, overflowCause
 	}
-	out.State = Unknown
-	if out.Health == monitor.Fault {
-		d.smoother.reset()
-	} else if state := d.smoother.add(out.Probabilities); state != noClass {
-		out.State = d.classes[state]
-	}
+	out.Unusable = out.Health == monitor.Fault
+	d.policy.Apply(out)
 	return out
 }
 
@@ -112,9 +129,14 @@ func (m *Model) NewRowStream(smoothing Smoothing) *RowStream {
 
 // Decide classifies the next row.
 func (s *RowStream) Decide(row []float32) *Decision {
-	s.decider.smoother.reset()
+	s.decider.policy.Reset()
 	decision := s.decider.decide(row)
 	decision.Sample, decision.Channels = s.rows, nil
 	s.rows++
 	return decision
+}
+
+func (s *RowStream) reset() {
+	s.rows = 0
+	s.decider.monitor.Reset()
 }

@@ -7,18 +7,25 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/model/internal/safetensors"
 )
 
 const (
-	formatName    = "spindle"
-	formatVersion = "1"
+	formatName = "spindle"
+	// A file is of the first version unless it lists needs.
+	firstVersion = "1"
+	needsVersion = "2"
 )
 
 // description is the JSON in the file's metadata: all but the long arrays.
 type description struct {
+	// Needs names what the model uses beyond the first version of the format.
+	Needs []string `json:"needs,omitempty"`
 	*Model
 	Classifier settings `json:"classifier"`
 	// Limit belongs to the Transform.
@@ -52,9 +59,9 @@ func Read(r io.Reader) (*Model, error) {
 		return nil, err
 	case file.Metadata["format"] != formatName:
 		return nil, errors.New("a safetensors file, but not a Spindle model")
-	case file.Metadata["format_version"] != formatVersion:
-		return nil, fmt.Errorf("its format version is %q and this Spindle reads %s; upgrade Spindle",
-			file.Metadata["format_version"], formatVersion)
+	case !slices.Contains([]string{firstVersion, needsVersion}, file.Metadata["format_version"]):
+		return nil, fmt.Errorf("its format version is %q and this Spindle reads %s and %s; upgrade Spindle",
+			file.Metadata["format_version"], firstVersion, needsVersion)
 	case file.Metadata["checksum"] != checksum(file):
 		return nil, errors.New("the file is damaged: its checksum does not match")
 	}
@@ -71,24 +78,50 @@ func Read(r io.Reader) (*Model, error) {
 func decode(file *safetensors.File) (*Model, error) {
 	m := &Model{Transform: &features.Transform{}}
 	about := description{Model: m}
-	if err := json.Unmarshal([]byte(file.Metadata["model"]), &about); err != nil {
-		return nil, fmt.Errorf("its description is malformed: %w", err)
+	text := file.Metadata["model"]
+	strict := json.NewDecoder(strings.NewReader(text))
+	strict.DisallowUnknownFields()
+	// An unknown key does not stop the decoder, and an unknown need explains it better.
+	err := strict.Decode(&about)
+	for _, need := range about.Needs {
+		if !slices.Contains(m.needs(), need) && json.Valid([]byte(text)) {
+			return nil, fmt.Errorf("it needs %q, which this Spindle lacks; upgrade Spindle", need)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its description is malformed, or is for a later Spindle: %w", err)
 	}
 	kind := kindNamed(about.Classifier.Kind)
 	if kind == nil {
 		return nil, fmt.Errorf("its kind of classifier, %q, is unknown; upgrade Spindle", about.Classifier.Kind)
 	}
-	store := &store{file: file}
+	store := &store{file: file, read: map[string]bool{}}
 	m.Transform.Limit = about.Limit
 	for name, array := range m.arrays() {
 		*array = optional[float32](store, name)
 	}
 	m.TrainedOn = optional[int32](store, "trained_on")
-	var err error
 	if m.Classifier, err = kind.decode(store, about.Classifier); store.err != nil {
 		err = store.err
 	}
+	for _, name := range file.Names() {
+		if err == nil && !store.read[name] {
+			err = fmt.Errorf("its tensor %q is unknown; upgrade Spindle", name)
+		}
+	}
 	return m, err
+}
+
+// needs names what a reader must know beyond the first version of the format.
+// It looks only at the JSON's part of the model, which may not be valid yet.
+func (m *Model) needs() (needs []string) {
+	if m.Target != "" {
+		needs = append(needs, "regression")
+	}
+	if s := m.Smoothing; s.Windows != 0 || s.Confidence != 0 || s.Alarms != nil {
+		needs = append(needs, "policy")
+	}
+	return needs
 }
 
 // arrays names the vectors outside the classifier. An empty one is not stored.
@@ -106,12 +139,36 @@ func (m *Model) arrays() map[string]*[]float32 {
 	return arrays
 }
 
+// Save replaces the file at path with the model. After a failure or a power
+// cut, the path holds its old content or the whole model.
+func (m *Model) Save(path string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := m.WriteTo(w)
+		return err
+	})
+}
+
 // WriteTo writes the model as a safetensors file. The same model always gives
-// the same bytes. To replace a file safely, write another and rename it.
+// the same bytes.
 func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	if err := m.Validate(); err != nil {
 		return 0, err
 	}
+	file, err := m.encode()
+	if err != nil {
+		return 0, err
+	}
+	return file.WriteTo(w)
+}
+
+// ID tells a valid model from others: it is the eight hex digits of its file's
+// checksum. It takes as long as saving does.
+func (m *Model) ID() string {
+	file, _ := m.encode() // what cannot be stored still has a checksum
+	return strings.TrimPrefix(file.Metadata["checksum"], "crc32:")
+}
+
+func (m *Model) encode() (*safetensors.File, error) {
 	store := newStore()
 	file := store.file
 	for name, array := range m.arrays() {
@@ -125,13 +182,14 @@ func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	kind := kindOf(m.Classifier)
 	classifier := kind.encode(store, m.Classifier)
 	classifier.Kind = kind.name
-	about, err := json.Marshal(description{m, classifier, m.Transform.Limit})
-	if err = errors.Join(err, store.err); err != nil {
-		return 0, err
+	needs, version := m.needs(), firstVersion
+	if len(needs) > 0 {
+		version = needsVersion
 	}
-	file.Metadata = map[string]string{"format": formatName, "format_version": formatVersion, "model": string(about)}
+	about, err := json.Marshal(description{needs, m, classifier, m.Transform.Limit})
+	file.Metadata = map[string]string{"format": formatName, "format_version": version, "model": string(about)}
 	file.Metadata["checksum"] = checksum(file)
-	return file.WriteTo(w)
+	return file, errors.Join(err, store.err)
 }
 
 // checksum covers content rather than layout, so that it survives another

@@ -43,12 +43,33 @@ func TestLoadedModelDecidesAlike(t *testing.T) {
 	})
 }
 
+func TestAFileSaysFormat2OnlyIfItNeedsIt(t *testing.T) {
+	m := *eyesModel(t, "mlp")
+	plain := must(safetensors.Read(bytes.NewReader(fileOf(&m)))).Metadata
+	if plain["format_version"] != "1" || strings.Contains(plain["model"], "needs") || plain["checksum"] != "crc32:"+m.ID() {
+		t.Errorf("the model %s is stored as %v", m.ID(), plain)
+	}
+	m.Smoothing.Windows = 2
+	tuned := must(safetensors.Read(bytes.NewReader(fileOf(&m)))).Metadata
+	if tuned["format_version"] != "2" || !strings.Contains(tuned["model"], `"needs":["policy"]`) {
+		t.Errorf("with a policy it is stored as %v", tuned)
+	}
+	path := filepath.Join(t.TempDir(), "model")
+	must(0, m.Save(path))
+	if loaded := must(Load(path)); loaded.Smoothing.Windows != 2 || loaded.ID() != m.ID() {
+		t.Errorf("loaded %s with %+v", loaded.ID(), loaded.Smoothing)
+	}
+}
+
 func TestBadFilesAreRefusedByCause(t *testing.T) {
 	good := fileOf(eyesModel(t, "mlp"))
 	flipped := slices.Clone(good)
 	flipped[len(flipped)-9] ^= 1
 	headed := func(header string) []byte {
 		return append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...)
+	}
+	described := func(old, with string) []byte {
+		return edited(good, func(f *safetensors.File) { f.Metadata["model"] = strings.Replace(f.Metadata["model"], old, with, 1) })
 	}
 	for cause, file := range map[string][]byte{
 		"empty":                   nil,
@@ -59,7 +80,11 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 		"not a Spindle model":     []byte("svm_type c_svc\nkernel_type rbf\n"),
 		"a safetensors file, but": headed(`{}`),
 		"over the limit":          headed(`{"a":{"dtype":"F32","shape":[500000000],"data_offsets":[0,2000000000]}}`),
-		"upgrade Spindle":         edited(good, func(f *safetensors.File) { f.Metadata["format_version"] = "2" }),
+		"upgrade Spindle":         edited(good, func(f *safetensors.File) { f.Metadata["format_version"] = "3" }),
+		`needs "telepathy"`:       described(`{`, `{"needs":["telepathy"],"minds":2,`),
+		`field "minds"`:           described(`"pipeline":{`, `"pipeline":{"minds":2,`),
+		`tensor "extra"`:          edited(good, func(f *safetensors.File) { f.Tensors["extra"] = safetensors.New([]float32{1}) }),
+		`no alarm for "ajar"`:     described(`{`, `{"policy":{"alarms":[{"class":"ajar","threshold":0.5}]},`),
 		"layers.1.bias":           edited(good, func(f *safetensors.File) { delete(f.Tensors, "layers.1.bias") }),
 		"NaN": edited(good, func(f *safetensors.File) {
 			binary.LittleEndian.PutUint32(f.Tensors["layers.0.weight"].Data, 0x7fc00000)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/monitor"
 	"github.com/spindle-eeg/spindle/core/pipeline"
@@ -22,7 +23,12 @@ type Model struct {
 	Transform  *features.Transform `json:"-"`
 	Classifier Classifier          `json:"-"`
 	// Classes names the classifier's outputs.
-	Classes []string `json:"classes"`
+	Classes []string `json:"classes,omitempty"`
+	// Target names what a regression estimates. The model then has no Classes,
+	// and its classifier has one output, in the target's units.
+	Target string `json:"target,omitempty"`
+	// Smoothing holds the settings of the model's policy.
+	Smoothing Smoothing `json:"policy,omitzero"`
 	// Baseline is nil if the model has none, and then drift goes unnoticed.
 	Baseline *monitor.Baseline `json:"baseline,omitempty"`
 	// Validation is nil if the model was not validated.
@@ -44,6 +50,8 @@ type Validation struct {
 	Chance           float64    `json:"chance"`
 	// Confusion counts windows by true class, then by predicted class.
 	Confusion [][]int `json:"confusion"`
+	// Errors stands in for the accuracies in a regression, and is nil otherwise.
+	*eval.Errors
 }
 
 // Width is the number of features in a row.
@@ -68,6 +76,9 @@ func (m *Model) Validate() error {
 		return errors.New("the model needs a transform and a classifier of a known kind")
 	}
 	if err := m.validateClasses(); err != nil {
+		return err
+	}
+	if _, err := m.Resolve(Smoothing{}); err != nil {
 		return err
 	}
 	if err := m.Transform.Validate(); err != nil {
@@ -95,7 +106,22 @@ func (m *Model) Validate() error {
 	return nil
 }
 
+// CheckClasses refuses names that a new model must not have. Validate lets a
+// stored model keep them.
+func CheckClasses(classes []string) error {
+	if slices.Contains(classes, Unknown) {
+		return fmt.Errorf("a class cannot be named %q, which is the state while no class is sure: rename it or leave it out", Unknown)
+	}
+	return nil
+}
+
 func (m *Model) validateClasses() error {
+	if m.Target != "" {
+		if len(m.Classes) > 0 || m.Classifier.Outputs() != 1 {
+			return fmt.Errorf("a regression has no classes and one output, and this has %d and %d", len(m.Classes), m.Classifier.Outputs())
+		}
+		return nil
+	}
 	if len(m.Classes) < 2 || len(m.Classes) != m.Classifier.Outputs() {
 		return fmt.Errorf("the model names %d classes and its classifier has %d outputs; it needs two or more of each",
 			len(m.Classes), m.Classifier.Outputs())
@@ -113,7 +139,7 @@ func (m *Model) validateClasses() error {
 // LayerWidths returns the number of units in each layer whose entropy is reported.
 func (m *Model) LayerWidths() []int {
 	runner := m.NewRunner()
-	runner.Probabilities(make([]float32, len(m.Classes)), make([]float32, m.Width()))
+	runner.run(make([]float32, m.Classifier.Outputs()), make([]float32, m.Width()))
 	var widths []int
 	for _, layer := range runner.Layers() {
 		widths = append(widths, len(layer))
@@ -122,5 +148,5 @@ func (m *Model) LayerWidths() []int {
 }
 
 func (m *Model) shape() monitor.Shape {
-	return monitor.Shape{Inputs: m.Width(), Classes: len(m.Classes), Channels: len(m.Channels()), Layers: m.LayerWidths()}
+	return monitor.Shape{Inputs: m.Width(), Classes: m.Classifier.Outputs(), Channels: len(m.Channels()), Layers: m.LayerWidths()}
 }

@@ -9,11 +9,11 @@ const (
 	batchValues = 1 << 18
 )
 
-// A Runner takes features to probabilities, on one goroutine.
+// A Runner takes features to probabilities or values, on one goroutine.
 type Runner struct {
 	mapper         *features.Mapper
 	classifier     classifierRunner
-	width, classes int
+	width, outputs int
 	inputs         []float32
 }
 
@@ -24,20 +24,25 @@ func (m *Model) NewRunner() *Runner {
 		mapper:     m.Transform.NewMapper(),
 		classifier: kindOf(m.Classifier).newRunner(m.Classifier),
 		width:      width,
-		classes:    len(m.Classes),
+		outputs:    m.Classifier.Outputs(),
 		inputs:     make([]float32, width*max(1, min(batchRows, batchValues/width))),
 	}
 }
 
 // Probabilities writes a probability for each class, for each of one or many
 // rows of features.
-func (r *Runner) Probabilities(dst, rows []float32) {
-	if len(rows)*r.classes != len(dst)*r.width {
-		panic("model: rows and probabilities do not match the model's width and classes")
+func (r *Runner) Probabilities(dst, rows []float32) { r.run(dst, rows) }
+
+// Values writes a regression's value for each of one or many rows of features.
+func (r *Runner) Values(dst, rows []float32) { r.run(dst, rows) }
+
+func (r *Runner) run(dst, rows []float32) {
+	if len(rows)*r.outputs != len(dst)*r.width {
+		panic("model: the rows and the destination do not match the model's width and outputs")
 	}
 	for len(rows) > len(r.inputs) {
-		outputs := len(r.inputs) / r.width * r.classes
-		r.Probabilities(dst[:outputs], rows[:len(r.inputs)])
+		outputs := len(r.inputs) / r.width * r.outputs
+		r.run(dst[:outputs], rows[:len(r.inputs)])
 		dst, rows = dst[outputs:], rows[len(r.inputs):]
 	}
 	inputs := r.inputs[:len(rows)]

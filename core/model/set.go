@@ -20,6 +20,8 @@ type Visit struct {
 	// Truth indexes the set's classes, which need not be the model's, or is
 	// dataset.Unlabelled.
 	Truth int
+	// TrueValue is the target in a regression, unless Truth is dataset.Unlabelled.
+	TrueValue float32
 	// Features holds the window's features, before the model's Transform.
 	Features []float32
 
@@ -91,16 +93,22 @@ func (m *Model) walkTable(ctx context.Context, table *dataset.Table, smoothing S
 	if err != nil {
 		return err
 	}
+	if _, err := m.Resolve(smoothing); err != nil {
+		return err
+	}
 	parts := table.Parts
 	if parts == nil {
 		parts = []dataset.Part{{Rows: table.Rows()}}
 	}
-	row := 0
+	row, stream := 0, m.NewRowStream(smoothing)
 	for i, part := range parts {
-		stream := m.NewRowStream(smoothing)
+		stream.reset()
 		v := Visit{Source: part.Name, Recording: i, seen: &stream.decider.seen}
 		for end := row + part.Rows; row < end; row++ {
 			v.Features, v.Truth = table.Row(row), table.Y[row]
+			if table.Values != nil {
+				v.TrueValue = table.Values[row]
+			}
 			v.Decision = stream.Decide(v.Features)
 			if err := errors.Join(visit(&v), ctx.Err()); err != nil {
 				return err

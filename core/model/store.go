@@ -12,6 +12,8 @@ import (
 // that its users need check only once.
 type store struct {
 	file *safetensors.File
+	// read names the tensors that have been asked for.
+	read map[string]bool
 	err  error
 }
 
@@ -52,6 +54,7 @@ func optional[T safetensors.Element](s *store, name string) []T {
 	if !s.has(name) {
 		return nil
 	}
+	s.read[name] = true
 	values, err := safetensors.Values[T](s.file.Tensors[name])
 	if err != nil {
 		s.fail(name, err)

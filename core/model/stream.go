@@ -26,6 +26,9 @@ func (m *Model) NewStream(in dataset.Layout, smoothing Smoothing) (*Stream, erro
 	if m.Pipeline == nil {
 		return nil, errors.New("the model was trained on rows of a feature table, and this is a signal")
 	}
+	if _, err := m.Resolve(smoothing); err != nil {
+		return nil, err
+	}
 	windows, err := pipeline.NewStream(*m.Pipeline, in)
 	if err != nil {
 		return nil, err
@@ -59,8 +62,11 @@ func (s *Stream) Flush(emit func(*Decision) error) error {
 func (s *Stream) Reset() {
 	s.windows.Reset()
 	s.decider.monitor.Reset()
-	s.decider.smoother.reset()
+	s.decider.policy.Reset()
 }
+
+// SetPolicy replaces the policy that the stream's decisions go through.
+func (s *Stream) SetPolicy(policy Policy) { s.decider.policy = policy }
 
 // Features returns the latest window's features, before the model's Transform.
 // They are valid until the next window.

@@ -135,20 +135,3 @@ func TestRowsBeyondArithmeticStayNumbers(t *testing.T) {
 		}
 	})
 }
-
-func TestStateHoldsUntilAnotherClassClearlyLeads(t *testing.T) {
-	s := newSmoother(Smoothing{Windows: 1}, 2)
-	for i, step := range []struct {
-		second float32
-		state  int
-	}{{0.55, noClass}, {0.7, 1}, {0.52, 1}, {0.45, noClass}, {0.58, noClass}, {0.1, 0}, {0.9, 1}} {
-		if got := s.add([]float32{1 - step.second, step.second}); got != step.state {
-			t.Errorf("step %d: state %d, want %d", i, got, step.state)
-		}
-	}
-	s = newSmoother(Smoothing{}, 2)
-	s.add([]float32{1, 0})
-	if got := s.add([]float32{0, 1}); got != 0 {
-		t.Errorf("one stray window moved the state to %d", got)
-	}
-}

@@ -8,22 +8,28 @@ import (
 
 // Flags are the command-line flags that shape a decision's state.
 type Flags struct {
-	Smooth     int     `default:"4" placeholder:"N" help:"Average about N windows for the state; 1 turns that off."`
-	Confidence float64 `default:"0.6" placeholder:"P" help:"The state is unknown until a class's averaged probability reaches P."`
+	Smooth     *int     `placeholder:"N" help:"Average about N windows for the state; 1 turns that off. By default, as stored in the model."`
+	Confidence *float64 `placeholder:"P" help:"The state is unknown until a class's averaged probability reaches P. By default, as stored in the model."`
 }
 
 // Validate checks the flags' ranges.
 func (f Flags) Validate() error {
-	if f.Smooth < 1 {
+	if f.Smooth != nil && *f.Smooth < 1 {
 		return errors.New("--smooth must be 1 or more")
 	}
-	if !(f.Confidence > 0 && f.Confidence <= 1) {
+	if f.Confidence != nil && !(*f.Confidence > 0 && *f.Confidence <= 1) {
 		return errors.New("--confidence must be above 0 and at most 1")
 	}
 	return nil
 }
 
 // Smoothing returns what the flags ask for.
-func (f Flags) Smoothing() model.Smoothing {
-	return model.Smoothing{Windows: f.Smooth, Confidence: f.Confidence}
+func (f Flags) Smoothing() (s model.Smoothing) {
+	if f.Smooth != nil {
+		s.Windows = *f.Smooth
+	}
+	if f.Confidence != nil {
+		s.Confidence = *f.Confidence
+	}
+	return s
 }

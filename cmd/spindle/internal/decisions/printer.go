@@ -29,7 +29,7 @@ func NewPrinter(w *bufio.Writer, classes []string, set *dataset.Set, json bool) 
 func (p *Printer) Print(v *model.Visit) error {
 	p.line = p.line[:0]
 	if v.Recording != p.recording {
-		if !p.json && v.Source != p.encoder.source {
+		if !p.json && v.Source != p.encoder.Source {
 			p.line = append(append(p.line, console.Text(v.Source)...), '\n')
 		}
 		var start time.Time
@@ -37,7 +37,7 @@ func (p *Printer) Print(v *model.Visit) error {
 			start = p.set.Recordings[v.Recording].Start
 		}
 		p.recording = v.Recording
-		p.encoder.setSource(v.Source, start)
+		p.encoder.Source, p.encoder.Start = v.Source, start
 	}
 	if p.json {
 		p.line = p.encoder.AppendJSON(p.line, v.Decision)
