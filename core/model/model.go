@@ -116,6 +116,9 @@ func CheckClasses(classes []string) error {
 }
 
 func (m *Model) validateClasses() error {
+	if regresses(m.Classifier) != (m.Target != "") {
+		return errors.New("the model must name a target if, and only if, its classifier is a regression")
+	}
 	if m.Target != "" {
 		if len(m.Classes) > 0 || m.Classifier.Outputs() != 1 {
 			return fmt.Errorf("a regression has no classes and one output, and this has %d and %d", len(m.Classes), m.Classifier.Outputs())
