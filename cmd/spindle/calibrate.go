@@ -9,7 +9,6 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/config"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
@@ -51,7 +50,7 @@ func (c *calibrateCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := c.Protocol.Check(); err != nil {
 		return usageError{err}
 	}
-	if err := cmp.Or(c.check(), atomicfile.Check(c.Output), checkReplacesModel(c.Output)); err != nil {
+	if err := cmp.Or(c.check(), out.CheckOutput(c.Output, modelFile)); err != nil {
 		return err
 	}
 	trials, err := cueWearer(ctx, out, c.Source, c.Protocol, c.Record, c.checkSignal)

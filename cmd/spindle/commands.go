@@ -4,7 +4,8 @@ import "github.com/alecthomas/kong"
 
 // commandLine lists the commands in the order that the help shows them.
 type commandLine struct {
-	JSON bool `help:"Print results as JSON."`
+	JSON  bool `help:"Print results as JSON."`
+	Force bool `help:"Allow an output to replace a recording, a table or any other file."`
 
 	Demo      demoCmd      `cmd:"" group:"On the board" help:"Record, train and classify on the simulated board."`
 	Doctor    doctorCmd    `cmd:"" group:"On the board" help:"Check the board, the wiring and the electrodes."`

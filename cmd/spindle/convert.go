@@ -27,6 +27,9 @@ func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := convert.CheckName(c.Out); err != nil {
 		return usagef("%w", err)
 	}
+	if err := out.CheckOutput(c.Out, dataFile, c.In); err != nil {
+		return err
+	}
 	opts, finish := watchReading(out, c.Flags)
 	result, err := convert.File(ctx, c.In, c.Out, opts)
 	finish()

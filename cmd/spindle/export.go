@@ -30,7 +30,7 @@ func (c *exportCmd) Run(_ context.Context, out *console.Console) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if err := checkNotAmong(c.Output, []string{c.Model}, nil); err != nil {
+	if err := out.CheckOutput(c.Output, exportFile, c.Model); err != nil {
 		return err
 	}
 	m, err := model.Load(c.Model)

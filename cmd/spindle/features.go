@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/convert"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
@@ -41,7 +40,7 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if err := atomicfile.Check(c.Output); err != nil {
+	if err := out.CheckOutput(c.Output, dataFile, append(c.Data, c.Model, c.Labels.Labels)...); err != nil {
 		return err
 	}
 	m, err := loadModelBefore(c.Model, c.Data)
@@ -50,9 +49,6 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	}
 	set, err := c.loadAny(ctx, m, out)
 	if err != nil {
-		return err
-	}
-	if err := checkNotAmong(c.Output, append(c.Data, c.Model, c.Labels.Labels), set); err != nil {
 		return err
 	}
 	result := struct {

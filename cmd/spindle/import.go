@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -37,7 +36,7 @@ Examples:
     spindle import heart.model --range heart.range -o heart.safetensors`
 }
 
-func (c *importCmd) check(format interchange.Format) error {
+func (c *importCmd) check(format interchange.Format, out *console.Console) error {
 	switch {
 	case format != interchange.LIBSVM && (c.Range != "" || c.Inputs != 0):
 		return usagef("--range and --inputs are for LIBSVM models")
@@ -46,7 +45,7 @@ func (c *importCmd) check(format interchange.Format) error {
 	case c.Like == "" && c.Scaled != nil:
 		return usagef("--scaled says whether to take the scaler of the model given with --like, and there is none")
 	}
-	return cmp.Or(checkNotAmong(c.Output, []string{c.File, c.Range, c.Like}, nil), checkReplacesModel(c.Output))
+	return out.CheckOutput(c.Output, modelFile, c.File, c.Range, c.Like)
 }
 
 func (c *importCmd) Run(ctx context.Context, out *console.Console) error {
@@ -54,7 +53,7 @@ func (c *importCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if err := c.check(format); err != nil {
+	if err := c.check(format, out); err != nil {
 		return err
 	}
 	opts := interchange.Options{Scaled: c.Scaled, Range: c.Range, Inputs: int(c.Inputs), Classes: c.Classes, Note: out.Notef}

@@ -3,9 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 	"slices"
 
@@ -56,40 +54,10 @@ func loadData(ctx context.Context, m *model.Model, args []string, opts data.Opti
 // loadToFit is load for work that ends in saving a model. It fails at once if
 // that could not be done, or would destroy some of the data.
 func (d *labelledData) loadToFit(ctx context.Context, m *model.Model, output string, out *console.Console) (*dataset.Set, error) {
-	if err := atomicfile.Check(output); err != nil {
+	if err := out.CheckOutput(output, modelFile, d.Data...); err != nil {
 		return nil, err
 	}
-	set, err := d.load(ctx, m, out)
-	if err != nil {
-		return nil, err
-	}
-	return set, cmp.Or(checkNotAmong(output, d.Data, set), checkReplacesModel(output))
-}
-
-// checkNotAmong refuses an output that is one of the paths, or a file of the set, which may be nil.
-func checkNotAmong(output string, paths []string, set *dataset.Set) error {
-	existing, err := os.Stat(output)
-	if err != nil {
-		return nil
-	}
-	if set == nil {
-		set = &dataset.Set{}
-	}
-	var inputs []string
-	for _, recording := range set.Recordings {
-		inputs = append(inputs, recording.Name)
-	}
-	if set.Table != nil {
-		for _, part := range set.Table.Parts {
-			inputs = append(inputs, part.Name)
-		}
-	}
-	for _, path := range slices.Concat(paths, slices.Compact(inputs)) {
-		if input, err := os.Stat(path); err == nil && os.SameFile(input, existing) {
-			return fmt.Errorf("%s is among the inputs, so it will not be written over", output)
-		}
-	}
-	return nil
+	return d.load(ctx, m, out)
 }
 
 // saveModel replaces a file with a model, unless the user has interrupted.

@@ -71,6 +71,6 @@ func execute(ctx context.Context, args []string, out *console.Console) error {
 	if err != nil {
 		return usagef("%w (see --help)", err)
 	}
-	out.JSON = line.JSON
+	out.JSON, out.Force = line.JSON, line.Force
 	return command.Run()
 }

@@ -45,7 +45,7 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 	if c.Events == "" {
 		return c.print(ctx, out, m, set, func(*model.Visit) {})
 	}
-	if err := c.checkEvents(set); err != nil {
+	if err := c.checkEvents(set, out); err != nil {
 		return err
 	}
 	var timeline eval.Timeline
@@ -63,7 +63,7 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 }
 
 // checkEvents keeps the model's opinion from replacing the truth, or passing for it.
-func (c *predictCmd) checkEvents(set *dataset.Set) error {
+func (c *predictCmd) checkEvents(set *dataset.Set, out *console.Console) error {
 	if len(set.Recordings) != 1 {
 		return usagef("--events describes one recording, and the data hold %d", len(set.Recordings))
 	}
@@ -72,8 +72,7 @@ func (c *predictCmd) checkEvents(set *dataset.Set) error {
 	}
 	var header bytes.Buffer
 	_ = eval.WriteEvents(&header, nil) // a buffer cannot fail
-	isOwn := func(start []byte) bool { return bytes.HasPrefix(start, header.Bytes()) }
-	return cmp.Or(checkReplaces(c.Events, "a file of predicted events", isOwn), atomicfile.Check(c.Events))
+	return out.CheckOutput(c.Events, console.Product{Name: "a file of predicted events", Is: beginsWith(header.String())}, c.Data...)
 }
 
 // print writes every decision, and shows it to also.

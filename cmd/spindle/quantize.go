@@ -53,7 +53,7 @@ func (c *quantizeCmd) Run(ctx context.Context, out *console.Console) error {
 		return usagef("--max-loss is in points of accuracy, from 0 to 100")
 	}
 	// Rounding cannot be undone, and adapt and export need the original.
-	if err := checkNotAmong(c.Output, []string{c.Model}, nil); err != nil {
+	if err := out.CheckOutput(c.Output, modelFile, c.Model); err != nil {
 		return err
 	}
 	old, err := loadModelBefore(c.Model, c.Data)

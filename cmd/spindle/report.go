@@ -14,7 +14,6 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/history"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/table"
 )
@@ -32,7 +31,7 @@ func (*reportCmd) Help() string {
 }
 
 func (c *reportCmd) Run(ctx context.Context, out *console.Console) error {
-	if err := checkPagePath("-o", c.Output); err != nil {
+	if err := checkPagePath(out, "-o", c.Output); err != nil {
 		return err
 	}
 	recordings, err := c.recordings()
@@ -106,19 +105,4 @@ func readRun(ctx context.Context, paths []string, opts files.Options) (*history.
 		return nil, err
 	}
 	return history.Read(ctx, file)
-}
-
-// checkPagePath fails early if a report could not be written. Only an earlier
-// report is replaced, so that a slip of the hand costs no other file.
-func checkPagePath(flag, path string) error {
-	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
-		return usagef("%s must name an .html file, not %q", flag, path)
-	}
-	if err := atomicfile.Check(path); err != nil {
-		return err
-	}
-	if text, _ := os.ReadFile(path); len(text) > 0 && !page.IsReport(text) {
-		return fmt.Errorf("%s is not a report of Spindle's, so it will not be written over; give another %s", path, flag)
-	}
-	return nil
 }

@@ -70,7 +70,7 @@ func (c *studyCmd) Run(ctx context.Context, out *console.Console) error {
 		return usageError{err}
 	}
 	stem := strings.TrimSuffix(c.Output, filepath.Ext(c.Output))
-	if err := cmp.Or(checkPagePath("-o", c.Output), checkStudyJSON(stem+".json")); err != nil {
+	if err := cmp.Or(checkPagePath(out, "-o", c.Output), out.CheckOutput(stem+".json", studyFile)); err != nil {
 		return err
 	}
 	result, err := c.runTrials(ctx, s, sources, stem+".trials.jsonl", opts, out)
@@ -160,13 +160,4 @@ func (c *studyCmd) load(ctx context.Context, s *study.Study, source study.Source
 	return s.Prepare(ctx, source.Name, set, train.Options{
 		Pipeline: spec, Recipe: train.Recipe{Features: spec.Features}, Threads: opts.Threads, Progress: opts.Progress,
 	})
-}
-
-// checkStudyJSON refuses to replace a file that no study wrote, such as a recording's sidecar.
-func checkStudyJSON(path string) error {
-	var earlier study.Summary
-	if text, err := os.ReadFile(path); err == nil && (json.Unmarshal(text, &earlier) != nil || study.Lookup(earlier.Study) == nil) {
-		return fmt.Errorf("%s is not a study's, so it will not be written over; give another -o", path)
-	}
-	return nil
 }

@@ -29,7 +29,7 @@ func (trainCmd) Help() string {
 }
 
 func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
-	if err := cmp.Or(c.check(), c.checkReport()); err != nil {
+	if err := cmp.Or(c.check(), c.checkReport(out)); err != nil {
 		return err
 	}
 	set, err := c.loadToFit(ctx, nil, c.Output, out)
@@ -58,12 +58,12 @@ func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
 	return atomicfile.Write(c.Report, plots.Training(filepath.Base(c.Output), m, &report).Write)
 }
 
-func (c *trainCmd) checkReport() error {
+func (c *trainCmd) checkReport(out *console.Console) error {
 	switch {
 	case c.Report == "":
 		return nil
 	case filepath.Clean(c.Report) == filepath.Clean(c.Output):
 		return usagef("--report and -o name the same file")
 	}
-	return checkPagePath("--report", c.Report)
+	return checkPagePath(out, "--report", c.Report)
 }

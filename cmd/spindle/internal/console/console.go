@@ -23,6 +23,8 @@ type Console struct {
 	Out, Err io.Writer
 	// JSON is set if results are wanted as JSON rather than for people.
 	JSON bool
+	// Force is set if any file may be replaced.
+	Force bool
 }
 
 // Result prints value as JSON, or else calls forPeople with a writer that

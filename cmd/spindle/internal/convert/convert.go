@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,13 +57,6 @@ func File(ctx context.Context, in, out string, opts files.Options) (Result, erro
 	file, err := files.Describe(ctx, in, opts)
 	if err != nil {
 		return Result{}, err
-	}
-	if target, err := os.Stat(out); err == nil {
-		for _, path := range file.Paths {
-			if source, err := os.Stat(path); err == nil && os.SameFile(source, target) {
-				return Result{}, fmt.Errorf("%s is the file being read; write to another", out)
-			}
-		}
 	}
 	if file.Matrix != nil {
 		return Table(out, file.Matrix, opts.Warn)
