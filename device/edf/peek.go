@@ -1,0 +1,25 @@
+package edf
+
+import (
+	"fmt"
+	"os"
+)
+
+// ReadHeader reads a file's header alone, in a time that does not depend on its
+// length. Start lacks the fraction of a second that the first record may add.
+func ReadHeader(path string) (Header, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Header{}, err
+	}
+	defer file.Close()
+	stat, err := file.Stat()
+	if err != nil {
+		return Header{}, err
+	}
+	f := &File{Name: path, r: file}
+	if err := f.readHeader(stat.Size()); err != nil {
+		return Header{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return f.Header, nil
+}
