@@ -84,6 +84,9 @@ type Block struct {
 	// Clock is the time of the last frame on a monotonic clock with any
 	// origin, or 0 if the source has no clock.
 	Clock time.Duration
+	// Time is when the last frame was sampled, or zero if that is not known. Only
+	// its monotonic reading counts, which is what time.Time.Sub uses.
+	Time time.Time
 
 	channels int
 }

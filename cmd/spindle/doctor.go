@@ -30,7 +30,7 @@ Examples:
 func (c *doctorCmd) Run(ctx context.Context, out *console.Console) error {
 	checks := doctor.ThisComputer().Checks(c.Sensor.Source == "")
 	if c.Sensor.Source != "" {
-		if c.Sensor.IsSensor() && console.IsTerminal(out.Err) {
+		if !c.Sensor.Sensor().Virtual && console.IsTerminal(out.Err) {
 			out.Notef("checking %s: sit still", c.Sensor.Source)
 		}
 		found, err := doctor.Sensor(ctx, c.Sensor)

@@ -74,12 +74,37 @@ func (v *Virtual) Sleep(ctx context.Context, d time.Duration) error {
 	if v.speed == 0 {
 		return ctx.Err()
 	}
+	return v.real.Sleep(ctx, time.Until(v.Due()))
+}
+
+// Due is the real time that goes with Now, or zero if the clock is not paced.
+func (v *Virtual) Due() time.Time {
+	if v.speed == 0 {
+		return time.Time{}
+	}
 	const forever = 1 << 62
-	due := time.Duration(min(float64(v.now-v.pacedFrom)/v.speed, forever))
-	return v.real.Sleep(ctx, due-v.real.Now())
+	return v.real.origin.Add(time.Duration(min(float64(v.now-v.pacedFrom)/v.speed, forever)))
 }
 
 // Span is the time that a number of frames take at a rate.
 func Span(frames int64, rate float64) time.Duration {
 	return time.Duration(float64(frames) * float64(time.Second) / rate)
+}
+
+// An Arrival turns the timestamps of another clock, with any origin, into times of
+// this process. It goes by the one that has arrived with the least delay.
+type Arrival struct {
+	origin time.Time
+	last   time.Duration
+}
+
+// Time converts a timestamp that has just arrived.
+func (a *Arrival) Time(stamp time.Duration) time.Time {
+	// The other clock may be slower, as a crystal is by up to 0.01 %.
+	origin := time.Now().Add(-stamp)
+	if known := a.origin.Add((stamp - a.last) / 8192); !a.origin.IsZero() && known.Before(origin) {
+		origin = known
+	}
+	a.origin, a.last = origin, stamp
+	return a.origin.Add(stamp)
 }

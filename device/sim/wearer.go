@@ -39,26 +39,6 @@ const (
 	mainsHz         = 50
 )
 
-// The electrodes, in OpenBCI's usual order, with their share of alpha and of a blink.
-var montage = []struct {
-	name         string
-	alpha, blink float32
-}{
-	{"Fp1", 0.2, 1}, {"Fp2", 0.2, 1}, {"C3", 0.45, 0.15}, {"C4", 0.45, 0.15},
-	{"P7", 0.7, 0.04}, {"P8", 0.7, 0.04}, {"O1", 1, 0.02}, {"O2", 1, 0.02},
-	{"F7", 0.2, 0.4}, {"F8", 0.2, 0.4}, {"F3", 0.3, 0.4}, {"F4", 0.3, 0.4},
-	{"T7", 0.35, 0.08}, {"T8", 0.35, 0.08}, {"P3", 0.8, 0.05}, {"P4", 0.8, 0.05},
-}
-
-// Names returns the 10-20 names of a wearer's first electrodes, 16 at most.
-func Names(channels int) []string {
-	var names []string
-	for _, site := range montage[:channels] {
-		names = append(names, site.name)
-	}
-	return names
-}
-
 // A Wearer is a Signal like a resting person's EEG: a 1/f background, alpha at
 // the back of the head while the eyes are closed, blinks at the front while
 // they are open, mains hum, and an offset on each electrode.
@@ -78,6 +58,9 @@ type Wearer struct {
 	hum        complex128
 	humTurn    complex128
 	blinkAt    int64
+	responses  responses
+	presenter  *presenter // nil without a task
+	begun      int        // cues that have a response
 
 	mu    sync.Mutex
 	index int64 // of frame
@@ -88,6 +71,7 @@ type Wearer struct {
 type electrode struct {
 	background                pink
 	offset, alpha, blink, hum float32
+	shares                    [numSources]float32
 }
 
 type cue struct {
@@ -95,50 +79,54 @@ type cue struct {
 	label  string
 	closed bool
 	taskHz float64
+	action action
+	hz     float64
 }
 
 // NewWearer returns a wearer with the named electrodes. One whose name is not
-// among Names is placed by its number instead.
+// in the 10-20 system is placed by its number instead.
 func NewWearer(names []string, rate float64, seed uint64) *Wearer {
 	w := &Wearer{
 		rate: rate, turn: int64(Turn.Seconds() * rate), noise: Noise(seed),
 		frame: make([]float32, len(names)), poles: pinkPoles(rate), index: -1,
 		alphaLevel: alphaOpen, humTurn: cmplx.Rect(1, 2*math.Pi*mainsHz/rate), hum: 1,
-		blinkAt: int64(2 * rate),
+		blinkAt: int64(2 * rate), responses: newResponses(rate, seed),
 	}
 	alphaHz := 9.5 + float64(w.noise.Uniform())
 	for side := range w.alpha {
 		w.alpha[side] = newRhythm(alphaHz, rate)
 	}
 	for c, name := range names {
-		site := montage[c%len(montage)]
-		for _, named := range montage {
-			if strings.EqualFold(named.name, name) {
-				site = named
-			}
-		}
+		site := siteOf(name, c)
 		w.electrodes = append(w.electrodes, electrode{
 			offset: largestOffset * (2*w.noise.Uniform() - 1),
 			hum:    humPeak * (0.5 + w.noise.Uniform()),
-			alpha:  site.alpha, blink: site.blink,
+			alpha:  site.alpha, blink: site.blink, shares: site.shares(),
 		})
 	}
 	return w
 }
 
 // Cue tells the wearer what to do until the next cue, and returns the index of
-// the first frame for which that holds. A label that contains "closed" closes
-// the eyes and one that contains "open" opens them. Any other is a mental task,
-// done with open eyes, and the first six each have a rhythm of their own. The
-// empty label goes back to taking turns.
+// the first frame for which that holds. It goes by the words in the label:
+//
+//   - "closed" closes the eyes, and "open" and "rest" leave them open;
+//   - "target" and "nontarget" are a flash, with and without a P300;
+//   - a number from 5 to 60 is a light that flickers at that many hertz;
+//   - "left hand" and "right hand" are imagined movement;
+//   - "blink" and "clench" are one blink and one clench of the jaw.
+//
+// Any other label is a mental task, and the first six each have a rhythm of their
+// own. The empty label goes back to taking turns.
 func (w *Wearer) Cue(label string) int64 {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	next := cue{from: w.index + 1, label: label}
-	switch lower := strings.ToLower(label); {
+	next, lower := cue{from: w.index + 1, label: label}, strings.ToLower(label)
+	next.action, next.hz = actionOf(lower)
+	switch {
 	case strings.Contains(lower, Closed):
 		next.closed = true
-	case label != "" && !strings.Contains(lower, Open):
+	case next.action == nothing && label != "" && lower != "rest" && !strings.Contains(lower, Open):
 		if !slices.Contains(w.tasks, label) {
 			w.tasks = append(w.tasks, label)
 		}
@@ -161,7 +149,7 @@ func (w *Wearer) doing(index int64) cue {
 	switch {
 	case n > 0 && w.cues[n-1].label != "":
 		return w.cues[n-1]
-	case index/w.turn%2 == 1:
+	case index/w.turn%2 == 1 && w.presenter == nil:
 		return cue{label: Closed, closed: true}
 	}
 	return cue{label: Open}
@@ -176,7 +164,13 @@ func (w *Wearer) Frame(index int64) []float32 {
 	w.mu.Lock()
 	w.index = index
 	doing := w.doing(index)
+	for ; w.begun < len(w.cues); w.begun++ {
+		w.responses.begin(w.cues[w.begun])
+	}
 	w.mu.Unlock()
+	for w.presenter != nil && w.presenter.nextAt <= index {
+		w.responses.begin(w.presenter.next())
+	}
 
 	level := float32(alphaOpen)
 	if doing.closed {
@@ -199,7 +193,19 @@ func (w *Wearer) Frame(index int64) []float32 {
 			e.alpha*alpha[c%2] + e.blink*blink + e.hum*hum)
 	}
 	w.noise = noise
+	if w.responses.active {
+		w.addResponses(index)
+	}
 	return w.frame
+}
+
+func (w *Wearer) addResponses(index int64) {
+	w.responses.advance(index)
+	for c := range w.electrodes {
+		for source, share := range &w.electrodes[c].shares {
+			w.frame[c] += share * w.responses.sources[source]
+		}
+	}
 }
 
 // blink returns the height of the blink under way, if one is.

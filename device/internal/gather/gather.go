@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/clock"
 )
 
 const (
@@ -40,6 +41,7 @@ type Reader struct {
 	held        bool // frame belongs to the next block
 	started     bool
 	origin, end int64
+	arrival     clock.Arrival
 	err         error // lasting, and returned once the frames before it have been
 }
 
@@ -82,6 +84,7 @@ func (r *Reader) Read(ctx context.Context, b *device.Block) error {
 	if b.Frames == 0 {
 		return r.err
 	}
+	b.Time = r.arrival.Time(b.Clock)
 	return nil
 }
 

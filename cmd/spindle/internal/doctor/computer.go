@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/boards"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
+	"github.com/spindle-eeg/spindle/boards/sensors"
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
@@ -50,7 +50,7 @@ func (c Computer) Checks(spi bool) []Check {
 
 // headerSPI only warns, since not every sensor needs it.
 func headerSPI(board boards.Board) Check {
-	if failure, ok := errors.AsType[*sources.PortError](sources.CheckSPI(board, board.SPI[0])); ok {
+	if failure, ok := errors.AsType[*sensors.PortError](sensors.CheckSPI(board, board.SPI[0])); ok {
 		return passed("spi", "%s", failure.Problem).but(Warn, failure.Fix)
 	}
 	return passed("spi", "%s is there, and this user may open it", board.SPI[0])

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/spindle-eeg/spindle/boards/sensors"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
 	"github.com/spindle-eeg/spindle/device/ads1299"
@@ -13,16 +15,16 @@ import (
 // Sensor opens a source up to four times, which takes about ten seconds. Its
 // error is the flags' or the context's: what is wrong with the sensor is a check.
 func Sensor(ctx context.Context, f sources.Flags) ([]Check, error) {
-	if !f.IsSensor() {
+	if f.Sensor().Virtual {
 		f.Speed = 0
 	}
-	if f.SensesContact() && f.SensorLeadOff == nil {
+	if sensesContact(f) && f.SensorLeadOff == nil {
 		f.SensorLeadOff = new(true)
 	}
 	var checks []Check
 	report := func(check Check) { checks = append(checks, check) }
 	err := examine(ctx, f, report)
-	failure, isPort := errors.AsType[*sources.PortError](err)
+	failure, isPort := errors.AsType[*sensors.PortError](err)
 	switch {
 	case ctx.Err() != nil || errors.Is(err, sources.ErrUsage):
 		return nil, cmp.Or(ctx.Err(), err)
@@ -39,16 +41,16 @@ func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
 	if err != nil {
 		return err
 	}
-	if f.HasPorts() {
+	if f.Sensor().Wired {
 		report(passed("ports", "all are there, and this user may open them"))
 	}
 	identity := ""
-	if f.HasADS1299() {
+	if f.Sensor().ADS1299 {
 		identity = "identifies itself as an ADS1299 and "
 	}
 	report(passed("sensor", "%s %sgives %s at %g Hz", worn.info.Name, identity, console.Count(len(worn.channels), "channel"), worn.info.Rate))
 	report(worn.timing())
-	if f.HasADS1299() {
+	if f.Sensor().ADS1299 {
 		test, err := capture(ctx, f, ads1299.TestSignal, 1.024)
 		if err != nil {
 			return err
@@ -61,7 +63,7 @@ func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
 		report(shorted.noise())
 	}
 	var current *take
-	if f.SensesContact() && *f.SensorLeadOff {
+	if sensesContact(f) && *f.SensorLeadOff {
 		if current, err = capture(ctx, f, ads1299.Impedance, 1.5); err != nil {
 			return err
 		}
@@ -73,3 +75,5 @@ func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
 	}
 	return nil
 }
+
+func sensesContact(f sources.Flags) bool { return slices.Contains(f.Sensor().Keys, "sensor-lead-off") }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/boards/sensors"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
@@ -29,7 +30,7 @@ type take struct {
 func capture(ctx context.Context, f sources.Flags, input ads1299.Input, seconds float64) (*take, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	source, err := sources.Open(ctx, f, sources.Options{
+	source, err := sources.Open(ctx, f, sensors.Options{
 		Input: input, OnChange: func(s supervise.Status) { cancel(errors.New(s.Outage)) },
 	})
 	if err != nil {

@@ -1,12 +1,17 @@
+// Package sources has the flags that choose a source, and the table of all that spindle can open.
 package sources
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"math"
+
+	"github.com/spindle-eeg/spindle/boards/sensors"
+	"github.com/spindle-eeg/spindle/boards/sensors/replay"
+	"github.com/spindle-eeg/spindle/boards/sensors/stream"
 )
 
-// Flags choose and set up a source. They are embedded in a kong command.
+// Flags are a sensors.Config, field for field, to embed in a kong command.
 type Flags struct {
 	Source string  `placeholder:"S" help:"Where samples come from: sim, pieeg, pieeg-16, ads1299, ads1115, cyton:PORT, lsl:NAME, or a file to replay."`
 	Speed  float64 `default:"1" placeholder:"X" help:"Play the simulator or a file this many times faster than life; 0 does not pace."`
@@ -32,6 +37,7 @@ type Flags struct {
 	SimSeed     uint64   `group:"Simulator" placeholder:"N" help:"Seed of the simulated wearer."`
 	SimPlay     string   `group:"Simulator" placeholder:"FILE" help:"Play a recording through the simulated chip instead."`
 	SimFault    []string `group:"Simulator" placeholder:"FAULT" help:"A fault to simulate, such as lead-off:O2@10s+5s, stall@3s+200ms or unplug@20s+3s."`
+	SimTask     string   `group:"Simulator" placeholder:"TASK" help:"Have the wearer do trials, with markers: p300, flicker, movement or blinks."`
 }
 
 // ErrUsage is matched by the errors that lie in the flags rather than the sensor.
@@ -41,42 +47,27 @@ type usageError struct{ error }
 
 func (usageError) Is(target error) bool { return target == ErrUsage }
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+func table() sensors.Table {
+	return append(append(sensors.Table{replay.Sim()}, sensors.Wired()...), stream.LSL(), replay.File())
+}
 
-// check refuses a flag that the kind of source would ignore.
-func (f Flags) check(k kind) error {
-	if f.Speed < 0 || math.IsNaN(f.Speed) || math.IsInf(f.Speed, 0) {
-		return usagef("--speed must be 0 or more, not %v", f.Speed)
+// Sensor returns the kind of source that the flags name, which is zero if they name none.
+func (f Flags) Sensor() sensors.Sensor {
+	sensor, _ := table().Find(f.Source) // Open reports it.
+	return sensor
+}
+
+// ReadsFile reports whether the samples come from a file, perhaps through the simulated chip.
+func (f Flags) ReadsFile() bool { return f.Sensor().Name == "" || f.SimPlay != "" }
+
+// Open opens the source that the flags name. An error in the flags matches ErrUsage.
+func Open(ctx context.Context, f Flags, o sensors.Options) (*sensors.Source, error) {
+	if sensor := f.Sensor(); f.Speed == 0 && sensor.Name != "" && !sensor.Virtual {
+		return nil, usageError{fmt.Errorf("--speed does not apply to --source %s", f.Source)}
 	}
-	for _, flag := range []struct {
-		name  string
-		given bool
-		suits kind
-	}{
-		{"speed", f.Speed != 1, kindSim | kindFile},
-		{"sensor-rate", f.SensorRate != 0, kindSim | kindADS1299 | kindADS1115},
-		{"sensor-gain", f.SensorGain != 0, kindSim | kindADS1299 | kindADS1115 | kindCyton},
-		{"sensor-names", len(f.SensorNames) > 0, ^kind(0)},
-		{"sensor-reference", f.SensorReference != "", kindSim | kindADS1299},
-		{"sensor-bias", f.SensorBias != "", kindSim | kindADS1299},
-		{"sensor-lead-off", f.SensorLeadOff != nil && *f.SensorLeadOff, kindSim | kindADS1299},
-		{"sensor-input", f.SensorInput != "", kindADS1115},
-		{"sensor-range", f.SensorRange != 0, kindADS1115},
-		{"i2c", f.I2C != "", kindADS1115},
-		{"i2c-address", f.I2CAddress != 0, kindADS1115},
-		{"spi", len(f.SPI) > 0, kindADS1299},
-		{"drdy", len(f.DRDY) > 0, kindADS1299 | kindADS1115},
-		{"cs", len(f.CS) > 0, kindADS1299},
-		{"spi-hz", f.SPIHz != 0, kindSim | kindADS1299},
-		{"spi-chain", f.SPIChain != 0, kindADS1299},
-		{"sim-channels", f.SimChannels != 0, kindSim},
-		{"sim-seed", f.SimSeed != 0, kindSim},
-		{"sim-play", f.SimPlay != "", kindSim},
-		{"sim-fault", len(f.SimFault) > 0, kindSim},
-	} {
-		if flag.given && flag.suits&k == 0 {
-			return usagef("--%s does not apply to --source %s", flag.name, f.Source)
-		}
+	source, err := table().Open(ctx, sensors.Config(f), o)
+	if wrong, ok := errors.AsType[*sensors.ConfigError](err); ok {
+		return nil, usageError{wrong.WithPrefix("--")}
 	}
-	return nil
+	return source, err
 }

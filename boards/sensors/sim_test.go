@@ -1,4 +1,4 @@
-package sources
+package sensors
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
 
-func open(t testing.TB, f Flags, o Options) *Source {
+func open(t testing.TB, c Config, o Options) *Source {
 	t.Helper()
-	source, err := Open(t.Context(), f, o)
+	source, err := append(Wired(), Sim()).Open(t.Context(), c, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,14 +25,14 @@ func open(t testing.TB, f Flags, o Options) *Source {
 func TestSimConforms(t *testing.T) {
 	sourcetest.Run(t, func(t *testing.T) device.Source {
 		faults := []string{"lead-off:O2@1s+1s", "stall@2s+100ms", "unplug@3s+1s"}
-		return open(t, Flags{Source: "sim", SimChannels: 16, SimFault: faults}, Options{})
+		return open(t, Config{Source: "sim", SimChannels: 16, SimFault: faults}, Options{})
 	}, sourcetest.Options{Frames: 1500, Repeatable: true})
 }
 
 func BenchmarkSim(b *testing.B) {
 	for _, channels := range []int{8, 16} {
 		b.Run(fmt.Sprint(channels), func(b *testing.B) {
-			source := open(b, Flags{Source: "sim", SimChannels: channels, SensorRate: 1000}, Options{})
+			source := open(b, Config{Source: "sim", SimChannels: channels, SensorRate: 1000}, Options{})
 			ctx, block := b.Context(), device.NewBlock(channels, 256)
 			for b.Loop() {
 				if err := source.Read(ctx, block); err != nil || block.Lost != 0 {
@@ -47,7 +47,7 @@ func BenchmarkSim(b *testing.B) {
 // An unpaced simulation must not spin through an outage that has no end.
 func TestEndlessOutageWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		source := open(t, Flags{Source: "sim", SimFault: []string{"unplug@1s"}}, Options{})
+		source := open(t, Config{Source: "sim", SimFault: []string{"unplug@1s"}}, Options{})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		err := device.Play(ctx, source, func(*device.Block) error { return nil })

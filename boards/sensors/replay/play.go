@@ -1,4 +1,4 @@
-package sources
+package replay
 
 import (
 	"cmp"
@@ -7,14 +7,15 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spindle-eeg/spindle/boards/sensors"
 	"github.com/spindle-eeg/spindle/core/dsp"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/sim"
 )
 
 // openPlayed feeds a recording to the simulated electrodes.
-func openPlayed(ctx context.Context, f Flags, o Options) (source *Source, err error) {
-	file, err := openFile(f.SimPlay, f, o)
+func openPlayed(ctx context.Context, c sensors.Config, o sensors.Options) (source *sensors.Source, err error) {
+	file, err := openFile(c.SimPlay, c, o)
 	if err != nil {
 		return nil, err
 	}
@@ -24,16 +25,16 @@ func openPlayed(ctx context.Context, f Flags, o Options) (source *Source, err er
 		}
 	}()
 	info := file.Info()
-	if f.SensorRate == 0 && slices.Contains([]float64{500, 1000, 2000}, info.Rate) {
-		f.SensorRate = int(info.Rate)
+	if c.SensorRate == 0 && slices.Contains([]float64{500, 1000, 2000}, info.Rate) {
+		c.SensorRate = int(info.Rate)
 	}
-	f.SensorRate, f.SensorNames = cmp.Or(f.SensorRate, 250), nil
-	for c, channel := range info.Channels {
-		f.SensorNames = append(f.SensorNames, cmp.Or(channel.Name, "Ch"+strconv.Itoa(c+1)))
+	c.SensorRate, c.SensorNames = cmp.Or(c.SensorRate, 250), nil
+	for i, channel := range info.Channels {
+		c.SensorNames = append(c.SensorNames, cmp.Or(channel.Name, "Ch"+strconv.Itoa(i+1)))
 	}
-	p := &player{file: file, block: device.NewBlock(len(info.Channels), 256), frame: make([]float32, len(info.Channels))}
-	source, err = simulate(ctx, f, o, func() sim.Signal {
-		if rate := float64(f.SensorRate); rate != info.Rate {
+	p := &player{file: sim.WithEvents(file, markers(file)), block: device.NewBlock(len(info.Channels), 256), frame: make([]float32, len(info.Channels))}
+	source, err = sensors.Simulate(ctx, c, o, func() sim.Signal {
+		if rate := float64(c.SensorRate); rate != info.Rate {
 			p.resampler = dsp.NewResampler(info.Rate, rate, len(info.Channels))
 		}
 		return p
@@ -41,7 +42,8 @@ func openPlayed(ctx context.Context, f Flags, o Options) (source *Source, err er
 	if err != nil {
 		return nil, err
 	}
-	p.Source, source.Source = source.Source, p
+	p.Source = source.Source
+	source.Source = sim.WithEvents(p, &p.markers)
 	return source, nil
 }
 
@@ -54,6 +56,8 @@ type player struct {
 	block     *device.Block
 	unread    []float32
 	fileErr   error
+	taken     int64 // frames from the file
+	markers   sim.Schedule
 
 	frame  []float32
 	frames int64 // made so far
@@ -79,6 +83,12 @@ func (p *player) next() bool {
 			return false
 		case len(p.unread) == 0:
 			p.fileErr = p.file.Read(context.Background(), p.block)
+			rate := p.file.Info().Rate
+			for _, marker := range p.block.Events {
+				marker.Onset = float64(p.taken)/rate + max(marker.Onset-float64(p.block.Index)/rate, 0)
+				p.markers = append(p.markers, marker)
+			}
+			p.taken += int64(p.block.Frames)
 			if p.unread = p.block.Samples; p.fileErr != nil && p.resampler != nil {
 				p.resampler.End()
 			}
@@ -101,7 +111,7 @@ func (p *player) Read(ctx context.Context, b *device.Block) error {
 		return p.fileErr
 	}
 	b.Grow(int(p.frames - kept.Index))
-	b.Lost, b.Cause, b.LeadOff, b.Clock = kept.Lost, kept.Cause, kept.LeadOff, kept.Clock
+	b.Lost, b.Cause, b.LeadOff, b.Clock, b.Time = kept.Lost, kept.Cause, kept.LeadOff, kept.Clock, kept.Time
 	return nil
 }
 

@@ -1,4 +1,4 @@
-package sources
+package sensors
 
 import (
 	"cmp"
@@ -67,7 +67,6 @@ const (
 	gpioNode = "/dev/gpiochip0"
 )
 
-// ExplainLine turns a failure to open a GPIO line into advice.
-func ExplainLine(err error, name string) error {
+func explainLine(err error, name string) error {
 	return explain(err, "GPIO line "+name, gpioNode, unknownLine)
 }

@@ -1,4 +1,4 @@
-package sources
+package sensors
 
 import (
 	"cmp"
@@ -45,7 +45,7 @@ func openPort[P io.Closer](p *ports, open func() (P, error), name, node, ifMissi
 func spiNumbers(path string) (bus, chipSelect int, err error) {
 	const form = "/dev/spidev%d.%d"
 	if _, err := fmt.Sscanf(path, form, &bus, &chipSelect); err != nil || path != fmt.Sprintf(form, bus, chipSelect) {
-		return 0, 0, usagef("--spi needs a device such as /dev/spidev0.0, not %q", path)
+		return 0, 0, Invalid("%s needs a device such as /dev/spidev0.0, not %q", Key("spi"), path)
 	}
 	return bus, chipSelect, nil
 }
