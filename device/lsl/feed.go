@@ -10,6 +10,7 @@ import (
 	"math"
 	"net"
 	"net/netip"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -78,17 +79,21 @@ func (s found) subscribe(ctx context.Context) (net.Conn, *feed, error) {
 
 // A feed is the samples that follow an outlet's answer to a subscription.
 type feed struct {
-	r      *bufio.Reader
-	format format
-	order  binary.ByteOrder
-	size   int // of a sample's values
-	period float64
+	r        *bufio.Reader
+	format   format
+	order    binary.ByteOrder
+	channels int
+	size     int // of a sample's values, if they are numbers
+	period   float64
 }
 
 func openFeed(r io.Reader, d description) (*feed, error) {
 	f := &feed{
 		r: bufio.NewReaderSize(r, feedBuffer), format: d.Format, order: binary.LittleEndian,
-		size: d.ChannelCount * d.Format.size(), period: 1 / d.Rate,
+		channels: d.ChannelCount, size: d.ChannelCount * d.Format.size(),
+	}
+	if d.Rate > 0 {
+		f.period = 1 / d.Rate
 	}
 	// A refusal comes without a line ending.
 	status, err := readLine(f.r)
@@ -107,19 +112,17 @@ func openFeed(r io.Reader, d description) (*feed, error) {
 	if headers["byte-order"] == "4321" {
 		f.order = binary.BigEndian
 	}
-	return f, f.checkPattern(d.ChannelCount)
+	return f, f.checkPattern()
 }
 
-func (f *feed) checkPattern(channels int) error {
-	values := make([]float64, channels)
+func (f *feed) checkPattern() error {
 	for _, offset := range patternOffsets {
-		stamp, end, err := f.peek(0, 0)
+		stamp, texts, err := f.texts(0)
 		if err != nil {
 			return err
 		}
-		f.take(values, end)
-		for c, v := range values {
-			if stamp != patternStamp || v != f.format.patternValue(c, offset) {
+		for c, text := range texts {
+			if stamp != patternStamp || text != strconv.FormatFloat(f.format.patternValue(c, offset), 'f', -1, 64) {
 				return errors.New("its test samples came out wrong, so its real ones would too")
 			}
 		}

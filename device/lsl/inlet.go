@@ -32,6 +32,8 @@ type Inlet struct {
 	picks  []pick
 	conn   net.Conn
 	feed   *feed
+	clock  *senderClock
+	stamp  float64 // of the last frame in a block
 	gaps   gapFinder
 	values []float64 // the last sample that was taken from the feed
 	held   bool      // it still has to go into a block
@@ -60,14 +62,7 @@ func Open(ctx context.Context, name string, o InletOptions) (*Inlet, error) {
 }
 
 func open(ctx context.Context, target string, o InletOptions) (*Inlet, error) {
-	name, host := target, ""
-	if at := strings.LastIndexByte(target, '@'); at >= 0 {
-		name, host = target[:at], target[at+1:]
-	}
-	if name == "" {
-		return nil, errors.New("give its name, or its type as in lsl:EEG")
-	}
-	stream, err := resolve(ctx, name, host, cmp.Or(o.Wait, 5*time.Second))
+	stream, err := resolve(ctx, target, "EEG", cmp.Or(o.Wait, defaultWait))
 	if err != nil {
 		return nil, err
 	}
@@ -81,9 +76,15 @@ func open(ctx context.Context, target string, o InletOptions) (*Inlet, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.conn, in.feed, err = stream.subscribe(ctx)
+	if in.clock, err = stream.followClock(); err != nil {
+		return nil, err
+	}
+	if in.conn, in.feed, err = stream.subscribe(ctx); err != nil {
+		in.clock.close()
+		return nil, err
+	}
 	in.info.Start = time.Now()
-	return in, err
+	return in, nil
 }
 
 func newInlet(name string, d description, wanted []string) (*Inlet, error) {
@@ -123,6 +124,7 @@ func (in *Inlet) Info() device.Info { return in.info }
 // Close ends the connection.
 func (in *Inlet) Close() error {
 	in.unwatch()
+	in.clock.close()
 	return in.conn.Close()
 }
 
@@ -137,7 +139,7 @@ func (in *Inlet) Read(ctx context.Context, b *device.Block) error {
 		err := in.fill(b)
 		switch {
 		case b.Frames > 0:
-			b.Clock = now()
+			b.Clock, b.Time = now(), in.clock.time(in.stamp)
 			return nil
 		case errors.Is(err, io.EOF):
 			return errEnded
@@ -184,6 +186,7 @@ func (in *Inlet) fill(b *device.Block) error {
 			samples[i], counts[i] = float32(in.values[p.channel]*p.toMicrovolts), 0
 		}
 		in.index, in.lost, in.cause, in.held = b.End(), 0, "", false
+		in.stamp = in.gaps.stamp
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/testenv"
+	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
 
@@ -23,16 +24,58 @@ func allowMulticast(t *testing.T) {
 }
 
 func startSender(t *testing.T, formats ...string) {
-	sender := exec.CommandContext(t.Context(), testenv.Python(t), append([]string{"testdata/peer.py", "send"}, formats...)...)
+	startPeer(t, append([]string{testenv.Python(t), "testdata/peer.py", "send"}, formats...)...)
+}
+
+// startPeer returns what the peer prints once it is ready.
+func startPeer(t *testing.T, command ...string) *bufio.Reader {
+	sender := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	in, _ := sender.StdinPipe()
 	out, _ := sender.StdoutPipe()
 	if err := sender.Start(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { in.Close(); _ = sender.Wait() })
-	if line, _ := bufio.NewReader(out).ReadString('\n'); line != "ready\n" {
+	printed := bufio.NewReader(out)
+	if line, _ := printed.ReadString('\n'); line != "ready\n" {
 		t.Fatalf("liblsl said %q", line)
 	}
+	return printed
+}
+
+func TestTimestampsOfAnotherMachineAreCorrected(t *testing.T) {
+	if !testenv.IsolatedWithLiblsl(t) {
+		return
+	}
+	// A time namespace puts the sender's clock half a minute ahead.
+	printed := startPeer(t, "unshare", "--time", "--monotonic=30", "--fork", testenv.Python(t), "testdata/peer.py", "mark")
+	if _, err := OpenMarkers(t.Context(), "float32"); err == nil || !strings.Contains(err.Error(), "not markers") {
+		t.Errorf("a signal gave %v", err)
+	}
+	signal, texts, numbers := mustOpen(t, "float32"), mustOpenMarkers(t, "string-markers"), mustOpenMarkers(t, "int32-markers")
+	var wall float64
+	if _, err := fmt.Fscan(printed, &wall); err != nil {
+		t.Fatal(err)
+	}
+	// Arrival would be out by a second or more. The margin is for a busy machine.
+	check := func(at time.Time, ago float64) {
+		if off := float64(at.UnixNano())/1e9 - (wall - ago); math.Abs(off) > 0.2 {
+			t.Errorf("a time is out by %.4f s", off)
+		}
+	}
+	for markers, want := range map[*Markers][]string{texts: {"target", strings.Repeat("é", 100), strings.Repeat("x", 300)}, numbers: {"-1", "0", "1"}} {
+		for i := range want {
+			text, at, err := markers.Read(t.Context())
+			if check(at, 2-float64(i)/2); text != want[i] {
+				t.Errorf("got %q, %v", text, err)
+			}
+		}
+	}
+	block := device.NewBlock(3, 1)
+	if err := signal.Read(t.Context(), block); err != nil {
+		t.Fatal(err)
+	}
+	check(block.Time, 1)
 }
 
 func TestInletReadsLiblsl(t *testing.T) {

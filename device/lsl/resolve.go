@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spindle-eeg/spindle/device/mdns"
 )
 
 // lan stands for every machine of the local network, in place of a host.
@@ -21,8 +23,9 @@ const lan = "lan"
 const (
 	// A query is repeated each round. All answers of a round are heard, so that
 	// two streams of one name are never mistaken for one.
-	round      = 200 * time.Millisecond
-	maxStreams = 256
+	round       = 200 * time.Millisecond
+	maxStreams  = 256
+	defaultWait = 5 * time.Second
 )
 
 // A found stream is reached at the address that its answer came from.
@@ -67,15 +70,23 @@ func lookUp(ctx context.Context, hostPort string) (_ netip.Addr, port int, _ err
 	if host == "" {
 		return loopback, port, nil
 	}
-	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip4", host)
+	addresses, err := mdns.LookUp(ctx, host)
 	if err != nil {
 		return netip.Addr{}, 0, err
 	}
-	return addresses[0].Unmap(), port, nil
+	return addresses[0], port, nil
 }
 
-// resolve finds the one stream with the given name or, failing that, type.
-func resolve(ctx context.Context, name, host string, wait time.Duration) (found, error) {
+// resolve finds the one stream with the given name or, failing that, type. Among
+// streams of one name it prefers those of a type.
+func resolve(ctx context.Context, target, prefer string, wait time.Duration) (found, error) {
+	name, host := target, ""
+	if at := strings.LastIndexByte(target, '@'); at >= 0 {
+		name, host = target[:at], target[at+1:]
+	}
+	if name == "" {
+		return found{}, fmt.Errorf("give its name, or its type as in lsl:%s", prefer)
+	}
 	targets, err := queryTargets(ctx, host)
 	if err != nil {
 		return found{}, err
@@ -100,7 +111,7 @@ func resolve(ctx context.Context, name, host string, wait time.Duration) (found,
 		if streams, err = hear(conn, id, streams); err != nil {
 			return found{}, errors.Join(ctx.Err(), err)
 		}
-		if matches := choose(streams, name); len(matches) == 1 {
+		if matches := choose(streams, name, prefer); len(matches) == 1 {
 			return matches[0], nil
 		} else if len(matches) > 1 {
 			return found{}, fmt.Errorf("it could be any of %s; give a name or host that only one has", list(matches))
@@ -133,7 +144,7 @@ func hear(conn *net.UDPConn, id string, streams []found) ([]found, error) {
 	}
 }
 
-func choose(streams []found, name string) []found {
+func choose(streams []found, name, prefer string) []found {
 	var named, typed []found
 	for _, s := range streams {
 		if s.Name == name {
@@ -146,8 +157,8 @@ func choose(streams []found, name string) []found {
 		return typed
 	}
 	// Some headsets give one name to their EEG and to their other sensors.
-	if eeg := slices.DeleteFunc(slices.Clone(named), func(s found) bool { return !strings.EqualFold(s.Type, "EEG") }); len(eeg) > 0 {
-		return eeg
+	if preferred := slices.DeleteFunc(slices.Clone(named), func(s found) bool { return !strings.EqualFold(s.Type, prefer) }); len(preferred) > 0 {
+		return preferred
 	}
 	return named
 }

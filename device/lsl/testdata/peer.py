@@ -1,6 +1,7 @@
 """Drives the real liblsl. Run it only where loopback is the one interface.
 
 peer.py send FORMAT...   publishes a stream of each format until standard input closes
+peer.py mark             publishes markers as texts and as numbers, and a signal
 peer.py receive NAME N   prints, as JSON, a stream's description and its first N samples
 """
 
@@ -91,6 +92,38 @@ def send(kinds: list[str]) -> None:
     sys.stdin.read()
 
 
+def mark() -> None:
+    """Sends three markers, stamped 2, 1.5 and 1 s ago, and a frame stamped as the last."""
+    outlets = [publish("float32")]
+    for kind in ("string", "int32"):
+        name = f"{kind}-markers".encode()
+        info = call(
+            "create_streaminfo",
+            c_void_p,
+            name,
+            b"Markers",
+            1,
+            c_double(0),
+            FORMATS[kind],
+            name,
+        )
+        outlets.append(call("create_outlet", c_void_p, info, 0, 360))
+    print("ready", flush=True)
+    for outlet in outlets:
+        call("wait_for_consumers", c_int, outlet, PATIENCE)
+    time.sleep(0.05)
+    began, wall = call("local_clock", c_double), time.time()
+    for i, text in enumerate(["target", "é" * 100, "x" * 300]):
+        stamp = c_double(began - 2 + i / 2)
+        call(
+            "push_sample_strt", c_int, outlets[1], (c_char_p * 1)(text.encode()), stamp
+        )
+        call("push_sample_it", c_int, outlets[2], (c_int * 1)(i - 1), stamp)
+    call("push_sample_dt", c_int, outlets[0], (c_double * 3)(), stamp)
+    print(wall, flush=True)
+    sys.stdin.read()
+
+
 def receive(name: str, count: int) -> None:
     found, error = c_void_p(), c_int()
     query = f"name='{name}' and channel_count>0".encode()
@@ -126,5 +159,7 @@ def receive(name: str, count: int) -> None:
 
 if sys.argv[1] == "send":
     send(sys.argv[2:])
+elif sys.argv[1] == "mark":
+    mark()
 else:
     receive(sys.argv[2], int(sys.argv[3]))
