@@ -42,17 +42,23 @@ func (c *exportCmd) Run(_ context.Context, out *console.Console) error {
 		return err
 	}
 	if format == interchange.ONNX && onnx.UsesDoubles(m) {
-		out.Notef("this SVM's coefficients are large, so the graph computes in float64, and Spindle's own probabilities may be more than 1e-4 from it")
+		out.Notef("this SVM's coefficients are large, so the graph computes in float64, and Spindle's own answers may be more than 1e-4 from it")
 	}
 	return out.Result(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Wrote\t%s: %s as %s\n", console.Text(result.File), m.Kind(), format)
 		if format == interchange.ONNX {
 			fmt.Fprintf(w, "Input\t%d features, not scaled, as spindle features writes them to .npy or .csv\n", result.Features)
-			fmt.Fprintf(w, "Outputs\tprobabilities of %q, and label\n", result.Classes)
+			if m.Target != "" {
+				fmt.Fprintf(w, "Output\tvalue, of %q\n", m.Target)
+			} else {
+				fmt.Fprintf(w, "Outputs\tprobabilities of %q, and label\n", result.Classes)
+			}
 			return
 		}
 		fmt.Fprintf(w, "Input\t%d features, scaled, as spindle features writes them to .libsvm\n", result.Features)
-		fmt.Fprintf(w, "Labels\t%v for %q\n", result.Labels, result.Classes)
+		if m.Target == "" {
+			fmt.Fprintf(w, "Labels\t%v for %q\n", result.Labels, result.Classes)
+		}
 		if result.Range == "" {
 			fmt.Fprintf(w, "Scaling\tin %s; svm-scale cannot express its soft limit\n", console.Text(result.Companion))
 		} else {

@@ -8,14 +8,14 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/timing"
 	"github.com/spindle-eeg/spindle/core/eval"
-	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/core/quantize"
 )
 
 type quantizeCmd struct {
 	Model string `arg:"" help:"The model to start from."`
 	labelledData
 	Output     string   `short:"o" required:"" placeholder:"MODEL" help:"Where to save the new model."`
-	MaxLoss    float64  `placeholder:"POINTS" default:"1" help:"Points of accuracy that may be lost (default 1)."`
+	MaxLoss    float64  `placeholder:"POINTS" default:"1" help:"Points of accuracy, or of a regression's R², that may be lost (default 1)."`
 	MaxVectors quantity `placeholder:"N" help:"Most vectors that an RBF SVM keeps. By default, as few as its accuracy allows."`
 	Float      bool     `help:"Leave those vectors in float32, so that the model can be exported."`
 	Seed       uint64   `placeholder:"N" help:"Seed for the split and the first vectors."`
@@ -32,7 +32,7 @@ Examples:
 
 // A quantizeSide is the model before or after.
 type quantizeSide struct {
-	train.Footprint
+	quantize.Footprint
 	timing.Latency
 }
 
@@ -60,7 +60,7 @@ func (c *quantizeCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
-	opts := train.QuantizeOptions{MaxLoss: c.MaxLoss / 100, MaxVectors: int(c.MaxVectors), Float: c.Float, Seed: c.Seed}
+	opts := quantize.Options{MaxLoss: c.MaxLoss / 100, MaxVectors: int(c.MaxVectors), Float: c.Float, Seed: c.Seed}
 	if err := opts.Check(old); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (c *quantizeCmd) Run(ctx context.Context, out *console.Console) error {
 	}
 	progress := out.Progress()
 	opts.Progress = progress.Set
-	report, err := train.Quantize(ctx, old, set, opts)
+	report, err := quantize.Quantize(ctx, old, set, opts)
 	progress.Close()
 	if err != nil {
 		return err
@@ -131,13 +131,20 @@ func (r quantizeResult) print(w io.Writer, path string) {
 	size("Size of file", before.FileBytes, after.FileBytes)
 	speed("Time, one window", before.Single, after.Single)
 	speed("Time, in a batch", before.Batch, after.Batch)
-	score("Accuracy", before.Accuracy, after.Accuracy)
-	score("Balanced accuracy", before.BalancedAccuracy, after.BalancedAccuracy)
+	changed := ""
+	if before.Fit != nil {
+		score("R²", before.R2, after.R2)
+		fmt.Fprintf(w, "Mean absolute error\t%.4g\t%.4g\t%+.2g\n", before.MAE, after.MAE, after.MAE-before.MAE)
+	} else {
+		score("Accuracy", before.Accuracy, after.Accuracy)
+		score("Balanced accuracy", before.BalancedAccuracy, after.BalancedAccuracy)
+		changed = fmt.Sprintf("; %d changed label", r.Changed)
+	}
 	scored := r.Split.Count(r.Units)
 	if r.Split != eval.ByRow {
 		scored = fmt.Sprintf("%d windows of %s", r.Windows, scored)
 	}
-	fmt.Fprintf(w, "\nScored on %s that calibration did not use; %d changed label.\n", scored, r.Changed)
+	fmt.Fprintf(w, "\nScored on %s that calibration did not use%s.\n", scored, changed)
 	if r.Written {
 		fmt.Fprintf(w, "Saved %s (%s)\n", console.Text(path), after.Kind)
 	}

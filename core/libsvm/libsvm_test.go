@@ -12,6 +12,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/internal/modeltest"
+	"github.com/spindle-eeg/spindle/core/internal/reference"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/svm"
 	"github.com/spindle-eeg/spindle/core/testenv"
@@ -69,9 +70,14 @@ func imported(text, scaling []byte) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &model.Model{Classes: file.Labels}
-	if m.Transform, err = ReadRange(bytes.NewReader(scaling), file.Inputs); err != nil {
+	scaler, err := ReadRange(bytes.NewReader(scaling), file.Inputs)
+	if err != nil {
 		return nil, err
+	}
+	file.Rescale(scaler)
+	m := &model.Model{Classes: file.Labels, Transform: scaler.Transform}
+	if m.Classes == nil {
+		m.Target = "value"
 	}
 	if m.Classifier, err = file.Classifier(m.Transform.Width()); err != nil {
 		return nil, err
@@ -100,44 +106,118 @@ func TestSVMPredictAgreesWithExports(t *testing.T) {
 func (w workbench) sameProbabilities(m *model.Model, rows []float32, scaled, file string) {
 	theirs, ours := w.predict("-b", "1", scaled, file)[3:], modeltest.Probabilities(m, rows)
 	for i, label := range labelsOf(m, rows) {
-		// LIBSVM couples even two classes by iteration, to a tolerance of 0.0025.
-		if gap := must(strconv.ParseFloat(theirs[3*i+1], 64)) - float64(ours[2*i]); theirs[3*i] == label && max(gap, -gap) > 0.005 {
+		// A probability on the wrong side of a half is raised to nearly that.
+		if gap := must(strconv.ParseFloat(theirs[3*i+1], 64)) - float64(ours[2*i]); theirs[3*i] == label && max(gap, -gap) > 0.001 {
 			w.Fatalf("row %d: the probabilities are %v and %v", i, theirs[3*i+1], ours[2*i])
 		}
 	}
 }
 
-func TestImportsAgreeWithSVMPredict(t *testing.T) {
+// A trained is a model of svm-train's, and what svm-predict makes of test rows.
+type trained struct {
+	Model, Range string
+	// Labels has a regression's values.
+	Labels        []string
+	Probabilities []float32 `json:",omitempty"`
+}
+
+// fewRows keeps the stored models small.
+func fewRows(seed uint64, classes int) *dataset.Table {
+	const rows = 40
+	t := modeltest.Rows(seed, classes)
+	t.X, t.Y = t.X[:rows*t.Width], t.Y[:rows]
+	return t
+}
+
+func train(t *testing.T, classes int, scaling, flags string) (peer trained) {
 	w := newWorkbench(t)
-	for _, classes := range []int{2, 5} {
-		rows := modeltest.Rows(1, classes)
-		train := w.write("train", w.run("svm-scale", "-l", "0", "-s", w.path("range"), w.data("rows", modeltest.Rows(0, classes))))
-		test := w.write("test", w.run("svm-scale", "-r", w.path("range"), w.data("rows", rows)))
-		for _, flags := range []string{"-t 0", "-t 0 -b 1 -c 9", "-t 2 -g 3", "-t 2 -b 1 -c 9", "-s 1 -g 2"} {
-			w.run("svm-train", append(strings.Fields(flags), train, w.path("model"))...)
-			scaling := must(os.ReadFile(w.path("range")))
-			m := must(imported(must(os.ReadFile(w.path("model"))), scaling))
-			want := w.predict(test, w.path("model"))
-			if !slices.Equal(labelsOf(m, rows.X), want) {
-				t.Errorf("%s of %d classes: the labels differ", flags, classes)
+	rows := w.write("train", w.run("svm-scale", append(strings.Fields(scaling), "-s", w.path("range"), w.data("rows", fewRows(0, classes)))...))
+	test := w.write("test", w.run("svm-scale", "-r", w.path("range"), w.data("rows", fewRows(1, classes))))
+	w.run("svm-train", append(strings.Fields(flags), rows, w.path("model"))...)
+	peer.Model, peer.Range = string(must(os.ReadFile(w.path("model")))), string(must(os.ReadFile(w.path("range"))))
+	if !strings.Contains(peer.Model, "probB") {
+		peer.Labels = w.predict(test, w.path("model"))
+		return peer
+	}
+	for line := range slices.Chunk(w.predict("-b", "1", test, w.path("model"))[1+classes:], 1+classes) {
+		peer.Labels, peer.Probabilities = append(peer.Labels, line[0]), append(peer.Probabilities, numbers(line[1:])...)
+	}
+	return peer
+}
+
+func numbers(fields []string) []float32 { return new(lineReader).numbers(fields) }
+
+func TestImportsAgreeWithSVMPredict(t *testing.T) {
+	for name, c := range map[string]struct {
+		classes int
+		flags   string
+	}{
+		"linear": {5, "-t 0"}, "nu": {2, "-s 1 -g 2"}, "linear-probabilities": {3, "-t 0 -b 1 -c 9"},
+		"two-probabilities": {2, "-b 1 -c 0.3 -w7 3"}, "five-probabilities": {5, "-b 1 -c 9"},
+	} {
+		rows := fewRows(1, c.classes).X
+		reference.Check(t, name, func(t *testing.T, want trained) {
+			m := must(imported([]byte(want.Model), []byte(want.Range)))
+			if !slices.Equal(labelsOf(m, rows), want.Labels) {
+				t.Error("the labels differ")
 			}
-			if classes == 2 && strings.Contains(flags, "-b") {
-				w.sameProbabilities(m, rows.X, test, w.path("model"))
+			if gap := modeltest.Gap(modeltest.Probabilities(m, rows), want.Probabilities); want.Probabilities != nil && !(gap < 2e-5) {
+				t.Errorf("the probabilities differ by %g", gap)
 			}
-			if !slices.Equal(w.predict(test, w.write("again", must(exported(m)))), want) {
-				t.Errorf("%s of %d classes: exported again, the labels differ", flags, classes)
+		}, func(t *testing.T) trained { return train(t, c.classes, "-l 0", c.flags) })
+	}
+}
+
+func TestImportedRegressionsAgreeWithSVMPredict(t *testing.T) {
+	for name, flags := range map[string]string{"svr": "-s 3 -b 1 -c 9", "nu-svr": "-s 4 -t 0"} {
+		reference.Check(t, name, func(t *testing.T, want trained) {
+			// The targets, from -1 to 30, were scaled to lie from 2 to 4.
+			values := numbers(want.Labels)
+			for i, v := range values {
+				values[i] = (v-2)*15.5 - 1
 			}
+			m := must(imported([]byte(want.Model), []byte(want.Range)))
+			if gap := modeltest.Gap(modeltest.Probabilities(m, fewRows(1, 5).X), values); !(gap < 1e-3) {
+				t.Errorf("the values differ by %g", gap)
+			}
+		}, func(t *testing.T) trained { return train(t, 5, "-y 2 4", flags) })
+	}
+}
+
+func TestSVMPredictAgreesWithExportedRegressions(t *testing.T) {
+	w := newWorkbench(t)
+	for _, kind := range []string{"linear", "rbf"} {
+		m, rows := modeltest.Train(t, kind, 1, 0), modeltest.Rows(1, 1)
+		scaled := w.write("scaled", w.run("svm-scale", "-r", w.write("range", ExportRange(m.Transform)), w.data("rows", rows)))
+		theirs := numbers(w.predict(scaled, w.write("model", must(exported(m)))))
+		if gap := modeltest.Gap(theirs, modeltest.Probabilities(m, rows.X)); !(gap < 1e-4) {
+			t.Errorf("%s: the values differ by %g", kind, gap)
 		}
 	}
 }
 
 func TestExportsComeBack(t *testing.T) {
 	for _, kind := range []string{"linear", "rbf"} {
-		m, rows := modeltest.Train(t, kind, 4, 0), modeltest.Rows(1, 4).X
-		back := must(imported(must(exported(m)), ExportRange(m.Transform)))
-		if gap := modeltest.Gap(modeltest.Probabilities(back, rows), modeltest.Probabilities(m, rows)); !(gap < 1e-5) {
-			t.Errorf("%s: the probabilities differ by %g", kind, gap)
+		for _, outputs := range []int{1, 4} {
+			m, rows := modeltest.Train(t, kind, outputs, 0), modeltest.Rows(1, outputs).X
+			file := must(Read(bytes.NewReader(must(exported(m)))))
+			file.Coupling = svm.Votes
+			back := *m
+			back.Transform = must(ReadRange(bytes.NewReader(ExportRange(m.Transform)), 0)).Transform
+			back.Classifier = must(file.Classifier(m.Width()))
+			if gap := modeltest.Gap(modeltest.Probabilities(&back, rows), modeltest.Probabilities(m, rows)); !(gap < 2e-5) {
+				t.Errorf("%s with %d outputs: they differ by %g", kind, outputs, gap)
+			}
 		}
+	}
+}
+
+func TestSparseModelsAreRefusedBeforeTheyAreMadeDense(t *testing.T) {
+	header, _, _ := strings.Cut(strings.NewReplacer("total_sv 2", "total_sv 120", "nr_sv 1 1", "nr_sv 60 60").Replace(smallModel), "SV\n")
+	file := must(Read(strings.NewReader(header + "SV\n" + strings.Repeat("1 1:1 1000000:1\n", 120))))
+	var err error
+	if took := modeltest.Allocated(func() { _, err = file.Classifier(file.Inputs) }); !strings.Contains(fmt.Sprint(err), "too sparse") || took > 1<<20 {
+		t.Errorf("%d bytes were allocated, and the error is %v", took, err)
 	}
 }
 
@@ -178,7 +258,9 @@ func TestWindowsTextReadsAlike(t *testing.T) {
 func TestBadFilesAreRefusedByCause(t *testing.T) {
 	for _, c := range []struct{ old, bad, cause string }{
 		{"rbf", "polynomial", `"polynomial"`},
-		{"c_svc", "epsilon_svr", `"epsilon_svr"`},
+		{"c_svc", "one_class", `"one_class"`},
+		{"c_svc", "epsilon_svr", "no label"},
+		{"x\n", "y\n0 1\n2\nx\n", "two lines of two"},
 		{"svm_type", "solver_type", "LIBLINEAR"},
 		{"svm_type", "+1", "not a LIBSVM model"},
 		{"gamma 0.5\n", "", "gamma"},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,18 +14,20 @@ import (
 
 // A File is a model file that has been read.
 type File struct {
-	// Labels numbers the classes, in the order of the outputs.
+	// Labels numbers the classes, in the order of the outputs. A regression has none.
 	Labels []string
 	// Inputs is the highest feature that it mentions. The data may have had more,
 	// since zeros are left out.
 	Inputs int
-	// Calibrated is set if it was trained with probabilities.
-	Calibrated bool
+	// Coupling is how svm-predict -b 1 gives its probabilities. It is svm.Votes if
+	// the model was trained without them.
+	Coupling svm.Coupling
 
-	kernel    string
-	classes   int
-	total     int
-	expansion svm.Expansion
+	regression bool
+	kernel     string
+	classes    int
+	total      int
+	expansion  svm.Expansion
 	// weights holds each vector's coefficients, and entries their features. Vector v's end at ends[v].
 	weights []float32
 	entries []entry
@@ -40,7 +41,7 @@ type entry struct {
 
 var errForeign = errors.New("it is not a LIBSVM model, which begins with svm_type")
 
-// Read reads a C-SVC or ν-SVC model with a linear or RBF kernel.
+// Read reads a C-SVC, ν-SVC, ε-SVR or ν-SVR model with a linear or RBF kernel.
 func Read(text io.Reader) (*File, error) {
 	r, f := newLineReader(text), &File{}
 	f.readHeader(r)
@@ -88,8 +89,9 @@ func (f *File) readSetting(r *lineReader, key string, values []string) {
 	e, only := &f.expansion, strings.Join(values, " ")
 	switch key {
 	case "svm_type":
-		if only != "c_svc" && only != "nu_svc" {
-			r.failf("its svm_type, %.30q, is not supported; only c_svc and nu_svc are", only)
+		f.regression = only == "epsilon_svr" || only == "nu_svr"
+		if !f.regression && only != "c_svc" && only != "nu_svc" {
+			r.failf("its svm_type, %.30q, is not supported; only c_svc, nu_svc, epsilon_svr and nu_svr are", only)
 		}
 	case "kernel_type":
 		if f.kernel = only; only != "linear" && only != "rbf" {
@@ -136,13 +138,24 @@ func (f *File) checkHeader() error {
 	switch {
 	case f.kernel == "" || f.classes == 0 || f.total == 0:
 		return errors.New("it lacks one of kernel_type, nr_class and total_sv")
+	case f.regression && (f.classes != 2 || f.Labels != nil || e.Counts != nil || len(e.Rho) != 1):
+		return errors.New("a regression has nr_class 2, one rho, and no label or nr_sv")
+	case f.regression:
+		// Its probA is the spread of its errors, which has no part in its values.
+		e.Counts, e.Calibration = []int{f.total}, svm.Calibration{}
+		return nil
 	case len(f.Labels) != f.classes || len(e.Counts) != f.classes || len(e.Rho) != svm.Pairs(f.classes):
 		return fmt.Errorf("its label, nr_sv and rho do not all fit %d classes", f.classes)
 	case counted != int64(f.total):
 		return fmt.Errorf("its nr_sv adds up to %d, and its total_sv is %d", counted, f.total)
 	}
-	if f.Calibrated = e.Slopes != nil || e.Offsets != nil; !f.Calibrated {
+	switch {
+	case e.Slopes == nil && e.Offsets == nil:
 		e.Calibration = svm.Uncalibrated(f.classes)
+	case f.classes == 2:
+		f.Coupling = svm.Sigmoid
+	default:
+		f.Coupling = svm.LeastSquares
 	}
 	return nil
 }
@@ -174,69 +187,63 @@ func (f *File) readVector(r *lineReader, fields []string) {
 
 var errTooLarge = fmt.Errorf("it is over the limit of %d MB of weights", 4*maxValues>>20)
 
+// A sparse file takes far more memory than its size, since vectors are held dense.
+// Above smallValues values, at least one in maxSparsity must be in the file.
+const (
+	smallValues = 8 << 20
+	maxSparsity = 32
+)
+
 // Classifier returns the file's model, for rows of so many features.
 func (f *File) Classifier(inputs int) (model.Classifier, error) {
 	rows := f.total
 	if f.kernel == "linear" {
 		rows = svm.Pairs(f.classes)
 	}
-	switch {
+	switch dense := int64(rows) * int64(inputs); {
 	case inputs < f.Inputs:
 		return nil, fmt.Errorf("it uses %d features, and a row has only %d", f.Inputs, inputs)
-	case int64(rows)*int64(inputs) > maxValues:
+	case dense > maxValues:
 		return nil, errTooLarge
-	case f.kernel == "linear":
-		return svm.NewLinear(f.linear(inputs))
+	case dense > smallValues && dense > maxSparsity*int64(len(f.entries)):
+		return nil, fmt.Errorf("it is too sparse: its %d values would take %d MB as %d dense rows of %d features", len(f.entries), 4*dense>>20, rows, inputs)
 	}
-	p := svm.RBFParams{Inputs: inputs, Vectors: make([]float32, f.total*inputs), Expansion: f.expansion}
-	p.Coefficients = make([]float32, len(f.weights))
-	for v := range f.total {
-		weights, entries := f.vector(v)
-		for row, w := range weights {
-			p.Coefficients[row*f.total+v] = w
-		}
-		for _, e := range entries {
-			p.Vectors[v*inputs+int(e.feature)] = e.value
-		}
-	}
-	return svm.NewRBF(p)
-}
-
-func (f *File) vector(v int) (weights []float32, entries []entry) {
-	start := 0
-	if v > 0 {
-		start = f.ends[v-1]
-	}
-	return f.weights[v*(f.classes-1):][:f.classes-1], f.entries[start:f.ends[v]]
-}
-
-// linear adds each pair's vectors up into one row of weights.
-func (f *File) linear(inputs int) svm.LinearParams {
 	e := f.expansion
-	p := svm.LinearParams{Inputs: inputs, Classes: f.classes, Pairwise: true, Bias: negate(slices.Clone(e.Rho)), Calibration: e.Calibration}
-	starts := []int{0}
-	for class, count := range e.Counts {
-		starts = append(starts, starts[class]+count)
+	e.Coupling, e.Coefficients = f.Coupling, make([]float32, len(f.weights))
+	for i, w := range f.weights {
+		e.Coefficients[i%(f.classes-1)*f.total+i/(f.classes-1)] = w
 	}
-	// The terms are large and nearly cancel, so the sums are in double precision.
-	sums := make([]float64, inputs)
-	add := func(class, row int) {
-		for v := starts[class]; v < starts[class+1]; v++ {
-			weights, entries := f.vector(v)
-			for _, e := range entries {
-				sums[e.feature] += float64(weights[row]) * float64(e.value)
+	if f.kernel == "linear" {
+		return e.Linear(inputs, func(sums []float64, vector int, weight float64) {
+			for _, entry := range f.vector(vector) {
+				sums[entry.feature] += weight * float64(entry.value)
 			}
+		})
+	}
+	vectors := make([]float32, f.total*inputs)
+	for v := range f.total {
+		for _, entry := range f.vector(v) {
+			vectors[v*inputs+int(entry.feature)] = entry.value
 		}
 	}
-	for i := range f.classes {
-		for j := i + 1; j < f.classes; j++ {
-			clear(sums)
-			add(i, j-1)
-			add(j, i)
-			for _, sum := range sums {
-				p.Weights = append(p.Weights, float32(sum))
-			}
-		}
+	return svm.NewRBF(svm.RBFParams{Inputs: inputs, Vectors: vectors, Expansion: e})
+}
+
+func (f *File) vector(v int) []entry {
+	if v == 0 {
+		return f.entries[:f.ends[0]]
 	}
-	return p
+	return f.entries[f.ends[v-1]:f.ends[v]]
+}
+
+// Rescale makes a regression give its target's own units, if a range file says
+// that the target was scaled.
+func (f *File) Rescale(r *Range) {
+	if !f.regression || r.TargetScale == 0 {
+		return
+	}
+	for i, w := range f.weights {
+		f.weights[i] = float32(r.TargetScale * float64(w))
+	}
+	f.expansion.Rho[0] = float32(r.TargetScale*float64(f.expansion.Rho[0]) - r.TargetOffset)
 }

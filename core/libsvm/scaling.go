@@ -25,14 +25,26 @@ func ExportRange(t *features.Transform) []byte {
 	return text
 }
 
+// A Range is the scaling that svm-scale -s saved.
+type Range struct {
+	*features.Transform
+	// A target is TargetScale times its scaled value, plus TargetOffset. Both are 0
+	// unless it was scaled.
+	TargetScale, TargetOffset float64
+}
+
 // ReadRange reads what svm-scale -s saved, as a scaler of at least so many
 // features. Those that the file leaves out become 0, as in svm-scale.
-func ReadRange(text io.Reader, inputs int) (*features.Transform, error) {
-	r := newLineReader(text)
+func ReadRange(text io.Reader, inputs int) (*Range, error) {
+	r, t := newLineReader(text), &Range{Transform: &features.Transform{}}
 	fields := r.next()
 	if len(fields) == 1 && fields[0] == "y" { // Two lines scale a regression's targets.
-		r.next()
-		r.next()
+		if to, from := r.next(), r.next(); len(to) == 2 && len(from) == 2 {
+			t.TargetScale = (r.number(from[1]) - r.number(from[0])) / (r.number(to[1]) - r.number(to[0]))
+			t.TargetOffset = r.number(from[0]) - t.TargetScale*r.number(to[0])
+		} else {
+			r.failLinef("y is followed by two lines of two bounds")
+		}
 		fields = r.next()
 	}
 	bounds := r.next()
@@ -44,7 +56,6 @@ func ReadRange(text io.Reader, inputs int) (*features.Transform, error) {
 	if lower >= upper {
 		r.failLinef("the lower bound is not under the upper")
 	}
-	t := &features.Transform{}
 	widen := func(width int) {
 		zeros := make([]float32, max(0, width-len(t.Mean)))
 		t.Mean, t.Scale = append(t.Mean, zeros...), append(t.Scale, zeros...)

@@ -31,6 +31,9 @@ func Labels(classes []string) []string {
 func Export(w io.Writer, m *model.Model) error {
 	var p svm.RBFParams
 	text := []byte("svm_type c_svc\n")
+	if m.Target != "" {
+		text = []byte("svm_type epsilon_svr\n")
+	}
 	switch c := m.Classifier.(type) {
 	case *svm.Linear:
 		p, text = expand(c.Params()), append(text, "kernel_type linear\n"...)
@@ -43,17 +46,21 @@ func Export(w io.Writer, m *model.Model) error {
 		return fmt.Errorf("LIBSVM holds only SVMs, and this model is an %s; export a float MLP as .onnx", m.Kind())
 	}
 	vectors := len(p.Vectors) / p.Inputs
-	text = fmt.Appendf(text, "nr_class %d\ntotal_sv %d\n", len(p.Counts), vectors)
+	classes := max(len(p.Counts), 2) // LIBSVM gives a regression two.
+	text = fmt.Appendf(text, "nr_class %d\ntotal_sv %d\n", classes, vectors)
 	text = appendLine(text, "rho", 1, p.Rho...)
-	text = appendList(text, "label", Labels(m.Classes))
-	text = appendLine(appendLine(text, "probA", -1, p.Slopes...), "probB", -1, p.Offsets...)
-	text = append(appendList(text, "nr_sv", p.Counts), "SV\n"...)
+	if m.Target == "" {
+		text = appendList(text, "label", Labels(m.Classes))
+		text = appendLine(appendLine(text, "probA", -1, p.Slopes...), "probB", -1, p.Offsets...)
+		text = appendList(text, "nr_sv", p.Counts)
+	}
+	text = append(text, "SV\n"...)
 	for v := range vectors {
 		if _, err := w.Write(text); err != nil {
 			return err
 		}
 		text = text[:0]
-		for row := range len(p.Counts) - 1 {
+		for row := range classes - 1 {
 			text = append(appendNumber(text, p.Coefficients[row*vectors+v]), ' ')
 		}
 		text = appendSparse(text, p.Vectors[v*p.Inputs:][:p.Inputs])
@@ -64,6 +71,10 @@ func Export(w io.Writer, m *model.Model) error {
 
 // expand writes each row of weights as a vector, which is all that LIBSVM knows.
 func expand(p svm.LinearParams) svm.RBFParams {
+	if p.Classes == 1 {
+		e := svm.Expansion{Counts: []int{1}, Coefficients: []float32{1}, Rho: []float32{-p.Bias[0]}}
+		return svm.RBFParams{Inputs: p.Inputs, Vectors: p.Weights, Expansion: e}
+	}
 	vectors := len(p.Bias)
 	e := svm.Expansion{Counts: make([]int, p.Classes), Coefficients: make([]float32, (p.Classes-1)*vectors), Calibration: p.Calibration}
 	for i := range p.Classes {

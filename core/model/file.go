@@ -84,7 +84,7 @@ func decode(file *safetensors.File) (*Model, error) {
 	// An unknown key does not stop the decoder, and an unknown need explains it better.
 	err := strict.Decode(&about)
 	for _, need := range about.Needs {
-		if !slices.Contains(m.needs(), need) && json.Valid([]byte(text)) {
+		if !slices.Contains(append(m.needs(), about.Classifier.needs()...), need) && json.Valid([]byte(text)) {
 			return nil, fmt.Errorf("it needs %q, which this Spindle lacks; upgrade Spindle", need)
 		}
 	}
@@ -182,7 +182,7 @@ func (m *Model) encode() (*safetensors.File, error) {
 	kind := kindOf(m.Classifier)
 	classifier := kind.encode(store, m.Classifier)
 	classifier.Kind = kind.name
-	needs, version := m.needs(), firstVersion
+	needs, version := append(m.needs(), classifier.needs()...), firstVersion
 	if len(needs) > 0 {
 		version = needsVersion
 	}

@@ -1,6 +1,9 @@
 package model
 
-import "github.com/spindle-eeg/spindle/core/mlp"
+import (
+	"github.com/spindle-eeg/spindle/core/mlp"
+	"github.com/spindle-eeg/spindle/core/svm"
+)
 
 // A Classifier is one of the networks of package mlp or the machines of package svm.
 type Classifier interface {
@@ -22,10 +25,19 @@ type settings struct {
 	// Output is left out if it is a softmax.
 	Output mlp.Output `json:"output,omitempty"`
 	// SVM
-	Classes  int     `json:"classes,omitempty"`
-	Pairwise bool    `json:"pairwise,omitempty"`
-	Gamma    float32 `json:"gamma,omitempty"`
-	Counts   []int   `json:"vectors_by_class,omitempty"`
+	Classes  int          `json:"classes,omitempty"`
+	Pairwise bool         `json:"pairwise,omitempty"`
+	Gamma    float32      `json:"gamma,omitempty"`
+	Counts   []int        `json:"vectors_by_class,omitempty"`
+	Coupling svm.Coupling `json:"coupling,omitempty"`
+}
+
+// needs names what the classifier uses beyond the first version of the format.
+func (s settings) needs() []string {
+	if s.Coupling != svm.Votes {
+		return []string{"coupling"}
+	}
+	return nil
 }
 
 // A kind is how one type of classifier is run and stored.

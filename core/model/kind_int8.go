@@ -37,12 +37,12 @@ func encodeInt8Linear(s *store, machine *svm.Int8Linear) settings {
 	p := machine.Params()
 	encodeInt8Layer(s, "", p.Layer)
 	encodeCalibration(s, p.Calibration)
-	return settings{Classes: p.Classes, Pairwise: p.Pairwise}
+	return settings{Classes: p.Classes, Pairwise: p.Pairwise, Coupling: p.Coupling}
 }
 
 func decodeInt8Linear(s *store, about settings) (*svm.Int8Linear, error) {
 	return svm.NewInt8Linear(svm.Int8LinearParams{
-		Classes: about.Classes, Pairwise: about.Pairwise, Layer: decodeInt8Layer(s, ""), Calibration: decodeCalibration(s),
+		Classes: about.Classes, Pairwise: about.Pairwise, Layer: decodeInt8Layer(s, ""), Calibration: decodeCalibration(s, about),
 	})
 }
 

@@ -10,8 +10,8 @@ func encodeCalibration(s *store, c svm.Calibration) {
 	put(s, "calibration.offsets", c.Offsets)
 }
 
-func decodeCalibration(s *store) svm.Calibration {
-	return svm.Calibration{Slopes: optional[float32](s, "calibration.slopes"), Offsets: optional[float32](s, "calibration.offsets")}
+func decodeCalibration(s *store, about settings) svm.Calibration {
+	return svm.Calibration{Slopes: optional[float32](s, "calibration.slopes"), Offsets: optional[float32](s, "calibration.offsets"), Coupling: about.Coupling}
 }
 
 func encodeLinear(s *store, machine *svm.Linear) settings {
@@ -19,11 +19,11 @@ func encodeLinear(s *store, machine *svm.Linear) settings {
 	put(s, "weight", p.Weights, len(p.Bias), p.Inputs)
 	put(s, "bias", p.Bias)
 	encodeCalibration(s, p.Calibration)
-	return settings{Classes: p.Classes, Pairwise: p.Pairwise}
+	return settings{Classes: p.Classes, Pairwise: p.Pairwise, Coupling: p.Coupling}
 }
 
 func decodeLinear(s *store, about settings) (*svm.Linear, error) {
-	p := svm.LinearParams{Classes: about.Classes, Pairwise: about.Pairwise, Bias: vector[float32](s, "bias"), Calibration: decodeCalibration(s)}
+	p := svm.LinearParams{Classes: about.Classes, Pairwise: about.Pairwise, Bias: vector[float32](s, "bias"), Calibration: decodeCalibration(s, about)}
 	p.Weights, _, p.Inputs = matrix[float32](s, "weight")
 	return svm.NewLinear(p)
 }
@@ -33,7 +33,7 @@ func encodeExpansion(s *store, e svm.Expansion) settings {
 	put(s, "coefficients", e.Coefficients, rows, len(e.Coefficients)/rows)
 	put(s, "rho", e.Rho)
 	encodeCalibration(s, e.Calibration)
-	return settings{Gamma: e.Gamma, Counts: e.Counts}
+	return settings{Gamma: e.Gamma, Counts: e.Counts, Coupling: e.Coupling}
 }
 
 func decodeExpansion(s *store, about settings) svm.Expansion {
@@ -42,7 +42,7 @@ func decodeExpansion(s *store, about settings) svm.Expansion {
 		Counts:       about.Counts,
 		Coefficients: vector[float32](s, "coefficients"),
 		Rho:          vector[float32](s, "rho"),
-		Calibration:  decodeCalibration(s),
+		Calibration:  decodeCalibration(s, about),
 	}
 }
 

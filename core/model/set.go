@@ -48,7 +48,7 @@ func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing,
 		labels := set.NewLabeller(recording, m.Pipeline.Rate)
 		emit := func(d *Decision) error {
 			v.Decision = d
-			v.Truth, _ = labels.Label(d.Start, d.End)
+			v.Truth, v.TrueValue = labels.Label(d.Start, d.End)
 			return visit(&v)
 		}
 		if err = recording.Replay(ctx, func(c dataset.Chunk) error { return stream.Write(c, emit) }); err != nil {

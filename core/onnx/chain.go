@@ -15,7 +15,8 @@ const maxNodes = 2000
 // An index sorts a graph's values into constants and data.
 type index struct {
 	*graph.Model
-	input     graph.Value
+	// inputs holds the graph's inputs that are not constants.
+	inputs    map[string]graph.Value
 	constants map[string]*graph.Tensor
 	// links gives the node that makes each value that depends on the input's content.
 	links map[string]*link
@@ -30,8 +31,10 @@ type link struct {
 	from *link
 	// joins is set if the node takes data at more than one input.
 	joins bool
-	// layers counts the dense layers up to here, and depth the links.
-	layers, depth int
+	// depth counts the links up to here.
+	depth int
+	// traced is set once it is part of the model.
+	traced bool
 }
 
 // newIndex relies on ONNX's rule that a node comes after those that it depends on.
@@ -39,15 +42,15 @@ func newIndex(g *graph.Model) (*index, error) {
 	if len(g.Nodes) > maxNodes {
 		return nil, fmt.Errorf("it has %d nodes, and the limit is %d", len(g.Nodes), maxNodes)
 	}
-	x := &index{Model: g, constants: map[string]*graph.Tensor{}, links: map[string]*link{}}
+	x := &index{Model: g, constants: map[string]*graph.Tensor{}, links: map[string]*link{}, inputs: map[string]graph.Value{}}
 	for _, t := range g.Constants {
 		x.constants[t.Name] = t
 	}
-	inputs := slices.DeleteFunc(slices.Clone(g.Inputs), func(v graph.Value) bool { return x.constants[v.Name] != nil })
-	if len(inputs) != 1 {
-		return nil, fmt.Errorf("it has %d inputs, and a model takes one", len(inputs))
+	for _, v := range g.Inputs {
+		if x.constants[v.Name] == nil {
+			x.inputs[v.Name] = v
+		}
 	}
-	x.input = inputs[0]
 	copied := 0
 	for i := range g.Nodes {
 		n := &g.Nodes[i]
@@ -70,7 +73,7 @@ func (x *index) addLink(n *graph.Node) bool {
 	for i, name := range n.Inputs {
 		from := x.links[name]
 		switch {
-		case from == nil && name != x.input.Name:
+		case !x.isData(name), n.Op == "CastLike" && i > 0:
 		case l != nil:
 			l.joins, l.data, l.from = true, i, from
 		default:
@@ -81,13 +84,11 @@ func (x *index) addLink(n *graph.Node) bool {
 		return false
 	}
 	if l.from != nil {
-		l.layers, l.depth = l.from.layers, l.from.depth
+		l.depth = l.from.depth
 	}
-	if l.depth++; isLayer(n) {
-		l.layers++
-	}
+	l.depth++
 	output := n.Outputs[0]
-	if n.Op == "LinearClassifier" { // Its scores come after its label.
+	if n.Op == "LinearClassifier" || n.Op == "SVMClassifier" { // Its scores come after its label.
 		output = n.Outputs[len(n.Outputs)-1]
 	}
 	x.links[output] = l
@@ -95,7 +96,12 @@ func (x *index) addLink(n *graph.Node) bool {
 }
 
 func isLayer(n *graph.Node) bool {
-	return n.Op == "Gemm" || n.Op == "MatMul" || n.Op == "LinearClassifier"
+	return slices.Contains([]string{"Gemm", "MatMul", "LinearClassifier", "LinearRegressor", "SVMClassifier", "SVMRegressor"}, n.Op)
+}
+
+func (x *index) isData(name string) bool {
+	_, input := x.inputs[name]
+	return input || x.links[name] != nil
 }
 
 // fold returns the constant that a node makes, or nil.
@@ -109,7 +115,7 @@ func (x *index) fold(n *graph.Node) *graph.Tensor {
 			}
 		}
 		return t
-	case n.Op == "Identity", n.Op == "Cast" && castsToReal(n):
+	case n.Op == "Identity", n.Op == "CastLike", n.Op == "Cast" && castsToReal(n):
 		return t
 	case n.Op == "Sqrt" && t != nil:
 		roots := slices.Clone(t.Floats)
@@ -140,27 +146,24 @@ func (x *index) operand(n *graph.Node, i int) *graph.Tensor {
 	return x.constants[n.Inputs[i]]
 }
 
-// mainChain returns the longest path from the input to an output. Other outputs,
-// such as the logits or the label, may leave it only where no layer follows.
-func (x *index) mainChain() ([]*link, error) {
-	var end *link
+// mainOutput returns the output that is farthest from the input. Others, such as
+// the logits or the label, may leave its path only where no layer follows.
+func (x *index) mainOutput() (name string) {
+	depth := 0
 	for _, output := range x.Outputs {
-		if l := x.links[output.Name]; l != nil && (end == nil || l.depth > end.depth) {
-			end = l
+		if l := x.links[output.Name]; l != nil && l.depth > depth {
+			name, depth = output.Name, l.depth
 		}
 	}
-	var chain []*link
-	for l := end; l != nil; l = l.from {
-		chain = append(chain, l)
-	}
-	if end == nil || end.layers == 0 {
-		return nil, errors.New("it has no dense layer between its input and output")
-	}
+	return name
+}
+
+// checkAllTraced refuses layers that lie off the traced paths.
+func (x *index) checkAllTraced() error {
 	for _, l := range x.links {
-		if isLayer(l.Node) && !slices.Contains(chain, l) {
-			return nil, errors.New("its layers branch, and only a plain stack of them can be imported")
+		if isLayer(l.Node) && !l.traced {
+			return errors.New("its layers branch, and only a plain stack of them can be imported")
 		}
 	}
-	slices.Reverse(chain)
-	return chain, nil
+	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
-	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/svm"
 )
 
@@ -21,14 +20,14 @@ const (
 
 // metadata is what an export holds beside its graph.
 type metadata struct {
-	Classes  []string       `json:"classes"`
-	Pipeline *pipeline.Spec `json:"pipeline,omitempty"`
-	Columns  []string       `json:"columns,omitempty"`
-	Whitener []float32      `json:"whitener,omitempty"`
-	Kind     string         `json:"kind"`
-	Network  mlp.Spec       `json:"network,omitzero"`
-	Pairwise bool           `json:"pairwise,omitempty"`
-	Counts   []int          `json:"vectors_by_class,omitempty"`
+	// Model has no baseline or validation, which are not to be trusted elsewhere.
+	model.Model
+	Whitener []float32    `json:"whitener,omitempty"`
+	Kind     string       `json:"kind"`
+	Network  mlp.Spec     `json:"network,omitzero"`
+	Pairwise bool         `json:"pairwise,omitempty"`
+	Counts   []int        `json:"vectors_by_class,omitempty"`
+	Coupling svm.Coupling `json:"coupling,omitempty"`
 }
 
 // Export returns a valid model as an ONNX file.
@@ -41,18 +40,11 @@ func Export(m *model.Model) ([]byte, error) {
 }
 
 func build(m *model.Model) (*graph.Model, error) {
-	classes := int64(len(m.Classes))
 	b := &builder{
-		Model: graph.Model{
-			Producer: producer,
-			Inputs:   []graph.Value{{Name: "features", Type: graph.Float, Dims: []int64{0, int64(m.Width())}}},
-			Outputs: []graph.Value{
-				{Name: "probabilities", Type: graph.Float, Dims: []int64{0, classes}},
-				{Name: "label", Type: graph.Int64, Dims: []int64{0}},
-			},
-		},
-		about: metadata{Classes: m.Classes, Pipeline: m.Pipeline, Columns: m.Columns, Whitener: m.Transform.Whitener, Kind: m.Kind()},
+		Model: graph.Model{Producer: producer, Inputs: []graph.Value{{Name: "features", Type: graph.Float, Dims: []int64{0, int64(m.Width())}}}},
+		about: metadata{Model: *m, Whitener: m.Transform.Whitener, Kind: m.Kind()},
 	}
+	b.about.Baseline, b.about.Validation = nil, nil
 	x := b.op("Sub", "features", b.floats("scaler.mean", m.Transform.Mean, m.Width()))
 	x = b.op("Mul", x, b.floats("scaler.scale", m.Transform.Scale, m.Width()))
 	if m.Transform.Limit > 0 {
@@ -72,9 +64,16 @@ func build(m *model.Model) (*graph.Model, error) {
 	default:
 		return nil, errors.New("ONNX's int8 arithmetic is not that of a quantized model; export its original")
 	}
-	b.name("probabilities")
-	b.opWith("ArgMax", integers{"axis": 1, "keepdims": 0}, "probabilities")
-	b.name("label")
+	if b.err != nil {
+		return nil, b.err
+	}
+	if m.Target != "" {
+		b.output("value", graph.Float, 0, 1)
+	} else {
+		b.output("probabilities", graph.Float, 0, int64(len(m.Classes)))
+		b.opWith("ArgMax", integers{"axis": 1, "keepdims": 0}, "probabilities")
+		b.output("label", graph.Int64, 0)
+	}
 	about, err := json.Marshal(b.about)
 	b.Metadata = map[string]string{metadataKey: string(about)}
 	return &b.Model, err
@@ -84,6 +83,7 @@ func build(m *model.Model) (*graph.Model, error) {
 type builder struct {
 	graph.Model
 	about metadata
+	err   error
 }
 
 type integers map[string]int64
@@ -102,8 +102,26 @@ func (b *builder) opWith(op string, attributes integers, inputs ...string) strin
 
 func (b *builder) last() *graph.Node { return &b.Nodes[len(b.Nodes)-1] }
 
-// name renames the latest node's output.
-func (b *builder) name(output string) { b.last().Outputs[0] = output }
+// output makes the latest node's last output one of the graph's.
+func (b *builder) output(name string, element graph.Type, dims ...int64) {
+	b.last().Outputs[len(b.last().Outputs)-1] = name
+	b.Outputs = append(b.Outputs, graph.Value{Name: name, Type: element, Dims: dims})
+}
+
+// ml adds an operator of the machine learning domain.
+func (b *builder) ml(op, x string, attributes map[string]*graph.Tensor) string {
+	output := b.op(op, x)
+	b.last().ML, b.last().Attributes = true, attributes
+	return output
+}
+
+func floatList(values ...float32) *graph.Tensor {
+	return &graph.Tensor{Dims: []int64{int64(len(values))}, Floats: values}
+}
+
+func intList(values ...int64) *graph.Tensor {
+	return &graph.Tensor{Dims: []int64{int64(len(values))}, Ints: values}
+}
 
 func (b *builder) floats(name string, values []float32, dims ...int) string {
 	t := &graph.Tensor{Name: name, Type: graph.Float, Floats: values}
@@ -143,7 +161,9 @@ func (b *builder) network(x string, network *mlp.Network) {
 		}
 		x = b.dense(x, layerPrefix(i), layer.Weights, layer.Bias)
 	}
-	b.op("Softmax", x)
+	if spec.Output == mlp.Softmax {
+		b.op("Softmax", x)
+	}
 }
 
 func transposed(matrix []float32, columns int) []float32 {

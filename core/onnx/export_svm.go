@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -10,8 +11,8 @@ import (
 	"github.com/spindle-eeg/spindle/core/svm"
 )
 
-// An SVM is spelled out in plain operators. ONNX's own SVMClassifier couples its
-// pairs by another rule, and few runtimes have it.
+// An SVM is spelled out in plain operators, since few runtimes have ONNX's own
+// SVMClassifier, and it has only one way to couple its pairs.
 
 // A pair is two classes, the first the lower.
 type pair struct{ first, second int }
@@ -49,6 +50,11 @@ func places(counts []int) iter.Seq2[int, int] {
 	}
 	vectors := starts[len(counts)]
 	return func(yield func(int, int) bool) {
+		for v := 0; len(counts) == 1 && v < vectors; v++ {
+			if !yield(v, v) {
+				return
+			}
+		}
 		for index, p := range pairs(len(counts)) {
 			for _, side := range []struct{ class, row int }{{p.first, p.second - 1}, {p.second, p.first}} {
 				for v := starts[side.class]; v < starts[side.class+1]; v++ {
@@ -64,7 +70,7 @@ func places(counts []int) iter.Seq2[int, int] {
 func (b *builder) linear(x string, p svm.LinearParams) {
 	b.about.Pairwise = p.Pairwise
 	decisions := b.dense(x, "", p.Weights, p.Bias)
-	if !p.Pairwise {
+	if !p.Pairwise && p.Classes > 1 {
 		contrasts := transposed(membership(p.Classes, 1, -1), p.Classes)
 		decisions = b.op("MatMul", decisions, b.floats("contrasts", contrasts, p.Classes, svm.Pairs(p.Classes)))
 	}
@@ -107,6 +113,10 @@ func UsesDoubles(m *model.Model) bool {
 }
 
 func needsDoubles(p svm.RBFParams) bool {
+	if len(p.Counts) == 1 {
+		// A regression has no scale to judge by but its own values, at its vectors.
+		return cancels(p)
+	}
 	// In float32, terms whose sizes add up to this many log-odds move a probability by some 3e-5.
 	const most = 5000
 	count, terms := len(p.Vectors)/p.Inputs, make([]float64, len(p.Rho))
@@ -114,6 +124,23 @@ func needsDoubles(p svm.RBFParams) bool {
 		terms[spread/count] += math.Abs(float64(p.Coefficients[packed] * p.Slopes[spread/count]))
 	}
 	return slices.Max(terms) > most
+}
+
+// cancels reports whether a regression's terms are far larger than its range.
+func cancels(p svm.RBFParams) bool {
+	// In float32, terms that add up to this many ranges move a value by some 1e-5 of one.
+	const most, sample = 500, 256
+	machine, err := svm.NewRBF(p)
+	if err != nil {
+		return false
+	}
+	values := make([]float32, min(len(p.Coefficients), sample))
+	machine.NewRunner().Decisions(values, p.Vectors[:len(values)*p.Inputs])
+	var terms float64
+	for _, c := range p.Coefficients {
+		terms += math.Abs(float64(c))
+	}
+	return terms > most*float64(slices.Max(values)-slices.Min(values))
 }
 
 func meanRow(matrix []float32, width int) []float32 {
@@ -136,8 +163,65 @@ func negated(values []float32) []float32 {
 	return result
 }
 
-// couple takes decision values to probabilities, by the rule that package svm states.
+// couple takes decision values to probabilities. A regression's are its values.
 func (b *builder) couple(decisions string, classes int, c svm.Calibration) {
+	if classes == 1 {
+		return
+	}
+	b.about.Coupling = c.Coupling
+	switch c.Coupling {
+	case svm.Votes:
+		b.vote(decisions, classes, c)
+	case svm.Sigmoid:
+		b.op("Softmax", b.op("Mul", b.logOdds(decisions, c), b.floats("first", []float32{1, 0}, 2)))
+	case svm.LeastSquares:
+		b.leastSquares(b.logOdds(decisions, c), classes)
+	}
+}
+
+func (b *builder) logOdds(decisions string, c svm.Calibration) string {
+	scaled := b.op("Mul", decisions, b.floats("calibration.slopes", c.Slopes, len(c.Slopes)))
+	return b.op("Add", scaled, b.floats("calibration.offsets", c.Offsets, len(c.Offsets)))
+}
+
+// maxCouplingValues is room for 64 classes.
+const maxCouplingValues = 4 << 20
+
+// leastSquares needs a loop, and so leaves it to an SVMClassifier whose decision
+// values are its inputs.
+func (b *builder) leastSquares(logOdds string, classes int) {
+	count := svm.Pairs(classes)
+	if count*count > maxCouplingValues {
+		b.err = fmt.Errorf("as ONNX, the probabilities of its %d classes would take over %d MB", classes, 4*maxCouplingValues>>20)
+		return
+	}
+	// A pair's vector belongs to its first class. ONNX Runtime aborts unless the last has one too.
+	total := count + 1
+	vectors, coefficients, counts := make([]float32, total*count), make([]float32, (classes-1)*total), make([]int64, classes)
+	counts[classes-1] = 1
+	for index, p := range pairs(classes) {
+		vectors[index*count+index], coefficients[(p.second-1)*total+index] = 1, 1
+		counts[p.first]++
+	}
+	zeros := floatList(make([]float32, count)...)
+	b.ml("SVMClassifier", logOdds, map[string]*graph.Tensor{
+		"kernel_type": {Strings: []string{"LINEAR"}}, "kernel_params": floatList(0, 0, 0), "classlabels_ints": intList(numbers(classes)...),
+		"support_vectors": floatList(vectors...), "vectors_per_class": intList(counts...), "coefficients": floatList(coefficients...),
+		"rho": zeros, "prob_a": floatList(slices.Repeat([]float32{-1}, count)...), "prob_b": zeros,
+	})
+	b.last().Outputs = []string{"votes", ""}
+}
+
+func numbers(classes int) []int64 {
+	numbers := make([]int64, classes)
+	for i := range numbers {
+		numbers[i] = int64(i)
+	}
+	return numbers
+}
+
+// vote follows the rule that package svm states.
+func (b *builder) vote(decisions string, classes int, c svm.Calibration) {
 	count := svm.Pairs(classes)
 	firsts := b.floats("pairs.first", membership(classes, 1, 0), count, classes)
 	seconds := b.floats("pairs.second", membership(classes, 0, 1), count, classes)
@@ -149,15 +233,10 @@ func (b *builder) couple(decisions string, classes int, c svm.Calibration) {
 	wins := b.opWith("Cast", integers{"to": int64(graph.Float)}, b.op("Greater", decisions, b.scalar("zero", 0)))
 	label := b.opWith("ArgMax", integers{"axis": 1}, byClass(wins, b.op("Sub", one, wins)))
 
-	z := b.op("Add", b.op("Mul", decisions, b.floats("calibration.slopes", c.Slopes, count)), b.floats("calibration.offsets", c.Offsets, count))
-	z = b.op("Clip", z, b.scalar("log_odds.least", -svm.MaxLogOdds), b.scalar("log_odds.most", svm.MaxLogOdds))
+	z := b.op("Clip", b.logOdds(decisions, c), b.scalar("log_odds.least", -svm.MaxLogOdds), b.scalar("log_odds.most", svm.MaxLogOdds))
 	scores := b.op("Reciprocal", b.op("Add", one, byClass(b.op("Exp", b.op("Neg", z)), b.op("Exp", z))))
 
-	numbers := make([]int64, classes)
-	for i := range numbers {
-		numbers[i] = int64(i)
-	}
 	ceiling := b.op("Mul", b.opWith("GatherElements", integers{"axis": 1}, scores, label), b.scalar("ceiling", svm.Ceiling))
-	scores = b.op("Where", b.op("Equal", label, b.ints("classes", numbers...)), scores, b.op("Min", scores, ceiling))
+	scores = b.op("Where", b.op("Equal", label, b.ints("classes", numbers(classes)...)), scores, b.op("Min", scores, ceiling))
 	b.op("Div", scores, b.op("ReduceSum", scores, b.ints("each_row", 1)))
 }

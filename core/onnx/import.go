@@ -16,48 +16,72 @@ import (
 // MaxBytes is the size of the largest file that Import takes.
 const MaxBytes = graph.MaxBytes
 
+// DefaultTarget names the target of a regression whose file does not.
+const DefaultTarget = "value"
+
+// Options supply what a file does not hold.
+type Options struct {
+	// Beside is where to look for weights that it keeps in other files, as
+	// PyTorch's do by default.
+	Beside fs.FS
+	// Columns, if set, names all the features of a row. A graph that has an input
+	// for each of its columns then takes them from among these.
+	Columns []string
+	// TwoClasses takes a lone plain score for the logit of the second of two
+	// classes. Otherwise it is a regression's value.
+	TwoClasses bool
+}
+
 // An Imported is a model from an ONNX file, with no baseline.
 type Imported struct {
 	// Model takes rows of a table, unless it was exported from Spindle with a pipeline.
 	*model.Model
-	// Named is set if the file named the classes. Otherwise they are numbered from 0.
+	// Named is set if the file named the classes or the target. Otherwise classes
+	// are numbered from 0.
 	Named bool
 	// Logits is set if the graph ended in plain scores, which were taken for logits.
 	Logits bool
+	// LoneScore is set if it ended in one, so that Options.TwoClasses decided its task.
+	LoneScore bool
+	// Uncalibrated is set for an SVM that has labels but no probabilities of its own.
+	Uncalibrated bool
 }
 
-// Import reads an ONNX file. Weights that it keeps in other files, as PyTorch's
-// do by default, are looked for in beside, which may be nil.
-func Import(file []byte, beside fs.FS) (Imported, error) {
-	g, err := graph.Unmarshal(file, beside)
+// Import reads an ONNX file.
+func Import(file []byte, opts Options) (Imported, error) {
+	g, err := graph.Unmarshal(file, opts.Beside)
 	if err != nil {
 		return Imported{}, err
 	}
 	var about metadata
-	if text, ours := g.Metadata[metadataKey]; ours {
+	text, ours := g.Metadata[metadataKey]
+	if ours {
 		if err := json.Unmarshal([]byte(text), &about); err != nil {
 			return Imported{}, fmt.Errorf("its Spindle metadata are malformed: %w", err)
 		}
+		about.Baseline, about.Validation = nil, nil
 		if m := restore(g, about); m != nil {
 			return Imported{Model: m, Named: true}, nil
 		}
+		opts.TwoClasses = about.Target == ""
 	}
-	result, err := trace(g)
-	if about.Classes != nil {
-		if err != nil {
-			return Imported{}, fmt.Errorf("it was changed after Spindle exported it, and %w", err)
-		}
-		result.Classes, result.Named = about.Classes, true
-		result.Pipeline, result.Columns, result.Transform.Whitener = about.Pipeline, about.Columns, about.Whitener
+	result, err := traceGraph(g, opts)
+	switch {
+	case err != nil && ours:
+		return Imported{}, fmt.Errorf("it was changed after Spindle exported it, and %w", err)
+	case err != nil:
+		return Imported{}, err
+	case ours:
+		about.Transform, about.Classifier = result.Transform, result.Classifier
+		about.Transform.Whitener = about.Whitener
+		result.Model, result.Named, result.LoneScore = &about.Model, true, false
 	}
-	if err == nil {
-		err = result.Validate()
-	}
-	return result, err
+	return result, result.Validate()
 }
 
-// trace follows the graph from its input, and gathers the network on the way.
-func trace(g *graph.Model) (Imported, error) {
+// traceGraph follows the graph from its inputs, and gathers the model on the way.
+func traceGraph(g *graph.Model, opts Options) (Imported, error) {
+	endAtVotes(g)
 	if err := checkOperators(g); err != nil {
 		return Imported{}, err
 	}
@@ -65,27 +89,26 @@ func trace(g *graph.Model) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
-	chain, err := index.mainChain()
+	output := index.mainOutput()
+	if output == "" {
+		return Imported{}, errors.New("none of its outputs depends on its input")
+	}
+	s, err := newTrace(index, opts.Columns)
 	if err != nil {
 		return Imported{}, err
 	}
-	t, err := newTracer(index)
+	t, err := s.follow(output)
 	if err != nil {
 		return Imported{}, err
 	}
-	for _, l := range chain {
-		if err := t.step(l); err != nil {
-			return Imported{}, fmt.Errorf("its operator %s %w", l.Op, err)
-		}
+	if err := index.checkAllTraced(); err != nil {
+		return Imported{}, err
 	}
-	if t.stage == inLayers && t.activation == nil && t.classes == nil && g.Producer == "skl2onnx" {
-		return Imported{}, errors.New("it is a regressor, and a model classifies")
-	}
-	return t.finish()
+	return t.finish(opts)
 }
 
 // helperOps may compute constants and shapes, off the path that the data take.
-var helperOps = []string{"Constant", "Transpose", "Sqrt", "Shape", "Gather", "Slice"}
+var helperOps = []string{"Constant", "Transpose", "Sqrt", "Shape", "Slice"}
 
 func checkOperators(g *graph.Model) error {
 	const shown = 8
@@ -99,10 +122,13 @@ func checkOperators(g *graph.Model) error {
 		return nil
 	}
 	unknown = slices.Compact(slices.Sorted(slices.Values(unknown)))
+	if slices.Contains(unknown, "Sum") && slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { return n.Op == "SVMClassifier" }) {
+		return errors.New("it combines or recalibrates the answers of SVMs; export one SVC itself, with probability=True")
+	}
 	if len(unknown) > shown {
 		unknown = append(unknown[:shown], "more")
 	}
-	return fmt.Errorf("it uses operators that are not supported (%.200s); only dense networks can be imported", strings.Join(unknown, ", "))
+	return fmt.Errorf("it uses operators that are not supported (%.200s); only dense networks and SVMs can be imported", strings.Join(unknown, ", "))
 }
 
 // classNames returns the strings or integers of a tensor, which may be nil.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"testing/fstest"
 
 	"github.com/spindle-eeg/spindle/core/internal/modeltest"
+	"github.com/spindle-eeg/spindle/core/internal/reference"
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
@@ -27,6 +29,13 @@ func everyKind(tb testing.TB) map[string]*model.Model {
 	models := map[string]*model.Model{}
 	for _, kind := range []string{"relu", "leaky-relu", "sigmoid", "tanh", "linear", "rbf"} {
 		models[kind+"-2"], models[kind+"-5-limited"] = modeltest.Train(tb, kind, 2, 0), modeltest.Train(tb, kind, 5, 3)
+		models[kind+"-regression"] = modeltest.Train(tb, kind, 1, 3)
+	}
+	for classes, coupling := range map[int]svm.Coupling{2: svm.Sigmoid, 4: svm.LeastSquares} {
+		m := modeltest.Train(tb, "rbf", classes, 3)
+		p := m.Classifier.(*svm.RBF).Params()
+		p.Coupling = coupling
+		m.Classifier, models[string(coupling)] = must(svm.NewRBF(p)), m
 	}
 	// Taken as pairwise, three classes' weights make votes that go round in circles.
 	pairwise := modeltest.Train(tb, "linear", 3, 0)
@@ -63,7 +72,7 @@ func TestClaimsAreNotAllocated(t *testing.T) {
 	file := changed(modeltest.Train(t, "relu", 3, 0), func(g *graph.Model) { g.Constants[2].Dims = []int64{10_000, 10_000} })
 	for _, file := range [][]byte{file, {0x3a, 0xff, 0xff, 0xff, 0x7f}} {
 		var err error
-		if took := modeltest.Allocated(func() { _, err = Import(file, nil) }); err == nil || took > 1<<20 {
+		if took := modeltest.Allocated(func() { _, err = Import(file, Options{}) }); err == nil || took > 1<<20 {
 			t.Errorf("%d bytes were allocated, and the error is %v", took, err)
 		}
 	}
@@ -77,7 +86,7 @@ func saved(m *model.Model) []byte {
 
 func TestExportsComeBackUnchanged(t *testing.T) {
 	for name, m := range everyKind(t) {
-		if back, err := Import(must(Export(m)), nil); err != nil || !bytes.Equal(saved(back.Model), saved(m)) {
+		if back, err := Import(must(Export(m)), Options{}); err != nil || !bytes.Equal(saved(back.Model), saved(m)) {
 			t.Errorf("%s came back as another model: %v", name, err)
 		}
 	}
@@ -102,12 +111,98 @@ func TestONNXRuntimeAgrees(t *testing.T) {
 	for name, m := range models {
 		gap := modeltest.Gap(answers[name].Probabilities, modeltest.Probabilities(m, rows))
 		t.Logf("%s: %.1e", name, gap)
-		if !(gap <= 1e-4) || !slices.Equal(answers[name].Labels, modeltest.Labels(m, rows)) {
+		if !(gap <= 1e-4) || m.Target == "" && !slices.Equal(answers[name].Labels, modeltest.Labels(m, rows)) {
 			t.Errorf("%s: the labels differ, or the probabilities do by %g", name, gap)
 		}
-		if back, err := Import(must(os.ReadFile(filepath.Join(folder, name+".onnx"))), nil); err != nil || !bytes.Equal(saved(back.Model), saved(m)) {
+		if back, err := Import(must(os.ReadFile(filepath.Join(folder, name+".onnx"))), Options{}); err != nil || !bytes.Equal(saved(back.Model), saved(m)) {
 			t.Errorf("%s, saved again by Python, came back as another model: %v", name, err)
 		}
+	}
+}
+
+// A pipeline is what skl2onnx wrote, and what ONNX Runtime made of some rows.
+type pipeline struct {
+	File    []byte
+	Refusal string `json:",omitempty"`
+	// Columns lists the named inputs that are in use.
+	Columns, Classes, Labels []string `json:",omitempty"`
+	// Outputs holds probabilities or values, and Missing the indices in Rows that are NaN.
+	Rows, Outputs []float32 `json:",omitempty"`
+	Missing       []int     `json:",omitempty"`
+}
+
+func (p pipeline) check(t *testing.T, name string) {
+	got, err := Import(p.File, Options{})
+	if slices.Contains([]string{"pca", "union", "imputer", "late-imputer"}, name) {
+		p.Refusal = "it "
+	}
+	if err != nil || p.Refusal != "" {
+		if p.Refusal == "" || !strings.Contains(fmt.Sprint(err), p.Refusal) {
+			t.Errorf("%s: got the error %v, want %q", name, err, p.Refusal)
+		}
+		return
+	}
+	if !slices.Equal(got.Columns, p.Columns) || !slices.Equal(got.Classes, p.Classes) || got.Uncalibrated != (p.Outputs == nil) {
+		t.Fatalf("%s: got the columns %q and classes %q", name, got.Columns, got.Classes)
+	}
+	rows := slices.Clone(p.Rows)
+	for _, i := range p.Missing {
+		rows[i] = float32(math.NaN())
+	}
+	for row, class := range modeltest.Labels(got.Model, rows) {
+		if p.Labels != nil && got.Classes[class] != p.Labels[row] {
+			t.Errorf("%s: row %d is %s, want %s", name, row, got.Classes[class], p.Labels[row])
+		}
+	}
+	if gap := modeltest.Gap(modeltest.Probabilities(got.Model, rows), p.Outputs); p.Outputs != nil && !(gap <= 5e-5) {
+		t.Errorf("%s: the outputs differ by %g", name, gap)
+	}
+	if back, err := Import(must(Export(got.Model)), Options{}); err != nil || !bytes.Equal(saved(back.Model), saved(got.Model)) {
+		t.Errorf("%s, exported, came back as another model: %v", name, err)
+	}
+}
+
+func TestImportsScikitLearnPipelinesAsONNXRuntimeRunsThem(t *testing.T) {
+	reference.Check(t, "pipelines", func(t *testing.T, pipelines map[string]pipeline) {
+		for name, p := range pipelines {
+			p.check(t, name)
+		}
+	}, func(t *testing.T) (pipelines map[string]pipeline) {
+		python := testenv.Python(t, "skl2onnx", "onnxruntime", "pandas")
+		must(0, json.Unmarshal(testenv.Run(t, python, "testdata/pipelines.py"), &pipelines))
+		return pipelines
+	})
+}
+
+func storedPipelines() (pipelines map[string]pipeline) {
+	must(0, json.Unmarshal(must(os.ReadFile("testdata/pipelines.json")), &pipelines))
+	return pipelines
+}
+
+func TestNamedInputsAreFoundAmongKnownFeatures(t *testing.T) {
+	p := storedPipelines()["frame"]
+	features := append([]string{"other"}, p.Columns...)
+	slices.Reverse(features)
+	rows := append([]float32{99}, p.Rows[:len(p.Columns)]...)
+	slices.Reverse(rows)
+	got := must(Import(p.File, Options{Columns: features}))
+	if gap := modeltest.Gap(modeltest.Probabilities(got.Model, rows), p.Outputs[:len(got.Classes)]); !(gap <= 5e-5) {
+		t.Errorf("the probabilities differ by %g", gap)
+	}
+	if _, err := Import(p.File, Options{Columns: features[1:]}); !strings.Contains(fmt.Sprint(err), "it lacks") {
+		t.Errorf("with a feature missing: %v", err)
+	}
+}
+
+func TestALoneScoreIsAValueUnlessTwoClassesAreAskedFor(t *testing.T) {
+	m, rows := modeltest.Train(t, "relu", 1, 0), modeltest.Rows(1, 1).X
+	file := changed(m, func(g *graph.Model) { g.Metadata, g.Producer = nil, "pytorch" })
+	value, two := must(Import(file, Options{})), must(Import(file, Options{TwoClasses: true}))
+	if gap := modeltest.Gap(modeltest.Probabilities(value.Model, rows), modeltest.Probabilities(m, rows)); !(gap < 1e-5) || value.Target == "" || !value.LoneScore {
+		t.Errorf("as a regression of %q, the values differ by %g", value.Target, gap)
+	}
+	if len(two.Classes) != 2 || two.Target != "" {
+		t.Errorf("as a classifier it has the classes %q", two.Classes)
 	}
 }
 
@@ -126,7 +221,7 @@ func TestImportsWhatPyTorchAndScikitLearnWrite(t *testing.T) {
 	}
 	must(0, json.Unmarshal(testenv.Run(t, python, "testdata/foreign.py", folder), &want))
 	for name, c := range want.Cases {
-		got, err := Import(must(os.ReadFile(filepath.Join(folder, name+".onnx"))), os.DirFS(folder))
+		got, err := Import(must(os.ReadFile(filepath.Join(folder, name+".onnx"))), Options{Beside: os.DirFS(folder), TwoClasses: true})
 		if err != nil || c.Refusal != "" {
 			if c.Refusal == "" || !strings.Contains(fmt.Sprint(err), c.Refusal) {
 				t.Errorf("%s: got the error %v, want %q", name, err, c.Refusal)
@@ -141,22 +236,24 @@ func TestImportsWhatPyTorchAndScikitLearnWrite(t *testing.T) {
 		}
 	}
 	for _, beside := range []fstest.MapFS{{}, {"dynamo-logits.onnx.data": {Data: []byte("short")}}} {
-		if _, err := Import(must(os.ReadFile(filepath.Join(folder, "dynamo-logits.onnx"))), beside); !strings.Contains(fmt.Sprint(err), ".onnx.data") {
+		if _, err := Import(must(os.ReadFile(filepath.Join(folder, "dynamo-logits.onnx"))), Options{Beside: beside}); !strings.Contains(fmt.Sprint(err), ".onnx.data") {
 			t.Errorf("without its weights: %v", err)
 		}
 	}
 }
 
 // changed returns a model's export after an edit.
-func changed(m *model.Model, edit func(*graph.Model)) []byte {
-	g := must(graph.Unmarshal(must(Export(m)), nil))
+func changed(m *model.Model, edit func(*graph.Model)) []byte { return edited(must(Export(m)), edit) }
+
+func edited(file []byte, edit func(*graph.Model)) []byte {
+	g := must(graph.Unmarshal(file, nil))
 	edit(g)
 	return g.Marshal()
 }
 
 func TestAChangedExportIsReadFromItsGraph(t *testing.T) {
 	m := modeltest.Train(t, "relu", 3, 0)
-	got := must(Import(changed(m, func(g *graph.Model) { g.Nodes[3].Op, g.Nodes[5].Op = "Tanh", "Tanh" }), nil))
+	got := must(Import(changed(m, func(g *graph.Model) { g.Nodes[3].Op, g.Nodes[5].Op = "Tanh", "Tanh" }), Options{}))
 	if got.Classifier.(*mlp.Network).Spec().Activation != mlp.Tanh || !slices.Equal(got.Classes, m.Classes) {
 		t.Errorf("got %+v of %q", got.Classifier.(*mlp.Network).Spec(), got.Classes)
 	}
@@ -183,7 +280,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		"200000 parts":       bytes.Repeat([]byte{8, 1}, 300_000),
 		"changed after Spin": changed(machine, func(g *graph.Model) { g.Nodes[0].Op = "Add" }),
 	} {
-		if _, err := Import(file, nil); !strings.Contains(fmt.Sprint(err), cause) {
+		if _, err := Import(file, Options{}); !strings.Contains(fmt.Sprint(err), cause) {
 			t.Errorf("want an error about %q, got %v", cause, err)
 		}
 	}
@@ -195,7 +292,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 
 // use runs whatever imports, since a file that passes its checks must not panic later.
 func use(file []byte) {
-	if got, err := Import(file, fstest.MapFS{"weights": {Data: make([]byte, 64)}}); err == nil {
+	if got, err := Import(file, Options{Beside: fstest.MapFS{"weights": {Data: make([]byte, 64)}}}); err == nil {
 		modeltest.Probabilities(got.Model, make([]float32, got.Width()))
 	}
 }
@@ -207,16 +304,22 @@ func FuzzImport(f *testing.F) {
 	for _, path := range must(filepath.Glob("testdata/*.onnx")) {
 		f.Add(must(os.ReadFile(path)))
 	}
+	for _, p := range storedPipelines() {
+		f.Add(p.File)
+	}
 	f.Fuzz(func(_ *testing.T, file []byte) { use(file) })
 }
 
 // FuzzGraph rewires a sound graph, which changing its bytes seldom does.
 func FuzzGraph(f *testing.F) {
-	m := modeltest.Train(f, "relu", 2, 0)
+	files, pipelines := [][]byte{must(Export(modeltest.Train(f, "relu", 2, 0)))}, storedPipelines()
+	for _, name := range slices.Sorted(maps.Keys(pipelines)) {
+		files = append(files, pipelines[name].File)
+	}
 	ops := slices.Concat(slices.Sorted(maps.Keys(rules)), helperOps)
-	f.Add([]byte{3, 1, 4, 1, 5, 9, 2, 6})
-	f.Fuzz(func(_ *testing.T, edits []byte) {
-		use(changed(m, func(g *graph.Model) {
+	f.Add(uint8(0), []byte{3, 1, 4, 1, 5, 9, 2, 6})
+	f.Fuzz(func(_ *testing.T, which uint8, edits []byte) {
+		use(edited(files[int(which)%len(files)], func(g *graph.Model) {
 			g.Metadata = nil
 			for ; len(edits) >= 3; edits = edits[3:] {
 				n, other := &g.Nodes[int(edits[0])%len(g.Nodes)], int(edits[2])
@@ -226,7 +329,11 @@ func FuzzGraph(f *testing.F) {
 				case 1:
 					n.Inputs = append(n.Inputs, g.Nodes[other%len(g.Nodes)].Outputs[0])
 				case 2:
-					n.Inputs = append(n.Inputs, g.Constants[other%len(g.Constants)].Name)
+					names := []string{g.Inputs[0].Name}
+					for _, c := range g.Constants {
+						names = append(names, c.Name)
+					}
+					n.Inputs = append(n.Inputs, names[other%len(names)])
 				case 3:
 					n.Inputs = n.Inputs[:other%(len(n.Inputs)+1)]
 				case 4:

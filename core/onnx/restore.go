@@ -19,18 +19,20 @@ func restore(g *graph.Model, about metadata) *model.Model {
 		t[constant.Name] = constant.Floats
 	}
 	transform := &features.Transform{Whitener: about.Whitener, Mean: t["scaler.mean"], Scale: t["scaler.scale"], Limit: t.scalar("scaler.limit")}
-	m := &model.Model{Pipeline: about.Pipeline, Columns: about.Columns, Classes: about.Classes, Transform: transform}
+	m := &about.Model
+	m.Transform = transform
+	calibration := svm.Calibration{Slopes: t["calibration.slopes"], Offsets: t["calibration.offsets"], Coupling: about.Coupling}
 	var err error
 	switch about.Kind {
 	case "mlp":
 		m.Classifier, err = mlp.New(t.layers(transform.Width()), about.Network)
 	case "svm-linear":
 		m.Classifier, err = svm.NewLinear(svm.LinearParams{
-			Inputs: transform.Width(), Classes: len(m.Classes), Weights: t["weight"], Bias: t["bias"],
-			Pairwise: about.Pairwise, Calibration: t.calibration(),
+			Inputs: transform.Width(), Classes: max(len(m.Classes), 1), Weights: t["weight"], Bias: t["bias"],
+			Pairwise: about.Pairwise, Calibration: calibration,
 		})
 	case "svm-rbf":
-		m.Classifier, err = svm.NewRBF(svm.RBFParams{Inputs: transform.Width(), Vectors: t["vectors"], Expansion: t.expansion(about.Counts)})
+		m.Classifier, err = svm.NewRBF(svm.RBFParams{Inputs: transform.Width(), Vectors: t["vectors"], Expansion: t.expansion(about.Counts, calibration)})
 	}
 	if err != nil || m.Validate() != nil {
 		return nil
@@ -60,13 +62,9 @@ func (t named) layers(in int) (layers []mlp.Layer) {
 	return layers
 }
 
-func (t named) calibration() svm.Calibration {
-	return svm.Calibration{Slopes: t["calibration.slopes"], Offsets: t["calibration.offsets"]}
-}
-
 // expansion has no coefficients if the counts do not fit the tensors.
-func (t named) expansion(counts []int) svm.Expansion {
-	e := svm.Expansion{Gamma: t.scalar("gamma"), Counts: counts, Rho: negated(t["bias"]), Calibration: t.calibration()}
+func (t named) expansion(counts []int, c svm.Calibration) svm.Expansion {
+	e := svm.Expansion{Gamma: t.scalar("gamma"), Counts: counts, Rho: negated(t["bias"]), Calibration: c}
 	weights, vectors := t["weight"], int64(0)
 	for _, count := range counts {
 		if count < 0 || count > len(weights) {
@@ -74,10 +72,10 @@ func (t named) expansion(counts []int) svm.Expansion {
 		}
 		vectors += int64(count)
 	}
-	if len(counts) < 2 || len(counts) > svm.MaxClasses || vectors*int64(svm.Pairs(len(counts))) != int64(len(weights)) {
+	if len(counts) == 0 || len(counts) > svm.MaxClasses || vectors*int64(max(svm.Pairs(len(counts)), 1)) != int64(len(weights)) {
 		return e
 	}
-	e.Coefficients = make([]float32, (len(counts)-1)*int(vectors))
+	e.Coefficients = make([]float32, max(len(counts)-1, 1)*int(vectors))
 	for packed, spread := range places(counts) {
 		e.Coefficients[packed] = weights[spread]
 	}

@@ -19,40 +19,54 @@ type rule struct {
 	first, last stage
 	// anyInput is set if the data need not be its first input.
 	anyInput bool
+	// joins is set if it may take data at several inputs.
+	joins bool
 }
 
-var rules = map[string]*rule{
-	"Gemm":               {apply: (*tracer).dense},
-	"MatMul":             {apply: (*tracer).dense},
-	"LinearClassifier":   {apply: (*tracer).linearClassifier},
-	"Add":                {apply: (*tracer).arithmetic, anyInput: true},
-	"Sub":                {apply: (*tracer).arithmetic, anyInput: true},
-	"Mul":                {apply: (*tracer).arithmetic, anyInput: true},
-	"Div":                {apply: (*tracer).arithmetic},
-	"Scaler":             {apply: (*tracer).standardize},
-	"BatchNormalization": {apply: (*tracer).normalize},
+// rules is set in init, since a join's rule traces its other paths by the rules.
+var rules map[string]*rule
 
-	"Relu":      {apply: (*tracer).activate},
-	"LeakyRelu": {apply: (*tracer).activate},
-	"Sigmoid":   {apply: (*tracer).activate},
-	"Tanh":      {apply: (*tracer).activate},
+func init() {
+	rules = map[string]*rule{
+		"Gemm":               {apply: (*tracer).dense},
+		"MatMul":             {apply: (*tracer).dense},
+		"LinearClassifier":   {apply: (*tracer).linearClassifier},
+		"LinearRegressor":    {apply: (*tracer).linearRegressor},
+		"SVMClassifier":      {apply: (*tracer).svmClassifier},
+		"SVMRegressor":       {apply: (*tracer).svmRegressor},
+		"Imputer":            {apply: (*tracer).impute},
+		"FeatureVectorizer":  {apply: (*tracer).join, anyInput: true, joins: true},
+		"Add":                {apply: (*tracer).arithmetic, anyInput: true},
+		"Sub":                {apply: (*tracer).arithmetic, anyInput: true},
+		"Mul":                {apply: (*tracer).arithmetic, anyInput: true},
+		"Div":                {apply: (*tracer).arithmetic},
+		"Scaler":             {apply: (*tracer).standardize},
+		"BatchNormalization": {apply: (*tracer).normalize},
 
-	"Identity":  {apply: (*tracer).pass, last: labels},
-	"Dropout":   {apply: (*tracer).pass},
-	"Cast":      {apply: (*tracer).cast, last: labels},
-	"Flatten":   {apply: (*tracer).reshape, last: labels},
-	"Reshape":   {apply: (*tracer).reshape, last: labels},
-	"Squeeze":   {apply: (*tracer).reshape, last: labels},
-	"Unsqueeze": {apply: (*tracer).reshape, last: labels},
+		"Relu":      {apply: (*tracer).activate},
+		"LeakyRelu": {apply: (*tracer).activate},
+		"Sigmoid":   {apply: (*tracer).activate},
+		"Tanh":      {apply: (*tracer).activate},
 
-	"Softmax":               {apply: (*tracer).softmax},
-	"LogSoftmax":            {apply: (*tracer).softmax},
-	"Exp":                   {apply: (*tracer).exp, first: logProbabilities, last: logProbabilities},
-	"Concat":                {apply: (*tracer).bothClasses, anyInput: true},
-	"Normalizer":            {apply: (*tracer).sumToOne, first: probabilities, last: probabilities},
-	"ZipMap":                {apply: (*tracer).zipMap, first: probabilities, last: probabilities},
-	"ArgMax":                {apply: (*tracer).argMax, last: probabilities},
-	"ArrayFeatureExtractor": {apply: (*tracer).lookUp, last: labels, anyInput: true},
+		"Identity":  {apply: (*tracer).pass, last: labels},
+		"Dropout":   {apply: (*tracer).pass},
+		"Cast":      {apply: (*tracer).cast, last: labels},
+		"CastLike":  {apply: (*tracer).pass},
+		"Flatten":   {apply: (*tracer).reshape, last: labels},
+		"Reshape":   {apply: (*tracer).reshape, last: labels},
+		"Squeeze":   {apply: (*tracer).reshape, last: labels},
+		"Unsqueeze": {apply: (*tracer).reshape, last: labels},
+
+		"Gather":                {apply: (*tracer).gather},
+		"Softmax":               {apply: (*tracer).softmax},
+		"LogSoftmax":            {apply: (*tracer).softmax},
+		"Exp":                   {apply: (*tracer).exp, first: logProbabilities, last: logProbabilities},
+		"Concat":                {apply: (*tracer).concat, anyInput: true, joins: true},
+		"Normalizer":            {apply: (*tracer).sumToOne, first: probabilities, last: probabilities},
+		"ZipMap":                {apply: (*tracer).zipMap, first: probabilities, last: probabilities},
+		"ArgMax":                {apply: (*tracer).argMax, last: probabilities},
+		"ArrayFeatureExtractor": {apply: (*tracer).lookUp, last: labels, anyInput: true},
+	}
 }
 
 func (t *tracer) dense(l *link) error {
@@ -103,6 +117,19 @@ func (t *tracer) linearClassifier(l *link) error {
 	}
 	t.stage = probabilities
 	return t.closeLayer()
+}
+
+// linearRegressor is scikit-learn's ridge, lasso or linear SVR, and the like.
+func (t *tracer) linearRegressor(l *link) error {
+	w := l.Floats("coefficients")
+	if len(w) == 0 || len(w)%t.width != 0 || l.Text("post_transform", "NONE") != "NONE" {
+		return errOperand
+	}
+	t.regresses = true
+	if err := t.addLayer(mlp.Layer{In: t.width, Out: len(w) / t.width, Weights: slices.Clone(w)}); err != nil || l.Floats("intercepts") == nil {
+		return err
+	}
+	return t.each(l.Attributes["intercepts"], (*affine).add)
 }
 
 func (t *tracer) sumToOne(l *link) error {
@@ -260,9 +287,19 @@ func (t *tracer) exp(*link) error {
 	return nil
 }
 
+func (t *tracer) concat(l *link) error {
+	if t.isLoneSigmoid() {
+		return t.bothClasses(l)
+	}
+	if axis := l.Number("axis", 0); axis != -1 && axis != 1 {
+		return errMisplaced
+	}
+	return t.join(l)
+}
+
 // bothClasses recognises Concat(1 − p, p), where p is a sigmoid.
 func (t *tracer) bothClasses(l *link) error {
-	if len(l.Inputs) != 2 || l.data != 1 || !t.isLoneSigmoid() {
+	if len(l.Inputs) != 2 || l.data != 1 {
 		return errMisplaced
 	}
 	rest := t.links[l.Inputs[0]]
@@ -291,11 +328,16 @@ func (t *tracer) zipMap(l *link) error {
 	return nil
 }
 
-// lookUp names the label, or else picks the second score of a two-class linear classifier.
+// lookUp names the label, picks the second score of a two-class linear classifier,
+// or selects columns.
 func (t *tracer) lookUp(l *link) error {
-	if t.stage == labels {
+	switch {
+	case t.stage == labels:
 		t.classes = classNames(t.operand(l.Node, 0))
-	} else if l.from == nil || l.from.Op != "LinearClassifier" || t.width != 2 {
+	case l.from != nil && l.from.Op == "LinearClassifier" && t.width == 2:
+	case l.data == 0:
+		return t.selectColumns(t.operand(l.Node, 1))
+	default:
 		return errMisplaced
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
+	"github.com/spindle-eeg/spindle/core/svm"
 )
 
 // maxWidth bounds the inputs, and each layer's outputs.
@@ -22,6 +23,12 @@ const maxRank = 8
 // maxMerging bounds the multiplications spent on making two layers into one, at some seconds.
 const maxMerging = 1 << 32
 
+// maxSteps bounds the operators that are traced, and maxWork the values that pass them.
+const (
+	maxSteps = 4 * maxNodes
+	maxWork  = 1 << 27
+)
+
 // A stage says what the data have become.
 type stage int
 
@@ -32,48 +39,83 @@ const (
 	labels
 )
 
-// A tracer builds a network from the links of a chain, in order.
-type tracer struct {
+// A trace is what all the paths through one graph share.
+type trace struct {
 	*index
+	// features counts the model's inputs, and offsets gives each of the graph's its first.
+	features int
+	offsets  map[string]int
+	// columns names the features, if the graph does.
+	columns []string
+	// fill holds each feature's stand-in for a missing value, or NaN. It may be nil.
+	fill []float32
+	// A feature has a scale of 0 until a layer takes it.
+	scaler features.Transform
+	// These count towards their limits.
+	weights, padding, merging, steps, work int64
+}
+
+// A tracer builds a model from the links of one path, in order.
+type tracer struct {
+	*trace
 	stage stage
 	// width is the length of a row of the data, and rank their number of dimensions.
 	width, rank int
 	// shape is a row's dimensions at the input, and after any reshaping just its width.
 	shape []int64
+	// sources gives, until the first layer, the feature behind each value in a row.
+	sources []int
 	// pending holds, for each value in a row, arithmetic not yet folded into a layer.
 	pending []affine
 	// activation follows the latest layer, and hidden the layers before it.
 	activation, hidden *mlp.Spec
 
-	scaler features.Transform
 	layers []mlp.Layer
-	// weights and merging count towards their limits.
-	weights, merging int64
-	classes          []string
+	// machine is set once an SVM has ended the layers.
+	machine *machine
+	// regresses is set if an operator says that the model is a regression.
+	regresses bool
+	classes   []string
 }
 
 type affine struct{ scale, shift float64 }
 
 var unchanged = affine{scale: 1}
 
-func newTracer(x *index) (*tracer, error) {
-	dims := x.input.Dims
-	if x.input.Type != graph.Float && x.input.Type != graph.Double {
-		return nil, errors.New("its input is not float32 or float64")
+// follow traces the path from the inputs to a value.
+func (s *trace) follow(name string) (*tracer, error) {
+	l := s.links[name]
+	if l == nil {
+		return s.start(name), nil
 	}
-	width := graph.Size(dims)
-	if len(dims) > 1 {
-		width = graph.Size(dims[1:])
+	// A file that is out of order can go round in a circle, and joins can multiply.
+	if s.steps++; s.steps > maxSteps {
+		return nil, errors.New("its graph is too tangled")
 	}
-	if len(dims) == 0 || len(dims) > maxRank || width == 0 || width > maxWidth {
-		return nil, fmt.Errorf("its input has the shape %v, and needs a fixed number of features, up to %d", dims[:min(len(dims), 2*maxRank)], maxWidth)
+	l.traced = true
+	t, err := s.follow(l.Inputs[l.data])
+	if err != nil {
+		return nil, err
 	}
-	t := &tracer{index: x, rank: len(dims)}
-	if t.resize(int(width)); len(dims) > 1 {
-		t.shape = dims[1:]
+	if s.work += int64(t.width); s.work > maxWork {
+		return nil, errors.New("its graph is too tangled")
+	}
+	if err := t.step(l); err != nil {
+		if _, named := errors.AsType[operatorError](err); !named {
+			err = operatorError{l.Op, err}
+		}
+		return nil, err
 	}
 	return t, nil
 }
+
+// An operatorError is a rule's error, with the start of its sentence.
+type operatorError struct {
+	op string
+	error
+}
+
+func (e operatorError) Error() string { return "its operator " + e.op + " " + e.error.Error() }
 
 func (t *tracer) resize(width int) {
 	t.width, t.shape, t.pending = width, []int64{int64(width)}, slices.Repeat([]affine{unchanged}, width)
@@ -84,10 +126,12 @@ func (t *tracer) step(l *link) error {
 	switch {
 	case rule == nil:
 		return errors.New("is not supported on the data")
-	case l.joins && l.Op != "Concat":
+	case l.joins && !rule.joins:
 		return errors.New("joins two branches, and only a plain stack of layers can be imported")
 	case t.stage < rule.first || t.stage > rule.last:
 		return errMisplaced
+	case t.machine != nil && !slices.Contains(afterMachine, l.Op):
+		return errors.New("changes an SVM's answers")
 	case l.data != 0 && !rule.anyInput:
 		return errOperand
 	}
@@ -108,10 +152,11 @@ func (t *tracer) addLayer(layer mlp.Layer) error {
 		return errLimits
 	case layer.In != t.width:
 		return fmt.Errorf("takes %d values, and a row has %d", layer.In, t.width)
-	case len(t.layers) == 0:
-		t.takeScaler()
 	case t.hidden != nil && t.activation != nil && *t.hidden != *t.activation:
 		return fmt.Errorf("follows %s where an earlier layer follows %s, and a model has one kind of activation", describe(t.activation), describe(t.hidden))
+	}
+	if len(t.layers) == 0 {
+		t.takeScaler()
 	}
 	layer.Bias = make([]float32, layer.Out)
 	for j := range layer.Out {
@@ -121,6 +166,13 @@ func (t *tracer) addLayer(layer mlp.Layer) error {
 			row[k] = float32(float64(row[k]) * a.scale)
 		}
 		layer.Bias[j] = float32(bias)
+	}
+	if len(t.layers) == 0 {
+		var err error
+		if layer.Weights, err = t.spread(layer.Weights); err != nil {
+			return err
+		}
+		layer.In, t.sources = t.features, nil
 	}
 	t.resize(layer.Out)
 	if len(t.layers) > 0 && t.activation == nil {
@@ -162,17 +214,6 @@ func describe(s *mlp.Spec) string {
 		return fmt.Sprintf("LeakyRelu(%g)", s.Alpha)
 	}
 	return activationOps[s.Activation]
-}
-
-// takeScaler moves the arithmetic before the first layer into the scaler.
-func (t *tracer) takeScaler() {
-	t.scaler = features.Transform{Mean: make([]float32, t.width), Scale: make([]float32, t.width)}
-	for k, a := range t.pending {
-		// A feature that is scaled to nothing leaves its shift for the layer's bias.
-		if a.scale != 0 {
-			t.scaler.Mean[k], t.scaler.Scale[k], t.pending[k] = float32(-a.shift/a.scale), float32(a.scale), unchanged
-		}
-	}
 }
 
 // closeLayer folds the pending arithmetic into the latest layer, before a function of its outputs.
@@ -220,22 +261,51 @@ func (t *tracer) endLayers() error {
 	return nil
 }
 
-func (t *tracer) finish() (Imported, error) {
-	result := Imported{Logits: t.stage == inLayers && t.activation == nil, Named: t.classes != nil}
-	if t.stage == inLayers {
-		if err := t.endLayers(); err != nil {
-			return Imported{}, fmt.Errorf("its network %w", err)
+func (t *tracer) finish(opts Options) (Imported, error) {
+	result := Imported{Named: t.classes != nil, Model: &model.Model{Transform: &t.scaler, Classes: t.classes, Columns: t.columns}}
+	var err error
+	switch {
+	case t.machine != nil:
+		result.Uncalibrated = len(t.classes) > 0 && t.machine.Coupling == svm.Votes
+		result.Classifier, err = t.finishMachine()
+	case len(t.layers) == 0:
+		err = errors.New("it has no dense layer or SVM between its input and output")
+	default:
+		plain := t.stage == inLayers && t.activation == nil
+		// scikit-learn's classifiers all name their classes.
+		t.regresses = t.regresses || plain && t.classes == nil && t.Producer == "skl2onnx"
+		result.LoneScore = plain && t.width == 1 && !t.regresses
+		t.regresses = t.regresses || result.LoneScore && !opts.TwoClasses
+		result.Logits = plain && !t.regresses
+		result.Classifier, err = t.finishNetwork()
+	}
+	switch {
+	case err != nil:
+		return Imported{}, err
+	case t.regresses:
+		result.Target = DefaultTarget
+	case !result.Named:
+		for class := range result.Classifier.Outputs() {
+			result.Classes = append(result.Classes, strconv.Itoa(class))
 		}
 	}
+	return result, t.finishFill()
+}
+
+func (t *tracer) finishNetwork() (*mlp.Network, error) {
 	spec := *cmp.Or(t.hidden, &mlp.Spec{Activation: mlp.ReLU})
 	spec.Output = mlp.Softmax
-	network, err := mlp.New(t.layers, spec)
+	var err error
+	switch {
+	case t.regresses && (t.width != 1 || t.stage != inLayers || t.activation != nil):
+		return nil, fmt.Errorf("it is a regression of %d values, and a model estimates one, with no function after it", t.width)
+	case t.regresses:
+		spec.Output, err = mlp.Linear, t.closeLayer()
+	case t.stage == inLayers:
+		err = t.endLayers()
+	}
 	if err != nil {
-		return Imported{}, err
+		return nil, fmt.Errorf("its network %w", err)
 	}
-	for class := 0; !result.Named && class < network.Outputs(); class++ {
-		t.classes = append(t.classes, strconv.Itoa(class))
-	}
-	result.Model = &model.Model{Transform: &t.scaler, Classifier: network, Classes: t.classes}
-	return result, nil
+	return mlp.New(t.layers, spec)
 }

@@ -21,6 +21,8 @@
 //     so that the label is always the most probable class.
 //  5. The scores are divided by their sum.
 //
+// A model from another program follows that program's [Coupling] after step 2.
+//
 // # Calibration
 //
 // Slopes and offsets are fitted to decision values of rows that the model had

@@ -36,17 +36,36 @@ func pairIndex(i, j, classes int) int { return i*(2*classes-i-1)/2 + j - i - 1 }
 // offsets are LIBSVM's probA and probB with their signs changed.
 type Calibration struct {
 	Slopes, Offsets []float32
+	Coupling        Coupling
 }
+
+// A Coupling is a rule that turns the odds of pairs into probabilities of classes.
+type Coupling string
+
+// The couplings. With any but Votes, the label is the most probable class.
+const (
+	// Votes is the rule in the package comment, which trained models follow.
+	Votes Coupling = ""
+	// LeastSquares is the second method of Wu, Lin and Weng (JMLR 5, 2004), solved
+	// as roughly as scikit-learn and ONNX Runtime solve it.
+	LeastSquares Coupling = "least-squares"
+	// Sigmoid is for two classes, whose odds need no coupling. LIBSVM uses it for
+	// two, and LeastSquares for more.
+	Sigmoid Coupling = "sigmoid"
+)
 
 // Uncalibrated returns a plausible Calibration for a model that has none.
 func Uncalibrated(classes int) Calibration {
 	pairs := Pairs(classes)
-	return Calibration{slices.Repeat([]float32{defaultSlope}, pairs), make([]float32, pairs)}
+	return Calibration{Slopes: slices.Repeat([]float32{defaultSlope}, pairs), Offsets: make([]float32, pairs)}
 }
 
 func (c Calibration) validate(classes int) error {
 	if classes < 1 || classes > MaxClasses {
 		return fmt.Errorf("an SVM has 1 to %d outputs, not %d", MaxClasses, classes)
+	}
+	if fits := map[Coupling]bool{Votes: true, LeastSquares: classes > 1, Sigmoid: classes == 2}; !fits[c.Coupling] {
+		return fmt.Errorf("the coupling %q is unknown, or not for %d classes", c.Coupling, classes)
 	}
 	if err := checkValues("calibration slopes", c.Slopes, Pairs(classes), 1); err != nil {
 		return err
@@ -76,16 +95,17 @@ func firstNonFinite(values []float32) int {
 	return slices.IndexFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
 }
 
-// A coupler applies the rule in the package comment.
+// A coupler applies a Calibration.
 type coupler struct {
 	Calibration
 	classes int
 	odds    []float32
 	votes   []int
+	system  leastSquares
 }
 
 func newCoupler(c Calibration, classes, rows int) coupler {
-	return coupler{c, classes, make([]float32, rows*Pairs(classes)), make([]int, classes)}
+	return coupler{c, classes, make([]float32, rows*Pairs(classes)), make([]int, classes), newLeastSquares(c.Coupling, classes)}
 }
 
 // probabilities turns rows of decision values into rows of probabilities.
@@ -99,7 +119,14 @@ func (c *coupler) probabilities(dst, decisions []float32) {
 	}
 	kernel.Exp(odds, odds)
 	for ; len(decisions) > 0; dst, decisions, odds = dst[c.classes:], decisions[pairs:], odds[pairs:] {
-		couple(dst[:c.classes], odds, vote(c.votes, decisions))
+		switch c.Coupling {
+		case Votes:
+			couple(dst[:c.classes], odds, vote(c.votes, decisions))
+		case LeastSquares:
+			c.system.solve(dst[:c.classes], odds)
+		case Sigmoid:
+			dst[0], dst[1] = odds[0]/(1+odds[0]), 1/(1+odds[0])
+		}
 	}
 }
 

@@ -65,6 +65,42 @@ func opponentRow(class, opponent int) int {
 	return opponent
 }
 
+// Linear returns the model that the expansion makes with a linear kernel. add
+// adds weight times one of the vectors to sums.
+func (e Expansion) Linear(inputs int, add func(sums []float64, vector int, weight float64)) (*Linear, error) {
+	e.Gamma = 1 // It is not used.
+	if err := e.validate(); err != nil {
+		return nil, err
+	}
+	classes, total := len(e.Counts), e.vectors()
+	p := LinearParams{Inputs: inputs, Classes: classes, Pairwise: classes > 1, Bias: rescaled(e.Rho, -1, 0), Calibration: e.Calibration}
+	p.Weights = make([]float32, len(e.Rho)*inputs)
+	starts := []int{0}
+	for class, count := range e.Counts {
+		starts = append(starts, starts[class]+count)
+	}
+	// The terms are large and nearly cancel, so the sums are in double precision.
+	sums := make([]float64, inputs)
+	addClass := func(class, row int) {
+		for v := starts[class]; v < starts[class+1]; v++ {
+			add(sums, v, float64(e.Coefficients[row*total+v]))
+		}
+	}
+	if classes == 1 {
+		addClass(0, 0)
+		narrow(p.Weights, sums)
+	}
+	for i := range classes {
+		for j := i + 1; j < classes; j++ {
+			clear(sums)
+			addClass(i, opponentRow(i, j))
+			addClass(j, opponentRow(j, i))
+			narrow(p.Weights[pairIndex(i, j, classes)*inputs:][:inputs], sums)
+		}
+	}
+	return NewLinear(p)
+}
+
 // RBFParams are the plain numbers of an RBF model.
 type RBFParams struct {
 	Inputs int
@@ -148,9 +184,8 @@ type rbfDecider struct {
 	products []product
 	total    int
 
-	rows      points
-	values    []float32
-	backwards bool
+	rows   points
+	values []float32
 	// sums holds the decision values so far. One class's terms can add up to 10⁵
 	// before the other's cancel them, which float32 would not survive.
 	sums []float64
@@ -175,33 +210,17 @@ func (d *rbfDecider) decide(dst, x []float32) {
 		}
 	}
 	d.space.placeAll(&d.rows, x)
-	if rows == 1 {
-		d.fillLayer()
-	}
 	for index, r := range d.runs {
-		values := d.values[r.start:]
+		// A single row keeps all its kernel values, as the layer.
+		values := d.values[r.start:r.end]
 		if rows > 1 {
 			values = d.values[:rows*(r.end-r.start)]
-			d.rows.kernelRows(values, d.products[index])
 		}
+		d.rows.kernelRows(values, d.products[index])
 		d.accumulate(sums, values, r)
 	}
 	for i, sum := range sums {
 		dst[i] = float32(sum)
-	}
-}
-
-// fillLayer computes all the kernel values of a single row. That takes as long as
-// the vectors take to arrive from memory, so each row begins at the end where the
-// last one finished, with the vectors that are still in the cache.
-func (d *rbfDecider) fillLayer() {
-	d.backwards = !d.backwards
-	for index := range d.runs {
-		if d.backwards {
-			index = len(d.runs) - 1 - index
-		}
-		r := d.runs[index]
-		d.rows.kernelRows(d.values[r.start:r.end], d.products[index])
 	}
 }
 

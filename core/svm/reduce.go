@@ -18,7 +18,7 @@ type ReduceOptions struct {
 	// as MaxLoss allows.
 	Vectors int
 	// MaxLoss is the accuracy that the default size may be expected to lose, as
-	// a fraction, by default 0.002.
+	// a fraction, by default 0.002. A regression's accuracy is its R².
 	MaxLoss float64
 	// LastResort, if it is more, takes the place of MaxLoss once that is out of reach.
 	LastResort float64
@@ -48,14 +48,47 @@ func Reduce(ctx context.Context, m *RBF, x []float32, opts ReduceOptions) (*RBF,
 	case opts.Vectors >= m.SupportVectors():
 		return m, nil
 	}
+	if m.Outputs() == 1 {
+		return reduceRegression(ctx, m, x, opts)
+	}
+	return distil(ctx, m, x, opts, fewest)
+}
+
+// reduceRegression distils the standardised values, which suit the learning rates.
+func reduceRegression(ctx context.Context, m *RBF, x []float32, opts ReduceOptions) (*RBF, error) {
+	var sum, squares float64
+	values := answer(m, x).decisions
+	for _, v := range values {
+		sum += float64(v)
+	}
+	mean := sum / float64(len(values))
+	for _, v := range values {
+		squares += (float64(v) - mean) * (float64(v) - mean)
+	}
+	deviation := cmp.Or(math.Sqrt(squares/float64(len(values))), 1)
+	teacher, err := m.Rescale(1/deviation, -mean/deviation)
+	if err != nil {
+		return nil, err
+	}
+	small, err := distil(ctx, teacher, x, opts, 1)
+	if err != nil {
+		return nil, err
+	} else if small == teacher {
+		return m, nil
+	}
+	return small.Rescale(deviation, mean)
+}
+
+// distil trains students of growing size until one is good enough.
+func distil(ctx context.Context, m *RBF, x []float32, opts ReduceOptions, fewest int) (*RBF, error) {
 	random := rand.New(rand.NewPCG(opts.Seed, 0))
 	seen, unseen := dealRows(m, x, random)
-	lessons, exam := answer(m, seen), answer(m, unseen)
+	training, validation := answer(m, seen), answer(m, unseen)
 	try := func(vectors int) (*RBF, error) {
 		if opts.Progress != nil {
 			opts.Progress(vectors)
 		}
-		return newPupil(m, vectors, random).learn(ctx, lessons, random)
+		return newStudent(m, vectors, random).learn(ctx, training, random)
 	}
 	if opts.Vectors > 0 {
 		return try(opts.Vectors)
@@ -67,8 +100,8 @@ func Reduce(ctx context.Context, m *RBF, x []float32, opts ReduceOptions) (*RBF,
 		if err != nil {
 			return nil, err
 		}
-		losses = append(losses, exam.loss(small))
-		best := outlook(losses, bits.Len(uint(m.SupportVectors()/vectors))-2)
+		losses = append(losses, validation.loss(small))
+		best := expectedLoss(losses, bits.Len(uint(m.SupportVectors()/vectors))-2)
 		if best > aim {
 			aim = max(aim, opts.LastResort)
 		}
@@ -81,10 +114,10 @@ func Reduce(ctx context.Context, m *RBF, x []float32, opts ReduceOptions) (*RBF,
 	return m, nil
 }
 
-// outlook returns the loss to expect after so many more doublings of the size, given
+// expectedLoss returns the loss to expect after so many more doublings of the size, given
 // the losses so far. Each takes twice as long as the last, so hopeless ones are worth
 // skipping, but the first few are cheap and show no trend.
-func outlook(losses []float64, doublings int) float64 {
+func expectedLoss(losses []float64, doublings int) float64 {
 	n := len(losses)
 	if n < 4 && doublings > 0 {
 		return 0
@@ -100,22 +133,22 @@ func outlook(losses []float64, doublings int) float64 {
 func dealRows(m *RBF, x []float32, random *rand.Rand) (seen, unseen []float32) {
 	const fewest, most, values = 500, 30_000, 8 << 20
 	width := m.Inputs()
-	lessons := min(max(values/(width+Pairs(m.Outputs())), fewest), most)
+	count := min(max(values/(width+Pairs(m.Outputs())), fewest), most)
 	order := random.Perm(len(x) / width)
-	for i, row := range order[:min(len(order), lessons*5/8)] {
+	for i, row := range order[:min(len(order), count*5/8)] {
 		if i%5 == 0 {
 			unseen = append(unseen, x[row*width:][:width]...)
 		} else {
 			seen = append(seen, x[row*width:][:width]...)
 		}
 	}
-	return makeUp(m, seen, lessons, random), makeUp(m, unseen, fewest, random)
+	return synthesize(m, seen, count, random), synthesize(m, unseen, fewest, random)
 }
 
-// makeUp adds rows to x until there are count. A trained SVM keeps its own rows
+// synthesize adds rows to x until there are count. A trained SVM keeps its own rows
 // clear of its boundary, so they say little about where exactly that runs. Each
 // new row is a support vector moved part of the way to another, or to a row of x.
-func makeUp(m *RBF, x []float32, count int, random *rand.Rand) []float32 {
+func synthesize(m *RBF, x []float32, count int, random *rand.Rand) []float32 {
 	width := m.Inputs()
 	anyRow := func(x []float32) []float32 { return x[random.IntN(len(x)/width)*width:][:width] }
 	rows := make([]float32, max(count*width, len(x)))
@@ -134,9 +167,12 @@ func makeUp(m *RBF, x []float32, count int, random *rand.Rand) []float32 {
 type answers struct{ x, decisions, probabilities []float32 }
 
 func answer(m *RBF, x []float32) *answers {
-	r, rows, classes, pairs := m.NewRunner(), len(x)/m.Inputs(), m.Outputs(), Pairs(m.Outputs())
+	r, rows, classes, pairs := m.NewRunner(), len(x)/m.Inputs(), m.Outputs(), decisionCount(m.Outputs())
 	a := &answers{x, make([]float32, rows*pairs), make([]float32, rows*classes)}
 	r.Decisions(a.decisions, x)
+	if classes == 1 {
+		return a
+	}
 	for row := range rows {
 		r.coupler.probabilities(a.probabilities[row*classes:], a.decisions[row*pairs:][:pairs])
 	}
@@ -145,8 +181,14 @@ func answer(m *RBF, x []float32) *answers {
 
 // loss returns the accuracy that small is expected to lose if the original's
 // probabilities are true: over all rows, or averaged over the classes if that is
-// worse, so that a rare class is not given up.
+// worse, so that a rare class is not given up. For a standardised regression it is
+// the mean squared difference, which is the R² to be lost.
 func (a *answers) loss(small *RBF) float64 {
+	if small.Outputs() == 1 {
+		misses := answer(small, a.x).decisions
+		kernel.Axpy(misses, -1, a.decisions)
+		return float64(kernel.Dot(misses, misses)) / float64(len(misses))
+	}
 	classes, guesses := small.Outputs(), answer(small, a.x).probabilities
 	lost, rows := make([]float64, classes), make([]float64, classes)
 	for at := 0; at < len(guesses); at += classes {

@@ -66,3 +66,22 @@ func TestReduceEdges(t *testing.T) {
 		t.Errorf("cancelling gave %v", err)
 	}
 }
+
+func TestReduceRegression(t *testing.T) {
+	train, test := ripples(1, 1500, 4), ripples(2, 1000, 4)
+	m, _ := mustTrain(t, TrainRBFSVR, train, Options{C: 3})
+	m, _ = m.Rescale(300, 5000)
+	small, err := Reduce(t.Context(), m, train.X, ReduceOptions{MaxLoss: 0.005})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lost float64
+	want := probabilities(m, test.X)
+	for row, got := range probabilities(small, test.X) {
+		miss := float64(got-want[row]) / 300
+		lost += miss * miss / float64(len(want))
+	}
+	if 8*small.SupportVectors() > m.SupportVectors() || lost > 0.01 {
+		t.Errorf("%d of %d vectors lose %.4f of R²", small.SupportVectors(), m.SupportVectors(), lost)
+	}
+}

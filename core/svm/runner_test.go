@@ -64,7 +64,7 @@ func TestLabelIsAlwaysMostProbable(t *testing.T) {
 	}
 	for range 5000 {
 		classes := 2 + random.IntN(6)
-		c, d := newCoupler(Calibration{draw(Pairs(classes)), draw(Pairs(classes))}, classes, 1), draw(Pairs(classes))
+		c, d := newCoupler(Calibration{draw(Pairs(classes)), draw(Pairs(classes)), Votes}, classes, 1), draw(Pairs(classes))
 		p := make([]float32, classes)
 		c.probabilities(p, d)
 		label, sum := vote(make([]int, classes), d), 0.0
@@ -91,7 +91,7 @@ func TestTiedVotesGoToTheFirstClass(t *testing.T) {
 func TestPairwiseLinear(t *testing.T) {
 	m, err := NewLinear(LinearParams{
 		Inputs: 1, Classes: 2, Pairwise: true, Weights: []float32{2}, Bias: []float32{-1},
-		Calibration: Calibration{[]float32{3}, []float32{0.5}},
+		Calibration: Calibration{[]float32{3}, []float32{0.5}, Votes},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -41,41 +41,52 @@ func Rows(seed uint64, classes int) *dataset.Table {
 }
 
 // Train fits a model to Rows. Its kind is "linear", "rbf", or an MLP's activation.
+// With one class it is a regression.
 func Train(tb testing.TB, kind string, classes int, limit float32) *model.Model {
 	tb.Helper()
 	t := Rows(0, classes)
 	m := &model.Model{Transform: Must(features.Fit(features.Raw, t.X, t.Width, nil))}
 	m.Transform.Limit = limit
 	m.Transform.NewMapper().Map(t.X, t.X)
+	trainLinear, trainRBF := svm.TrainLinear, svm.TrainRBF
+	data := mlp.Data{X: t.X, Width: t.Width, Outputs: classes, Y: t.Y}
 	for class := range classes {
 		m.Classes = append(m.Classes, fmt.Sprint("class ", class))
+	}
+	if classes == 1 {
+		for x := range slices.Chunk(t.X, t.Width) {
+			t.Values = append(t.Values, x[1]*x[2]+x[3])
+		}
+		m.Classes, m.Target = nil, "depth"
+		trainLinear, trainRBF = svm.TrainLinearSVR, svm.TrainRBFSVR
+		data.Y, data.Targets = nil, t.Values
 	}
 	var err error
 	switch kind {
 	case "linear":
-		m.Classifier, _, err = svm.TrainLinear(tb.Context(), t, svm.Options{})
+		m.Classifier, _, err = trainLinear(tb.Context(), t, svm.Options{})
 	case "rbf":
-		m.Classifier, _, err = svm.TrainRBF(tb.Context(), t, svm.Options{C: 4})
+		m.Classifier, _, err = trainRBF(tb.Context(), t, svm.Options{C: 4})
 	default:
 		opts := mlp.Options{Hidden: []int{16, 9}, Epochs: 10, Activation: mlp.Activation(kind)}
 		if opts.Activation == mlp.LeakyReLU {
 			opts.Alpha = 0.3
 		}
-		m.Classifier, _, err = mlp.Train(tb.Context(), mlp.Data{X: t.X, Width: t.Width, Outputs: classes, Y: t.Y}, opts)
+		m.Classifier, _, err = mlp.Train(tb.Context(), data, opts)
 	}
 	return Must(m, err)
 }
 
 // Probabilities runs a model on rows of features.
 func Probabilities(m *model.Model, rows []float32) []float32 {
-	probabilities := make([]float32, len(rows)/m.Width()*len(m.Classes))
+	probabilities := make([]float32, len(rows)/m.Width()*m.Classifier.Outputs())
 	m.NewRunner().Probabilities(probabilities, rows)
 	return probabilities
 }
 
 // Labels returns the class that a model gives each row.
 func Labels(m *model.Model, rows []float32) (labels []int) {
-	for row := range slices.Chunk(Probabilities(m, rows), len(m.Classes)) {
+	for row := range slices.Chunk(Probabilities(m, rows), m.Classifier.Outputs()) {
 		labels = append(labels, eval.Label(row))
 	}
 	return labels

@@ -14,10 +14,10 @@ from skl2onnx import to_onnx
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import LinearSVC
 from torch import Tensor, nn
 
 warnings.simplefilter("ignore")
@@ -109,7 +109,6 @@ with contextlib.redirect_stdout(sys.stderr):
     from_sklearn("no-zipmap", [MinMaxScaler(), perceptron("logistic")], words, zipmap=False)
     from_sklearn("identity", [RobustScaler(), perceptron("identity")], numbers, zipmap=False)
     from_sklearn("double", [StandardScaler(), perceptron()], numbers, dtype="float64")
-    from_sklearn("regressor", [MLPRegressor(hidden_layer_sizes=(4,), max_iter=2)], numbers, "regressor")
     from_sklearn("multilabel", [perceptron()], np.eye(3)[numbers % 3], "Binarizer", zipmap=False)
     from_sklearn("pca", [StandardScaler(), PCA(5, whiten=True), perceptron()], numbers)
     from_sklearn("logistic", [StandardScaler(), LogisticRegression()], numbers)
@@ -118,5 +117,4 @@ with contextlib.redirect_stdout(sys.stderr):
     from_sklearn("margin", [LinearSVC()], numbers)
     from_sklearn("margin-two", [LinearSVC()], words)
     from_sklearn("normalizer", [Normalizer("l1"), perceptron()], numbers, "Normalizer")
-    from_sklearn("kernel", [SVC()], words, "SVMClassifier")
 print(json.dumps({"rows": rows.ravel().tolist(), "cases": cases}))

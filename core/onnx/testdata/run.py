@@ -15,6 +15,6 @@ for path in sorted(Path(sys.argv[1]).glob("*.onnx")):
     onnx.save(onnx.load(str(path)), str(path))
     session = onnxruntime.InferenceSession(str(path))
     rows = np.array(json.loads(path.with_suffix(".json").read_text()), np.float32)
-    probabilities, labels = session.run(None, {"features": rows.reshape(-1, session.get_inputs()[0].shape[1])})
-    answers[path.stem] = {"probabilities": probabilities.ravel().tolist(), "labels": labels.tolist()}
+    probabilities, *labels = session.run(None, {"features": rows.reshape(-1, session.get_inputs()[0].shape[1])})
+    answers[path.stem] = {"probabilities": probabilities.ravel().tolist(), "labels": np.ravel(labels).tolist()}
 print(json.dumps(answers))

@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/libsvm"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx"
-	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/svm"
 )
 
 // An Exported describes what Export wrote.
@@ -24,7 +24,8 @@ type Exported struct {
 	// Companion is the file that holds what a LIBSVM model cannot.
 	Companion string   `json:"companion,omitempty"`
 	Features  int      `json:"features"`
-	Classes   []string `json:"classes"`
+	Classes   []string `json:"classes,omitempty"`
+	Target    string   `json:"target,omitempty"`
 	// Labels is LIBSVM's label for each class.
 	Labels []string `json:"labels,omitempty"`
 }
@@ -32,14 +33,15 @@ type Exported struct {
 // A companion is the rest of a model whose classifier is in a LIBSVM file.
 type companion struct {
 	// Checksum is that file's CRC-32, which shows whether the two still belong together.
-	Checksum uint32         `json:"model_crc32"`
-	Classes  []string       `json:"classes"`
-	Pipeline *pipeline.Spec `json:"pipeline,omitempty"`
-	Columns  []string       `json:"columns,omitempty"`
-	Whitener []float32      `json:"whitener,omitempty"`
-	Mean     []float32      `json:"mean"`
-	Scale    []float32      `json:"scale"`
-	Limit    float32        `json:"limit,omitempty"`
+	Checksum uint32 `json:"model_crc32"`
+	// Model has no baseline or validation.
+	model.Model
+	// Coupling is the model's own, where svm-predict would choose another.
+	Coupling svm.Coupling `json:"coupling,omitempty"`
+	Whitener []float32    `json:"whitener,omitempty"`
+	Mean     []float32    `json:"mean"`
+	Scale    []float32    `json:"scale"`
+	Limit    float32      `json:"limit,omitempty"`
 }
 
 func companionPath(path string) string { return path + ".json" }
@@ -47,7 +49,7 @@ func rangePath(path string) string     { return path + ".range" }
 
 // Export writes a model in a format. It writes nothing if that cannot express it.
 func Export(m *model.Model, format Format, path string) (Exported, error) {
-	result := Exported{Format: format, File: path, Features: m.Width(), Classes: m.Classes}
+	result := Exported{Format: format, File: path, Features: m.Width(), Classes: m.Classes, Target: m.Target}
 	if format == ONNX {
 		file, err := onnx.Export(m)
 		if err == nil {
@@ -60,7 +62,9 @@ func Export(m *model.Model, format Format, path string) (Exported, error) {
 		return result, err
 	}
 	t := m.Transform
-	rest, err := json.Marshal(companion{checksum.Sum32(), m.Classes, m.Pipeline, m.Columns, t.Whitener, t.Mean, t.Scale, t.Limit})
+	c := companion{checksum.Sum32(), *m, coupling(m.Classifier), t.Whitener, t.Mean, t.Scale, t.Limit}
+	c.Baseline, c.Validation = nil, nil
+	rest, err := json.Marshal(c)
 	if err != nil {
 		return result, err
 	}
@@ -72,6 +76,13 @@ func Export(m *model.Model, format Format, path string) (Exported, error) {
 		err = nil
 	}
 	return result, errors.Join(err, write(result.Companion, append(rest, '\n')))
+}
+
+func coupling(c model.Classifier) svm.Coupling {
+	if linear, ok := c.(*svm.Linear); ok {
+		return linear.Params().Coupling
+	}
+	return c.(*svm.RBF).Params().Coupling
 }
 
 func write(path string, content []byte) error {

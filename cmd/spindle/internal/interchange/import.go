@@ -18,6 +18,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/libsvm"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx"
+	"github.com/spindle-eeg/spindle/core/svm"
 )
 
 // Options supply what a file does not say.
@@ -34,19 +35,30 @@ type Options struct {
 	Inputs int
 	// Classes names ONNX's outputs in order, or LIBSVM's labels from the lowest.
 	Classes []string
+	// Target names a regression's value.
+	Target string
+	// TwoClasses says that an ONNX network's lone score is a logit, if nothing
+	// else says what it is.
+	TwoClasses bool
 	// Note is told of what was assumed.
 	Note func(format string, args ...any)
 }
 
-// An arrival is a model as its file gives it.
-type arrival struct {
+// An Imported is a model from another program's file.
+type Imported struct {
 	*model.Model
-	// named is set if its classes are more than the numbers of its outputs.
-	named bool
+	// Undecided is set if it is a regression only because nothing said that its
+	// lone score is a logit.
+	Undecided bool
+	// order lists the outputs in the order in which --classes names them.
+	order []int
+	// named is set if the file named its classes, and numbered if they are still
+	// just the numbers of its outputs.
+	named, numbered bool
 }
 
 // Import reads a model, which has no baseline.
-func Import(format Format, path string, opts Options) (*model.Model, error) {
+func Import(format Format, path string, opts Options) (Imported, error) {
 	read := readONNX
 	if format == LIBSVM {
 		read = readLIBSVM
@@ -56,9 +68,9 @@ func Import(format Format, path string, opts Options) (*model.Model, error) {
 		err = a.complete(format, opts)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot import %s: %w", path, err)
+		return Imported{}, fmt.Errorf("cannot import %s: %w", path, err)
 	}
-	return a.Model, nil
+	return a, nil
 }
 
 // open refuses at once what is no file, or is larger than any model.
@@ -83,10 +95,10 @@ func readAll(path string) ([]byte, error) {
 	return io.ReadAll(file)
 }
 
-func readONNX(path string, opts Options) (arrival, error) {
+func readONNX(path string, opts Options) (Imported, error) {
 	file, err := readAll(path)
 	if err != nil {
-		return arrival{}, err
+		return Imported{}, err
 	}
 	// A root keeps the file from naming weights outside its own folder.
 	var beside fs.FS
@@ -94,46 +106,72 @@ func readONNX(path string, opts Options) (arrival, error) {
 		defer folder.Close()
 		beside = folder.FS()
 	}
-	imported, err := onnx.Import(file, beside)
-	if err == nil && imported.Logits {
+	how := onnx.Options{Beside: beside, TwoClasses: opts.TwoClasses || opts.Classes != nil}
+	if like := opts.Like; like != nil {
+		how.TwoClasses = how.TwoClasses || like.Target == "" && opts.Target == ""
+		if how.Columns, err = featureNames(like); err != nil {
+			return Imported{}, err
+		}
+	}
+	imported, err := onnx.Import(file, how)
+	if imported.Logits && err == nil {
 		opts.Note("the network ends in plain scores, which are taken for logits")
 	}
-	return arrival{imported.Model, imported.Named}, err
+	if imported.Uncalibrated && err == nil {
+		opts.Note("the SVM was trained without probability=True, so its labels are exact and its probabilities only a guide")
+	}
+	undecided := imported.LoneScore && !how.TwoClasses && opts.Like == nil && opts.Target == ""
+	return Imported{Model: imported.Model, Undecided: undecided, named: imported.Named, numbered: !imported.Named}, err
+}
+
+// featureNames is nil for a model of a table that had no header.
+func featureNames(m *model.Model) ([]string, error) {
+	if m.Pipeline == nil {
+		return m.Columns, nil
+	}
+	extractor, err := m.Pipeline.NewExtractor()
+	if err != nil {
+		return nil, err
+	}
+	return extractor.Names(m.Channels()), nil
 }
 
 // maxText allows a LIBSVM file four bytes for each that its weights may take.
 const maxText int64 = 4 * onnx.MaxBytes
 
-func readLIBSVM(path string, opts Options) (arrival, error) {
+func readLIBSVM(path string, opts Options) (Imported, error) {
 	text, err := open(path, maxText)
 	if err != nil {
-		return arrival{}, err
+		return Imported{}, err
 	}
 	defer text.Close()
 	sum := crc32.NewIEEE()
 	file, err := libsvm.Read(io.TeeReader(text, sum))
 	if err != nil {
-		return arrival{}, err
+		return Imported{}, err
 	}
-	if !file.Calibrated {
+	if file.Labels != nil && file.Coupling == svm.Votes {
 		opts.Note("the model was trained without -b 1, so its labels are exact and its probabilities only a guide")
 	}
-	a := arrival{Model: &model.Model{Classes: file.Labels}}
+	a := Imported{Model: &model.Model{Classes: file.Labels}}
+	if file.Labels == nil {
+		a.Target = onnx.DefaultTarget
+	}
 	if opts.Like == nil && opts.Range == "" {
-		if err := a.readCompanion(path, sum.Sum32(), opts); err != nil {
-			return arrival{}, err
+		if err := a.readCompanion(file, path, sum.Sum32(), opts); err != nil {
+			return Imported{}, err
 		}
 	}
 	if a.Transform == nil {
-		if a.Transform, err = readScaler(path, file.Inputs, opts); err != nil {
-			return arrival{}, err
+		if a.Transform, err = readScaler(file, path, opts); err != nil {
+			return Imported{}, err
 		}
 	}
 	a.Classifier, err = file.Classifier(a.Transform.Width())
 	return a, err
 }
 
-func (a *arrival) readCompanion(path string, checksum uint32, opts Options) error {
+func (a *Imported) readCompanion(file *libsvm.File, path string, checksum uint32, opts Options) error {
 	path = companionPath(path)
 	text, err := readAll(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -146,13 +184,15 @@ func (a *arrival) readCompanion(path string, checksum uint32, opts Options) erro
 		return fmt.Errorf("%s was not exported with this model; remove it, or give --like or --range", path)
 	}
 	opts.Note("the scaler, the class names and any pipeline come from %s", path)
-	a.Classes, a.Pipeline, a.Columns, a.named = c.Classes, c.Pipeline, c.Columns, true
+	a.Model, a.named, file.Coupling = &c.Model, true, c.Coupling
+	a.Baseline, a.Validation = nil, nil
 	a.Transform = &features.Transform{Whitener: c.Whitener, Mean: c.Mean, Scale: c.Scale, Limit: c.Limit}
 	return nil
 }
 
 // readScaler returns a LIBSVM model's own scaler, which may be one that does nothing.
-func readScaler(path string, inputs int, opts Options) (*features.Transform, error) {
+func readScaler(file *libsvm.File, path string, opts Options) (*features.Transform, error) {
+	inputs := file.Inputs
 	// A file leaves out zeros, so it need not mention last features that never vary.
 	if like := opts.Like; like != nil && inputs < like.Width() &&
 		!slices.ContainsFunc(like.Transform.Scale[inputs:], func(scale float32) bool { return scale != 0 }) {
@@ -176,40 +216,60 @@ func readScaler(path string, inputs int, opts Options) (*features.Transform, err
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", opts.Range, err)
 	}
-	return scaler, nil
+	file.Rescale(scaler)
+	return scaler.Transform, nil
 }
 
 // complete adds what the options supply.
-func (a *arrival) complete(format Format, opts Options) error {
+func (a *Imported) complete(format Format, opts Options) error {
+	labels := slices.Clone(a.Classes)
+	if format == LIBSVM && !a.named {
+		slices.SortFunc(labels, byNumber)
+	}
+	for _, label := range labels {
+		a.order = append(a.order, slices.Index(a.Classes, label))
+	}
 	if opts.Like != nil {
 		if err := a.adopt(opts.Like, *cmp.Or(opts.Scaled, new(format == LIBSVM && opts.Range == ""))); err != nil {
 			return err
 		}
 	}
 	switch {
+	case a.Target != "" && opts.Classes != nil:
+		return errors.New("it is a regression, so --classes does not apply")
+	case a.Target == "" && opts.Target != "":
+		return errors.New("it is a classifier, so --target does not apply")
+	case opts.Target != "":
+		a.Target = opts.Target
+	case a.Target != "" && opts.Like != nil && !a.named:
+		a.Target = cmp.Or(opts.Like.Target, a.Target)
 	case opts.Classes != nil && len(opts.Classes) != len(a.Classes):
 		return fmt.Errorf("it has %d classes, %q, and --classes names %d", len(a.Classes), a.Classes, len(opts.Classes))
 	case opts.Classes != nil && format == LIBSVM && !a.named:
-		a.rename(slices.SortedFunc(slices.Values(a.Classes), byNumber), opts.Classes)
+		a.rename(labels, opts.Classes)
 	case opts.Classes != nil:
-		a.Classes = opts.Classes
+		a.Classes, a.named, a.numbered = opts.Classes, false, false
 	case opts.Like != nil && format == LIBSVM:
 		a.rename(libsvm.Labels(opts.Like.Classes), opts.Like.Classes)
 	case opts.Like != nil && !a.named && len(a.Classes) == len(opts.Like.Classes):
-		a.Classes = opts.Like.Classes
+		a.Classes, a.numbered = opts.Like.Classes, false
 		opts.Note("the file names no classes, so its outputs are taken to be %q; --classes says otherwise", a.Classes)
 	}
-	return a.Validate()
+	return cmp.Or(a.Validate(), model.CheckClasses(a.Classes))
 }
 
+// byNumber orders numbers by value, and other names by their letters.
 func byNumber(a, b string) int {
-	x, _ := strconv.Atoi(a) // LIBSVM's labels are integers
-	y, _ := strconv.Atoi(b)
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	if errA != nil || errB != nil {
+		return strings.Compare(a, b)
+	}
 	return cmp.Compare(x, y)
 }
 
 // rename gives labels their names, if all of the model's classes are among them.
-func (a *arrival) rename(labels, names []string) {
+func (a *Imported) rename(labels, names []string) {
 	var renamed []string
 	for _, class := range a.Classes {
 		i := slices.Index(labels, class)
@@ -222,7 +282,7 @@ func (a *arrival) rename(labels, names []string) {
 }
 
 // adopt puts another model's pipeline in front, and its scaler if the features were scaled.
-func (a *arrival) adopt(like *model.Model, scaled bool) error {
+func (a *Imported) adopt(like *model.Model, scaled bool) error {
 	if a.Width() != like.Width() {
 		return fmt.Errorf("it takes %d features, and the model given with --like makes %d", a.Width(), like.Width())
 	}

@@ -1,5 +1,5 @@
 // Package graph reads and writes as much of ONNX's protobuf format as dense
-// classifiers use. Field numbers are those of onnx.proto.
+// networks and SVMs use. Field numbers are those of onnx.proto.
 package graph
 
 // A Model is an ONNX model and its graph.
@@ -15,9 +15,11 @@ type Model struct {
 // A Node applies an operator.
 type Node struct {
 	// Op has its domain in front, unless that is one of ONNX's own.
-	Op              string
+	Op string
+	// ML is set if it is of ONNX's domain for classical machine learning.
+	ML              bool
 	Inputs, Outputs []string
-	// Attributes holds numbers, lists and strings alike as tensors.
+	// Attributes holds numbers, lists and strings alike as tensors. A list has Dims.
 	Attributes map[string]*Tensor
 }
 
@@ -30,6 +32,14 @@ func (n *Node) Number(name string, otherwise float64) float64 {
 		return float64(t.Ints[0])
 	}
 	return otherwise
+}
+
+// Floats returns an attribute that is a list of numbers, or else nil.
+func (n *Node) Floats(name string) []float32 {
+	if t := n.Attributes[name]; t != nil {
+		return t.Floats
+	}
+	return nil
 }
 
 // Text returns an attribute that is one string, or else its default.
@@ -79,6 +89,7 @@ const (
 	modelOpset    = 8
 	modelMetadata = 14
 
+	opsetDomain  = 1
 	opsetVersion = 2
 
 	entryKey   = 1

@@ -77,15 +77,16 @@ func (r *reader) node(message []byte) Node {
 			n.Attributes[string(r.child(f.data, attributeName).data)] = r.attribute(f.data)
 		}
 	}
-	if domain != "" && domain != "ai.onnx" && domain != "ai.onnx.ml" {
+	if n.ML = domain == mlDomain; domain != "" && domain != "ai.onnx" && !n.ML {
 		n.Op = domain + "." + n.Op
 	}
 	return n
 }
 
 func (r *reader) attribute(message []byte) *Tensor {
-	t := &Tensor{}
+	t, list := &Tensor{}, false
 	for f := range r.fields(message) {
+		list = list || f.id == attributeFloats || f.id == attributeInts || f.id == attributeStrings
 		switch f.id {
 		case attributeFloat, attributeFloats:
 			t.Floats = appendFloats(t.Floats, f.data)
@@ -96,6 +97,9 @@ func (r *reader) attribute(message []byte) *Tensor {
 		case attributeTensor:
 			return r.tensor(f.data)
 		}
+	}
+	if list {
+		t.Dims = []int64{int64(len(t.Floats) + len(t.Ints) + len(t.Strings))}
 	}
 	return t
 }

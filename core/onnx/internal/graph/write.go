@@ -13,6 +13,7 @@ import (
 const (
 	irVersion = 7
 	opset     = 13
+	mlDomain  = "ai.onnx.ml"
 )
 
 type writer []byte
@@ -32,8 +33,7 @@ func (w writer) texts(field protowire.Number, texts ...string) writer {
 	return w
 }
 
-// Marshal encodes the model. Its tensors must be Float or Int64, and each of its
-// attributes one number.
+// Marshal encodes the model. Its tensors must be Float or Int64.
 func (m *Model) Marshal() []byte {
 	var g writer
 	for _, n := range m.Nodes {
@@ -51,6 +51,9 @@ func (m *Model) Marshal() []byte {
 	}
 	w := writer{}.number(modelVersion, irVersion).texts(modelProducer, m.Producer).bytes(modelGraph, g).
 		bytes(modelOpset, writer{}.number(opsetVersion, opset))
+	if slices.ContainsFunc(m.Nodes, func(n Node) bool { return n.ML }) {
+		w = w.bytes(modelOpset, writer{}.texts(opsetDomain, mlDomain).number(opsetVersion, 1))
+	}
 	for _, key := range slices.Sorted(maps.Keys(m.Metadata)) {
 		w = w.bytes(modelMetadata, writer{}.texts(entryKey, key).texts(entryValue, m.Metadata[key]))
 	}
@@ -58,19 +61,38 @@ func (m *Model) Marshal() []byte {
 }
 
 func (n *Node) marshal() writer {
-	const oneFloat, oneInt = 1, 2
 	w := writer{}.texts(nodeInput, n.Inputs...).texts(nodeOutput, n.Outputs...).texts(nodeOp, n.Op)
+	if n.ML {
+		w = w.texts(nodeDomain, mlDomain)
+	}
 	for _, name := range slices.Sorted(maps.Keys(n.Attributes)) {
-		a := writer{}.texts(attributeName, name)
-		if t := n.Attributes[name]; t.Ints != nil {
-			a = a.number(attributeInt, uint64(t.Ints[0])).number(attributeType, oneInt)
-		} else {
-			a = protowire.AppendFixed32(protowire.AppendTag(a, attributeFloat, protowire.Fixed32Type), math.Float32bits(t.Floats[0]))
-			a = a.number(attributeType, oneFloat)
-		}
-		w = w.bytes(nodeAttribute, a)
+		w = w.bytes(nodeAttribute, writer{}.texts(attributeName, name).attribute(n.Attributes[name]))
 	}
 	return w
+}
+
+func (w writer) attribute(t *Tensor) writer {
+	// The codes for one value. That of a list is 5 more.
+	const oneFloat, oneInt, oneString, list = 1, 2, 3, 5
+	floats, ints, texts, code := protowire.Number(attributeFloat), protowire.Number(attributeInt), protowire.Number(attributeString), uint64(0)
+	if t.Dims != nil {
+		floats, ints, texts, code = attributeFloats, attributeInts, attributeStrings, list
+	}
+	for _, v := range t.Floats {
+		w = protowire.AppendFixed32(protowire.AppendTag(w, floats, protowire.Fixed32Type), math.Float32bits(v))
+	}
+	for _, n := range t.Ints {
+		w = w.number(ints, uint64(n))
+	}
+	switch {
+	case t.Floats != nil:
+		code += oneFloat
+	case t.Ints != nil:
+		code += oneInt
+	default:
+		code += oneString
+	}
+	return w.texts(texts, t.Strings...).number(attributeType, code)
 }
 
 func (t *Tensor) marshal() (w writer) {

@@ -1,10 +1,12 @@
-package train
+// Package quantize makes a trained model smaller: it rounds the weights to int8,
+// gives an RBF SVM fewer vectors, and checks what that loses on held-out data.
+package quantize
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 
@@ -13,21 +15,21 @@ import (
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/svm"
+	"github.com/spindle-eeg/spindle/core/train"
 )
 
 const (
 	// gateFolds leaves a third of the data to the accuracy gate.
 	gateFolds = 3
-	// calibrationValues bounds the features that calibration is given, at 32 MB.
-	calibrationValues = 8 << 20
 	// aimShare of the loss allowed is what a reduced SVM aims at, since the gate's
 	// figure is noisy and the data to come will differ.
 	aimShare = 0.2
 )
 
-// QuantizeOptions are the settings of [Quantize].
-type QuantizeOptions struct {
+// Options are the settings of [Quantize].
+type Options struct {
 	// MaxLoss is the accuracy that may be lost, as a fraction. Zero allows none.
+	// A regression's accuracy is its R².
 	MaxLoss float64
 	// MaxVectors is how many vectors an RBF SVM may keep. By default it keeps as
 	// few as MaxLoss safely allows.
@@ -45,13 +47,34 @@ type Footprint struct {
 	WeightBytes int    `json:"weight_bytes"`
 	FileBytes   int    `json:"file_bytes"`
 	// Vectors counts an RBF SVM's.
-	Vectors          int     `json:"vectors,omitempty"`
+	Vectors int `json:"vectors,omitempty"`
+	// A classifier has Accuracies, and a regression a Fit.
+	*Accuracies
+	*Fit
+}
+
+// A Fit scores a regression. R2 is the share of the target's variance that it explains.
+type Fit struct {
+	R2  float64 `json:"r2"`
+	MAE float64 `json:"mae"`
+}
+
+// score is what the gate judges by.
+func (f Footprint) score() float64 {
+	if f.Fit != nil {
+		return f.R2
+	}
+	return f.Accuracy
+}
+
+// Accuracies score a classifier.
+type Accuracies struct {
 	Accuracy         float64 `json:"accuracy"`
 	BalancedAccuracy float64 `json:"balanced_accuracy"`
 }
 
-// A Quantization is the result of [Quantize].
-type Quantization struct {
+// A Result is the result of [Quantize].
+type Result struct {
 	// Model has a baseline fitted to the set. It has no Validation, since that was
 	// measured on other weights.
 	Model *model.Model
@@ -71,13 +94,13 @@ type Quantization struct {
 }
 
 // Loss is the accuracy lost, as a fraction.
-func (q *Quantization) Loss() float64 { return q.Before.Accuracy - q.After.Accuracy }
+func (q *Result) Loss() float64 { return q.Before.score() - q.After.score() }
 
 // Quantize makes a model with int8 weights and, if it is an RBF SVM, fewer
 // vectors. It calibrates on part of the set, which must hold all the model's
 // classes, and scores both models on the rest. Losing too much accuracy is no
-// error: see [Quantization.Passed].
-func Quantize(ctx context.Context, old *model.Model, set *dataset.Set, opts QuantizeOptions) (*Quantization, error) {
+// error: see [Result.Passed].
+func Quantize(ctx context.Context, old *model.Model, set *dataset.Set, opts Options) (*Result, error) {
 	if err := opts.Check(old); err != nil {
 		return nil, err
 	}
@@ -95,12 +118,12 @@ func Quantize(ctx context.Context, old *model.Model, set *dataset.Set, opts Quan
 }
 
 // Check finds the reasons not to quantize a model that need no data to be seen.
-func (o QuantizeOptions) Check(m *model.Model) error {
+func (o Options) Check(m *model.Model) error {
 	switch m.Classifier.(type) {
 	case *svm.RBF:
 	case *mlp.Network, *svm.Linear:
 		if o.MaxVectors != 0 || o.Float {
-			return fmt.Errorf("--max-vectors and --float are for an svm-rbf model, and this is an %s", m.Kind())
+			return fmt.Errorf("Options.MaxVectors and Options.Float are for an svm-rbf model, and this is an %s", m.Kind())
 		}
 	default:
 		return errors.New("the model is quantized already; start from its original")
@@ -109,81 +132,80 @@ func (o QuantizeOptions) Check(m *model.Model) error {
 }
 
 type quantizer struct {
-	*job
-	opts   QuantizeOptions
+	opts   Options
 	old    *model.Model
-	report Quantization
+	set    *dataset.Set
+	report Result
 	// calibration holds inputs of the classifier.
 	calibration []float32
-	// answers are the true classes of report.Rows, and oldLabels the old model's.
-	answers, oldLabels []int
+	gate        gate
+	// oldLabels are the old model's at the gate.
+	oldLabels []int
 }
 
-func newQuantizer(ctx context.Context, old *model.Model, set *dataset.Set, opts QuantizeOptions) (*quantizer, error) {
-	// A class that is missing could be lost unseen, and the monitor would take it for drift.
-	sameClasses := func(classes []string) error {
-		if hasClasses(old, classes) {
-			return nil
+func newQuantizer(ctx context.Context, old *model.Model, set *dataset.Set, opts Options) (*quantizer, error) {
+	switch {
+	case old.Target != "" && set.Target == "":
+		return nil, fmt.Errorf("the model estimates %q, and the data have no such values", old.Target)
+	case !slices.Equal(slices.Sorted(slices.Values(set.Classes)), slices.Sorted(slices.Values(old.Classes))):
+		// A class that is missing could be lost unseen, and the monitor would take it for drift.
+		return nil, fmt.Errorf("the data's classes are %q and the model's are %q; give some of each, or match them with Options.Class", set.Classes, old.Classes)
+	case old.Pipeline != nil && set.Table != nil:
+		return nil, errors.New("the model was trained on signals, and these data are rows of a feature table")
+	case opts.Progress == nil:
+		opts.Progress = func(string, int, int) {}
+	}
+	reading := -1
+	s, err := takeSample(ctx, old, set, func(done, total int) {
+		if done != reading && total > 0 {
+			reading = done
+			opts.Progress("Taking features", done, total)
 		}
-		return fmt.Errorf("the data's classes are %q and the model's are %q; give some of each, or match them with --class", classes, old.Classes)
-	}
-	if err := sameClasses(set.Classes); err != nil {
-		return nil, err
-	}
-	j, err := newJobFor(ctx, old, set, Options{Seed: opts.Seed, Progress: opts.Progress})
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := sameClasses(j.classes); err != nil {
-		return nil, err
+	if old.Target != "" && slices.Min(s.targets) == slices.Max(s.targets) {
+		return nil, errors.New("the target never varies in these data, so they cannot show what is lost")
 	}
-	q := &quantizer{job: j, opts: opts, old: old}
-	return q, q.holdOut()
+	q := &quantizer{opts: opts, old: old, set: set}
+	return q, q.holdOut(s)
 }
 
 // holdOut divides the windows between calibration and the gate.
-func (q *quantizer) holdOut() error {
-	split, err := eval.NewSplit(pick(q.items, q.rows), gateFolds, q.Seed)
-	if scarce, ok := errors.AsType[eval.ScarceClassError](err); ok {
-		return fmt.Errorf("class %q has too little data to be both calibrated on and scored; add more", q.classes[scarce.Class])
+func (q *quantizer) holdOut(s *sample) error {
+	split, err := eval.NewSplit(s.items, gateFolds, q.opts.Seed)
+	if scarce, ok := errors.AsType[eval.ScarceClassError](err); ok && q.old.Target == "" {
+		return fmt.Errorf("class %q has too little data to be both calibrated on and scored; add more", q.old.Classes[scarce.Class])
+	} else if ok {
+		return errors.New("the data are too few to be both calibrated on and scored; add more")
 	} else if err != nil {
 		return err
 	}
-	fold, features := split.Folds[0], q.views[0]
-	rows := pick(q.rows, fold.Train)
-	rows = pick(rows, thin(pick(q.items, rows), len(q.classes), calibrationValues/features.width))
-	q.calibration = make([]float32, 0, len(rows)*features.width)
-	for _, row := range rows {
-		q.calibration = append(q.calibration, features.row(row)...)
+	fold, r := split.Folds[0], &q.report
+	q.gate = gate{s, fold.Test, s.pick(fold.Test)}
+	mapper, inputs := q.old.Transform.NewMapper(), q.old.Classifier.Inputs()
+	q.calibration = make([]float32, len(fold.Train)*inputs)
+	for i, row := range fold.Train {
+		mapper.Map(q.calibration[i*inputs:][:inputs], s.row(row))
 	}
-	q.old.Transform.NewMapper().Map(q.calibration, q.calibration)
+	s.rows = nil
 
-	r := &q.report
-	r.Rows = make([]float32, 0, len(fold.Test)*features.width)
-	for _, row := range pick(q.rows, fold.Test) {
-		r.Rows = append(r.Rows, features.row(row)...)
-		q.answers = append(q.answers, slices.Index(q.old.Classes, q.classes[q.items[row].Class]))
+	units := map[int]bool{}
+	for _, row := range fold.Test {
+		units[split.Units[row]] = true
 	}
-	units := slices.Compact(slices.Sorted(slices.Values(pick(split.Units, fold.Test))))
-	r.Windows, r.Units, r.Split = len(fold.Test), len(units), unitKind(q.set, split.Kind)
-	r.Before, q.oldLabels = q.score(q.old)
+	r.Rows, r.Windows, r.Units, r.Split = q.gate.rows, len(fold.Test), len(units), split.Kind
+	// A window that someone else cut is a row of their file.
+	if r.Split == eval.ByRecording && len(q.set.Recordings) > 0 && q.set.Recordings[0].Precut {
+		r.Split = eval.ByRow
+	}
+	r.Before, q.oldLabels = q.gate.score(q.old)
 	return nil
 }
 
-func (q *quantizer) score(m *model.Model) (Footprint, []int) {
-	probabilities := make([]float32, len(q.answers)*len(m.Classes))
-	m.NewRunner().Probabilities(probabilities, q.report.Rows)
-	var labels []int
-	for row := range slices.Chunk(probabilities, len(m.Classes)) {
-		settle(row)
-		labels = append(labels, eval.Label(row))
-	}
-	scores := eval.Score(probabilities, q.answers, nil)
-	f := Footprint{Kind: m.Kind(), WeightBytes: m.WeightBytes(), Accuracy: scores.Accuracy, BalancedAccuracy: scores.BalancedAccuracy}
-	if machine, ok := m.Classifier.(interface{ SupportVectors() int }); ok {
-		f.Vectors = machine.SupportVectors()
-	}
-	return f, labels
+func (q *quantizer) warnf(format string, args ...any) {
+	q.report.Warnings = append(q.report.Warnings, fmt.Sprintf(format, args...))
 }
 
 // judge puts a classifier in the old one's place, and through the gate. Of several
@@ -195,8 +217,8 @@ func (q *quantizer) judge(c model.Classifier, err error) error {
 	m := *q.old
 	m.Classifier, m.Baseline, m.Validation = c, nil, nil
 	r := &q.report
-	after, labels := q.score(&m)
-	if r.Model != nil && after.Accuracy <= r.After.Accuracy {
+	after, labels := q.gate.score(&m)
+	if r.Model != nil && after.score() <= r.After.score() {
 		return nil
 	}
 	r.Model, r.After, r.Changed = &m, after, 0
@@ -224,10 +246,8 @@ func (q *quantizer) shrink(ctx context.Context) error {
 // refuse that, larger ones are tried.
 func (q *quantizer) reduce(ctx context.Context, machine *svm.RBF) error {
 	all := machine.SupportVectors()
-	opts := svm.ReduceOptions{MaxLoss: aimShare * q.opts.MaxLoss, LastResort: q.opts.MaxLoss, Seed: q.Seed}
-	if q.Progress != nil {
-		opts.Progress = func(vectors int) { q.Progress("Fitting fewer vectors", vectors, all) }
-	}
+	opts := svm.ReduceOptions{MaxLoss: aimShare * q.opts.MaxLoss, LastResort: q.opts.MaxLoss, Seed: q.opts.Seed}
+	opts.Progress = func(vectors int) { q.opts.Progress("Fitting fewer vectors", vectors, all) }
 	for sizes := []int{q.opts.MaxVectors}; len(sizes) > 0 && !q.report.Passed; {
 		opts.Vectors, sizes = sizes[0], sizes[1:]
 		small, err := svm.Reduce(ctx, machine, q.calibration, opts)
@@ -277,17 +297,18 @@ func (q *quantizer) finish(ctx context.Context) error {
 	if m.Baseline == nil {
 		q.warnf("the data are too few for the monitor's baseline, so the new model will not notice drift")
 	}
-	if lost := r.Before.BalancedAccuracy - r.After.BalancedAccuracy; r.Passed && lost > max(q.opts.MaxLoss, 2*r.Loss(), 0.01) {
-		q.warnf("balanced accuracy fell by %.1f points, so a rare class bears the loss", 100*lost)
+	if m.Target == "" && r.Passed {
+		if lost := r.Before.BalancedAccuracy - r.After.BalancedAccuracy; lost > max(q.opts.MaxLoss, 2*r.Loss(), 0.01) {
+			q.warnf("balanced accuracy fell by %.1f points, so a rare class bears the loss", 100*lost)
+		}
 	}
 	if _, float := m.Classifier.(*svm.RBF); float && r.Passed && !q.opts.Float {
 		q.warnf("the vectors stay in float32, since int8 lost too much accuracy")
 	}
-	r.Warnings = q.warnings
-	var before, after bytes.Buffer
-	_, errBefore := q.old.WriteTo(&before)
-	_, errAfter := m.WriteTo(&after)
-	r.Before.FileBytes, r.After.FileBytes = before.Len(), after.Len()
-	r.Seen = seen(m, q.prints)
-	return errors.Join(errBefore, errAfter)
+	before, errBefore := q.old.WriteTo(io.Discard)
+	after, errAfter := m.WriteTo(io.Discard)
+	r.Before.FileBytes, r.After.FileBytes = int(before), int(after)
+	var err error
+	r.Seen, err = train.Seen(ctx, m, q.set)
+	return errors.Join(errBefore, errAfter, err)
 }
