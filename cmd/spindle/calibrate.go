@@ -11,27 +11,28 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/config"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/terminal"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
 type calibrateCmd struct {
-	Config   config.File   `placeholder:"FILE" help:"Take the source from the TOML file that run uses."`
-	Source   sources.Flags `embed:""`
-	Output   string        `short:"o" required:"" placeholder:"MODEL" help:"Where to save the model."`
-	Classes  []string      `default:"open,closed" help:"What the wearer is asked for."`
-	Protocol live.Protocol `embed:""`
-	Record   string        `placeholder:"DIR" help:"Where to save the recording (default: the model's name, with -trials)."`
-	Live     bool          `help:"Go on to run the new model, until Ctrl-C."`
-	Rate     positive      `group:"Signal" placeholder:"HZ" help:"The model's sample rate (default: the sensor's)."`
-	Channels []string      `group:"Signal" placeholder:"NAME" help:"The channels that the model takes (default: all). All are recorded."`
+	Config   config.File      `placeholder:"FILE" help:"Take the source from the TOML file that run uses."`
+	Source   sources.Flags    `embed:""`
+	Output   string           `short:"o" required:"" placeholder:"MODEL" help:"Where to save the model."`
+	Classes  []string         `default:"open,closed" help:"What the wearer is asked for."`
+	Protocol station.Protocol `embed:""`
+	Record   string           `placeholder:"DIR" help:"Where to save the recording (default: the model's name, with -trials)."`
+	Live     bool             `help:"Go on to run the new model, until Ctrl-C."`
+	Rate     positive         `group:"Signal" placeholder:"HZ" help:"The model's sample rate (default: the sensor's)."`
+	Channels []string         `group:"Signal" placeholder:"NAME" help:"The channels that the model takes (default: all). All are recorded."`
 	trainFlags
 }
 
@@ -96,17 +97,17 @@ func (c *calibrateCmd) checkSignal(sensor dataset.Layout) error {
 // cueWearer takes the wearer through a protocol, and records it in folder. It
 // first shows the sensor to suits, unless that is nil.
 func cueWearer(
-	ctx context.Context, out *console.Console, source sources.Flags, protocol live.Protocol, folder string, suits func(dataset.Layout) error,
+	ctx context.Context, out *console.Console, source sources.Flags, protocol station.Protocol, folder string, suits func(dataset.Layout) error,
 ) (*dataset.Set, error) {
-	ctx, interrupt := liveContext(ctx)
+	ctx, interrupt := liveContext(ctx, nil)
 	defer interrupt()
-	rig := &liveRig{out: out, records: true, options: live.Options{Folder: folder}}
+	rig := &liveRig{out: out, station: &station.Station{}, options: live.Options{Folder: folder}}
 	defer rig.close()
-	rig.add(terminal.New(out, terminal.Options{Panel: source.Speed > 0}))
+	rig.add(terminal.New(out, rig.station, terminal.Options{Panel: source.Speed > 0}))
 	if err := rig.openSource(ctx, source, 0); err != nil {
 		return nil, err
 	}
-	if rig.replays {
+	if rig.source.File {
 		return nil, usagef("a file cannot follow cues: calibrate a sensor, or use spindle train %s", source.Source)
 	}
 	if suits != nil {
@@ -114,10 +115,10 @@ func cueWearer(
 			return nil, usageError{err}
 		}
 	}
-	if err := rig.newSession(); err != nil {
+	if err := rig.newSession(ctx); err != nil {
 		return nil, err
 	}
-	trials, err := rig.session.RunCalibration(ctx, protocol)
+	trials, err := rig.station.RunCalibration(ctx, protocol)
 	terminal.Summarize(out, rig.session.Status())
 	return trials, err
 }

@@ -12,12 +12,11 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/config"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/dashboard"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/decisions"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/outputs"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/terminal"
+	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/recorder"
 )
 
@@ -39,15 +38,8 @@ type runCmd struct {
 	Keys         []string      `group:"Recording" placeholder:"TEXT" help:"Markers for the keys 1 to 9. Any line that is typed or piped in is a marker too."`
 	Button       []string      `group:"Recording" placeholder:"LINE[=TEXT]" help:"Set a marker when a button grounds a GPIO line, as in GPIO27=aura."`
 
-	Dashboard dashboard.Flags `group:"Dashboard" embed:""`
-	Folder    string          `group:"Dashboard" placeholder:"DIR" help:"Where the page's recordings go without --record (default: recordings)."`
-	Protocol  live.Protocol   `group:"Dashboard" embed:""`
-
-	MQTT      outputs.MQTTFlags `group:"Outputs" embed:""`
-	LSL       string            `group:"Outputs" name:"lsl" placeholder:"NAME" help:"Publish the Lab Streaming Layer streams NAME and NAME-decisions."`
-	LSLListen string            `group:"Outputs" name:"lsl-listen" placeholder:"ADDRESS" help:"Offer them beyond this machine, as with 0.0.0.0. Anyone there can read them."`
-	Pin       []string          `group:"Outputs" placeholder:"LINE=STATE" help:"Make a GPIO line active while in a state, as in GPIO17=closed."`
-	ActiveLow bool              `group:"Outputs" help:"An active --pin is low, as many relay boards need."`
+	stationFlags
+	outputFlags `group:"Outputs"`
 }
 
 // newRunCmd returns the command as it is with --model and no other flag of its own.
@@ -76,13 +68,15 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 	}
 	// The heap is a few fixed buffers, so collecting early is cheap and keeps memory flat.
 	debug.SetGCPercent(25)
-	ctx, interrupt := liveContext(ctx)
-	defer interrupt()
-	rig := &liveRig{out: out, records: c.Record != "", options: live.Options{
-		Smoothing: c.Smoothing.Smoothing(), Duration: c.Duration, Train: trainFromDashboard,
-		Folder:   cmp.Or(c.Record, c.Folder, defaultFolder),
+	rig := &liveRig{out: out, station: &station.Station{}, options: live.Options{
+		Smoothing: c.Smoothing.Smoothing(), Duration: c.Duration, Record: c.Record != "",
 		Recorder: recorder.Options{FileDuration: c.FileDuration, FileSize: c.FileMB << 20, Patient: c.Patient},
 	}}
+	if c.mayRecord() {
+		rig.options.Folder = cmp.Or(c.Record, c.Folder, defaultFolder)
+	}
+	ctx, interrupt := liveContext(ctx, rig.records)
+	defer interrupt()
 	defer rig.close()
 	if err := c.assemble(ctx, rig, interrupt); err != nil {
 		return err
@@ -90,8 +84,8 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 	err := rig.session.Run(ctx)
 	status := rig.session.Status()
 	terminal.Summarize(out, status)
-	if rig.replays && c.Model != "" && status.Model.Decisions == 0 && c.Duration == 0 && ctx.Err() == nil {
-		err = cmp.Or(err, errNoWindow(status.Source, rig.options.Model.Model))
+	if rig.source.File && status.Model != nil && status.Model.Decisions == 0 && c.Duration == 0 && ctx.Err() == nil {
+		err = cmp.Or(err, errNoWindow(status.Source, status.Model.Model))
 	}
 	return cmp.Or(err, rig.undelivered())
 }
@@ -106,52 +100,40 @@ func (c *runCmd) check() error {
 		return fmt.Errorf("--file-duration must be 1s or more, and --file-mb from 1 to %d", 1<<20)
 	case len(c.Keys) > 9:
 		return fmt.Errorf("--keys names %d markers, and there are 9 keys", len(c.Keys))
-	case len(c.Keys)+len(c.Button) > 0 && !c.mayRecord():
-		return errors.New("markers go into a recording: give --record DIR")
-	case c.LSLListen != "" && c.LSL == "":
-		return errors.New("--lsl-listen needs --lsl NAME")
 	}
 	for _, text := range c.Keys {
 		if err := live.CheckMarker(text); err != nil {
 			return fmt.Errorf("--keys: %w", err)
 		}
 	}
-	return cmp.Or(c.Smoothing.Validate(), c.Dashboard.Check())
+	return cmp.Or(c.Smoothing.Validate(), c.Dashboard.Check(), c.outputFlags.check())
 }
 
 func (c *runCmd) mayRecord() bool { return c.Record != "" || c.Dashboard.Listen != "" }
 
 // assemble opens the source as late as it can, since a sensor does not wait.
-func (c *runCmd) assemble(ctx context.Context, rig *liveRig, interrupt func()) (err error) {
+func (c *runCmd) assemble(ctx context.Context, rig *liveRig, interrupt func()) error {
 	if c.Model != "" {
-		if rig.options.Model, err = live.LoadModel(c.Model); err != nil {
-			return err
+		if rig.options.Model = live.LoadModel(c.Model); rig.options.Model.Err != nil && c.Record == "" {
+			return rig.options.Model.Err
 		}
 	}
-	rig.addDisplay(terminal.Options{Panel: true, Markers: c.mayRecord(), Keys: c.Keys, Interrupt: interrupt})
-	if err := rig.addMQTT(c.MQTT); err != nil {
+	locked := rig.model() != nil && rig.model().Pipeline != nil && rig.model().Pipeline.Epoch != nil
+	if len(c.Keys)+len(c.Button) > 0 && !c.mayRecord() && !locked {
+		return usagef("markers go into a recording or to a locked model: give --record DIR")
+	}
+	rig.addDisplay(terminal.Options{Panel: true, Markers: c.mayRecord() || locked, Keys: c.Keys, Interrupt: interrupt})
+	if err := c.addOutputs(rig); err != nil {
 		return err
 	}
-	if err := rig.addPins(c.Pin, c.ActiveLow); err != nil {
+	if err := rig.addDashboard(c.stationFlags); err != nil {
 		return err
-	}
-	if err := rig.addDashboard(c.Dashboard, c.Protocol); err != nil {
-		return err
-	}
-	if systemd := outputs.NewSystemd(); systemd != nil {
-		rig.add(systemd)
 	}
 	if err := rig.openSource(ctx, c.Source, float64(c.Rate)); err != nil {
 		return err
 	}
-	if err := rig.addLSL(c.LSL, c.LSLListen); err != nil {
+	if err := c.addLSL(rig); err != nil {
 		return err
 	}
-	if err := rig.newSession(); err != nil {
-		return err
-	}
-	if err := rig.watchButtons(c.Button); err != nil || c.Record == "" {
-		return err
-	}
-	return rig.session.StartRecording()
+	return rig.newSession(ctx)
 }

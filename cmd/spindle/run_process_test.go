@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live/livetest"
+	"github.com/spindle-eeg/spindle/device/live"
+	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
 
 // A runProcess is a real "spindle run" on the simulator, watched through its dashboard.

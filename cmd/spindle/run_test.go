@@ -16,8 +16,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live/livetest"
 	"github.com/spindle-eeg/spindle/core/testenv"
+	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
 
 // runOutput returns what a command prints, less the keys that differ between a run and its replay.

@@ -108,6 +108,7 @@ func (s *rounded) next(ctx context.Context, b *device.Block) error {
 	held := s.ahead[0]
 	s.ahead = s.ahead[1:]
 	b.Index, b.Lost, b.Cause, b.LeadOff, b.Clock = held.Index, held.Lost, held.Cause, held.LeadOff, held.Clock
+	b.Break, b.Time, b.Events = held.Break, held.Time, append(b.Events, held.Events...)
 	samples, counts := b.Grow(1)
 	copy(samples, held.Samples)
 	copy(counts, held.Counts)

@@ -8,11 +8,13 @@ import (
 	"math"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/internal/queue"
 )
 
 // Options adjusts a Recorder. The zero value is ready to use.
@@ -30,6 +32,17 @@ type Options struct {
 	// Wait makes a full queue hold the caller up, rather than lose its input. It
 	// suits sources that can wait: files and simulators.
 	Wait bool
+	// Notify, if set, is told from another goroutine of each file that is repaired or lost.
+	Notify func(note string)
+}
+
+// Code returns the wearer's code alone, as a file's header will have it.
+func (o Options) Code() string {
+	fields := strings.Fields(o.Patient)
+	if len(fields) >= 4 && len(fields[1]) == 1 {
+		return fields[0]
+	}
+	return strings.Join(fields, "_")
 }
 
 // Status is a snapshot of a Recorder.
@@ -56,16 +69,13 @@ type Recorder struct {
 	wait     bool
 	channels int
 	wakeAt   int // queued counts
+	queue    *queue.Pair[batch]
+	// dropping is set if the last block did not fit.
+	dropping atomic.Bool
+	done     chan struct{}
 
-	mu       sync.Mutex
-	changed  sync.Cond // the queue was taken, or recording ended
-	queue    *batch
-	dropping bool // the last block did not fit
-	closed   bool
-	status   Status
-
-	wake chan struct{}
-	done chan struct{}
+	mu     sync.Mutex
+	status Status
 }
 
 // New creates dir if need be, starts a run, and meanwhile repairs what a crash left there.
@@ -84,17 +94,16 @@ func start(d disk, info device.Info, opts Options) (*Recorder, error) {
 		return nil, fmt.Errorf("cannot record %s: %w", info.Name, err)
 	}
 	r := &Recorder{
-		repairs: startRepair(d), wait: opts.Wait, channels: len(info.Channels),
+		repairs: startRepair(d, opts.Notify), wait: opts.Wait, channels: len(info.Channels),
 		wakeAt: len(info.Channels) * max(1, h.Signals[0].PerRecord/10),
-		queue:  newBatch(info), wake: make(chan struct{}, 1), done: make(chan struct{}),
+		queue:  queue.NewPair(func() *batch { return newBatch(info) }, (*batch).reset), done: make(chan struct{}),
 	}
-	r.changed.L = &r.mu
 	w := newWriter(d, h, opts, r.update)
 	if err := w.probe(); err != nil {
 		r.repairs()
 		return nil, fmt.Errorf("cannot record to %s: %w", d.Path(""), err)
 	}
-	go r.drain(w, newBatch(info))
+	go r.drain(w)
 	return r, nil
 }
 
@@ -118,70 +127,59 @@ func (r *Recorder) Repairs() []string { return r.repairs() }
 
 // Write records a block's Counts. The first may have any index, which it keeps.
 func (r *Recorder) Write(b *device.Block) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	s := span{index: b.Index, lost: b.Lost, cause: b.Cause, leadOff: b.LeadOff}
-	if r.dropping {
+	if r.dropping.Load() {
 		s.cause = errTooSlow.Error()
 	}
-	for counts := b.Counts; len(counts) > 0; {
-		fits := r.admit(func() bool { return r.queue.roomForCounts() > 0 })
-		if r.dropping = !fits; r.dropping {
-			r.status.Lost += int64(len(counts) / r.channels)
-			return
+	counts := b.Counts
+	fits := r.queue.Add(r.wait, func(queued *batch) queue.Outcome {
+		if n := min(len(counts), queued.roomForCounts()); n > 0 {
+			s.frames = n / r.channels
+			queued.addFrames(s, counts[:n])
+			counts, s.index, s.lost = counts[n:], s.index+int64(s.frames), 0
 		}
-		n := min(len(counts), r.queue.roomForCounts())
-		s.frames = n / r.channels
-		r.queue.addFrames(s, counts[:n])
-		counts, s.index, s.lost = counts[n:], s.index+int64(s.frames), 0
-	}
-	if len(r.queue.counts) >= r.wakeAt {
-		r.signal()
+		switch {
+		case len(counts) > 0:
+			return queue.Full
+		case len(queued.counts) >= r.wakeAt:
+			return queue.Due
+		}
+		return queue.Held
+	})
+	if r.dropping.Store(!fits); !fits {
+		r.update(func(s *Status) { s.Lost += int64(len(counts) / r.channels) })
 	}
 }
 
 // Annotate records a marker or a labelled stretch. Its onset counts from the
 // source's frame 0, and its text is cut to 255 bytes.
 func (r *Recorder) Annotate(a dataset.Event) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	const longest = 1e9 // seconds; NaN fails the test too
-	valid := a.Text != "" && math.Abs(a.Onset) < longest && a.Duration < longest
-	if valid && r.admit(func() bool { return len(r.queue.annotations) < maxAnnotations }) {
-		r.queue.annotations = append(r.queue.annotations, a)
-	} else {
-		r.status.LostNotes++
-	}
+	r.note(a.Text != "" && math.Abs(a.Onset) < longest && a.Duration < longest, func(queued *batch) queue.Outcome {
+		if len(queued.annotations) == maxAnnotations {
+			return queue.Full
+		}
+		queued.annotations = append(queued.annotations, a)
+		return queue.Held
+	})
 }
 
 // Log adds a line of JSON about the given frame to NAME.jsonl, beside the
 // NAME.bdf that holds the frame, or the next if that is closed already. The
 // line's end is added if it has none.
 func (r *Recorder) Log(frame int64, line []byte) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(line) > 0 && len(line) < logQueueSize && r.admit(func() bool { return r.queue.log.roomFor(line) }) {
-		r.queue.log.add(frame, line)
-	} else {
-		r.status.LostNotes++
-	}
-}
-
-// admit reports whether the queue takes more, waiting for that if it may.
-func (r *Recorder) admit(fits func() bool) bool {
-	for !r.closed && !fits() {
-		if r.signal(); !r.wait {
-			return false
+	r.note(len(line) > 0 && len(line) < logQueueSize, func(queued *batch) queue.Outcome {
+		if !queued.log.roomFor(line) {
+			return queue.Full
 		}
-		r.changed.Wait()
-	}
-	return !r.closed
+		queued.log.add(frame, line)
+		return queue.Held
+	})
 }
 
-func (r *Recorder) signal() {
-	select {
-	case r.wake <- struct{}{}:
-	default:
+func (r *Recorder) note(valid bool, add func(*batch) queue.Outcome) {
+	if !valid || !r.queue.Add(r.wait, add) {
+		r.update(func(s *Status) { s.LostNotes++ })
 	}
 }
 
@@ -190,7 +188,7 @@ func (r *Recorder) Status() Status {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.status
-	if r.dropping {
+	if r.dropping.Load() {
 		s.Err = cmp.Or(s.Err, errTooSlow)
 	}
 	return s
@@ -205,10 +203,7 @@ func (r *Recorder) update(change func(*Status)) {
 // Close waits for the disk to take what is queued, and completes the last file.
 // It returns an error if the disk is failing or any frame was lost.
 func (r *Recorder) Close() error {
-	r.mu.Lock()
-	r.closed = true
-	r.mu.Unlock()
-	r.signal()
+	r.queue.Close()
 	<-r.done
 	r.repairs()
 	s := r.Status()
@@ -221,16 +216,11 @@ func (r *Recorder) Close() error {
 	return s.Err
 }
 
-// drain swaps the queue for an empty one, and works through it without the lock.
-func (r *Recorder) drain(w *writer, taken *batch) {
+func (r *Recorder) drain(w *writer) {
 	defer close(r.done)
 	for last := false; !last; {
-		<-r.wake
-		taken.reset()
-		r.mu.Lock()
-		r.queue, taken, last = taken, r.queue, r.closed
-		r.changed.Broadcast()
-		r.mu.Unlock()
+		var taken *batch
+		taken, last = r.queue.Take()
 		w.write(taken, last)
 	}
 }

@@ -19,17 +19,21 @@ import (
 // still being written. It returns a line for each file that it repaired or could not.
 func Repair(dir string) []string { return repair(folder(dir)) }
 
-func repair(d disk) []string { return startRepair(d)() }
+func repair(d disk) []string { return startRepair(d, nil)() }
 
 // startRepair works in the background, since a year's files take seconds to look
 // through. It lists them first, so that it never meets one made afterwards.
-func startRepair(d disk) (wait func() []string) {
+func startRepair(d disk, notify func(string)) (wait func() []string) {
 	names, err := d.List()
 	wait = sync.OnceValue(func() []string {
+		report := repairFiles(d, names)
 		if err != nil {
-			return []string{fmt.Sprintf("cannot look for recordings to repair: %v", err)}
+			report = append(report, fmt.Sprintf("cannot look for recordings to repair: %v", err))
 		}
-		return repairFiles(d, names)
+		for i := 0; notify != nil && i < len(report); i++ {
+			notify(report[i])
+		}
+		return report
 	})
 	go wait()
 	return wait

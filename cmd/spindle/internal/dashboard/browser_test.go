@@ -10,8 +10,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live/livetest"
 	"github.com/spindle-eeg/spindle/core/testenv"
+	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
 
 type browser struct {
@@ -75,10 +75,10 @@ func TestPageInChromium(t *testing.T) {
 	}
 	s.Play(10 * time.Second)
 	b.reads("state", "closed")
-	s.outage.Store(markup)
+	s.SetOutage(markup)
 	b.reads("cause", "sensor: "+markup)
 	b.reads("state", "unknown")
-	s.outage.Store("")
+	s.SetOutage("")
 
 	b.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
 	b.sees("document.documentElement.scrollWidth <= 360 && document.getElementById('cause').hidden")
@@ -94,10 +94,10 @@ func TestPageInChromium(t *testing.T) {
 	b.sees("document.getElementById('cue-box').open")
 	s.Play(4 * time.Second)
 	b.reads("trial", "Trial 1 of 6")
-	b.reads("cue", s.Status().Calibration.Cue)
-	s.outage.Store("unplugged")
+	b.reads("cue", s.station.Status().Calibration.Cue)
+	s.SetOutage("unplugged")
 	b.reads("cue-fault", "sensor: unplugged")
-	s.outage.Store("")
+	s.SetOutage("")
 	s.Play(31 * time.Second)
 	b.reads("outcome", "saved as")
 	s.Play(3 * time.Second)

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 )
 
 const (
@@ -16,19 +16,19 @@ const (
 
 // An update is one server-sent event.
 type update struct {
-	Status   live.Status `json:"status"`
-	Traces   []trace     `json:"traces,omitempty"`
-	Spectrum *spectrum   `json:"spectrum,omitempty"`
+	Status   station.Status `json:"status"`
+	Traces   []trace        `json:"traces,omitempty"`
+	Spectrum *spectrum      `json:"spectrum,omitempty"`
 }
 
 // A feed streams updates to each open page.
 type feed struct {
-	session  *live.Session
+	session  *station.Station
 	analyser *analyser
 	seats    chan struct{}
 }
 
-func newFeed(session *live.Session) *feed {
+func newFeed(session *station.Station) *feed {
 	return &feed{session, newAnalyser(session), make(chan struct{}, maxViewers)}
 }
 

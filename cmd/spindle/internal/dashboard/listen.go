@@ -12,7 +12,8 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
 const (
@@ -77,12 +78,13 @@ type Server struct {
 	URL      string
 	listener net.Listener
 	guard    guard
-	protocol live.Protocol
+	station  *station.Station
+	protocol station.Protocol
 }
 
 // Listen binds the port that the flags name. Calibrations that are started from
 // the page follow the protocol, with the page's classes.
-func Listen(f Flags, protocol live.Protocol) (*Server, error) {
+func Listen(f Flags, st *station.Station, protocol station.Protocol) (*Server, error) {
 	if err := f.Check(); err != nil {
 		return nil, err
 	}
@@ -93,7 +95,7 @@ func Listen(f Flags, protocol live.Protocol) (*Server, error) {
 	}
 	s := &Server{
 		Tally:    live.Tally{Name: "dashboard"},
-		listener: netutil.LimitListener(listener, maxConnections), guard: guard{token: f.Token}, protocol: protocol,
+		listener: netutil.LimitListener(listener, maxConnections), guard: guard{token: f.Token}, station: st, protocol: protocol,
 	}
 
 	machine, _ := os.Hostname() // without one, addresses still work

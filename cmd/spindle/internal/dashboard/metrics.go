@@ -9,12 +9,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
-func metricsHandler(status func() live.Status) http.Handler {
+func metricsHandler(status func() station.Status) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector(status), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	// A compressor would hold more memory than the page it shrinks.
@@ -23,7 +24,7 @@ func metricsHandler(status func() live.Status) http.Handler {
 
 // A collector reads the session's status at each scrape, so that keeping
 // metrics costs the live loop nothing.
-type collector func() live.Status
+type collector func() station.Status
 
 // Describe is silent, since the series change when another model is taken up.
 func (collector) Describe(chan<- *prometheus.Desc) {}

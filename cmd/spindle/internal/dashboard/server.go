@@ -18,8 +18,9 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
 const (
@@ -38,7 +39,8 @@ var (
 func (*Server) Decide(*live.Decision) {}
 
 // Serve answers requests about the session until ctx is done.
-func (s *Server) Serve(ctx context.Context, session *live.Session) {
+func (s *Server) Serve(ctx context.Context, _ *live.Session) {
+	session := s.station
 	session.Notef("the dashboard is at %s", s.URL)
 	s.guard.next = routes(session, s.protocol)
 	server := &http.Server{
@@ -62,7 +64,7 @@ type request struct {
 	Classes []string `json:"classes"`
 }
 
-func routes(session *live.Session, protocol live.Protocol) http.Handler {
+func routes(session *station.Station, protocol station.Protocol) http.Handler {
 	page, _ := fs.Sub(pageFiles, "page") // fails only for an invalid name
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))

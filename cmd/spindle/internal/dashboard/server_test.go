@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"bufio"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
@@ -11,13 +12,14 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live/livetest"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/testenv"
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/live"
+	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
 
 var must = livetest.Must
@@ -27,21 +29,22 @@ const markup = `<img src=x id=injected>"\{}`
 
 type site struct {
 	*livetest.Rig
-	url    string
-	outage atomic.Value
+	url     string
+	station *station.Station
 }
 
 func serve(t *testing.T, f Flags, file *live.ModelFile) *site {
 	t.Helper()
 	f.Listen = "0"
-	server, err := Listen(f, live.Protocol{Trials: 3, Trial: 5 * time.Second})
+	st := &station.Station{Train: livetest.Train}
+	server, err := Listen(f, st, station.Protocol{Trials: 3, Trial: 5 * time.Second})
 	must(t, err)
-	s := &site{url: server.URL}
-	s.outage.Store("")
-	s.Rig = livetest.Start(t, live.Options{
-		Model: file, Lossless: true, Outputs: []live.Output{server},
-		Outage: func() string { return s.outage.Load().(string) },
-	})
+	s := &site{url: server.URL, station: st}
+	st.Cue = func(class string) { s.Source.Wearer.Cue(class) }
+	s.Rig = livetest.StartWith(t, func(ctx context.Context, source device.Source, o live.Options) (*live.Session, error) {
+		err := st.Open(ctx, source, o)
+		return st.Session, err
+	}, live.Options{Model: file, Lossless: true, Outputs: []live.Output{server}})
 	return s
 }
 
@@ -71,10 +74,10 @@ func TestFaultsShowInHealthzAndMetricsWhileTheyLast(t *testing.T) {
 	s.Play(3 * time.Second)
 	s.expect(t, "GET", "healthz", "", 200, "ok")
 	s.expect(t, "GET", "metrics", "", 200, `spindle_state{class="open"} 1`, "spindle_source_up 1", "spindle_frames_total 992")
-	s.outage.Store("unplugged")
+	s.SetOutage("unplugged")
 	s.expect(t, "GET", "healthz", "", 503, "fault: sensor: unplugged")
 	s.expect(t, "GET", "metrics", "", 200, `spindle_health{health="fault"} 1`, "spindle_source_up 0", "spindle_state_unknown 1")
-	s.outage.Store("")
+	s.SetOutage("")
 	s.expect(t, "GET", "healthz", "", 200)
 }
 

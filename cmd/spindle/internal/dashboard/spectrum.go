@@ -5,8 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/dsp"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
 const (
@@ -27,19 +28,19 @@ type spectrum struct {
 
 // An analyser makes one spectrum for all the pages that are open.
 type analyser struct {
-	session  *live.Session
+	session  *station.Station
 	rate     float64
 	channels int
 
 	mu        sync.Mutex
 	made      time.Time
 	result    *spectrum
-	latest    live.Excerpt
+	latest    station.Excerpt
 	estimator *dsp.Spectrum
 	window    []float32
 }
 
-func newAnalyser(session *live.Session) *analyser {
+func newAnalyser(session *station.Station) *analyser {
 	return &analyser{session: session, rate: session.Info().Rate, channels: len(session.Info().Channels)}
 }
 

@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/dsp"
 )
 
@@ -22,11 +22,11 @@ type trace struct {
 
 // A view turns a session's frames into the traces that one page draws.
 type view struct {
-	session  *live.Session
+	session  *station.Station
 	rate     float64
 	channels int
 
-	fresh  live.Excerpt
+	fresh  station.Excerpt
 	filter *dsp.Filter
 	stride int64
 	next   int64
@@ -34,7 +34,7 @@ type view struct {
 	broken bool
 }
 
-func newView(session *live.Session) *view {
+func newView(session *station.Station) *view {
 	info := session.Info()
 	sections := dsp.HighPass(2, min(traceLowHz, info.Rate/100), info.Rate)
 	if traceHighHz < info.Rate/2 {
@@ -55,7 +55,7 @@ func newView(session *live.Session) *view {
 // traces returns what has come since the last call: one trace, and another for each gap.
 func (v *view) traces() (runs []trace) {
 	// The bound is for a source that runs faster than this can follow.
-	for range int(live.ScopeSeconds*v.rate)/pieceFrames + 1 {
+	for range int(station.ScopeSeconds*v.rate)/pieceFrames + 1 {
 		v.session.Advance(&v.fresh, pieceFrames)
 		if runs = v.extend(runs); len(v.fresh.Indices) < pieceFrames {
 			break

@@ -11,9 +11,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
 const (
@@ -50,7 +51,7 @@ func newPanel(screen io.Writer) *panel {
 }
 
 // draw lets notes scroll away above the panel.
-func (p *panel) draw(notes []string, s live.Status, prompt string) {
+func (p *panel) draw(notes []string, s station.Status, prompt string) {
 	rows := p.rows(s)
 	if prompt != "" && s.Recording.On {
 		rows = append(rows, p.row("marker", p.paint(faint, prompt)))
@@ -78,7 +79,7 @@ func (p *panel) draw(notes []string, s live.Status, prompt string) {
 }
 
 // close leaves the last picture standing, without the prompt.
-func (p *panel) close(s live.Status) { p.draw(nil, s, "") }
+func (p *panel) close(s station.Status) { p.draw(nil, s, "") }
 
 // paint is the only way onto the screen for text from outside.
 func (p *panel) paint(s style, text string) string {
@@ -92,7 +93,7 @@ func (p *panel) row(label string, parts ...string) string {
 	return p.paint(faint, fmt.Sprintf("%-10s", label)) + strings.Join(parts, "  ")
 }
 
-func (p *panel) rows(s live.Status) []string {
+func (p *panel) rows(s station.Status) []string {
 	lost, lostStyle := s.Lost+s.Recording.Lost, plain
 	if lost > 0 {
 		lostStyle = yellow
@@ -111,7 +112,7 @@ func (p *panel) rows(s live.Status) []string {
 		}
 		rows = append(rows, p.row("recording", append(parts, p.paint(faint, r.File))...))
 	}
-	if c := s.Calibration; c.Stage == live.Cueing {
+	if c := s.Calibration; c.Stage == station.Cueing {
 		cue := p.paint(bold, "get ready")
 		if c.Trial > 0 {
 			cue = p.paint(bold+";7", " "+c.Cue+" ")

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
 // Summarize notes what a session that has ended did, and everything that it lost.

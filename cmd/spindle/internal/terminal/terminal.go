@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
+	"github.com/spindle-eeg/spindle/device/live"
 )
 
 const (
@@ -36,15 +37,16 @@ type Display struct {
 	live.Tally
 	out     *console.Console
 	options Options
+	station *station.Station
 	panel   *panel // nil without one
-	last    live.Status
+	last    station.Status
 	// bell counts down the refreshes in which to beep.
 	bell int
 }
 
 // New returns a display on the command's streams.
-func New(out *console.Console, o Options) *Display {
-	d := &Display{Tally: live.Tally{Name: "terminal"}, out: out, options: o}
+func New(out *console.Console, st *station.Station, o Options) *Display {
+	d := &Display{Tally: live.Tally{Name: "terminal"}, out: out, station: st, options: o}
 	if o.Panel && !out.JSON {
 		d.panel = newPanel(out.Out)
 	}
@@ -76,7 +78,7 @@ func (d *Display) Serve(ctx context.Context, s *live.Session) {
 		for len(s.Notes()) > 0 {
 			notes = append(notes, <-s.Notes())
 		}
-		status := s.Status()
+		status := d.station.Status()
 		notes = append(notes, d.changes(status)...)
 		d.last = status
 		d.show(notes, status, keys)
@@ -102,7 +104,7 @@ func (d *Display) listen(s *live.Session) *keyboard {
 	return nil
 }
 
-func (d *Display) show(notes []string, status live.Status, keys *keyboard) {
+func (d *Display) show(notes []string, status station.Status, keys *keyboard) {
 	if d.panel != nil && console.IsTerminal(d.out.Err) {
 		d.panel.draw(notes, status, keys.prompt())
 		return
@@ -117,7 +119,7 @@ func (d *Display) show(notes []string, status live.Status, keys *keyboard) {
 
 // changes words what has gone wrong or come right since the last look. The
 // model's health is left out, since every decision carries it.
-func (d *Display) changes(now live.Status) (notes []string) {
+func (d *Display) changes(now station.Status) (notes []string) {
 	compare := func(subject, before, after string) {
 		if after != before && after != "" {
 			notes = append(notes, subject+": "+after)
@@ -127,6 +129,7 @@ func (d *Display) changes(now live.Status) (notes []string) {
 	}
 	compare("sensor", d.last.Outage, now.Outage)
 	compare("recording", d.last.Recording.Problem, now.Recording.Problem)
+	compare("model", d.last.NoModel, now.NoModel)
 	for i, output := range now.Outputs {
 		var before live.OutputStatus
 		if i < len(d.last.Outputs) {
@@ -149,7 +152,7 @@ func (d *Display) changes(now live.Status) (notes []string) {
 	return notes
 }
 
-func electrodeFaults(s live.Status) string {
+func electrodeFaults(s station.Status) string {
 	var faults []string
 	for _, electrode := range s.Electrodes {
 		if fault := electrode.Fault(); fault != "" {

@@ -10,14 +10,15 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/live/livetest"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/device/live"
+	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
 
 func TestPanelIsRedrawnInPlaceAndKeepsNamesAsText(t *testing.T) {
 	const hostile = "a\x1b[2J\nb"
-	status := live.Status{
+	session := live.Status{
 		Source: hostile, Rate: 250, Seconds: 3725, Health: monitor.Fault, Cause: hostile,
 		Electrodes: []live.Electrode{{Name: "O1", Contact: "ok"}, {Name: hostile, Contact: "off"}},
 		Recording:  live.RecordingStatus{On: true, File: hostile, FreeBytes: 25e8},
@@ -26,6 +27,7 @@ func TestPanelIsRedrawnInPlaceAndKeepsNamesAsText(t *testing.T) {
 			Layers: []live.Layer{{Entropy: 3.5, Low: 3, High: 4}},
 		},
 	}
+	status := station.Status{Status: session}
 	var screen bytes.Buffer
 	p := &panel{screen: &screen}
 	p.draw([]string{hostile}, status, hostile)
@@ -70,11 +72,11 @@ func TestKeysMakeMarkers(t *testing.T) {
 func TestWithoutATerminalChangesAreNotedOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var stdout, stderr bytes.Buffer
-		display := New(&console.Console{Out: &stdout, Err: &stderr}, Options{Panel: true})
+		s := &station.Station{}
+		display := New(&console.Console{Out: &stdout, Err: &stderr}, s, Options{Panel: true})
 		o := live.Options{Duration: 16 * time.Second, Outputs: []live.Output{display}}
 		source := livetest.Sim(t, &o, 1, "lead-off:O2@2s+2s", "unplug@7s+3s")
-		s, err := live.New(source, o)
-		livetest.Must(t, err)
+		livetest.Must(t, s.Open(t.Context(), source, o))
 		livetest.Must(t, s.Run(t.Context()))
 		notes := strings.Split(stderr.String(), "\n")
 		if len(notes) < 5 || len(notes) > 7 || notes[0] != "electrodes: O2: electrode off" || stdout.Len() != 0 ||
