@@ -44,7 +44,7 @@ func (s *Session) MarkAt(at time.Time, text string) error {
 	}
 	s.dispatching.Lock()
 	defer s.dispatching.Unlock()
-	m, _ := s.classifier.snapshot(s.timeline.now(), false)
+	m := s.classifier.snapshot(s.timeline.now(), false)
 	switch {
 	case s.running.Err() != nil:
 		return fmt.Errorf("marker %q is not kept: the run has ended", text)

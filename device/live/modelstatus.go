@@ -32,9 +32,10 @@ type ModelStatus struct {
 	// ExpectedAccuracy is as in a model.Decision.
 	ExpectedAccuracy float32 `json:"expected_accuracy,omitempty"`
 
-	// State is model.Unknown, and Value nil, unless a fresh and sound decision stands behind them.
-	State string   `json:"state"`
-	Value *float32 `json:"value,omitempty"`
+	// Stands is set if the latest decision is fresh and sound. If not, State is model.Unknown and Value nil.
+	Stands bool     `json:"stands"`
+	State  string   `json:"state"`
+	Value  *float32 `json:"value,omitempty"`
 
 	// Decisions counts those of all models.
 	Decisions int64 `json:"decisions"`
@@ -128,11 +129,11 @@ func (c *classifier) neverLoaded() error {
 	return fmt.Errorf("model: %w", c.refusal)
 }
 
-// snapshot copies the status, and reports whether the latest decision still
-// stands. Only a deep copy has slices and a problem of its own.
-func (c *classifier) snapshot(p progress, deep bool) (m ModelStatus, stands bool) {
+// snapshot copies the status, and voids a decision that events have overtaken.
+// Only a deep copy has slices and a problem of its own.
+func (c *classifier) snapshot(p progress, deep bool) ModelStatus {
 	c.mu.Lock()
-	m = c.status
+	m := c.status
 	if deep {
 		m.Probabilities, m.Layers, m.Problem = slices.Clone(m.Probabilities), slices.Clone(m.Layers), describe(c.refusal)
 	}
@@ -143,21 +144,21 @@ func (c *classifier) snapshot(p progress, deep bool) (m ModelStatus, stands bool
 		m.health, m.cause = monitor.Fault, "no recent decision: samples were lost, or the model is too slow"
 		m.unusable = true
 	}
-	stands = m.Decided && p.outage == "" && !m.unusable && s.seconds(p.resumed) <= m.end
-	if !stands {
+	m.Stands = m.Decided && p.outage == "" && !m.unusable && s.seconds(p.resumed) <= m.end
+	if !m.Stands {
 		m.State = model.Unknown
 	}
-	return m, stands
+	return m
 }
 
 // State is the class after smoothing, or model.Unknown if no fresh decision stands behind it.
 func (s *Session) State() string {
-	m, _ := s.classifier.snapshot(s.timeline.now(), false)
+	m := s.classifier.snapshot(s.timeline.now(), false)
 	return m.State
 }
 
 // Value is a regression model's estimate, if a fresh and sound one stands.
 func (s *Session) Value() (value float32, ok bool) {
-	m, stands := s.classifier.snapshot(s.timeline.now(), false)
-	return m.value, stands && m.Target != ""
+	m := s.classifier.snapshot(s.timeline.now(), false)
+	return m.value, m.Stands && m.Target != ""
 }

@@ -59,9 +59,9 @@ func (s *Session) status(bands bool) Status {
 	for _, output := range s.options.Outputs {
 		status.Outputs = append(status.Outputs, output.Status())
 	}
-	if m, stands := s.classifier.snapshot(p, true); m.Model == nil {
+	if m := s.classifier.snapshot(p, true); m.Model == nil {
 		status.NoModel = m.Problem
-	} else if status.Model = &m; stands && m.Target != "" {
+	} else if status.Model = &m; m.Stands && m.Target != "" {
 		m.Value = &m.value
 	}
 	status.Health, status.Cause = status.judge()
