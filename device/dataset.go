@@ -30,7 +30,7 @@ func (i Info) Layout() dataset.Layout {
 func (s Scale) Rails() dataset.Rails {
 	line := s.Line()
 	a, b := line.Microvolts(s.MinCount), line.Microvolts(s.MaxCount)
-	return dataset.Rails{Low: min(a, b), High: max(a, b)}
+	return dataset.Rails{Low: min(a, b), High: max(a, b), Step: max(a-b, b-a) / max(1, float32(s.MaxCount)-float32(s.MinCount))}
 }
 
 // Chunk presents the block to the signal path. The two share their samples.

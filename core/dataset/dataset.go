@@ -69,8 +69,8 @@ type Layout struct {
 }
 
 // Rails are the lowest and highest microvolts that a converter can give. Both
-// are 0 if unknown.
-type Rails struct{ Low, High float32 }
+// are 0 if unknown. Step is the microvolts of one count.
+type Rails struct{ Low, High, Step float32 }
 
 // A Chunk is a run of consecutive frames. A jump in Index from one chunk's end
 // to the next one's start is a gap.

@@ -3,10 +3,20 @@ package model
 import (
 	"context"
 	"errors"
-	"sync"
+	"math/rand/v2"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/monitor"
+)
+
+const (
+	// baselineWindows is about how many windows are kept for the baseline.
+	baselineWindows = 12000
+	// baselineRecordings is the most continuous recordings that they come from.
+	baselineRecordings = 500
 )
 
 // FitBaseline sets the monitor's baseline from the data that the model was
@@ -14,89 +24,74 @@ import (
 // effect on it. It must not be called while the model is in use.
 func (m *Model) FitBaseline(ctx context.Context, set *dataset.Set, threads int) error {
 	m.Baseline = nil
-	fitter := monitor.NewFitter(m.shape())
-	groups := map[string]int{}
-	err := m.observe(ctx, set, threads, func(s *sighting) {
-		if _, known := groups[s.group]; !known {
-			groups[s.group] = len(groups)
+	set = thinned(set)
+	parts := make([]*monitor.Fitter, max(1, len(set.Recordings)))
+	shape, groups := m.shape(), numberGroups(set)
+	for i := range parts {
+		parts[i] = monitor.NewFitter(shape, baselineWindows/len(parts))
+	}
+	workers, ctx := errgroup.WithContext(ctx)
+	shares := max(1, min(threads, len(parts)))
+	for first := range shares {
+		share := *set
+		share.Recordings = nil
+		for r := first; r < len(set.Recordings); r += shares {
+			share.Recordings = append(share.Recordings, set.Recordings[r])
 		}
-		fitter.Add(&s.Observation, groups[s.group])
-	})
+		workers.Go(func() error {
+			return m.Walk(ctx, &share, Smoothing{}, func(v *Visit) error {
+				switch {
+				case v.Truth == dataset.Unlabelled && (len(set.Classes) > 0 || set.Target != ""):
+				case set.Table != nil:
+					parts[0].Add(v.seen, v.Recording)
+				default:
+					parts[first+v.Recording*shares].Add(v.seen, groups[share.Recordings[v.Recording].GroupAt((v.Start+v.End)/2)])
+				}
+				return nil
+			})
+		})
+	}
+	err := workers.Wait()
 	if err != nil {
 		return err
 	}
-	if m.Baseline, err = fitter.Fit(threads); errors.Is(err, monitor.ErrTooFewWindows) {
+	if m.Baseline, err = monitor.Join(parts).Fit(threads); errors.Is(err, monitor.ErrTooFewWindows) {
 		return nil
 	}
 	return err
 }
 
-// A sighting is what the monitor sees of one labelled window.
-type sighting struct {
-	monitor.Observation
-	group string
-	// turn counts the recordings that its lane had before.
-	turn int
+// thinned returns the set with as many of its recordings as a baseline has use for.
+func thinned(set *dataset.Set) *dataset.Set {
+	most := baselineRecordings
+	if len(set.Recordings) > 0 && set.Recordings[0].Precut {
+		most = baselineWindows
+	}
+	if len(set.Recordings) <= most {
+		return set
+	}
+	picks := rand.New(rand.NewPCG(1, 1)).Perm(len(set.Recordings))[:most]
+	slices.Sort(picks)
+	few := *set
+	few.Recordings = nil
+	for _, r := range picks {
+		few.Recordings = append(few.Recordings, set.Recordings[r])
+	}
+	return &few
 }
 
-// A lane walks its share of a set, a little ahead of the reader.
-type lane struct {
-	sightings chan *sighting
-	// next is nil once they have run out, and err may then be read.
-	next *sighting
-	err  error
-}
-
-// observe deals a set's recordings out to lanes, and takes their windows back in order.
-func (m *Model) observe(ctx context.Context, set *dataset.Set, threads int, take func(*sighting)) error {
-	const ahead = 256
-	var walkers sync.WaitGroup
-	defer walkers.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	lanes := make([]lane, max(1, min(threads, len(set.Recordings))))
-	for i := range lanes {
-		share, l := &dataset.Set{Classes: set.Classes, Target: set.Target, Table: set.Table}, &lanes[i]
-		for r := i; r < len(set.Recordings); r += len(lanes) {
-			share.Recordings = append(share.Recordings, set.Recordings[r])
-		}
-		l.sightings = make(chan *sighting, ahead)
-		walkers.Go(func() { l.walk(ctx, m, share) })
-	}
-	for i := range lanes {
-		lanes[i].next = <-lanes[i].sightings
-	}
-	for turn, more := 0, true; more; turn++ {
-		more = false
-		for i := range lanes {
-			l := &lanes[i]
-			for ; l.next != nil && l.next.turn == turn; l.next = <-l.sightings {
-				take(l.next)
-			}
-			if l.next == nil && l.err != nil {
-				return l.err
-			}
-			more = more || l.next != nil
+func numberGroups(set *dataset.Set) map[string]int {
+	numbers := map[string]int{}
+	add := func(group string) {
+		if _, known := numbers[group]; !known {
+			numbers[group] = len(numbers)
 		}
 	}
-	return nil
-}
-
-func (l *lane) walk(ctx context.Context, m *Model, share *dataset.Set) {
-	defer close(l.sightings)
-	l.err = m.Walk(ctx, share, Smoothing{}, func(v *Visit) error {
-		if v.Truth == dataset.Unlabelled && len(share.Classes) > 0 {
-			return nil
+	for _, r := range set.Recordings {
+		add(r.GroupAt(0))
+		for _, take := range r.Takes {
+			add(take.Group)
 		}
-		s := &sighting{v.seen.Reduced(), v.Source, v.Recording}
-		if share.Table == nil {
-			s.group = share.Recordings[v.Recording].GroupAt((v.Start + v.End) / 2)
-		}
-		select {
-		case l.sightings <- s:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
+	}
+	return numbers
 }

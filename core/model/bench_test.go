@@ -48,7 +48,7 @@ func BenchmarkMonitor(b *testing.B) {
 				for b.Loop() {
 					bare += timed(func(w *pipeline.Window) { s.extractor.Extract(s.row, w.Filtered); s.decider.classify(s.row) })
 					checked += timed(func(w *pipeline.Window) { s.decide(w); windows++ })
-					monitored += timed(func(w *pipeline.Window) { s.extractor.Extract(s.row, w.Filtered); s.decider.decide(s.row) })
+					monitored += timed(func(w *pipeline.Window) { s.extractor.Extract(s.row, w.Filtered); s.decider.decide(s.row, true) })
 				}
 				b.ReportMetric(float64(checked)/float64(windows), "ns/op")
 				b.ReportMetric(100*float64(monitored-bare)/float64(bare), "%monitor")

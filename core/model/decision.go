@@ -39,40 +39,47 @@ type Decision struct {
 	Entropy []float32
 	// Report gives the health, its cause and each layer's statistics.
 	monitor.Report
-	// Channels holds the signal checks of the model's channels.
+	// Channels holds the signal checks of the model's channels, and then of the
+	// other electrodes that those depend on.
 	Channels []quality.Reading
-	// LeadOff has bit c set if the model's channel c was reported off.
+	// LeadOff has bit c set if the electrode of Channels[c] was reported off.
 	LeadOff uint64
 }
+
+// accuracyMemory is about how many windows the expected accuracy is the mean of.
+const accuracyMemory = 64
 
 const overflowCause = "the features are NaN or too large for the model; check their units"
 
 // A decider takes one row of features to a decision.
 type decider struct {
-	classes  []string
-	runner   *Runner
-	monitor  *monitor.Monitor
-	policy   Policy
-	value    [1]float32
-	seen     monitor.Observation
-	decision Decision
+	classes []string
+	runner  *Runner
+	monitor *monitor.Monitor
+	policy  Policy
+	value   [1]float32
+	// calibrated is set if the probabilities can be believed, and usable counts
+	// the windows that the expected accuracy rests on.
+	calibrated bool
+	usable     int
+	seen       monitor.Observation
+	decision   Decision
 }
 
-func (m *Model) newDecider(smoothing Smoothing) *decider {
-	channels := m.Channels()
+func (m *Model) newDecider(smoothing Smoothing, electrodes []string) *decider {
 	d := &decider{
-		classes: m.Classes,
-		runner:  m.NewRunner(),
-		monitor: monitor.New(m.Baseline, channels),
-		policy:  m.NewPolicy(smoothing),
+		classes:    m.Classes,
+		runner:     m.NewRunner(),
+		monitor:    monitor.New(m.Baseline, electrodes),
+		calibrated: m.Calibrated,
+		policy:     m.NewPolicy(smoothing),
 		decision: Decision{
 			Model:         m.ID(),
 			Probabilities: make([]float32, len(m.Classes)),
 			Entropy:       make([]float32, len(m.LayerWidths())),
-			Channels:      make([]quality.Reading, len(channels)),
 		},
 	}
-	d.seen = monitor.Observation{Inputs: d.runner.mapper.Unbounded(), Entropy: d.decision.Entropy, Channels: d.decision.Channels}
+	d.seen = monitor.Observation{Inputs: d.runner.mapper.Unbounded(), Entropy: d.decision.Entropy}
 	return d
 }
 
@@ -86,7 +93,7 @@ func (d *decider) classify(row []float32) (finite bool) {
 	}
 	d.runner.run(outputs, row)
 	// Clipping and ReLU can turn NaN into a number, so the row is checked too.
-	if finite = !math.IsNaN(float64(kernel.Dot(row, row) + 0*outputs[0])); !finite {
+	if finite = kernel.Dot(row, row)+0*outputs[0] <= math.MaxFloat32; !finite {
 		d.value[0] = 0
 		for class := range d.classes {
 			outputs[class] = 1 / float32(len(d.classes))
@@ -103,16 +110,26 @@ func (d *decider) classify(row []float32) (finite bool) {
 	return finite
 }
 
-func (d *decider) decide(row []float32) *Decision {
+// decide takes a row, and whether the signal behind it was fit to decide on.
+func (d *decider) decide(row []float32, usable bool) *Decision {
 	out := &d.decision
 	finite := d.classify(row)
 	out.Report = *d.monitor.Observe(&d.seen)
 	if !finite {
 		out.Health, out.Cause = monitor.Fault, overflowCause
 	}
-	out.Unusable = out.Health == monitor.Fault
+	if out.Unusable = !usable || !finite; !out.Unusable && d.calibrated {
+		d.usable = min(d.usable+1, accuracyMemory)
+		out.ExpectedAccuracy += (out.Probabilities[out.Class] - out.ExpectedAccuracy) / float32(d.usable)
+	}
 	d.policy.Apply(out)
 	return out
+}
+
+func (d *decider) reset() {
+	d.usable, d.decision.ExpectedAccuracy = 0, 0
+	d.monitor.Reset()
+	d.policy.Reset()
 }
 
 // A RowStream decides on rows of features, on one goroutine. Rows are
@@ -124,19 +141,19 @@ type RowStream struct {
 
 // NewRowStream returns a row stream for a valid model.
 func (m *Model) NewRowStream(smoothing Smoothing) *RowStream {
-	return &RowStream{decider: m.newDecider(smoothing)}
+	return &RowStream{decider: m.newDecider(smoothing, nil)}
 }
 
 // Decide classifies the next row.
 func (s *RowStream) Decide(row []float32) *Decision {
 	s.decider.policy.Reset()
-	decision := s.decider.decide(row)
-	decision.Sample, decision.Channels = s.rows, nil
+	decision := s.decider.decide(row, true)
+	decision.Sample = s.rows
 	s.rows++
 	return decision
 }
 
 func (s *RowStream) reset() {
 	s.rows = 0
-	s.decider.monitor.Reset()
+	s.decider.reset()
 }

@@ -115,11 +115,17 @@ func decode(file *safetensors.File) (*Model, error) {
 // needs names what a reader must know beyond the first version of the format.
 // It looks only at the JSON's part of the model, which may not be valid yet.
 func (m *Model) needs() (needs []string) {
+	if m.Pipeline != nil {
+		needs = m.Pipeline.Needs()
+	}
 	if m.Target != "" {
 		needs = append(needs, "regression")
 	}
-	if s := m.Smoothing; s.Windows != 0 || s.Confidence != 0 || s.Alarms != nil {
+	if s := m.Smoothing; s.Windows != 0 || s.Confidence != 0 || len(s.Alarms) > 0 || m.Calibrated {
 		needs = append(needs, "policy")
+	}
+	if m.Electrodes != nil {
+		needs = append(needs, "electrodes")
 	}
 	return needs
 }
@@ -130,6 +136,9 @@ func (m *Model) arrays() map[string]*[]float32 {
 		"scaler.mean":      &m.Transform.Mean,
 		"scaler.scale":     &m.Transform.Scale,
 		"tangent.whitener": &m.Transform.Whitener,
+	}
+	if m.Electrodes != nil {
+		arrays["electrodes.covariance"] = (*[]float32)(&m.Electrodes.Covariance)
 	}
 	if m.Baseline != nil {
 		for name, array := range m.Baseline.Arrays() {

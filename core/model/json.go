@@ -33,6 +33,7 @@ func (e *Encoder) AppendJSON(b []byte, d *Decision) []byte {
 	}
 	b = appendString(append(b, `],"health":`...), d.Health.String())
 	b = appendOptional(b, `,"cause":`, d.Cause)
+	b = appendOptional(b, `,"contact":`, d.Contact)
 	b = appendMonitor(b, d)
 	b = appendOptional(b, `,"model":`, d.Model)
 	return append(b, "}\n"...)

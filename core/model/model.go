@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/monitor"
 	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/quality"
 )
 
 // A Model is the whole path from samples to a decision.
@@ -29,6 +29,10 @@ type Model struct {
 	Target string `json:"target,omitempty"`
 	// Smoothing holds the settings of the model's policy.
 	Smoothing Smoothing `json:"policy,omitzero"`
+	// Calibrated is set if the probabilities were fitted to held-out data.
+	Calibrated bool `json:"calibrated,omitempty"`
+	// Electrodes is nil if the model needs every channel, and cannot tell if two are swapped.
+	Electrodes *Electrodes `json:"electrodes,omitempty"`
 	// Baseline is nil if the model has none, and then drift goes unnoticed.
 	Baseline *monitor.Baseline `json:"baseline,omitempty"`
 	// Validation is nil if the model was not validated.
@@ -63,11 +67,7 @@ func (m *Model) Channels() []string {
 	if m.Pipeline == nil {
 		return nil
 	}
-	names := slices.Clone(m.Pipeline.Names)
-	for c := len(names); c < m.Pipeline.Channels; c++ {
-		names = append(names, "channel "+strconv.Itoa(c+1))
-	}
-	return names
+	return quality.ChannelNames(*m.Pipeline)
 }
 
 // Validate reports the first way in which the model's parts do not fit together.
@@ -96,6 +96,11 @@ func (m *Model) Validate() error {
 		}
 		if m.Pipeline.Width() != m.Width() {
 			return fmt.Errorf("the pipeline gives %d features and the classifier takes %d", m.Pipeline.Width(), m.Width())
+		}
+	}
+	if m.Electrodes != nil {
+		if err := m.Electrodes.validate(len(m.Channels())); err != nil {
+			return err
 		}
 	}
 	if m.Baseline != nil {

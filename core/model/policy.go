@@ -66,6 +66,12 @@ func (m *Model) Resolve(s Smoothing) (Smoothing, error) {
 	if s.Alarms == nil {
 		s.Alarms = m.Smoothing.Alarms
 	}
+	if m.locked() {
+		lasts := func(a Alarm) bool { return a.MinDuration > 0 || a.Hold > 0 }
+		if s.Windows = cmp.Or(s.Windows, 1); s.Windows > 1 || slices.ContainsFunc(s.Alarms, lasts) {
+			return s, errors.New("a locked model decides each trial on its own, so no averaging, least duration or hold applies")
+		}
+	}
 	if m.Target != "" {
 		if s.Windows = cmp.Or(s.Windows, 1); s.Confidence != 0 || len(s.Alarms) > 0 {
 			return s, fmt.Errorf("the model estimates %q and has no classes, so no confidence or alarm applies", m.Target)
@@ -91,6 +97,8 @@ func (m *Model) Resolve(s Smoothing) (Smoothing, error) {
 	return s, nil
 }
 
+func (m *Model) locked() bool { return m.Pipeline != nil && m.Pipeline.Locked() }
+
 // NewPolicy returns the built-in policy for settings that [Model.Resolve] accepts.
 func (m *Model) NewPolicy(s Smoothing) Policy {
 	s, _ = m.Resolve(s)
@@ -99,7 +107,7 @@ func (m *Model) NewPolicy(s Smoothing) Policy {
 		return &valuePolicy{weight: weight}
 	}
 	p := &classPolicy{
-		classes: m.Classes, weight: weight, confidence: float32(s.Confidence),
+		classes: m.Classes, locked: m.locked(), weight: weight, confidence: float32(s.Confidence),
 		mean: make([]float32, len(m.Classes)), rest: make([]float32, len(m.Classes)), state: noClass,
 	}
 	for _, alarm := range s.Alarms {
@@ -128,6 +136,7 @@ func (p *valuePolicy) Apply(d *Decision) {
 // A classPolicy averages probabilities, and follows the leading class unless an alarm is raised.
 type classPolicy struct {
 	classes            []string
+	locked             bool
 	weight, confidence float32
 	alarms             []alarmState
 	// rest is mean without the classes that have alarms.
@@ -144,6 +153,9 @@ func (p *classPolicy) Reset() {
 }
 
 func (p *classPolicy) Apply(d *Decision) {
+	if p.locked {
+		p.Reset()
+	}
 	d.State = Unknown
 	if class := p.next(d); class != noClass {
 		d.State = p.classes[class]
@@ -204,7 +216,7 @@ func (p *classPolicy) follow(mean []float32) {
 		held = mean[p.state]
 	}
 	// Some class always reaches a confidence this low, and the state is then simply the leader.
-	alwaysSure := p.confidence*float32(len(mean)) <= 1
+	alwaysSure := p.confidence <= float32(1/float64(len(mean)))
 	switch {
 	case mean[leader] >= p.confidence && mean[leader] > held+hysteresis, alwaysSure && mean[leader] > 0:
 		p.state = leader

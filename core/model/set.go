@@ -36,6 +36,7 @@ func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing,
 	}
 	var stream *Stream
 	var v Visit
+	id := m.ID()
 	for i := range set.Recordings {
 		recording := &set.Recordings[i]
 		var err error
@@ -47,7 +48,7 @@ func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing,
 		v = Visit{Source: recording.Name, Recording: i, Features: stream.row, seen: &stream.decider.seen}
 		labels := set.NewLabeller(recording, m.Pipeline.Rate)
 		emit := func(d *Decision) error {
-			v.Decision = d
+			v.Decision, d.Model = d, id
 			v.Truth, v.TrueValue = labels.Label(d.Start, d.End)
 			return visit(&v)
 		}

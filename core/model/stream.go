@@ -14,9 +14,13 @@ import (
 type Stream struct {
 	windows   *pipeline.Stream
 	extractor *features.Extractor
-	checker   *quality.Checker
-	decider   *decider
-	row       []float32
+	screen    *quality.Screen
+	// electrodes, repairer and swaps are nil if the model knows nothing of its electrodes.
+	electrodes *Electrodes
+	repairer   *quality.Repairer
+	swaps      *quality.SwapDetector
+	decider    *decider
+	row        []float32
 }
 
 // NewStream returns a stream for signals of the given layout, which are
@@ -37,12 +41,18 @@ func (m *Model) NewStream(in dataset.Layout, smoothing Smoothing) (*Stream, erro
 	if err != nil {
 		return nil, err
 	}
+	screen := quality.NewScreen(*m.Pipeline, windows)
 	s := &Stream{
-		windows:   windows,
-		extractor: extractor,
-		checker:   quality.NewChecker(m.Pipeline.Rate, m.Pipeline.Window),
-		decider:   m.newDecider(smoothing),
-		row:       make([]float32, m.Width()),
+		windows:    windows,
+		extractor:  extractor,
+		screen:     screen,
+		electrodes: m.Electrodes,
+		decider:    m.newDecider(smoothing, screen.Names()),
+		row:        make([]float32, m.Width()),
+	}
+	if e := m.Electrodes; e != nil {
+		s.repairer = quality.NewRepairer(*m.Pipeline, e.Covariance)
+		s.swaps = quality.NewSwapDetector(e.Covariance, m.Pipeline.Channels, m.Pipeline.Window)
 	}
 	return s, nil
 }
@@ -61,8 +71,11 @@ func (s *Stream) Flush(emit func(*Decision) error) error {
 // Reset readies the stream for another signal of the same layout.
 func (s *Stream) Reset() {
 	s.windows.Reset()
-	s.decider.monitor.Reset()
-	s.decider.policy.Reset()
+	s.screen.Reset()
+	s.decider.reset()
+	if s.swaps != nil {
+		s.swaps.Reset()
+	}
 }
 
 // SetPolicy replaces the policy that the stream's decisions go through.
@@ -74,12 +87,16 @@ func (s *Stream) Features() []float32 { return s.row }
 
 func (s *Stream) decide(w *pipeline.Window) *Decision {
 	out, seen := &s.decider.decision, &s.decider.seen
-	length := len(w.Filtered) / len(out.Channels)
-	for c := range out.Channels {
-		out.Channels[c] = s.checker.Check(w.Raw[c*length:(c+1)*length], s.windows.Rails(c))
+	findings, signal := s.screen.Check(w), w.Filtered
+	seen.Findings, seen.AfterGap, seen.Swapped = *findings, w.AfterGap, [2]int{}
+	usable := findings.BadCount == 0
+	if usable && s.swaps != nil {
+		seen.Swapped = s.swaps.Check(signal)
+	} else if !usable && s.electrodes.spares(findings) {
+		signal, usable = s.repairer.Repair(signal, findings.Bad), true
 	}
-	seen.LeadOff, seen.AfterGap = w.LeadOff, w.AfterGap
-	out.Sample, out.Start, out.End, out.LeadOff = w.Index, w.Start, w.End, w.LeadOff
-	s.extractor.Extract(s.row, w.Filtered)
-	return s.decider.decide(s.row)
+	out.Sample, out.Start, out.End, out.Marker = w.Index, w.Start, w.End, w.Marker
+	out.Channels, out.LeadOff = findings.Readings, w.LeadOff
+	s.extractor.Extract(s.row, signal)
+	return s.decider.decide(s.row, usable && !w.AfterGap)
 }

@@ -2,15 +2,147 @@ package model
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
 )
 
-// Tune fits all that follows the classifier. set is what the model was trained
-// on. heldOut, which may be nil, is what models of the same recipe made of units
-// that they had not seen; Tune revises its Outputs and sets its States to what
-// the tuned model would give. It must not be called while the model is in use.
+const (
+	// Longer averaging must be right this much more often, or in a regression
+	// take this share off the error, to be worth its delay.
+	leastGain = 0.005
+	// The state may be this much less often right for being unknown when in doubt.
+	doubtCost = 0.0025
+	// Training data seldom hold many changes of class, so they understate what a
+	// delay costs. It is kept to this many seconds, or else to one window.
+	maxDelay = 4
+	// A value changes all the time, so there the held-out error shows the cost.
+	maxValueWindows = 16
+)
+
+var (
+	smoothings  = []int{2, 3, 4, 6, 8, 12, 16, 24, 32}
+	confidences = []float64{0.6, 0.55, 0.5, 0.4, 0.3}
+)
+
+// Tune fits all that follows the classifier: the calibration of its probabilities,
+// the policy, the electrodes that it can spare and the monitor's baseline.
+//
+// set is what the model was trained on. heldOut, which may be nil, is what models
+// of the same recipe made of units that they had not seen, in order of time. Tune
+// revises its Outputs and sets its States to what the tuned model would give. It
+// must not be called while the model is in use.
 func (m *Model) Tune(ctx context.Context, set *dataset.Set, heldOut *eval.Predictions, threads int) error {
+	m.Smoothing, m.Calibrated = Smoothing{Alarms: m.Smoothing.Alarms}, false
+	if heldOut != nil && len(heldOut.Items) > 0 {
+		if err := m.calibrate(heldOut); err != nil {
+			return err
+		}
+		m.tunePolicy(heldOut)
+	}
+	if err := m.fitElectrodes(ctx, set); err != nil {
+		return err
+	}
 	return m.FitBaseline(ctx, set, threads)
+}
+
+func (m *Model) tunePolicy(p *eval.Predictions) {
+	best := Smoothing{Windows: 1}
+	if m.Target == "" {
+		best.Confidence = 1 / float64(len(m.Classes))
+	}
+	loss := m.policyLoss(p, best)
+	for _, windows := range m.smoothingsFor(p) {
+		longer, gain := Smoothing{Windows: windows, Confidence: best.Confidence}, leastGain
+		if m.Target != "" {
+			gain *= loss
+		}
+		if l := m.policyLoss(p, longer); l < loss-gain {
+			best, loss = longer, l
+		}
+	}
+	for _, confidence := range confidences {
+		surer := Smoothing{Windows: best.Windows, Confidence: confidence}
+		if m.Target == "" && confidence > best.Confidence && m.policyLoss(p, surer) <= loss+doubtCost {
+			best = surer
+		}
+	}
+	m.Smoothing.Windows, m.Smoothing.Confidence = best.Windows, best.Confidence
+	if m.Target == "" {
+		p.States = make([]int, len(p.Items))
+	}
+	m.replay(p, Smoothing{}, false, func(i int, d *Decision) {
+		if m.Target != "" {
+			p.Outputs[i] = d.Value
+		} else {
+			p.States[i] = slices.Index(m.Classes, d.State)
+		}
+	})
+}
+
+// smoothingsFor lists the numbers of windows that are worth trying beyond one.
+func (m *Model) smoothingsFor(p *eval.Predictions) []int {
+	successive := 0
+	for i := 1; i < len(p.Items); i++ {
+		if p.Items[i].Recording == p.Items[i-1].Recording {
+			successive++
+		}
+	}
+	if m.Pipeline == nil || m.locked() || 2*successive < len(p.Items) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(smoothings), func(windows int) bool {
+		if m.Target != "" {
+			return windows > maxValueWindows
+		}
+		return lateWindows(windows) > 1 && m.Delay(Smoothing{Windows: windows}) > maxDelay
+	})
+}
+
+// policyLoss is the share of wrong states, or the mean absolute error. Recordings
+// are joined end to end, so that a delay costs something even if each has one class.
+func (m *Model) policyLoss(p *eval.Predictions, s Smoothing) float64 {
+	var loss float64
+	s.Alarms = []Alarm{}
+	m.replay(p, s, true, func(i int, d *Decision) {
+		if m.Target != "" {
+			loss += float64(abs(d.Value - p.Targets[i]))
+		} else if d.State != m.Classes[p.Items[i].Class] {
+			loss++
+		}
+	})
+	return loss / float64(len(p.Items))
+}
+
+// replay takes predictions through a policy.
+func (m *Model) replay(p *eval.Predictions, s Smoothing, joined bool, each func(i int, d *Decision)) {
+	policy, width := m.NewPolicy(s), m.Classifier.Outputs()
+	var d Decision
+	for i, item := range p.Items {
+		isRow := item.End == item.Start
+		if isRow || !joined && i > 0 && item.Recording != p.Items[i-1].Recording {
+			policy.Reset()
+		}
+		d.Start, d.End, d.Probabilities, d.Value = item.Start, item.End, p.Outputs[i*width:][:width], p.Outputs[i*width]
+		policy.Apply(&d)
+		each(i, &d)
+	}
+}
+
+// Delay is how many seconds the averaging makes the state, or the middle of a
+// step in the value, follow a clear change in the label. It is 0 if the model's
+// rate is unknown.
+func (m *Model) Delay(s Smoothing) float64 {
+	s, err := m.Resolve(s)
+	if err != nil || m.Pipeline == nil || m.Pipeline.Rate == 0 {
+		return 0
+	}
+	return float64(lateWindows(s.Windows)*m.Pipeline.Hop) / m.Pipeline.Rate
+}
+
+// lateWindows counts the windows after a step in which the average is not yet past half way.
+func lateWindows(windows int) int {
+	return int(math.Log(0.5)/math.Log(float64(windows-1)/float64(windows+1)) + 1e-9)
 }

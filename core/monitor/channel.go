@@ -2,45 +2,8 @@ package monitor
 
 import "github.com/spindle-eeg/spindle/core/quality"
 
-// A symptom is something wrong with one channel. The more telling come first.
-type symptom int
-
-const (
-	leadOff symptom = iota
-	railed
-	flat
-	hum
-	glitches
-	rose
-	fell
-	large
-	small
-)
-
-var symptomText = [...]string{
-	leadOff:  "electrode off",
-	railed:   "signal is clipped; check the electrode and the gain",
-	flat:     "signal is flat; check the electrode and its lead",
-	hum:      "mains hum; check the electrode's contact and move away from mains wiring",
-	glitches: "repeated spikes; check the wiring",
-	rose:     "signal or noise rose suddenly; check the electrode, the gain and muscle tension",
-	fell:     "signal fell suddenly; check the electrode and the gain",
-	large:    "signal is much larger than in training; check the electrode, the gain and the units",
-	small:    "signal is much smaller than in training; check the electrode, the gain and the units",
-}
-
-const (
-	gapCause        = "gap: samples were lost just before this window"
-	unfamiliarCause = "signal is unlike the training data; check the electrodes' places, or adapt the model"
-)
-
-// causesFor words each symptom in advance, so that reporting one allocates nothing.
-func causesFor(channel string) (causes [len(symptomText)]string) {
-	for s, text := range symptomText {
-		causes[s] = channel + ": " + text
-	}
-	return causes
-}
+// Hum has begun if it is this many times what the run has had so far.
+const humStep = 2
 
 // A Channel is the baseline of one channel's unfiltered signal.
 type Channel struct {
@@ -53,26 +16,54 @@ type Channel struct {
 }
 
 type channelWatch struct {
-	causes  [len(symptomText)]string
-	tallies [len(symptomText)]tally
-	level   levelWatch
+	level levelWatch
+	// usualHum is the mean of the run's hum, over humWindows windows. risen counts
+	// the windows since it has been far above that.
+	usualHum          float32
+	humWindows, risen int
+
+	humBegun, glitching, humming, large, small tally
 }
 
-func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) (first symptom, found bool) {
-	seen := [len(symptomText)]bool{
-		hum:      r.Hum > baseline.Hum*r.Curve,
-		glitches: r.Defect == quality.Glitch,
-		large:    r.Slope > baseline.Slope.High,
-		small:    r.Slope < baseline.Slope.Low,
+// observe returns what has changed within this run, which is drift, and what has
+// merely differed from training all along, which says only how good the contact is.
+func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) (change, contact symptom) {
+	change, contact = healthy, healthy
+	humming := r.Hum > baseline.Hum*r.Curve
+	if w.small.add(r.Slope < baseline.Slope.Low) {
+		contact = small
 	}
-	stepped, step := w.level.observe(r, class, baseline.ClassSlopes)
-	if seen == [len(seen)]bool{} && w.tallies == [len(seen)]tally{} {
-		return step, stepped
+	if w.large.add(r.Slope > baseline.Slope.High) {
+		contact = large
 	}
-	for s := small; s >= hum; s-- {
-		if w.tallies[s].add(seen[s]) || (stepped && s == step) {
-			first, found = s, true
+	if w.humming.add(humming) {
+		contact = hum
+	}
+	if stepped, direction := w.level.observe(r, class, baseline.ClassSlopes); stepped {
+		change = direction
+	}
+	if w.glitching.add(r.Defect == quality.Glitch) {
+		change = glitches
+	}
+	if w.humBegun.add(w.humRose(r, humming)) {
+		change = hum
+	}
+	return change, contact
+}
+
+// humRose reports whether a window hums far more than the run did before.
+func (w *channelWatch) humRose(r quality.Reading, humming bool) bool {
+	if r.Curve == 0 {
+		return false
+	}
+	share := r.Hum / r.Curve
+	if humming && w.humWindows >= 2 && share > humStep*w.usualHum {
+		if w.risen++; w.risen < stepLifetime {
+			return true
 		}
+		w.humWindows = 0
 	}
-	return first, found
+	w.humWindows, w.risen = w.humWindows+1, 0
+	w.usualHum += (share - w.usualHum) / float32(min(w.humWindows, levelMemory))
+	return false
 }

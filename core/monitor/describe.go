@@ -37,7 +37,7 @@ func describeLayer(windows []Observation, index, classes int) Layer {
 	// One made-up count in each bin keeps the divergence finite.
 	counts := slices.Repeat([]int{1}, classes*bins)
 	totals := slices.Repeat([]int{bins}, classes)
-	var window census
+	var window histogram
 	for i := range windows {
 		class := windows[i].Class
 		window.take(units(&windows[i]), layer.Bins)
@@ -56,7 +56,7 @@ func describeChannel(windows []Observation, index, classes int) Channel {
 	var slopes, hums []float32
 	classSlopes := make([][]float32, classes)
 	for _, o := range windows {
-		reading := o.Channels[index]
+		reading := o.Readings[index]
 		slopes = append(slopes, reading.Slope)
 		classSlopes[o.Class] = append(classSlopes[o.Class], reading.Slope)
 		if reading.Curve > 0 {

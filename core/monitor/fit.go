@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/core/internal/team"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/spindle-eeg/spindle/core/quality"
 )
 
 const (
-	// maxKept bounds a Fitter's memory and time, however long the data.
-	maxKept = 12000
 	// Windows are kept or dropped in runs this long, since drift is judged over time.
 	runLength = 3 * recent
 	folds     = 3
@@ -28,7 +27,8 @@ var ErrTooFewWindows = errors.New("too few windows for the monitor's baseline")
 type Fitter struct {
 	shape Shape
 	runs  []run
-	kept  int
+	// kept counts the windows in runs, which are thinned when it reaches limit.
+	kept, limit int
 	// Every stride-th run is kept; started counts the runs, and filled the
 	// windows in the latest, kept or not.
 	stride, started, filled int
@@ -41,13 +41,26 @@ type run struct {
 	windows []Observation
 }
 
-// NewFitter returns a fitter for a model of the given shape.
-func NewFitter(shape Shape) *Fitter { return &Fitter{shape: shape, stride: 1} }
+// NewFitter returns a fitter for a model of the given shape. However many windows
+// it is shown, it keeps about limit of them at most, spread over them all.
+func NewFitter(shape Shape, limit int) *Fitter {
+	return &Fitter{shape: shape, limit: max(limit, 2*runLength), stride: 1}
+}
+
+// Join returns a fitter with all that some fitters of one shape have kept.
+func Join(parts []*Fitter) *Fitter {
+	f := NewFitter(parts[0].shape, 0)
+	for _, part := range parts {
+		f.runs = append(f.runs, part.runs...)
+		f.kept, f.limit, f.groups = f.kept+part.kept, f.limit+part.limit, max(f.groups, part.groups)
+	}
+	return f
+}
 
 // Add notes a window. A group is a recording or a wearer: thresholds are set on
 // groups that were held out. Its windows must come in order of time.
 func (f *Fitter) Add(o *Observation, group int) {
-	if o.LeadOff != 0 || slices.ContainsFunc(o.Channels, func(r quality.Reading) bool { return r.Defect != quality.None }) {
+	if o.BadCount > 0 || slices.ContainsFunc(o.Readings, func(r quality.Reading) bool { return r.Defect != quality.None }) {
 		return
 	}
 	if f.started == 0 || group != f.group || f.filled == runLength {
@@ -58,15 +71,15 @@ func (f *Fitter) Add(o *Observation, group int) {
 		return
 	}
 	last := &f.runs[len(f.runs)-1]
-	last.windows = append(last.windows, o.Reduced())
+	last.windows = append(last.windows, o.reduced())
 	f.kept++
 }
 
-// Reduced returns a small copy of o, from which a Fitter learns the same.
-func (o *Observation) Reduced() Observation {
+// reduced returns a small copy of o, from which a Fitter learns the same.
+func (o *Observation) reduced() Observation {
 	r := *o
 	r.Inputs, r.Layers = make([]float32, min(len(o.Inputs), inputDims)), nil
-	r.Entropy, r.Channels = slices.Clone(o.Entropy), slices.Clone(o.Channels)
+	r.Entropy, r.Findings = slices.Clone(o.Entropy), quality.Findings{Readings: slices.Clone(o.Readings)}
 	fold(r.Inputs, o.Inputs)
 	var room [maxUnits]float32
 	for _, layer := range o.Layers {
@@ -76,7 +89,7 @@ func (o *Observation) Reduced() Observation {
 }
 
 func (f *Fitter) startRun(group int) {
-	if f.kept >= maxKept {
+	if f.kept >= f.limit {
 		f.thin()
 	}
 	if f.started%f.stride == 0 {
@@ -108,29 +121,31 @@ func (f *Fitter) Fit(threads int) (*Baseline, error) {
 	var parts [1 + folds]struct {
 		heldOut  [][]Observation
 		baseline *Baseline
-		err      error
 	}
-	workers := team.New(max(1, min(threads, len(parts))))
-	workers.Each(len(parts), func(_, i int) {
-		var windows []Observation
-		p := &parts[i]
-		if i > 0 {
-			windows, p.heldOut = f.split(i - 1)
-		} else {
-			for _, r := range f.runs {
-				windows = append(windows, r.windows...)
+	var workers errgroup.Group
+	workers.SetLimit(max(1, threads))
+	for i := range parts {
+		workers.Go(func() (err error) {
+			var windows []Observation
+			p := &parts[i]
+			if i > 0 {
+				windows, p.heldOut = f.split(i - 1)
+			} else {
+				for _, r := range f.runs {
+					windows = append(windows, r.windows...)
+				}
 			}
-		}
-		if len(windows) > 0 {
-			p.baseline, p.err = f.describe(windows)
-		}
-	})
-	workers.Stop()
+			if len(windows) > 0 {
+				p.baseline, err = f.describe(windows)
+			}
+			return err
+		})
+	}
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
 	baseline, traces := parts[0].baseline, newTraces(len(f.shape.Layers))
 	for _, p := range parts {
-		if p.err != nil {
-			return nil, p.err
-		}
 		if p.baseline != nil && p.heldOut != nil {
 			traces.follow(New(p.baseline, nil), p.heldOut)
 		}

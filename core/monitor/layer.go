@@ -41,8 +41,8 @@ func watched(room *[maxUnits]float32, units []float32) []float32 {
 	return room[:]
 }
 
-// A census is one window's units, sorted into the bins.
-type census struct {
+// A histogram is one window's units, sorted into the bins.
+type histogram struct {
 	counts [bins]uint8
 	// alive has a bit for each unit above deadLevel.
 	alive uint64
@@ -60,7 +60,7 @@ var oneIn = func() (table [bins][2]uint64) {
 // take counts units. The outer two bins hold whatever lies beyond the span.
 // The counters stay in registers, since most units of a ReLU layer fall in one
 // bin and would queue for its memory.
-func (c *census) take(units []float32, span Band) {
+func (c *histogram) take(units []float32, span Band) {
 	var first, second, alive uint64
 	scale := bins / (span.High - span.Low)
 	for _, v := range units {
@@ -84,7 +84,7 @@ type layerWatch struct {
 }
 
 type pool struct {
-	censuses     [recent]census
+	histograms   [recent]histogram
 	filled, next int
 	totals       [bins]uint16
 }
@@ -97,7 +97,7 @@ func (w *layerWatch) reset() { w.pool = pool{} }
 
 func (w *layerWatch) observe(layer []float32, class int) Reading {
 	units := watched(&w.room, layer)
-	slot := &w.censuses[w.next]
+	slot := &w.histograms[w.next]
 	w.filled, w.next = min(w.filled+1, recent), (w.next+1)%recent
 	replaced := slot.counts
 	slot.take(units, w.baseline.Bins)
@@ -126,9 +126,9 @@ func (w *layerWatch) expect() (alive uint64) {
 	expected, run := w.shares[bins:], 0
 	clear(expected)
 	for i := range w.filled {
-		c := &w.censuses[i]
+		c := &w.histograms[i]
 		alive, run = alive|c.alive, run+1
-		if i+1 == w.filled || w.censuses[i+1].class != c.class {
+		if i+1 == w.filled || w.histograms[i+1].class != c.class {
 			kernel.Axpy(expected, float32(run)/float32(w.filled), w.baseline.Shares[c.class*bins:][:bins])
 			run = 0
 		}

@@ -11,6 +11,8 @@ const (
 	recent = 10
 	// quorum is how many of them must be unusual for drift.
 	quorum = 6
+	// A window this many times beyond the usual distance is drift by itself.
+	farRatio = 8
 )
 
 // Health says how far a decision can be trusted.
@@ -22,7 +24,7 @@ const (
 	OK Health = iota
 	// Drift means that the signal is unfamiliar, so the decision may be wrong.
 	Drift
-	// Fault means that the sensor is not giving a signal worth classifying.
+	// Fault means that there is hard evidence against an electrode or the sensor.
 	Fault
 )
 
@@ -40,10 +42,10 @@ type Observation struct {
 	Entropy []float32
 	// Class is the predicted class.
 	Class int
-	// Channels holds the signal checks. It is empty for a row of a table.
-	Channels []quality.Reading
-	// LeadOff has bit c set if the sensor reports channel c's electrode off.
-	LeadOff uint64
+	// Findings holds the signal checks. It is zero for a row of a table.
+	quality.Findings
+	// Swapped holds two channels that seem to have changed places, unless they are equal.
+	Swapped [2]int
 	// AfterGap is set if samples were lost just before the window.
 	AfterGap bool
 }
@@ -53,6 +55,9 @@ type Report struct {
 	Health Health
 	// Cause says, unless all is well, what is wrong and where.
 	Cause string
+	// Contact names electrodes whose hum or level is unlike that in training. It
+	// is advice, and has no bearing on Health.
+	Contact string
 	// Distance is that of the classifier's inputs from the training data, in
 	// the units of [Reading.Distance].
 	Distance float32
@@ -68,24 +73,28 @@ type Monitor struct {
 	channels []channelWatch
 	// unfamiliar tallies the inputs' distance, then each layer's.
 	unfamiliar []tally
-	// turn is the next to be measured, in that order.
-	turn    int
-	started bool
-	report  Report
+	swaps      tally
+	lastSwap   [2]int
+	// symptoms and contacts hold one for each electrode.
+	symptoms, contacts []symptom
+	describer          *describer
+	report             Report
 }
 
-// New returns a monitor for the named channels. With a nil baseline it reports
-// faults alone; any other must have passed [Baseline.Validate].
-func New(baseline *Baseline, channels []string) *Monitor {
-	m := &Monitor{baseline: baseline, channels: make([]channelWatch, len(channels))}
-	for c, name := range channels {
-		m.channels[c].causes = causesFor(name)
+// New returns a monitor for the named electrodes, of which the model's channels
+// come first. With a nil baseline it reports faults and swaps alone; any other
+// must have passed [Baseline.Validate].
+func New(baseline *Baseline, electrodes []string) *Monitor {
+	m := &Monitor{
+		baseline: baseline, describer: newDescriber(electrodes),
+		symptoms: make([]symptom, len(electrodes)), contacts: make([]symptom, len(electrodes)),
 	}
 	if baseline != nil {
 		m.inputs = newGauge(&baseline.Inputs)
 		for i := range baseline.Layers {
 			m.layers = append(m.layers, newLayerWatch(&baseline.Layers[i]))
 		}
+		m.channels = make([]channelWatch, min(len(electrodes), len(baseline.Channels)))
 		m.unfamiliar = make([]tally, 1+len(m.layers))
 		m.report.Layers = make([]Reading, len(m.layers))
 	}
@@ -94,20 +103,18 @@ func New(baseline *Baseline, channels []string) *Monitor {
 
 // Reset forgets the recent windows, as at the start of another recording.
 func (m *Monitor) Reset() {
-	m.turn, m.started = 0, false
+	m.swaps = 0
 	clear(m.unfamiliar)
+	clear(m.channels)
 	for i := range m.layers {
 		m.layers[i].reset()
-	}
-	for c := range m.channels {
-		m.channels[c] = channelWatch{causes: m.channels[c].causes}
 	}
 }
 
 // Observe judges the next window. The report is valid until the next call.
 func (m *Monitor) Observe(o *Observation) *Report {
 	r := &m.report
-	r.Health, r.Cause = OK, ""
+	r.Health, r.Cause, r.Contact = OK, "", ""
 	if m.baseline != nil {
 		m.measure(o)
 	}
@@ -120,68 +127,80 @@ func (m *Monitor) Observe(o *Observation) *Report {
 	return r
 }
 
-// measure updates the statistics of the inputs and of each layer. The features
-// of one channel cost about as much as five of these, so with few channels they
-// take turns, and each keeps its last values in between.
+// measure updates the statistics of the inputs and of each layer.
 func (m *Monitor) measure(o *Observation) {
-	stages := 1 + len(m.layers)
-	due := min(stages, len(o.Channels))
-	if due == 0 || !m.started {
-		due, m.started = stages, true
-	}
-	for range due {
-		if i := m.turn - 1; i < 0 {
-			m.report.Distance = m.inputs.distance(o.Inputs)
-		} else {
-			m.report.Layers[i] = m.layers[i].observe(o.Layers[i], o.Class)
-		}
-		if m.turn++; m.turn == stages {
-			m.turn = 0
-		}
+	m.report.Distance = m.inputs.distance(o.Inputs)
+	for i := range m.layers {
+		m.report.Layers[i] = m.layers[i].observe(o.Layers[i], o.Class)
 	}
 }
 
 func (m *Monitor) fault(o *Observation) string {
-	for c, reading := range o.Channels {
-		causes := &m.channels[c].causes
+	symptoms, found := m.symptoms[:len(o.Readings)], false
+	for row, reading := range o.Readings {
 		switch {
-		case o.LeadOff>>c&1 != 0:
-			return causes[leadOff]
+		case !o.Faulty(row):
+			symptoms[row] = healthy
+			continue
+		case o.LeadOff>>row&1 != 0:
+			symptoms[row] = leadOff
+		case reading.Floating:
+			symptoms[row] = floating
 		case reading.Defect == quality.Railed:
-			return causes[railed]
-		case reading.Defect == quality.Flat:
-			return causes[flat]
+			symptoms[row] = railed
+		default:
+			symptoms[row] = flat
+		}
+		found = true
+	}
+	switch {
+	case found:
+	case o.LooseReference:
+		return referenceCause
+	case o.AfterGap:
+		return gapCause
+	case o.BadCount == 0:
+		return ""
+	default:
+		for c, bad := range o.Bad {
+			if bad {
+				symptoms[c] = settling
+			}
 		}
 	}
-	if o.AfterGap {
-		return gapCause
-	}
-	return ""
+	return m.describer.describe(symptoms, false)
 }
 
 // drift names the most specific sign of drift: a channel before the model as a whole.
 func (m *Monitor) drift(o *Observation) string {
-	b := m.baseline
-	if b == nil {
-		return ""
+	// fault has left every symptom healthy.
+	symptoms := m.symptoms[:len(o.Readings)]
+	watched := min(len(m.channels), len(symptoms))
+	for c := range watched {
+		symptoms[c], m.contacts[c] = m.channels[c].observe(o.Readings[c], o.Class, &m.baseline.Channels[c])
 	}
-	cause := ""
-	if m.unfamiliar[0].add(m.report.Distance > b.Distance.High) {
-		cause = unfamiliarCause
+	m.report.Contact = m.describer.describe(m.contacts[:watched], true)
+	isSwap := o.Swapped[0] != o.Swapped[1]
+	if isSwap {
+		m.lastSwap = o.Swapped
 	}
-	for i, reading := range m.report.Layers {
-		if m.unfamiliar[i+1].add(reading.Distance > b.Layers[i].Distance.High) {
-			cause = unfamiliarCause
-		}
+	if m.swaps.add(isSwap) {
+		symptoms[m.lastSwap[0]], symptoms[m.lastSwap[1]] = swapped, swapped
 	}
-	best := symptom(len(symptomText))
-	for c, reading := range o.Channels {
-		watch := &m.channels[c]
-		if s, found := watch.observe(reading, o.Class, &b.Channels[c]); found && s < best {
-			best, cause = s, watch.causes[s]
-		}
+	cause := m.describer.describe(symptoms, true)
+	if m.baseline != nil && m.isUnfamiliar() && cause == "" {
+		return unfamiliarCause
 	}
 	return cause
+}
+
+func (m *Monitor) isUnfamiliar() bool {
+	b, r := m.baseline, &m.report
+	found := m.unfamiliar[0].add(r.Distance > b.Distance.High) || r.Distance > farRatio*b.Distance.High
+	for i, reading := range r.Layers {
+		found = m.unfamiliar[i+1].add(reading.Distance > b.Layers[i].Distance.High) || found
+	}
+	return found
 }
 
 // A tally remembers which of the recent windows were unusual, a bit each.

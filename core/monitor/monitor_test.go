@@ -14,6 +14,8 @@ import (
 	"github.com/spindle-eeg/spindle/core/quality"
 )
 
+const maxKept = 3000
+
 var testShape = Shape{Inputs: 6, Classes: 2, Channels: 2, Layers: []int{20}}
 
 // window makes up what a model shows of a class. Shift moves its inputs and
@@ -32,13 +34,13 @@ func window(random *rand.Rand, class int, shift, gain float32) *Observation {
 	}
 	return &Observation{
 		Inputs: vector(testShape.Inputs), Layers: [][]float32{vector(testShape.Layers[0])}, Entropy: []float32{2},
-		Class: class, Channels: []quality.Reading{channel(1), channel(gain)},
+		Class: class, Findings: quality.Findings{Readings: []quality.Reading{channel(1), channel(gain)}},
 	}
 }
 
 func fitted(t *testing.T, random *rand.Rand) *Monitor {
 	t.Helper()
-	fitter := NewFitter(testShape)
+	fitter := NewFitter(testShape, maxKept)
 	for i := range 1200 {
 		fitter.Add(window(random, i/100%2, 0, 1), i/100)
 	}
@@ -85,12 +87,30 @@ func TestDriftNeedsAQuorumAndPasses(t *testing.T) {
 	}
 }
 
+func TestHumIsDriftOnlyIfItBeginsWithinTheRun(t *testing.T) {
+	for onset, want := range map[int]Health{0: OK, 20: Drift} {
+		random := rand.New(rand.NewPCG(1, 2))
+		m := fitted(t, random)
+		var r *Report
+		for i := range 40 {
+			o := window(random, 0, 0, 4)
+			if i >= onset {
+				o.Readings[0].Hum = 3
+			}
+			r = m.Observe(o)
+		}
+		if r.Health != want || !strings.HasPrefix(r.Contact, "O1: mains hum") {
+			t.Errorf("hum from window %d, beside a large signal: %v %q, contact %q", onset, r.Health, r.Cause, r.Contact)
+		}
+	}
+}
+
 func TestFaultsNeedNoBaselineAndNoQuorum(t *testing.T) {
 	random, m := rand.New(rand.NewPCG(3, 4)), New(nil, []string{"O1", "O2"})
 	for cause, spoil := range map[string]func(*Observation){
 		"O2: electrode off":     func(o *Observation) { o.LeadOff = 2 },
-		"O1: signal is clipped": func(o *Observation) { o.Channels[0].Defect = quality.Railed },
-		"O2: signal is flat":    func(o *Observation) { o.Channels[1].Defect = quality.Flat },
+		"O1: signal is clipped": func(o *Observation) { o.Readings[0].Defect = quality.Railed },
+		"O2: signal is flat":    func(o *Observation) { o.Readings[1].Defect = quality.Flat },
 		"gap":                   func(o *Observation) { o.AfterGap = true },
 	} {
 		o := window(random, 0, 0, 1)
@@ -168,9 +188,9 @@ func TestDistanceIsMahalanobis(t *testing.T) {
 }
 
 func TestFitterKeepsABoundedSpreadOfWindows(t *testing.T) {
-	random, fitter := rand.New(rand.NewPCG(9, 10)), NewFitter(testShape)
+	random, fitter := rand.New(rand.NewPCG(9, 10)), NewFitter(testShape, maxKept)
 	bad := window(random, 0, 0, 1)
-	bad.LeadOff = 1
+	bad.BadCount = 1
 	for range 10 * minWindows {
 		fitter.Add(bad, 0)
 	}

@@ -1,7 +1,13 @@
-// Package quality judges one channel's unfiltered window: whether it is flat,
-// clipped, glitching or humming. Training, the live monitor, inspect and doctor
-// all use these checks, so they agree on what a bad signal is.
+// Package quality judges the signal that reaches a model. Training, the live
+// monitor, inspect and doctor all use these checks, so they agree on what a bad
+// signal is.
 //
-// Every check is a ratio or an equality, so none depends on units or gain, and
-// a signal that is merely large, such as a seizure, passes.
+// A [Checker] judges one channel's unfiltered window: whether it is flat,
+// clipped, floating, glitching or humming. A signal that is merely large, such as
+// a seizure, passes. A [Screen] judges all the electrodes behind a window. Given
+// the channels' [Covariance], a [Repairer] rebuilds bad channels from good ones,
+// and a [SwapDetector] finds two leads that have changed places.
+//
+// Windows hold one channel after another, in microvolts. Each of these types
+// serves one goroutine, and allocates nothing once made.
 package quality

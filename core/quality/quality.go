@@ -41,6 +41,9 @@ func (d Defect) String() string { return [...]string{"ok", "glitch", "flat", "ra
 // samples' unit.
 type Reading struct {
 	Defect Defect
+	// Floating is set if the defect is Railed because the level lies near the
+	// converter's limit, or is an offset that no electrode has.
+	Floating bool
 	// RMS is taken about the mean.
 	RMS float32
 	// Slope and Curve are the mean absolute first and second differences, which
@@ -80,8 +83,7 @@ func (c *Checker) Check(window []float32, rails dataset.Rails) Reading {
 	}
 	s := kernel.SurveyOf(window)
 	n := float32(len(window))
-	variance := max(0, (s.Squares-s.Sum*s.Sum/n)/n)
-	r := Reading{RMS: float32(math.Sqrt(float64(variance))), Slope: s.Steps / (n - 1), Curve: s.Bends / (n - 2)}
+	r := Reading{RMS: deviation(s, len(window)), Slope: s.Steps / (n - 1), Curve: s.Bends / (n - 2)}
 	r.Hum, r.HumHz = c.hum.strongest(window)
 	// A spike makes two large steps, which must not count towards the usual one.
 	if usualStep := (s.Steps - 2*s.LargestStep) / (n - 1); s.LargestStep > glitchRatio*usualStep {
@@ -91,7 +93,15 @@ func (c *Checker) Check(window []float32, rails dataset.Rails) Reading {
 	if repeats := int(n - 1 - s.Moves); atRail || repeats >= min(c.flatRun-1, int(railedShare/2*n)) {
 		r.Defect = max(r.Defect, c.stuck(window, s, rails))
 	}
+	if floating(window, window[0]+s.Sum/n, r.Slope, rails) {
+		r.Defect, r.Floating = Railed, true
+	}
 	return r
+}
+
+func deviation(s kernel.Survey, samples int) float32 {
+	n := float32(samples)
+	return float32(math.Sqrt(float64(max(0, (s.Squares-s.Sum*s.Sum/n)/n))))
 }
 
 // stuck looks closely at a window that has many repeated values.
