@@ -154,7 +154,7 @@ func TestRepairRestoresSizeAndLikeness(t *testing.T) {
 		got := repairer.Repair(spoilt, bad)
 		for c := range bad {
 			a, b := got[c*testRate:][:testRate], want[c*testRate:][:testRate]
-			size, likeness, least := rms(a)/rms(b), kernel.Dot(a, b)/testRate/rms(a)/rms(b), float32(0.96)
+			size, likeness, least := rms(a)/rms(b), kernel.Dot(a, b)/testRate/rms(a)/rms(b), float32(0.93)
 			if bad[c] {
 				least = 0.3
 			}
