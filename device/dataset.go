@@ -15,15 +15,25 @@ const playSamples = 8192
 func (i Info) Layout() dataset.Layout {
 	layout := dataset.Layout{Rate: i.Rate, Channels: len(i.Channels), Names: i.Names()}
 	for c, channel := range i.Channels {
-		if !channel.Scale.Known() {
-			continue
+		state(&layout.Kinds, layout.Channels, c, channel.Kind)
+		state(&layout.Units, layout.Channels, c, channel.Unit)
+		if channel.Scale.Known() {
+			state(&layout.Rails, layout.Channels, c, channel.Scale.Rails())
 		}
-		if layout.Rails == nil {
-			layout.Rails = make([]dataset.Rails, len(i.Channels))
-		}
-		layout.Rails[c] = channel.Scale.Rails()
 	}
 	return layout
+}
+
+// state sets channel c's entry in a list, which stays nil while all are zero.
+func state[T comparable](list *[]T, channels, c int, value T) {
+	var zero T
+	if value == zero {
+		return
+	}
+	if *list == nil {
+		*list = make([]T, channels)
+	}
+	(*list)[c] = value
 }
 
 // Rails returns the lowest and highest samples that the scale can give.

@@ -16,7 +16,7 @@ var kindWords = []struct {
 	kind  dataset.Kind
 	words []string
 }{
-	{dataset.Trigger, []string{"status", "trigger", "triggers", "trig", "trg", "dtrig", "sti", "stim", "marker", "markers", "mark", "mrk", "event", "events"}},
+	{dataset.Trigger, []string{"status", "trigger", "triggers", "trig", "trg", "dtrig", "sti", "stim", "marker", "markers", "mark", "mrk", "event", "events", "markervalue", "markervalueint"}},
 	{dataset.EOG, []string{"eog", "heog", "veog", "leog", "reog", "eogl", "eogr", "eogh", "eogv", "loc", "roc", "luc", "rlc", "eye"}},
 	{dataset.ECG, []string{"ecg", "ekg", "ecgl", "ecgr", "ekgl", "ekgr"}},
 	{dataset.EMG, []string{"emg", "chin", "leg", "lleg", "rleg", "lat", "rat", "tib", "tibial", "submental"}},
@@ -25,7 +25,7 @@ var kindWords = []struct {
 		"snore", "sound", "cpap", "pressure", "spo", "sao", "osat", "ox", "etco", "pleth", "ppg", "pulse", "hr", "pr", "heart", "ibi",
 		"temp", "temperature", "gsr", "eda", "position", "pos", "light", "photic", "dc", "bursts", "suppr",
 		"acc", "accel", "accelerometer", "accx", "accy", "accz", "gyro", "gyrox", "gyroy", "gyroz", "mag", "aux", "misc",
-		"counter", "interpolated", "time", "timestamp", "battery", "cq", "eq", "quality", "impedance",
+		"counter", "sync", "markerindex", "markertype", "interpolated", "time", "timestamp", "battery", "cq", "eq", "quality", "impedance",
 	}},
 }
 

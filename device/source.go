@@ -33,6 +33,18 @@ type Info struct {
 	Channels []Channel
 	// Start is the wall-clock time of frame 0, or the zero time if unknown.
 	Start time.Time
+	// Wearer is the code of the person recorded, or empty if unknown.
+	Wearer string
+}
+
+// A Signal is a stored source, which can be read any number of times, from any
+// number of goroutines.
+type Signal struct {
+	Info Info
+	// Events lists its markers and labelled stretches, by onset.
+	Events []dataset.Event
+	// Open starts a reading at the first frame.
+	Open func() (Source, error)
 }
 
 // Names lists the channels' names, or is nil if the source states none.

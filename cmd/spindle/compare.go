@@ -36,6 +36,7 @@ func (c *compareCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := c.check(); err != nil {
 		return err
 	}
+	c.Reading.Reference = c.Reference
 	set, err := c.load(ctx, nil, out)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ type convertCmd struct {
 }
 
 func (*convertCmd) Help() string {
-	return `Keeps annotations and gaps, and never clips. BDF+ has 24 bits and EDF+ has 16.
+	return `Keeps annotations, gaps, units and the wearer's code. BDF+ has 24 bits and EDF+ has 16.
 
     spindle convert OpenBCI-RAW.txt session.bdf
     spindle convert --channels O1,O2 session.bdf occipital.csv`
@@ -30,7 +30,8 @@ func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := out.CheckOutput(c.Out, dataFile, c.In); err != nil {
 		return err
 	}
-	opts, finish := watchReading(out, c.Flags)
+	opts := c.Options(nil)
+	finish := watchReading(out, &opts)
 	result, err := convert.File(ctx, c.In, c.Out, opts)
 	finish()
 	if err != nil {

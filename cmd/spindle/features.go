@@ -15,6 +15,7 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/interchange"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 type featuresCmd struct {
@@ -86,7 +87,7 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 func (c *featuresCmd) loadAny(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
 	if !c.Unlabelled {
 		set, err := c.load(ctx, m, out)
-		if err == nil && !c.onlyFolderName(m, set.Classes) || err != nil && !errors.Is(err, data.ErrNoLabels) {
+		if err == nil && !c.onlyFolderName(m, set.Classes) || err != nil && !errors.Is(err, files.ErrNoLabels) {
 			return set, err
 		}
 	}

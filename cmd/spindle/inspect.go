@@ -10,19 +10,31 @@ import (
 )
 
 type inspectCmd struct {
-	File string `arg:"" help:"A recording, the folder of one run, a table or a model."`
-	data.Flags
+	File    string          `arg:"" help:"A recording, the folder of one run, a table or a model."`
+	Reading data.Flags      `embed:"" group:"Data"`
+	Labels  data.LabelFlags `embed:"" group:"Data"`
+}
+
+// Validate is called by the parser, so that a fault here is one of usage.
+func (c *inspectCmd) Validate() error {
+	_, err := c.Labels.Options(c.Reading)
+	return err
 }
 
 func (*inspectCmd) Help() string {
-	return `Shows the channels, rate, length, labels, gaps and signal quality of a recording.
+	return `Shows the channels, rate, length, labels, gaps and signal quality of a recording, and what
+was assumed. With the flags that label data, it shows what train would make of them.
 
     spindle inspect night.edf
     spindle inspect --rate 173.61 --json Z001.txt`
 }
 
 func (c *inspectCmd) Run(ctx context.Context, out *console.Console) error {
-	opts, finish := watchReading(out, c.Flags)
+	opts, err := c.Labels.Options(c.Reading)
+	if err != nil {
+		return err
+	}
+	finish := watchReading(out, &opts)
 	report, err := inspect.File(ctx, c.File, opts)
 	finish()
 	if err != nil {
@@ -31,14 +43,14 @@ func (c *inspectCmd) Run(ctx context.Context, out *console.Console) error {
 	return out.Result(report, report.Print)
 }
 
-// watchReading returns options that show the progress of each pass over a long
+// watchReading makes the options show the progress of each pass over a long
 // file. finish takes the display away, and then prints the notes.
-func watchReading(out *console.Console, flags data.Flags) (opts files.Options, finish func()) {
+func watchReading(out *console.Console, opts *files.Options) (finish func()) {
 	var notes []string
 	progress := out.Progress()
-	opts = flags.Options(func(note string) { notes = append(notes, note) })
+	opts.Warn = func(note string) { notes = append(notes, note) }
 	opts.Progress = func(done, total int64) { progress.Set("MB read", int(done/1e6), int(total/1e6)+1) }
-	return opts, func() {
+	return func() {
 		progress.Close()
 		for _, note := range notes {
 			out.Notef("%s", note)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"runtime/debug"
@@ -24,7 +23,10 @@ type labelledData struct {
 }
 
 // Validate is called by the parser, which does not look so deep by itself.
-func (d *labelledData) Validate() error { return cmp.Or(d.Reading.Validate(), d.Labels.Validate()) }
+func (d *labelledData) Validate() error {
+	_, err := d.Labels.Options(d.Reading)
+	return err
+}
 
 // load reads the data for a model, which is nil in training.
 func (d *labelledData) load(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
@@ -42,11 +44,9 @@ func spareMemory() {
 // loadData reads data for a model, or for none, and prints the warnings.
 func loadData(ctx context.Context, m *model.Model, args []string, opts data.Options, out *console.Console) (*dataset.Set, error) {
 	opts.Warn = func(warning string) { warnAll(out, []string{warning}) }
-	if m != nil {
-		opts.Model = &data.Model{Classes: m.Classes, Width: m.Width(), Columns: m.Columns}
-		if m.Pipeline != nil {
-			opts.Model = &data.Model{Classes: m.Classes, Rate: m.Pipeline.Rate, Names: m.Pipeline.Names}
-		}
+	// A model knows its channels and labels, so only a new one depends on guesses.
+	if opts.Model = m; m == nil {
+		opts.Assume = func(line string) { out.Notef("assumed %s", line) }
 	}
 	return data.Load(ctx, args, opts)
 }

@@ -144,6 +144,7 @@ func (c *studyCmd) runTrials(ctx context.Context, s *study.Study, sources []stud
 }
 
 func (c *studyCmd) load(ctx context.Context, s *study.Study, source study.Source, opts study.Options, out *console.Console) (*study.Data, error) {
+	c.Reading.Reference = c.Reference
 	set, err := s.Read(c.Labels, func(labels data.LabelFlags) (*dataset.Set, error) {
 		return loadData(ctx, opts.From, source.Args, data.Options{Flags: c.Reading, Labels: &labels}, out)
 	})

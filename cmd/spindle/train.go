@@ -32,6 +32,7 @@ func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := cmp.Or(c.check(), c.checkReport(out)); err != nil {
 		return err
 	}
+	c.Reading.Reference = c.Reference
 	set, err := c.loadToFit(ctx, nil, c.Output, out)
 	if err != nil {
 		return err

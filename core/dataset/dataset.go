@@ -20,7 +20,10 @@ type Set struct {
 	Classes []string
 	// Target names the value to learn in a regression, which has no Classes.
 	// Whatever has a value is then of class 0.
-	Target     string
+	Target string
+	// Channels names the channels to learn from where the recordings hold others:
+	// a reference, or the electrodes of a pair. It is otherwise nil.
+	Channels   []string
 	Recordings []Recording
 	Table      *Table
 }
@@ -64,6 +67,10 @@ type Layout struct {
 	Channels int
 	// Names names the channels, or is nil if they are not stated.
 	Names []string
+	// Kinds and Units say what each channel measures, and in what: "" for
+	// microvolts. Each is nil if it would hold nothing else.
+	Kinds []Kind
+	Units []string
 	// Rails holds each channel's converter limits, or is nil if unknown.
 	Rails []Rails
 }

@@ -28,14 +28,14 @@ func (e Event) IsLabel() bool {
 	return e.Text != "" && !strings.HasPrefix(e.Text, OwnPrefix) && !e.IsBad()
 }
 
-// IsBad reports whether no window may touch the event. As in MNE, BadPrefix
-// counts in any case. So do the seams that MNE and EEGLAB mark between joined recordings.
+// IsBad reports whether no window may touch the event. The seams that MNE and
+// EEGLAB mark between joined recordings count too.
 func (e Event) IsBad() bool {
 	switch e.Text {
 	case "BAD boundary", "EDGE boundary", "boundary":
 		return true
 	}
-	return len(e.Text) >= len(BadPrefix) && strings.EqualFold(e.Text[:len(BadPrefix)], BadPrefix)
+	return strings.HasPrefix(e.Text, BadPrefix)
 }
 
 // SortByOnset orders events in place. Those with one onset keep their order.

@@ -126,5 +126,8 @@ func Layout(set *dataset.Set) dataset.Layout {
 			common.Rate = r.Layout.Rate
 		}
 	}
+	if set.Channels != nil {
+		common.Channels, common.Names = len(set.Channels), set.Channels
+	}
 	return common
 }

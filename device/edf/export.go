@@ -67,7 +67,7 @@ func (f *File) annotationsFor(signals []int) []dataset.Event {
 			annotations[i].Text = string(appendLeadOff(nil, off))
 		}
 	}
-	if !slices.ContainsFunc(signals, func(i int) bool { return f.Signals[i].Trigger }) {
+	if !slices.Contains(signals, f.TriggerSignal) {
 		annotations = append(annotations, f.Triggers...)
 		dataset.SortByOnset(annotations)
 	}
@@ -101,7 +101,7 @@ func (f *File) planCopy(ctx context.Context, signal int, format Format) (signalC
 		if err := play(ctx, open, s.begin, s.add); err != nil || s.frames == 0 {
 			return c, cmp.Or(err, errors.New(f.Name+" has no samples"))
 		}
-		if changed, err := format.cover(&c.to, s.low[0], s.high[0]); !changed {
+		if changed, err := s.cover(0, &c.to, format); !changed {
 			return c, err
 		}
 	}

@@ -16,9 +16,10 @@ type File struct {
 	Name string
 	// Annotations lists what the annotation signals hold, by onset.
 	Annotations []dataset.Event
-	// Triggers lists the events of the trigger signals, by onset. Their text is
-	// the code in decimal.
-	Triggers []dataset.Event
+	// Triggers lists the Markers of the first trigger signal that has any, and
+	// TriggerSignal is that signal's index.
+	Triggers      []dataset.Event
+	TriggerSignal int
 	// Warnings says what was wrong with the file, but could be read around.
 	Warnings []string
 	// Ending says whether the file's run ended with it.
@@ -26,7 +27,6 @@ type File struct {
 
 	r                      io.ReaderAt
 	closer                 io.Closer
-	own                    bool // Spindle wrote it
 	headerSize, recordSize int64
 	places                 []extent // of Signals
 	notes                  []extent // of the annotation signals
@@ -74,6 +74,13 @@ func NewFile(r io.ReaderAt, size int64, name string) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return f, nil
+}
+
+// Through returns the same file, to be read from r, without parsing it again.
+func (f *File) Through(r io.ReaderAt) *File {
+	copied := *f
+	copied.r, copied.closer = r, nil
+	return &copied
 }
 
 // Close closes a file that Open opened, and so ends its Sources.

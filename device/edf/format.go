@@ -24,13 +24,13 @@ const (
 // Every channel needs a Scale that the format [Format.Holds].
 func NewHeader(info device.Info, format Format) (Header, error) {
 	if !(info.Rate >= 1e-3 && info.Rate <= 1e6) {
-		return Header{}, fmt.Errorf("%s cannot store a rate of %g Hz; give the rate with --rate", format, info.Rate)
+		return Header{}, fmt.Errorf("%s cannot store a rate of %g Hz; give the rate with Options.Rate", format, info.Rate)
 	}
-	h := Header{Format: format, Start: info.Start}
+	h := Header{Format: format, Start: info.Start, Patient: info.Wearer}
 	var perRecord int
 	perRecord, h.RecordDuration = recordShape(info.Rate, len(info.Channels)*int(format))
 	for _, c := range info.Channels {
-		h.Signals = append(h.Signals, Signal{Name: c.Name, Unit: microvolts, Scale: c.Scale, Rate: info.Rate, PerRecord: perRecord})
+		h.Signals = append(h.Signals, Signal{Name: c.Name, Kind: c.Kind, Unit: signalUnit(c), Scale: c.Scale, Rate: info.Rate, PerRecord: perRecord})
 	}
 	return h, nil
 }
@@ -169,13 +169,20 @@ func (h *Header) encodeGeneral(signals int) []byte {
 // other text the patient's code.
 func patientField(patient string) string {
 	parts := strings.Fields(patient)
-	if len(parts) >= 4 && len(parts[1]) == 1 && strings.Contains("MFX", parts[1]) {
-		if _, err := time.Parse(dateLayout, parts[2]); err == nil || parts[2] == "X" {
-			parts[2] = strings.ToUpper(parts[2])
-			return strings.Join(parts, " ")
-		}
+	if hasSubfields(parts) {
+		parts[2] = strings.ToUpper(parts[2])
+		return strings.Join(parts, " ")
 	}
 	return fmt.Sprintf("%.64s X X X", cmp.Or(strings.Join(parts, "_"), "X"))
+}
+
+// hasSubfields reports whether the words of a patient field are EDF+'s code, sex, birth date and name.
+func hasSubfields(parts []string) bool {
+	if len(parts) < 4 || len(parts[1]) != 1 || !strings.Contains("MFX", parts[1]) {
+		return false
+	}
+	_, err := time.Parse(dateLayout, parts[2])
+	return err == nil || parts[2] == "X"
 }
 
 func (h *Header) signalFields(i int, s Signal) (fields [signalFields]string, _ error) {

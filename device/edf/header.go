@@ -2,8 +2,11 @@ package edf
 
 import (
 	"bytes"
+	"cmp"
+	"strings"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -66,6 +69,13 @@ func Is(head []byte) bool {
 	if bytes.HasPrefix(head, []byte(bdfVersion)) {
 		return true
 	}
+	// Some recorders put a date or their name in place of the version.
+	if len(head) >= blockSize {
+		size, _ := integer(text(head[184:192]))
+		if signals, ok := integer(text(head[252:256])); ok && signals > 0 && size == (signals+1)*blockSize {
+			return true
+		}
+	}
 	// A table may begin with a padded 0 too, but it soon ends a line.
 	return bytes.HasPrefix(head, []byte(edfVersion)) && bytes.IndexByte(head[:min(len(head), blockSize)], '\n') < 0
 }
@@ -89,12 +99,26 @@ type Header struct {
 	// in any other file. First is the run's index for this file's frame 0.
 	Run   string
 	First int64
+
+	own bool // Spindle wrote it
+}
+
+// Wearer is the code of the person recorded, or "" if the header withholds it.
+// Free text of several words is no code, and may well be a name.
+func (h *Header) Wearer() string {
+	parts := strings.Fields(h.Patient)
+	if len(parts) != 1 && !hasSubfields(parts) || strings.EqualFold(parts[0], "X") {
+		return ""
+	}
+	return parts[0]
 }
 
 // A Signal is one channel of a file.
 type Signal struct {
 	// Name is the label. Equal labels get -0, -1 and so on, as in MNE.
 	Name string
+	// Kind is what the label says that it measures.
+	Kind dataset.Kind
 	// Unit is "uV" for every voltage, and otherwise as the file states it.
 	Unit string
 	// Scale maps counts to Unit.
@@ -105,6 +129,9 @@ type Signal struct {
 	// Trigger is set if the signal carries event codes.
 	Trigger               bool
 	Transducer, Prefilter string
+	// Clipped is set, in a header that was just written, if a few wild values
+	// were held at the scale's limits so that the rest could be kept.
+	Clipped bool
 }
 
 const microvolts = "uV"
@@ -112,42 +139,20 @@ const microvolts = "uV"
 // Voltage reports whether the signal is a waveform in microvolts.
 func (s Signal) Voltage() bool { return s.Unit == microvolts && !s.Trigger }
 
-// Groups lists the indexes of the signals, rate by rate.
-func (h *Header) Groups() [][]int {
-	return h.groups(func(Signal) bool { return true })
+// Channel describes the signal as one of a source's.
+func (s Signal) Channel() device.Channel {
+	c := device.Channel{Name: s.Name, Kind: s.Kind, Scale: s.Scale}
+	if s.Unit != microvolts {
+		c.Unit = cmp.Or(s.Unit, device.NoUnit)
+	}
+	return c
 }
 
-// Main returns the signals most likely to be the EEG: the largest group of
-// voltages that share a rate, or the fastest such group. If the file has no
-// voltages, it chooses among all signals but triggers.
-func (h *Header) Main() []int {
-	groups := h.groups(Signal.Voltage)
-	if groups == nil {
-		groups = h.groups(func(s Signal) bool { return !s.Trigger })
+func signalUnit(c device.Channel) string {
+	if c.Unit == device.NoUnit {
+		return ""
 	}
-	var best []int
-	for _, g := range groups {
-		if len(g) > len(best) || len(g) == len(best) && h.Signals[g[0]].Rate > h.Signals[best[0]].Rate {
-			best = g
-		}
-	}
-	return best
-}
-
-func (h *Header) groups(keep func(Signal) bool) [][]int {
-	var groups [][]int
-	place := map[int]int{}
-	for i, s := range h.Signals {
-		if !keep(s) {
-			continue
-		}
-		if _, seen := place[s.PerRecord]; !seen {
-			place[s.PerRecord] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[place[s.PerRecord]] = append(groups[place[s.PerRecord]], i)
-	}
-	return groups
+	return cmp.Or(c.Unit, microvolts)
 }
 
 // clockRate is the rate that the header's own numbers give to a signal. Times

@@ -1,6 +1,8 @@
 package edf
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -40,16 +43,13 @@ func (f *File) readHeader(size int64) error {
 	if len(head) < blockSize {
 		return errors.New("the file ends inside its header")
 	}
-	signals, err := strconv.Atoi(text(head[252:256]))
-	if err != nil || signals < 1 || signals > maxSignals {
+	signals, ok := integer(text(head[252:256]))
+	if !ok || signals < 1 || signals > maxSignals {
 		return fmt.Errorf("the header states %q signals; 1 to %d are allowed", text(head[252:256]), maxSignals)
 	}
-	f.headerSize = int64(signals+1) * blockSize
+	f.headerSize = (signals + 1) * blockSize
 	if f.headerSize > size {
 		return fmt.Errorf("the header states %d signals, but the file ends inside their descriptions", signals)
-	}
-	if stated, ok := number(text(head[184:192]), 0); ok && stated != float64(f.headerSize) {
-		return fmt.Errorf("the header states that it has %g bytes, but %d signals need %d", stated, signals, f.headerSize)
 	}
 	head = append(head, make([]byte, f.headerSize-blockSize)...)
 	if err := f.readAt(head[blockSize:], blockSize); err != nil {
@@ -58,15 +58,38 @@ func (f *File) readHeader(size int64) error {
 	if err := f.parseGeneral(head); err != nil {
 		return err
 	}
-	if err := f.parseSignals(head[blockSize:], signals); err != nil {
+	if err := f.parseSignals(head[blockSize:], int(signals)); err != nil {
+		return err
+	}
+	if err := f.findRecords(head, size); err != nil {
 		return err
 	}
 	return f.countRecords(head, size-f.headerSize)
 }
 
+// findRecords settles where the records begin if the header misstates its own
+// size: at whichever place leaves room for just the records that it states.
+func (f *File) findRecords(head []byte, size int64) error {
+	stated, ok := integer(text(head[184:192]))
+	if !ok || stated == f.headerSize {
+		return nil
+	}
+	records, _ := integer(text(head[countOffset:][:countWidth]))
+	fits := func(start int64) bool { return (size-start)%f.recordSize == 0 && (size-start)/f.recordSize == records }
+	switch {
+	case fits(f.headerSize):
+	case stated > f.headerSize && stated <= size && fits(stated):
+		f.headerSize = stated
+	default:
+		return fmt.Errorf("the header states that it has %d bytes, but %d signals need %d", stated, f.headerSize/blockSize-1, f.headerSize)
+	}
+	return nil
+}
+
 func (f *File) parseGeneral(head []byte) error {
 	f.Format = EDF
-	if head[0] == bdfVersion[0] {
+	wide := string(head[192:197]) == "24BIT" || string(head[192:196]) == "BDF+"
+	if head[0] == bdfVersion[0] || string(head[1:8]) == bdfVersion[1:] || wide && text(head[:8]) != "0" {
 		f.Format = BDF
 	}
 	f.Discontinuous = string(head[193:197]) == "DF+D"
@@ -132,11 +155,11 @@ func (f *File) parseSignals(descriptions []byte, n int) error {
 			fields[k], rest = text(rest[i*width:][:width]), rest[n*width:]
 		}
 		label := fields[labelField]
-		perRecord, err := strconv.Atoi(fields[perRecordField])
-		if err != nil || perRecord < 0 {
+		perRecord, ok := integer(fields[perRecordField])
+		if !ok || perRecord < 0 {
 			return fmt.Errorf("signal %q states %q samples a record", label, fields[perRecordField])
 		}
-		place := extent{f.recordSize, int64(perRecord) * int64(f.Format)}
+		place := extent{f.recordSize, perRecord * int64(f.Format)}
 		f.recordSize += place.size
 		switch {
 		case perRecord == 0:
@@ -145,7 +168,7 @@ func (f *File) parseSignals(descriptions []byte, n int) error {
 			f.notes = append(f.notes, place)
 			room += place.size
 		default:
-			s, err := f.parseSignal(fields, perRecord)
+			s, err := f.parseSignal(fields, int(perRecord))
 			if err != nil {
 				return fmt.Errorf("signal %q %w", label, err)
 			}
@@ -167,13 +190,18 @@ func (f *File) parseSignal(fields [signalFields]string, perRecord int) (Signal, 
 		Name: fields[labelField], Unit: fields[unitField], PerRecord: perRecord,
 		Transducer: fields[transducerField], Prefilter: fields[prefilterField],
 	}
+	if f.RecordDuration == 0 {
+		f.warn("the header states that a record lasts 0 s, which is taken as 1 s, so the rate may be wrong")
+		f.RecordDuration = 1
+	}
 	if s.Rate = f.clockRate(s); s.Rate > maxRate {
 		return s, fmt.Errorf("has %d samples in a record of %g s", perRecord, f.RecordDuration)
 	}
 	if f.own {
 		s.parseOwnFields(fields)
 	}
-	s.Trigger = isTrigger(s.Name) && f.Run == "" // a run replays with every channel that it had
+	s.Kind = device.KindOf(s.Name)
+	s.Trigger = s.Kind == dataset.Trigger && f.Run == "" // a run replays with every channel that it had
 	if f.Format.isStatus(s) && !f.own {
 		s.Unit, s.Scale = "", unscaled(f.Format)
 		return s, nil
@@ -186,7 +214,9 @@ func (f *File) parseSignal(fields [signalFields]string, perRecord int) (Signal, 
 	for k, shift := range [4]int{exponent, exponent, 0, 0} {
 		var ok bool
 		if limits[k], ok = number(fields[minField+k], shift); !ok || k >= 2 && math.Abs(limits[k]) > math.MaxInt32 {
-			return s, fmt.Errorf("states %q as a limit of its range", fields[minField+k])
+			f.warn("signal %q states %q as a limit of its range, so its values are counts with no unit", s.Name, fields[minField+k])
+			s.Unit, s.Scale = "", unscaled(f.Format)
+			return s, nil
 		}
 	}
 	s.Scale = device.Scale{Min: limits[0], Max: limits[1], MinCount: int32(limits[2]), MaxCount: int32(limits[3])}
@@ -234,18 +264,18 @@ func numberDuplicates(signals []Signal) {
 // countRecords settles how many records to believe, given the bytes that follow the header.
 func (f *File) countRecords(head []byte, bytes int64) error {
 	field := text(head[countOffset:][:countWidth])
-	stated, err := strconv.ParseInt(field, 10, 64)
+	stated, valid := integer(cmp.Or(field, "-1"))
 	whole, cut := bytes/f.recordSize, bytes%f.recordSize > 0
 	if f.Run != "" {
 		f.Ending = endingOf(head)
 	}
 	if settled, ok := settledCount(head); ok && f.own {
-		if stated, err = min(settled, whole), nil; settled > whole {
+		if stated, valid = min(settled, whole), true; settled > whole {
 			f.warn("the disk lost %d records that it had reported as stored", settled-whole)
 		}
 	}
 	switch {
-	case err != nil || stated < -1:
+	case !valid || stated < -1:
 		return fmt.Errorf("the header states %q records", field)
 	case stated == -1, stated == 0 && !f.own, stated == whole+1 && cut && whole > 0:
 		f.Records = whole
@@ -275,6 +305,7 @@ func decode(raw []byte) string {
 }
 
 func text(field []byte) string {
+	field = bytes.TrimLeft(field, "\x00")
 	if end := slices.Index(field, 0); end >= 0 {
 		field = field[:end]
 	}
@@ -294,6 +325,15 @@ func number(field string, exponent int) (float64, bool) {
 	}
 	v, err := strconv.ParseFloat(mantissa+"e"+strconv.Itoa(exponent), 64)
 	return v, err == nil && math.Abs(v) < 1e27
+}
+
+// integer parses a field that holds a whole number, perhaps written as "256.0".
+func integer(field string) (int64, bool) {
+	v, ok := number(field, 0)
+	if !ok || v != math.Trunc(v) || math.Abs(v) > maxRecords {
+		return 0, false
+	}
+	return int64(v), true
 }
 
 func isAnnotationLabel(label string) bool {

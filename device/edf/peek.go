@@ -5,6 +5,15 @@ import (
 	"os"
 )
 
+// PartOf returns Header.Run and Header.First from the first 256 bytes of a file.
+func PartOf(head []byte) (run string, first int64) {
+	var f File
+	if len(head) < blockSize || !Is(head) || f.parseGeneral(head) != nil {
+		return "", 0
+	}
+	return f.Run, f.First
+}
+
 // ReadHeader reads a file's header alone, in a time that does not depend on its
 // length. Start lacks the fraction of a second that the first record may add.
 func ReadHeader(path string) (Header, error) {

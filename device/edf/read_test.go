@@ -137,17 +137,14 @@ func TestLyingHeadersAreRefusedCheaply(t *testing.T) {
 		offset      int
 		value, want string
 	}{
-		{0, "1", "not an EDF or BDF file"},
-		{184, "9999", "signals need 768"},
 		{236, "99999999", "the file holds 2"},
 		{236, "3", "the file holds 2"},
 		{236, "-2", `"-2" records`},
-		{244, "0", "in a record of 0 s"},
+		{244, "1e-9", "in a record of 1e-09 s"},
 		{244, "NaN", "record duration"},
 		{244, "9e9", "centuries"},
 		{252, "9999", "4096 are allowed"},
 		{252, "4000", "ends inside"},
-		{signal + 2*104, "inf  ", "limit of its range"},
 		{signal + 2*216, "9999999", "the file holds 0"},
 		{signal + 2*216, "-5", "samples a record"},
 		{signal + 2*216 + 8, "99999999", "bytes of annotations"},

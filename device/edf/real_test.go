@@ -67,7 +67,7 @@ func TestRealTriggers(t *testing.T) {
 		for _, a := range f.Triggers {
 			got = append(got, fmt.Sprintf("%.0f:%s", a.Onset*f.Signals[0].Rate, a.Text))
 		}
-		if strings.Join(got, " ") != want || len(f.Main()) != len(f.Signals)-1 {
+		if strings.Join(got, " ") != want || slices.Contains(f.Main(), f.TriggerSignal) {
 			t.Errorf("%s: the triggers are %q and the main signals %v", name, got, f.Main())
 		}
 	}

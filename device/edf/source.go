@@ -42,14 +42,14 @@ func newSource(parts []part, h *Header, signals []int) (*Source, error) {
 		return nil, fmt.Errorf("%s: %d signals are more than the limit of %d; choose some of them", name, len(signals), device.MaxChannels)
 	}
 	lead := h.Signals[signals[0]]
-	s := &Source{info: device.Info{Name: name, Rate: lead.Rate, Start: h.Start}, signals: signals, parts: parts}
+	s := &Source{info: device.Info{Name: name, Rate: lead.Rate, Start: h.Start, Wearer: h.Wearer()}, signals: signals, parts: parts}
 	for _, i := range signals {
 		signal := h.Signals[i]
 		if signal.PerRecord != lead.PerRecord {
 			return nil, fmt.Errorf("%s: %q is at %g Hz but %q is at %g Hz; choose signals of one rate",
 				name, lead.Name, lead.Rate, signal.Name, signal.Rate)
 		}
-		s.info.Channels = append(s.info.Channels, device.Channel{Name: signal.Name, Scale: signal.Scale})
+		s.info.Channels = append(s.info.Channels, signal.Channel())
 		step, zero := signal.Scale.Line().Terms()
 		s.layout.Steps, s.layout.Zeros = append(s.layout.Steps, step), append(s.layout.Zeros, zero)
 	}

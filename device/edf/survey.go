@@ -12,13 +12,14 @@ import (
 type survey struct {
 	info      device.Info
 	low, high []float32
+	spreads   []spread
 	pieces    []piece
 	frames    int64 // real ones
 	rescaled  []int // the channels whose counts cannot be kept
 }
 
 func (s *survey) begin(info device.Info) {
-	s.info = info
+	s.info, s.spreads = info, make([]spread, len(info.Channels))
 	s.low = slices.Repeat([]float32{math.MaxFloat32}, len(info.Channels))
 	s.high = slices.Repeat([]float32{-math.MaxFloat32}, len(info.Channels))
 }
@@ -33,6 +34,12 @@ func (s *survey) add(b *device.Block) error {
 			if v > high[c] {
 				high[c] = v
 			}
+		}
+	}
+	channels := len(s.low)
+	for at := 0; at+2*channels <= len(b.Samples); at += spreadStride * channels {
+		for c := range channels {
+			s.spreads[c].add(b.Samples[at+c], b.Samples[at+channels+c])
 		}
 	}
 	if n := len(s.pieces); n == 0 || b.Index != s.end() || b.LeadOff != s.pieces[n-1].leadOff {
@@ -62,7 +69,7 @@ func (s *survey) header(format Format) (Header, error) {
 	filler := s.end() - s.frames
 	h.Discontinuous = filler > 10*s.frames && float64(filler) > 600*s.info.Rate
 	for c := range h.Signals {
-		changed, err := format.cover(&h.Signals[c], s.low[c], s.high[c])
+		changed, err := s.cover(c, &h.Signals[c], format)
 		if err != nil {
 			return h, err
 		}
@@ -73,19 +80,17 @@ func (s *survey) header(format Format) (Header, error) {
 	return h, nil
 }
 
-// cover gives a signal a new scale, unless the format holds its own and that
-// reaches from low to high.
-func (f Format) cover(s *Signal, low, high float32) (changed bool, err error) {
-	if f.holds(*s) {
-		line := s.Scale.Line()
-		a, b := line.Microvolts(s.Scale.MinCount), line.Microvolts(s.Scale.MaxCount)
-		if min(a, b) <= low && high <= max(a, b) {
-			return false, nil
-		}
+// cover gives channel c's signal a new scale, unless the format holds its own
+// and that reaches all its values.
+func (s *survey) cover(c int, signal *Signal, format Format) (changed bool, err error) {
+	if rails := signal.Scale.Rails(); format.holds(*signal) && rails.Low <= s.low[c] && s.high[c] <= rails.High {
+		return false, nil
 	}
-	if s.Scale, err = f.fit(s.Unit, float64(low), float64(high)); err != nil {
-		return false, fmt.Errorf("signal %q: %w", s.Name, err)
+	low, high := s.spreads[c].reach(s.low[c], s.high[c], 2*float64(format.maxCount()))
+	if signal.Scale, err = format.fit(signal.Unit, float64(low), float64(high)); err != nil {
+		return false, fmt.Errorf("signal %q: %w", signal.Name, err)
 	}
+	signal.Clipped = signal.Scale.Min > float64(s.low[c]) || signal.Scale.Max < float64(s.high[c])
 	return true, nil
 }
 

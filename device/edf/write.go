@@ -14,8 +14,9 @@ import (
 
 // Write stores a source and its annotations as EDF+ or BDF+, and returns the
 // header, whose scales say how finely. It reads the source twice: first for its
-// length and range, so that nothing is clipped. Counts that fit are kept as they
-// are. Gaps are filled and marked, unless filler would dwarf the signal, when
+// length and range, so that nothing is clipped but wild values (see Signal.Clipped).
+// Counts that fit are kept as they are.
+// Gaps are filled and marked, unless filler would dwarf the signal, when
 // the file is discontinuous instead.
 func Write(ctx context.Context, w io.Writer, open func() (device.Source, error), annotations []dataset.Event, format Format) (Header, error) {
 	var s survey

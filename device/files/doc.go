@@ -3,7 +3,8 @@
 // behind one face, joins the rotated files of a run, and adds the labels that lie
 // in files beside a recording.
 //
-// Open suits replaying one recording. Load gives recordings that can be read many
-// times over, and tables of features. Samples are never held: they are read from
-// the file each time, in microvolts, frame by frame.
+// [LoadSet] makes a training set of files and folders. [Open] replays one
+// recording, and [Load] describes one that can be read many times over, or a table
+// of features. Samples are read from the file each time, frame by frame, and
+// voltages are in microvolts.
 package files

@@ -2,8 +2,10 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,39 +15,33 @@ import (
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
-// An edfSource owns its files, so that thousands of recordings need not stay open.
-type edfSource struct {
-	*edf.Source
-	set *edfSet
-}
-
-func (s edfSource) Close() error { return s.set.Close() }
-
-func loadEDF(p edfPaths, opts Options) (*File, error) {
-	set, err := p.open()
+func loadEDF(ctx context.Context, paths []string, opts Options, join bool) (*File, error) {
+	if opts.Rows != "" && opts.Rows != table.Samples {
+		return nil, fmt.Errorf("%s is a recording, so Options.Rows %s does not apply", paths[0], opts.Rows)
+	}
+	set, err := readEDF(ctx, paths, join, opts.Progress)
 	if err != nil {
 		return nil, err
 	}
-	defer set.Close()
 	for _, part := range set.files {
 		for _, warning := range part.Warnings {
 			opts.Warnf("%s: %s", part.Name, warning)
 		}
 	}
-	header := &set.files[0].Header
-	file := &File{Paths: p.paths, Run: header.Run, Signals: header.Signals, progress: p.progress}
-	file.Format, file.Ending = header.Format.String(), set.files[len(set.files)-1].Ending
-	picks, err := pickSignals(header, opts)
+	first := set.files[0]
+	file := &File{
+		Paths: paths, Format: first.Format.String(), Run: first.Run, Wearer: first.Wearer(),
+		Ending: set.files[len(set.files)-1].Ending, Signals: first.Signals, edf: set,
+	}
+	picks, err := file.pickSignals(opts)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", p.paths[0], err)
+		return nil, fmt.Errorf("%s: %w", paths[0], err)
 	}
 	if file.Signal, err = set.signal(picks); err != nil {
 		return nil, err
 	}
-	file.Signal.Annotations = set.annotations()
-	for _, group := range header.Groups() {
-		group = slices.DeleteFunc(group, func(i int) bool { return slices.Contains(picks, i) })
-		if len(group) == 0 {
+	for _, group := range first.Groups() {
+		if group = slices.DeleteFunc(group, func(i int) bool { return slices.Contains(picks, i) }); len(group) == 0 {
 			continue
 		}
 		other, err := set.signal(group)
@@ -53,70 +49,238 @@ func loadEDF(p edfPaths, opts Options) (*File, error) {
 			return nil, err
 		}
 		file.Others = append(file.Others, other)
-		file.Signal.Unused = append(file.Signal.Unused, other.Info.Names()...)
 	}
-	return file, nil
+	file.Signal.Events = set.annotations()
+	if first.Run == "" && len(picks) > 0 {
+		err = checkAmplitude(ctx, file.Signal, opts)
+	}
+	return file, err
 }
 
-func (s *edfSet) signal(picks []int) (*table.Signal, error) {
-	if len(picks) == 0 {
-		return &table.Signal{Info: device.Info{Name: s.paths[0], Start: s.files[0].Start}}, nil
+// signalNames names the given signals or, given nil, all.
+func (f *File) signalNames(picks []int) (names []string) {
+	for _, i := range picks {
+		names = append(names, f.Signals[i].Name)
 	}
-	source, err := s.source(picks)
-	if err != nil {
-		return nil, err
+	for i := 0; picks == nil && i < len(f.Signals); i++ {
+		names = append(names, f.Signals[i].Name)
 	}
-	paths := s.edfPaths
-	return &table.Signal{Info: source.Info(), Open: func() (device.Source, error) {
-		set, err := paths.open()
-		if err != nil {
-			return nil, err
-		}
-		source, err := set.source(picks)
-		if err != nil {
-			set.Close()
-			return nil, err
-		}
-		return edfSource{source, set}, nil
-	}}, nil
+	return names
+}
+
+// findSignal returns the index of the signal of a name or number, or -1.
+func (f *File) findSignal(name string) int {
+	if name == "last" {
+		return len(f.Signals) - 1
+	}
+	if picks, _ := table.Pick([]string{name}, f.signalNames(nil), len(f.Signals)); name != "" && len(picks) == 1 {
+		return picks[0]
+	}
+	return -1
 }
 
 // pickSignals returns the signals that the user asked for, or those that a model
-// needs, or else the ones likeliest to be the EEG.
-func pickSignals(header *edf.Header, opts Options) ([]int, error) {
-	if len(header.Signals) == 0 {
+// needs, or else the ones likeliest to be the EEG, and then the reference.
+func (f *File) pickSignals(opts Options) (picks []int, err error) {
+	if len(f.Signals) == 0 {
 		return nil, nil
 	}
-	var names []string
-	for _, signal := range header.Signals {
-		names = append(names, signal.Name)
-	}
 	if len(opts.Channels) > 0 {
-		return table.Pick(opts.Channels, names, len(names))
+		if picks, err = table.Pick(opts.Channels, f.signalNames(nil), len(f.Signals)); err != nil {
+			if picks = f.electrodes(opts.Channels); picks == nil {
+				return nil, err
+			}
+			f.Channels = opts.Channels
+		}
+		if slices.Contains(picks, f.findSignal(opts.column())) {
+			return nil, fmt.Errorf("%s cannot be both a channel and what is learnt from the channels", opts.column())
+		}
+	} else if picks = f.electrodes(opts.preferred()); picks == nil {
+		picks = f.mainSignals(f.findSignal(opts.column()))
 	}
-	if picks, err := dataset.MatchChannels(opts.Prefer, names); err == nil && len(picks) > 0 {
-		return picks, nil
+	if reference := f.findSignal(opts.reference()); reference >= 0 && len(picks) > 0 && !slices.Contains(picks, reference) {
+		if f.Channels == nil {
+			f.Channels = f.signalNames(picks)
+		}
+		picks = append(picks, reference)
 	}
-	// Emotiv's programs state microvolts for counters and motion too.
-	main := header.Main()
-	eeg := slices.DeleteFunc(slices.Clone(main), func(i int) bool { return !table.NamesEEG(names[i]) })
-	if len(eeg) > 0 && header.Run == "" && slices.ContainsFunc(main, func(i int) bool { return strings.EqualFold(names[i], "counter") }) {
-		return eeg, nil
+	return picks, nil
+}
+
+// electrodes returns the signals that the channels can be made of, or nil.
+func (f *File) electrodes(channels []string) (picks []int) {
+	rows, _ := dataset.Derive(channels, f.signalNames(nil))
+	for _, row := range rows {
+		for _, i := range []int{row.Plus, row.Minus} {
+			if i >= 0 && !slices.Contains(picks, i) {
+				picks = append(picks, i)
+			}
+		}
 	}
-	return main, nil
+	return picks
+}
+
+// mainSignals guesses at the EEG, of which the signal of the labels is no part, and says what that leaves out.
+func (f *File) mainSignals(labels int) []int {
+	first := f.edf.files[0]
+	header := first.Header
+	if labels >= 0 {
+		header.Signals = slices.Clone(header.Signals)
+		header.Signals[labels].Kind, header.Signals[labels].Trigger = dataset.Trigger, true
+	}
+	picks := slices.DeleteFunc(header.Main(), func(i int) bool { return i == labels })
+	var otherKind, otherRate []string
+	for i, s := range header.Signals {
+		switch {
+		case slices.Contains(picks, i), i == labels, first.Triggers != nil && i == first.TriggerSignal:
+		case s.Kind == dataset.EEG || len(picks) > 0 && s.Kind == f.Signals[picks[0]].Kind && s.Rate != f.Signals[picks[0]].Rate:
+			otherRate = append(otherRate, s.Name)
+		default:
+			otherKind = append(otherKind, s.Name)
+		}
+	}
+	if len(picks) > 0 && len(picks) < len(f.Signals) {
+		why := "labelled as EEG"
+		if !slices.ContainsFunc(picks, func(i int) bool { return f.Signals[i].Kind == dataset.EEG }) {
+			why = "as no signal is labelled as EEG"
+		}
+		f.assume("channels: %s (%s)", someOf(f.signalNames(picks)), why)
+	}
+	if otherKind != nil {
+		f.assume("left out: %s (not known as EEG)", someOf(otherKind))
+	}
+	if otherRate != nil {
+		f.assume("left out: %s (at another rate)", someOf(otherRate))
+	}
+	return picks
+}
+
+// addSignalLabels takes labels or values from the signal that the options name,
+// or else adds the events of a trigger signal.
+func (f *File) addSignalLabels(ctx context.Context, opts Options) error {
+	first, name := f.edf.files[0], opts.column()
+	signal := f.findSignal(name)
+	switch {
+	case name == "":
+		if first.Triggers != nil {
+			f.Signal.Events = append(f.Signal.Events, first.Triggers...)
+			dataset.SortByOnset(f.Signal.Events)
+			f.assume("markers: the signal %s", f.Signals[first.TriggerSignal].Name)
+		}
+		return nil
+	case signal < 0 && name == "none":
+		f.replaceLabels(nil, math.Inf(-1), math.Inf(1))
+		return nil
+	case signal < 0:
+		return fmt.Errorf("%s has %w: none of its signals is called %s", f.Paths[0], ErrNoLabels, name)
+	}
+	events, err := f.edf.events(ctx, signal, opts.Target == "" && f.Signals[signal].Kind == dataset.Trigger)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Paths[0], err)
+	}
+	f.replaceLabels(events, math.Inf(-1), math.Inf(1))
+	f.relabelled = true
+	return nil
+}
+
+// events reads a signal of every file as markers, or as levels that last.
+func (s *edfSet) events(ctx context.Context, signal int, markers bool) (all []dataset.Event, _ error) {
+	for i := range s.files {
+		err := s.read(ctx, i, func(part *edf.File) error {
+			read := part.Levels
+			if markers {
+				read = part.Markers
+			}
+			events, err := read(signal)
+			all = append(all, shifted(events, s.start(i))...)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// EEG strays from its middle by some tens of microvolts. These bounds, in
+// microvolts, are far from that, and yet catch a unit that is out a thousandfold.
+const (
+	quietestEEG = 0.1
+	loudestEEG  = 5000
+)
+
+// checkAmplitude warns if the first seconds of the EEG cannot be in the unit stated.
+func checkAmplitude(ctx context.Context, signal *device.Signal, opts Options) error {
+	if opts.Warn == nil {
+		return nil
+	}
+	source, err := signal.Open()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	channels := signal.Info.Channels
+	block := device.NewBlock(len(channels), 512)
+	if err := source.Read(ctx, block); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	var spreads []float64
+	values := make([]float64, block.Frames)
+	for c, channel := range channels {
+		if channel.Unit != "" || channel.Kind != dataset.EEG && channel.Kind != "" || block.Frames < 32 {
+			continue
+		}
+		for i := range values {
+			values[i] = float64(block.Samples[i*len(channels)+c])
+		}
+		middle := median(values)
+		for i := range values {
+			values[i] = math.Abs(values[i] - middle)
+		}
+		if spread := median(values); spread > 0 {
+			spreads = append(spreads, spread)
+		}
+	}
+	if spreads == nil {
+		return nil
+	}
+	if spread := median(spreads); spread < quietestEEG || spread > loudestEEG {
+		opts.Warnf("%s: by its header its signals vary by about %s, which no EEG does, so the unit that it states is probably wrong", signal.Info.Name, voltage(spread))
+	}
+	return nil
+}
+
+// median sorts its argument.
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func voltage(microvolts float64) string {
+	units := []string{"nV", "uV", "mV", "V"}
+	i := min(max(int(math.Floor(math.Log10(microvolts)/3))+1, 0), len(units)-1)
+	return fmt.Sprintf("%.3g %s", microvolts/math.Pow10(3*i-3), units[i])
+}
+
+// someOf lists the first few names.
+func someOf(names []string) string {
+	const shown = 8
+	text := strings.Join(names[:min(len(names), shown)], ", ")
+	if len(names) > shown {
+		text += fmt.Sprintf(" and %d more", len(names)-shown)
+	}
+	return text
 }
 
 // Export writes an EDF or BDF file again in the given format, with all its rates
 // and units and, where they fit, its counts. Signals index f.Signals.
-func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format edf.Format) (edf.Header, error) {
-	set, err := edfPaths{paths: f.Paths[:1], progress: f.progress}.open()
-	if err != nil {
-		return edf.Header{}, err
-	}
-	defer set.Close()
-	file := set.files[0]
-	if f.Sidecar != "" {
-		file.Annotations, file.Triggers = f.Signal.Annotations, nil
-	}
-	return file.Export(ctx, w, signals, format)
+func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format edf.Format) (header edf.Header, err error) {
+	err = f.edf.read(ctx, 0, func(file *edf.File) error {
+		if f.relabelled {
+			file.Annotations, file.Triggers = f.Signal.Events, nil
+		}
+		header, err = file.Export(ctx, w, signals, format)
+		return err
+	})
+	return header, err
 }

@@ -1,9 +1,11 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 
@@ -13,26 +15,47 @@ import (
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
-// Options supply what a file does not say.
-type Options = table.Options
-
 // A File holds a Signal or a Matrix, never both.
 type File struct {
-	table.File
 	// Paths lists the files that it was read from: one, or the parts of a run.
 	Paths []string
+	// Format names the format or the program that wrote it.
+	Format string
+	Signal *device.Signal
+	Matrix *table.Matrix
+	// Assumed says, a line each, what was guessed at or left out.
+	Assumed []string
+	// Channels names the channels that were asked for, if Signal holds the
+	// electrodes that they are made of. It is otherwise nil.
+	Channels []string
+	// Takes is nil unless a column names the subject or the recording.
+	Takes []table.Take
+	// Unsure is set if the channels are only fit to be looked at: the file does
+	// not say which of its columns are EEG, or it mixes people's rows.
+	Unsure error
+	// Sidecar is the file that gave its labels, or the first of them, or "".
+	Sidecar string
+
+	// The rest are for EDF and BDF alone.
+
 	// Run is shared by the rotated files of one recording, and is otherwise empty.
 	Run string
 	// Ending is that of the last of those files.
 	Ending edf.Ending
-	// Sidecar is the file beside it that gave its labels, or "".
-	Sidecar string
-	// Signals lists all the signals of an EDF or BDF file, and is nil for others.
+	// Wearer is the header's code for the person recorded, or "".
+	Wearer string
+	// Signals lists all the signals of the file.
 	Signals []edf.Signal
 	// Others holds those that are not among Signal's channels, one entry for each rate.
-	Others []*table.Signal
+	Others []*device.Signal
 
-	progress table.Progress
+	edf *edfSet
+	// relabelled is set if the labels are not those of the file's annotations.
+	relabelled bool
+}
+
+func (f *File) assume(format string, args ...any) {
+	f.Assumed = append(f.Assumed, fmt.Sprintf(format, args...))
 }
 
 // Load describes one file, or the rotated files of one run as one recording,
@@ -57,36 +80,60 @@ func isFolder(path string) bool {
 }
 
 func load(ctx context.Context, paths []string, opts Options, join bool) (*File, error) {
+	if err := cmp.Or(opts.Check(), checkForeign(paths[0])); err != nil {
+		return nil, err
+	}
 	format, err := table.Sniff(paths[0])
 	if err != nil {
 		return nil, err
 	}
 	var file *File
 	if format == table.EDF {
-		file, err = loadEDF(edfPaths{paths, join, opts.Progress}, opts)
+		file, err = loadEDF(ctx, paths, opts, join)
+		if err == nil && len(file.Signals) > 0 {
+			file.markBad(opts)
+			err = file.labelEDF(ctx, opts)
+		}
 	} else {
-		var content *table.File
-		own := opts
-		if findSidecar(paths[0]) != "" {
-			own.LabelColumn = "" // it names a column of the events
-		}
-		if content, err = table.Open(ctx, paths[0], own); err == nil {
-			file = &File{File: *content, Paths: paths}
-		}
+		file, err = loadTable(ctx, paths[0], opts)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return file, nil
+}
+
+// labelEDF takes labels from the signal that the options name, or else from a
+// file beside the recording, or else from its annotations and triggers.
+func (f *File) labelEDF(ctx context.Context, opts Options) error {
+	if name := opts.column(); opts.Labels == "" && (name == "none" || f.findSignal(name) >= 0) {
+		return f.addSignalLabels(ctx, opts)
+	}
+	if err := f.relabel(ctx, opts); err != nil || f.relabelled {
+		return err
+	}
+	return f.addSignalLabels(ctx, opts)
+}
+
+// loadTable takes labels from the table's own column that the options name, or
+// else from a file beside it, or else from the column that seems to hold them.
+func loadTable(ctx context.Context, path string, opts Options) (*File, error) {
+	apart := opts
+	apart.LabelColumn, apart.Target = "", ""
+	if opts.Labels == "" && opts.column() != "" {
+		file, err := openTable(ctx, path, opts)
+		if err == nil || findSidecar([]string{path}) == "" && findRowLabels(path) == "" {
+			return file, err
+		}
+	}
+	file, err := openTable(ctx, path, apart)
+	if err != nil {
+		return nil, err
+	}
 	if file.Matrix != nil {
-		return file, addRowLabels(file.Matrix, paths[0])
+		return file, file.addRowLabels(opts)
 	}
-	if len(file.Signal.Info.Channels) == 0 || file.Run != "" {
-		return file, nil
-	}
-	if file.Sidecar = findSidecar(paths[0]); file.Sidecar != "" {
-		err = Relabel(file.Signal, file.Sidecar, opts)
-	}
-	return file, err
+	return file, file.relabel(ctx, opts)
 }
 
 // Playable reports why the file cannot be played as a waveform, if it cannot.
@@ -102,13 +149,13 @@ func (f *File) Playable() error {
 func (f *File) obstacle() (hint string, err error) {
 	switch path := f.Paths[0]; {
 	case f.Signal == nil:
-		return "--rows samples if its rows are consecutive samples", fmt.Errorf("%s is a table of examples, not a recording", path)
+		return "Options.Rows samples if its rows are consecutive samples", fmt.Errorf("%s is a table of examples, not a recording", path)
 	case len(f.Signal.Info.Channels) == 0:
 		return "", fmt.Errorf("%s %w, only annotations; give the recording that it lies beside", path, table.ErrNoData)
-	case f.Signal.Unsure != nil:
-		return "", f.Signal.Unsure
+	case f.Unsure != nil:
+		return "", f.Unsure
 	case f.Signal.Info.Rate == 0:
-		return "or --rows features, if each row is an example", fmt.Errorf("%s states no sample rate: give --rate HZ", path)
+		return "or Options.Rows features, if each row is an example", fmt.Errorf("%s states no sample rate: give Options.Rate HZ", path)
 	}
 	return "", nil
 }
@@ -138,11 +185,17 @@ func Open(path string, opts Options) (*Source, error) {
 	if _, err := file.obstacle(); err != nil {
 		return nil, err
 	}
-	source, err := file.Signal.Open()
+	signal := file.Signal
+	if opts.reference() == "" {
+		if signal, err = file.Derived(); err != nil {
+			return nil, err
+		}
+	}
+	source, err := signal.Open()
 	if err != nil {
 		return nil, err
 	}
-	return &Source{source, file.Signal.Annotations}, nil
+	return &Source{source, signal.Events}, nil
 }
 
 func loadFolder(ctx context.Context, path string, opts Options) (*File, error) {
@@ -168,9 +221,10 @@ func loadFolder(ctx context.Context, path string, opts Options) (*File, error) {
 	return found[0], nil
 }
 
-// NoteRate warns if opts gives a rate other than the one that the file states.
-func (f *File) NoteRate(opts Options) {
-	if f.Signal != nil && opts.Rate > 0 && f.Signal.Info.Rate > 0 && f.Signal.Info.Rate != opts.Rate {
-		opts.Warnf("%s is at %g Hz, and --rate is only for files that state none", f.Paths[0], f.Signal.Info.Rate)
+// CheckRate refuses a rate in opts other than the one that the file states.
+func (f *File) CheckRate(opts Options) error {
+	if f.Signal != nil && opts.Rate > 0 && f.Signal.Info.Rate > 0 && math.Abs(f.Signal.Info.Rate/opts.Rate-1) > 1e-4 {
+		return fmt.Errorf("%s is at %g Hz, and Options.Rate is only for files that state none", f.Paths[0], f.Signal.Info.Rate)
 	}
+	return nil
 }

@@ -128,8 +128,8 @@ func FuzzRelabel(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range []string{"events.tsv", "a-summary.txt"} {
 			file, err := files.Describe(t.Context(), folder(t, "a_1.csv", signal, name, content), files.Options{Rate: 1})
-			if err == nil && slices.ContainsFunc(file.Signal.Annotations, func(a dataset.Event) bool { return !(a.Duration >= 0) }) {
-				t.Errorf("got %v", file.Signal.Annotations)
+			if err == nil && slices.ContainsFunc(file.Signal.Events, func(a dataset.Event) bool { return !(a.Duration >= 0) }) {
+				t.Errorf("got %v", file.Signal.Events)
 			}
 		}
 	})
@@ -158,7 +158,7 @@ func TestBadStretchesAndSeamsOutliveNewLabels(t *testing.T) {
 		dataset.Event{Onset: 2, Text: "BAD boundary"}, dataset.Event{Onset: 2, Text: "EDGE boundary"})
 	root := folder(t, "a.bdf", own, "a_events.tsv", "onset\tduration\ttrial_type\n0\t3\tnew\n")
 	got := slices.DeleteFunc(open(t, root, files.Options{}).Annotations(), edf.IsMark)
-	if want := "[{0 3 new} {1 1 bad_blink} {2 0 BAD boundary} {2 0 EDGE boundary}]"; fmt.Sprint(got) != want {
+	if want := "[{0 3 new} {1 1 BAD_blink} {2 0 BAD boundary} {2 0 EDGE boundary}]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/device/table"
+	"github.com/spindle-eeg/spindle/device/edf"
 )
 
 // List returns the files in and under a folder, in order of name. It follows
@@ -57,7 +57,8 @@ func IsCompanion(path string) bool {
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
 	if slices.Contains([]string{".md", ".rst", ".json", ".jsonl", ".log", ".html", ".pdf", ".toml", ".yaml", ".yml", ".ini", ".xml",
-		".py", ".m", ".r", ".sh", ".go", ".ipynb", ".safetensors", ".onnx", ".model", ".range", ".zip", ".docx", ".png", ".jpg", ".svg"}, filepath.Ext(name)) {
+		".py", ".m", ".r", ".sh", ".go", ".ipynb", ".safetensors", ".onnx", ".model", ".range", ".zip", ".docx", ".png", ".jpg", ".svg",
+		".csv_bi", ".tse_bi", ".tse", ".lbl", ".lbl_bi"}, filepath.Ext(name)) {
 		return true
 	}
 	for _, prefix := range []string{"readme", "license", "licence", "sha256sums", "md5sums"} {
@@ -72,6 +73,10 @@ func IsCompanion(path string) bool {
 			return true
 		}
 	}
+	// The TUH corpus labels each recording in NAME.csv, and again in NAME.csv_bi.
+	if filepath.Ext(name) == ".csv" && existing("", path+"_bi") != "" {
+		return true
+	}
 	if recording, found := strings.CutSuffix(path, "_events.csv"); found {
 		return existing("", recording+".csv", recording+".txt", recording+".edf", recording+".bdf", recording+".xlsx") != ""
 	}
@@ -79,20 +84,26 @@ func IsCompanion(path string) bool {
 }
 
 // Runs sorts paths into recordings. Each has one path, or the rotated files of
-// one run. A file that cannot be read stands alone, for Load to say why.
+// one run. Of the copies of such a file only the largest is kept, since one may
+// have been taken while it grew. A file that cannot be read stands alone, for
+// Load to say why.
 func Runs(paths []string) [][]string {
 	var recordings [][]string
 	places, firsts := map[string]int{}, map[string]int64{}
 	for _, path := range paths {
-		run, first := runOf(path)
-		// A copy of a part is no further part.
-		place, known := places[run]
-		if known && !slices.ContainsFunc(recordings[place], func(part string) bool { return firsts[part] == first }) {
-			recordings[place] = append(recordings[place], path)
-		} else if recordings = append(recordings, []string{path}); run != "" && !known {
-			places[run] = len(recordings) - 1
-		}
+		run, first := edf.PartOf(readHead(path))
 		firsts[path] = first
+		place, known := places[run]
+		if !known || run == "" {
+			places[run], recordings = len(recordings), append(recordings, []string{path})
+			continue
+		}
+		parts := recordings[place]
+		if i := slices.IndexFunc(parts, func(part string) bool { return firsts[part] == first }); i < 0 {
+			recordings[place] = append(parts, path)
+		} else if fileSize(path) > fileSize(parts[i]) {
+			parts[i] = path
+		}
 	}
 	for _, parts := range recordings {
 		slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(firsts[a], firsts[b]) })
@@ -100,14 +111,10 @@ func Runs(paths []string) [][]string {
 	return recordings
 }
 
-func runOf(path string) (run string, first int64) {
-	if format, err := table.Sniff(path); err != nil || format != table.EDF {
-		return "", 0
+func fileSize(path string) int64 {
+	stat, err := os.Stat(path)
+	if err != nil {
+		return 0
 	}
-	var set edfSet
-	defer set.Close()
-	if set.add(path) != nil {
-		return "", 0
-	}
-	return set.files[0].Run, set.files[0].First
+	return stat.Size()
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,18 +19,23 @@ var twins = [][2]string{
 
 var labelSuffixes = []string{".labels", "_labels", "-labels"}
 
-// addRowLabels looks beside a table without labels for a file of them.
-func addRowLabels(m *table.Matrix, path string) (err error) {
-	if m.Labels != nil {
-		return nil
+// addRowLabels takes a table's labels from the file that the options name or, if
+// it has none, from one beside it.
+func (f *File) addRowLabels(opts Options) (err error) {
+	if f.Sidecar = opts.Labels; f.Sidecar == "" && (f.Matrix.Labels == nil || opts.column() != "") {
+		f.Sidecar = findRowLabels(f.Paths[0])
 	}
-	for _, name := range labelNames(filepath.Base(path)) {
-		if found := existing(filepath.Dir(path), name); found != "" {
-			m.Labels, err = table.ReadLabels(found, m.Rows())
-			break
-		}
+	if opts.LabelColumn != "" && opts.LabelColumn != "none" || opts.Target != "" && f.Sidecar == "" {
+		return fmt.Errorf("%s has no column called %s, or its labels are in a file of their own", f.Paths[0], opts.column())
+	}
+	if f.Sidecar != "" {
+		f.Matrix.Labels, err = table.ReadLabels(f.Sidecar, f.Matrix.Rows())
 	}
 	return err
+}
+
+func findRowLabels(path string) string {
+	return existing(filepath.Dir(path), labelNames(filepath.Base(path))...)
 }
 
 // labelNames lists what the labels of a file of features may be called, best first.

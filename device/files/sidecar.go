@@ -1,6 +1,8 @@
 package files
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -17,31 +19,92 @@ import (
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
-// Relabel replaces a recording's labels with those of a BIDS events table, an EDF
-// file of annotations, or a CHB-MIT summary. Such a file is the later word on the
-// recording, and often repeats its markers under better names.
-func Relabel(signal *table.Signal, path string, opts Options) error {
-	format, err := table.Sniff(path)
+// relabel replaces a recording's labels with those of the file that the options
+// name, or of one beside it. Such a file is the later word on the recording, and
+// often repeats its markers under better names. Each file of a run may have its
+// own, whose times count from that file's start.
+func (f *File) relabel(ctx context.Context, opts Options) error {
+	whole := opts.Labels
+	if f.Run == "" || f.edf.joined == nil {
+		whole = cmp.Or(whole, findSidecar(f.Paths))
+	}
+	if whole != "" {
+		return f.relabelFrom(ctx, whole, -1, opts)
+	}
+	if f.Run == "" || f.edf.joined == nil {
+		return nil
+	}
+	if shared := sharedSidecar(f.Paths); shared != "" {
+		if err := f.relabelFrom(ctx, shared, -1, opts); err != nil {
+			return err
+		}
+	}
+	for i, part := range f.edf.files {
+		if own := ownSidecar(part.Name); own != "" {
+			if err := f.relabelFrom(ctx, own, i, opts); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// relabelFrom takes the labels of one part of a run from a file or, given the part -1, all.
+func (f *File) relabelFrom(ctx context.Context, path string, part int, opts Options) error {
+	labels, err := readEvents(ctx, path, f.Signal.Info, opts)
 	if err != nil {
 		return err
 	}
-	var labels []dataset.Event
+	if len(labels) == 0 && opts.Background == "" && opts.column() == "" {
+		opts.Warnf("%s names no events for %s, which keeps its own labels", path, f.Signal.Info.Name)
+		return nil
+	}
+	from, to := math.Inf(-1), math.Inf(1)
+	if part >= 0 {
+		from, labels = f.edf.start(part), shifted(labels, f.edf.start(part))
+		if part+1 < len(f.edf.files) {
+			to = f.edf.start(part + 1)
+		}
+		// The labels beside a run's first file may be those of the whole run.
+		if slices.ContainsFunc(labels, func(e dataset.Event) bool { return e.Onset >= to }) {
+			to = math.Inf(1)
+		}
+	}
+	f.replaceLabels(labels, from, to)
+	f.markBad(opts)
+	f.Sidecar, f.relabelled = cmp.Or(f.Sidecar, path), true
+	return nil
+}
+
+// replaceLabels puts labels in the place of those that begin between two times.
+func (f *File) replaceLabels(labels []dataset.Event, from, to float64) {
+	kept := slices.DeleteFunc(f.Signal.Events, func(e dataset.Event) bool { return e.IsLabel() && e.Onset >= from && e.Onset < to })
+	f.Signal.Events = append(kept, labels...)
+	dataset.SortByOnset(f.Signal.Events)
+}
+
+// shifted moves events in place.
+func shifted(events []dataset.Event, seconds float64) []dataset.Event {
+	for i := range events {
+		events[i].Onset += seconds
+	}
+	return events
+}
+
+// readEvents reads a table of events, an EDF file of annotations, or a CHB-MIT summary.
+func readEvents(ctx context.Context, path string, recording device.Info, opts Options) ([]dataset.Event, error) {
+	format, err := table.Sniff(path)
 	switch {
+	case err != nil:
+		return nil, err
+	case format != table.EDF && !strings.HasSuffix(path, summarySuffix):
+		return table.ReadEvents(path, opts.forTables())
+	case opts.column() != "":
+		return nil, fmt.Errorf("the labels are in %s, which has no column called %s", path, opts.column())
 	case format == table.EDF:
-		labels, err = readHypnogram(path, signal.Info, opts)
-	case strings.HasSuffix(path, summarySuffix):
-		labels, err = readSummary(path, signal.Info.Name)
-	default:
-		labels, err = table.ReadEvents(path, opts)
+		return readHypnogram(ctx, path, recording, opts)
 	}
-	if len(labels) > 0 {
-		kept := slices.DeleteFunc(slices.Clone(signal.Annotations), dataset.Event.IsLabel)
-		signal.Annotations = append(kept, labels...)
-		dataset.SortByOnset(signal.Annotations)
-	} else if err == nil {
-		opts.Warnf("%s names no events for %s, which keeps its own labels", path, signal.Info.Name)
-	}
-	return err
+	return readSummary(path, recording.Name)
 }
 
 // WouldLabel reports whether a table of events at path may be read as a recording's labels.
@@ -63,60 +126,66 @@ func eventsNames(stem string) []string {
 	return []string{bids + "_events.tsv", stem + "_events.tsv", stem + ".events.tsv", stem + "_events.csv"}
 }
 
-// findSidecar returns the path of a recording's labels, or "".
-func findSidecar(path string) string {
+// findSidecar returns the path of the labels of the recording that some files make up, or "".
+func findSidecar(paths []string) string { return cmp.Or(ownSidecar(paths[0]), sharedSidecar(paths)) }
+
+// ownSidecar returns the labels that are named after a file, or "".
+func ownSidecar(path string) string {
 	folder, stem := folderAndStem(path)
 	night := strings.TrimSuffix(stem, "-PSG")
-	if found := existing(folder, append(eventsNames(stem), night+"-Hypnogram.edf")...); found != "" {
+	export, _, _ := strings.Cut(stem, ".md") // Emotiv lists the kinds of data after the name
+	names := append(eventsNames(stem), night+"-Hypnogram.edf", stem+".csv_bi", stem+".tse_bi", export+"_intervalMarker.csv")
+	if subject, _, found := strings.Cut(stem, "_"); found {
+		names = append(names, subject+summarySuffix, strings.TrimRight(subject, "abc")+summarySuffix)
+	}
+	if found := existing(folder, names...); found != "" || night == stem {
 		return found
 	}
-	if subject, _, found := strings.Cut(stem, "_"); found {
-		if found := existing(folder, subject+summarySuffix, strings.TrimRight(subject, "abc")+summarySuffix); found != "" {
-			return found
-		}
-	}
-	if night == stem && existing(folder, "events.tsv") == "" {
-		return ""
-	}
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // an unlisted folder has no sidecars
-	recordings := 0
 	for _, entry := range entries {
 		// Sleep-EDF puts the scorer's letter in place of the last character of the night.
 		other, found := strings.CutSuffix(strings.TrimSuffix(entry.Name(), ".gz"), "-Hypnogram.edf")
 		if found && len(other) == len(night) && len(night) > 6 && other[:len(other)-1] == night[:len(night)-1] {
 			return filepath.Join(folder, entry.Name())
 		}
-		if !entry.IsDir() && entry.Name()[0] != '.' && !IsCompanion(filepath.Join(folder, entry.Name())) {
-			recordings++
-		}
 	}
-	if recordings > 1 {
+	return ""
+}
+
+// sharedSidecar returns a folder's events.tsv, if the folder holds no recording but these files.
+func sharedSidecar(paths []string) string {
+	folder := filepath.Dir(paths[0])
+	found := existing(folder, "events.tsv")
+	if found == "" {
 		return ""
 	}
-	return existing(folder, "events.tsv")
+	entries, _ := os.ReadDir(folder) // an unlisted folder has no sidecars
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool {
+		return e.IsDir() || e.Name()[0] == '.' || IsCompanion(filepath.Join(folder, e.Name()))
+	})
+	if len(entries) > len(paths) {
+		return ""
+	}
+	return found
 }
 
 // readHypnogram moves the annotations onto the recording's clock.
-func readHypnogram(path string, recording device.Info, opts Options) ([]dataset.Event, error) {
-	set, err := edfPaths{paths: []string{path}}.open()
+func readHypnogram(ctx context.Context, path string, recording device.Info, opts Options) ([]dataset.Event, error) {
+	file, err := parseEDF(&lazyFile{path: path, ctx: ctx})
 	if err != nil {
 		return nil, err
 	}
-	defer set.Close()
 	// The file's own padding is no gap in the recording.
-	labels, start := slices.DeleteFunc(set.annotations(), edf.IsMark), set.files[0].Start
-	if start.IsZero() || recording.Start.IsZero() {
+	labels := slices.DeleteFunc(slices.Concat(file.Annotations, file.Triggers), edf.IsMark)
+	if file.Start.IsZero() || recording.Start.IsZero() {
 		return labels, nil
 	}
-	shift := start.Sub(recording.Start)
+	shift := file.Start.Sub(recording.Start)
 	if shift.Abs() > 24*time.Hour {
 		opts.Warnf("%s and %s start on different days; taking them to start together", path, recording.Name)
 		return labels, nil
 	}
-	for i := range labels {
-		labels[i].Onset += shift.Seconds()
-	}
-	return labels, nil
+	return shifted(labels, shift.Seconds()), nil
 }
 
 const summarySuffix = "-summary.txt"

@@ -122,7 +122,7 @@ func TestRefusals(t *testing.T) {
 	noCounts.Channels[0].Scale = device.Scale{}
 	for want, err := range map[string]error{
 		"not a folder": second(New(os.DevNull, sensor(1, 100), Options{})),
-		"--rate":       second(New(dir, sensor(1, 0), Options{})),
+		"Options.Rate": second(New(dir, sensor(1, 0), Options{})),
 		`"E1"`:         second(New(dir, noCounts, Options{})),
 		"negative":     second(New(dir, sensor(1, 100), Options{FileSize: -1})),
 	} {

@@ -61,7 +61,12 @@ func File(ctx context.Context, in, out string, opts files.Options) (Result, erro
 	if file.Matrix != nil {
 		return Table(out, file.Matrix, opts.Warn)
 	}
-	file.NoteRate(opts)
+	if err := file.CheckRate(opts); err != nil {
+		return Result{}, err
+	}
+	if file.Signal, err = file.Derived(); err != nil {
+		return Result{}, err
+	}
 	var result Result
 	err = atomicfile.Write(out, func(w io.Writer) (err error) {
 		switch extension(out) {
@@ -89,7 +94,7 @@ func toCSV(ctx context.Context, w io.Writer, file *files.File, opts files.Option
 	}
 	defer source.Close()
 	// CSV shows a gap by its times, and needs no filler to mark.
-	annotations := slices.DeleteFunc(slices.Clone(file.Signal.Annotations), func(a dataset.Event) bool {
+	annotations := slices.DeleteFunc(slices.Clone(file.Signal.Events), func(a dataset.Event) bool {
 		return file.Signals != nil && strings.HasPrefix(a.Text, edf.GapPrefix)
 	})
 	if err := table.WriteSignal(ctx, w, source, annotations); err != nil {
@@ -102,19 +107,22 @@ func toCSV(ctx context.Context, w io.Writer, file *files.File, opts files.Option
 func toEDF(ctx context.Context, w io.Writer, file *files.File, format edf.Format, opts files.Options) (Result, error) {
 	var header edf.Header
 	var err error
-	if file.Signals != nil && len(file.Paths) == 1 {
+	if file.Signals != nil && len(file.Paths) == 1 && file.Channels == nil {
 		header, err = file.Export(ctx, w, exported(file, opts), format)
 	} else if err = file.Playable(); err == nil {
-		header, err = edf.Write(ctx, w, file.Signal.Open, file.Signal.Annotations, format)
+		header, err = edf.Write(ctx, w, file.Signal.Open, file.Signal.Events, format)
 		noteUnused(file, opts)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Format: format.String() + "+", Channels: len(header.Signals), Annotations: len(file.Signal.Annotations)}
+	result := Result{Format: format.String() + "+", Channels: len(header.Signals), Annotations: len(file.Signal.Events)}
 	coarsest := ""
 	for _, signal := range header.Signals {
 		scale := signal.Scale
+		if signal.Clipped {
+			opts.Warnf("%q has a few wild values, which would have flattened the rest; they are stored as %g or %g", signal.Name, scale.Min, scale.Max)
+		}
 		kept := slices.ContainsFunc(file.Signals, func(s edf.Signal) bool { return s.Name == signal.Name && s.Scale == scale })
 		step := math.Abs(scale.Max-scale.Min) / (float64(scale.MaxCount) - float64(scale.MinCount))
 		if !kept && signal.Voltage() && step > result.Step {
@@ -143,8 +151,8 @@ func exported(file *files.File, opts files.Options) []int {
 }
 
 func noteUnused(file *files.File, opts files.Options) {
-	if unused := file.Signal.Unused; len(unused) > 0 && len(opts.Channels) == 0 && file.Signals != nil {
-		opts.Warnf("left out the signals of another rate or kind, such as %q (--channels picks them)", unused[0])
+	if len(file.Others) > 0 && len(opts.Channels) == 0 {
+		opts.Warnf("left out the signals of another rate or kind, such as %q (--channels picks them)", file.Others[0].Info.Channels[0].Name)
 	}
 }
 

@@ -55,7 +55,7 @@ func Read(ctx context.Context, file *files.File) (*Run, error) {
 	if err := r.readSignal(ctx, file); err != nil {
 		return nil, err
 	}
-	for _, a := range file.Signal.Annotations {
+	for _, a := range file.Signal.Events {
 		if a.IsLabel() && r.grid.holds(a.Onset) {
 			r.Markers.add(&r.grid, a.Text, a.Onset, min(a.Onset+a.Duration, r.grid.end))
 		}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/files"
-	"github.com/spindle-eeg/spindle/device/table"
 )
 
 const rate = 64
@@ -49,8 +48,8 @@ func read(t *testing.T, seconds int64, log string) *Run {
 	if err := os.WriteFile(logOf(path), []byte(log), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	signal := &table.Signal{Info: (&tones{}).Info(), Open: func() (device.Source, error) { return &tones{seconds: seconds}, nil }}
-	r, err := Read(t.Context(), &files.File{File: table.File{Signal: signal}, Paths: []string{path}})
+	signal := &device.Signal{Info: (&tones{}).Info(), Open: func() (device.Source, error) { return &tones{seconds: seconds}, nil }}
+	r, err := Read(t.Context(), &files.File{Signal: signal, Paths: []string{path}})
 	if err != nil {
 		t.Fatal(err)
 	}

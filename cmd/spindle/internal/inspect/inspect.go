@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ type Report interface{ Print(w io.Writer) }
 // File reads path to its end and describes it.
 func File(ctx context.Context, path string, opts files.Options) (Report, error) {
 	if format, _ := table.Sniff(path); format == table.Safetensors || strings.HasSuffix(path, ".safetensors") {
+		if !reflect.DeepEqual(files.Options{}, withoutCallbacks(opts)) {
+			return nil, fmt.Errorf("%s is a model, so the flags for data do not apply", path)
+		}
 		return describeModel(path)
 	}
 	file, err := files.Describe(ctx, path, opts)
@@ -30,10 +34,41 @@ func File(ctx context.Context, path string, opts files.Options) (Report, error) 
 		return nil, err
 	}
 	if file.Matrix != nil {
-		return describeTable(file), nil
+		t := describeTable(file)
+		t.Training, err = describeTraining(ctx, path, 0, opts)
+		return t, err
 	}
-	file.NoteRate(opts)
-	return describeRecording(ctx, file, opts)
+	if err := file.CheckRate(opts); err != nil {
+		return nil, err
+	}
+	r, err := describeRecording(ctx, file, opts)
+	if err != nil {
+		return nil, err
+	}
+	r.Training, err = describeTraining(ctx, path, r.Seconds, opts)
+	return r, err
+}
+
+func withoutCallbacks(opts files.Options) files.Options {
+	opts.Warn, opts.Progress = nil, nil
+	return opts
+}
+
+// assumed words a file's guesses for the command line.
+func assumed(file *files.File) []string {
+	lines := []string{}
+	for _, line := range file.Assumed {
+		lines = append(lines, console.Flags(line))
+	}
+	return lines
+}
+
+func printAssumed(w io.Writer, lines []string) {
+	heading := "Assumed"
+	for _, line := range lines {
+		printField(w, heading, "%s", line)
+		heading = ""
+	}
 }
 
 // A Label is one label and how often it occurs.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -23,13 +24,14 @@ const (
 
 // A Channel summarises one signal or column.
 type Channel struct {
-	Name    string  `json:"name"`
-	Rate    float64 `json:"rate"`
-	Unit    string  `json:"unit"`
-	Samples int64   `json:"samples"`
-	Min     float32 `json:"min"`
-	Max     float32 `json:"max"`
-	Mean    float64 `json:"mean"`
+	Name    string       `json:"name"`
+	Kind    dataset.Kind `json:"kind,omitempty"`
+	Rate    float64      `json:"rate"`
+	Unit    string       `json:"unit"`
+	Samples int64        `json:"samples"`
+	Min     float32      `json:"min"`
+	Max     float32      `json:"max"`
+	Mean    float64      `json:"mean"`
 	// Used is set for the channels that training takes unless told otherwise.
 	Used bool `json:"used"`
 	// Quality is nil if the channel is no waveform, or too short to judge.
@@ -209,17 +211,22 @@ func (m *meter) channels(used bool) []Channel {
 	m.finishWindow()
 	channels := make([]Channel, len(m.tallies))
 	for c, t := range m.tallies {
-		channel := Channel{Name: m.info.Channels[c].Name, Rate: m.info.Rate, Unit: "uV", Samples: m.frames, Used: used}
+		stated := m.info.Channels[c]
+		channel := Channel{Name: stated.Name, Kind: stated.Kind, Rate: m.info.Rate, Unit: cmp.Or(stated.Unit, "uV"), Samples: m.frames, Used: used}
+		waveform := (stated.Unit == "" || stated.Kind == dataset.EEG) && stated.Kind != dataset.Trigger
+		if stated.Unit == device.NoUnit {
+			channel.Unit = ""
+		}
 		if channel.Name == "" {
 			channel.Name = fmt.Sprint("ch", c+1)
 		}
 		if m.frames > 0 {
 			channel.Min, channel.Max, channel.Mean = t.low, t.high, t.sum/float64(m.frames)
 		}
-		if d := t.defects; t.judged > 0 {
+		if d := t.defects; t.judged > 0 && waveform {
 			channel.Quality = &Quality{d.Flat / t.judged, d.Railed / t.judged, d.Glitch / t.judged, d.Hum / t.judged, d.HumHz}
 		}
-		if t.twin >= 0 && t.low < t.high {
+		if t.twin >= 0 && t.low < t.high && waveform {
 			channel.SameAs = channels[t.twin].Name
 		}
 		channels[c] = channel

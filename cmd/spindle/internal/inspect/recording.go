@@ -22,15 +22,17 @@ type Recording struct {
 	Files  []string  `json:"files"`
 	Format string    `json:"format"`
 	Start  time.Time `json:"start,omitzero"`
+	Wearer string    `json:"wearer,omitempty"`
 	// Rate and Seconds are those of the channels that are used. Seconds includes the gaps.
 	Rate        float64         `json:"rate"`
 	Seconds     float64         `json:"seconds"`
 	Channels    []Channel       `json:"channels"`
-	Unused      []string        `json:"unused_columns,omitempty"`
 	Gaps        []Gap           `json:"gaps"`
 	Labels      []Label         `json:"labels"`
 	LabelFile   string          `json:"label_file,omitempty"`
 	Annotations []dataset.Event `json:"annotations"`
+	Assumed     []string        `json:"assumed"`
+	Training    *Training       `json:"training,omitempty"`
 }
 
 // A Gap is a run of missing frames.
@@ -42,19 +44,23 @@ type Gap struct {
 }
 
 func describeRecording(ctx context.Context, file *files.File, opts files.Options) (*Recording, error) {
-	signal := file.Signal
+	signal, err := file.Derived()
+	if err != nil {
+		return nil, err
+	}
 	r := &Recording{
 		Kind: "recording", Files: file.Paths, Format: file.Format, Start: signal.Info.Start, Rate: signal.Info.Rate,
-		Channels: []Channel{}, Gaps: []Gap{}, LabelFile: file.Sidecar, Annotations: append([]dataset.Event{}, signal.Annotations...),
+		Channels: []Channel{}, Gaps: []Gap{}, LabelFile: file.Sidecar, Annotations: append([]dataset.Event{}, signal.Events...),
+		Wearer: file.Wearer, Assumed: assumed(file),
 	}
 	var labels []string
-	for _, a := range signal.Annotations {
+	for _, a := range signal.Events {
 		if a.IsLabel() {
 			labels = append(labels, a.Text)
 		}
 	}
 	r.Labels = countLabels(labels)
-	signals := []*table.Signal{signal}
+	signals := []*device.Signal{signal}
 	if len(opts.Channels) == 0 {
 		signals = append(signals, file.Others...)
 	}
@@ -62,14 +68,12 @@ func describeRecording(ctx context.Context, file *files.File, opts files.Options
 		if len(signal.Info.Channels) == 0 {
 			continue
 		}
-		if err := r.read(ctx, signal, i == 0); err != nil {
+		if err := r.read(ctx, signal, i == 0, i == 0 && file.Unsure == nil); err != nil {
 			return nil, err
 		}
 	}
-	if file.Signals == nil {
-		r.Unused = signal.Unused
-	} else {
-		r.matchHeader(file)
+	if len(opts.Channels) == 0 {
+		r.sortAsInHeader(file)
 	}
 	if err := file.Playable(); err != nil && len(signal.Info.Channels) > 0 {
 		opts.Warnf("%v", err)
@@ -77,8 +81,8 @@ func describeRecording(ctx context.Context, file *files.File, opts files.Options
 	return r, nil
 }
 
-// read adds a signal's channels and, if it is the one in use, its length and gaps.
-func (r *Recording) read(ctx context.Context, signal *table.Signal, used bool) error {
+// read adds a signal's channels and, if it is the main one, its length and gaps.
+func (r *Recording) read(ctx context.Context, signal *device.Signal, main, used bool) error {
 	source, err := signal.Open()
 	if err != nil {
 		return err
@@ -86,32 +90,27 @@ func (r *Recording) read(ctx context.Context, signal *table.Signal, used bool) e
 	defer source.Close()
 	m, rate, end := newMeter(signal.Info), cmp.Or(signal.Info.Rate, 1), int64(0)
 	err = device.Play(ctx, source, func(b *device.Block) error {
-		if b.Lost > 0 && used && len(r.Gaps) < table.MaxEvents {
+		if b.Lost > 0 && main && len(r.Gaps) < table.MaxEvents {
 			r.Gaps = append(r.Gaps, Gap{float64(end) / rate, float64(b.Lost) / rate, b.Lost, b.Cause})
 		}
 		m.add(b)
 		end = b.End()
 		return nil
 	})
-	if used && r.Rate > 0 {
+	if main && r.Rate > 0 {
 		r.Seconds = float64(end) / rate
 	}
-	r.Channels = append(r.Channels, m.channels(used && signal.Unsure == nil)...)
+	r.Channels = append(r.Channels, m.channels(used)...)
 	return err
 }
 
-// matchHeader gives the channels the order and units that an EDF header has.
-func (r *Recording) matchHeader(file *files.File) {
+// sortAsInHeader gives the channels the order that an EDF header has.
+func (r *Recording) sortAsInHeader(file *files.File) {
 	places := map[string]int{}
 	for i, signal := range file.Signals {
 		places[signal.Name] = i
 	}
 	slices.SortStableFunc(r.Channels, func(a, b Channel) int { return cmp.Compare(places[a.Name], places[b.Name]) })
-	for i := range r.Channels {
-		if channel, signal := &r.Channels[i], file.Signals[places[r.Channels[i].Name]]; !signal.Voltage() {
-			channel.Unit, channel.Quality, channel.SameAs = signal.Unit, nil, ""
-		}
-	}
 }
 
 // Print implements Report.
@@ -121,21 +120,25 @@ func (r *Recording) Print(w io.Writer) {
 	if !r.Start.IsZero() {
 		printField(w, "Start", "%s", r.Start.Format(time.DateTime))
 	}
+	if r.Wearer != "" {
+		printField(w, "Wearer", "%s", r.Wearer)
+	}
 	if r.Rate > 0 {
 		printField(w, "Length", "%s at %g Hz", r.span(r.Seconds), r.Rate)
 	}
-	printLabels(w, r.Labels)
+	if r.Training == nil || r.Training.Target == nil {
+		printLabels(w, r.Labels)
+	}
 	if r.LabelFile != "" {
 		printField(w, "Labels from", "%s", r.LabelFile)
 	}
+	r.Training.print(w)
 	var gaps []string
 	for _, gap := range r.Gaps {
 		gaps = append(gaps, fmt.Sprintf("%d lost at %s (%s)", gap.Samples, r.span(gap.Onset), gap.Cause))
 	}
 	printList(w, "Gaps", gaps)
-	if len(r.Unused) > 0 {
-		printList(w, "Other columns", r.Unused)
-	}
+	printAssumed(w, r.Assumed)
 	if len(r.Channels) > 0 {
 		fmt.Fprintln(w, "\nChannel\tRate\tUnit\tSamples\tMin\tMax\tMean\tQuality")
 	}

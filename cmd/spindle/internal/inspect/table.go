@@ -24,13 +24,15 @@ type Table struct {
 	Labels      []Label         `json:"labels"`
 	Channels    []Channel       `json:"channels"`
 	Annotations []dataset.Event `json:"annotations"`
+	Assumed     []string        `json:"assumed"`
+	Training    *Training       `json:"training,omitempty"`
 }
 
 func describeTable(file *files.File) *Table {
 	m := file.Matrix
 	t := &Table{
 		Kind: "table", Files: file.Paths, Format: file.Format, Rows: m.Rows(), Features: m.Width,
-		Groups: len(countLabels(m.Groups)), Labels: countLabels(m.Labels), Annotations: []dataset.Event{},
+		Groups: len(countLabels(m.Groups)), Labels: countLabels(m.Labels), Annotations: []dataset.Event{}, Assumed: assumed(file),
 	}
 	if m.Windows {
 		t.Kind, t.Channels = "windows", columns(m.X, 1)
@@ -74,6 +76,8 @@ func (t *Table) Print(w io.Writer) {
 		printField(w, "Groups", "%d", t.Groups)
 	}
 	printLabels(w, t.Labels)
+	t.Training.print(w)
+	printAssumed(w, t.Assumed)
 	const shown = 4 * listed
 	fmt.Fprintln(w, "\nColumn\tMin\tMax\tMean")
 	for _, c := range t.Channels[:min(len(t.Channels), shown)] {

@@ -1,4 +1,4 @@
-package data
+package files
 
 import (
 	"context"
@@ -8,13 +8,14 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
 func (it *item) isFeatures() bool { return it.file.Matrix != nil && !it.file.Matrix.Windows }
 
 func (l *loader) assemble(items []*item) (*dataset.Set, error) {
-	set := &dataset.Set{Classes: l.classes, Target: l.target}
+	set := &dataset.Set{Classes: l.classes, Target: l.Target}
 	if i := slices.IndexFunc(items, func(it *item) bool { return it.isFeatures() != items[0].isFeatures() }); i >= 0 {
 		features, signal := items[0], items[i]
 		if signal.isFeatures() {
@@ -28,8 +29,11 @@ func (l *loader) assemble(items []*item) (*dataset.Set, error) {
 	} else {
 		set.Recordings, err = l.recordings(items)
 	}
+	if i := slices.IndexFunc(items, func(it *item) bool { return it.file.Channels != nil }); i >= 0 {
+		set.Channels = items[i].file.Channels
+	}
 	if err == nil && len(set.Recordings) == 0 && (set.Table == nil || set.Table.Rows() == 0) {
-		err = errors.New("no labelled data are left once the BAD_ stretches and the labels that --class does not name are dropped")
+		err = errors.New("no labelled data are left once the labels that Options.Class does not name are dropped")
 	}
 	if err != nil {
 		return nil, err
@@ -48,31 +52,45 @@ func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
 			recordings = append(recordings, windows...)
 			continue
 		}
-		signal := it.file.Signal
-		recording := dataset.Recording{Name: signal.Info.Name, Group: it.group, Takes: it.takes, Start: signal.Info.Start, Layout: signal.Info.Layout(), Play: player(signal)}
-		recording.Markers = slices.DeleteFunc(slices.Clone(signal.Annotations), func(e dataset.Event) bool { return !e.IsLabel() })
-		if l.Labels != nil {
-			if l.epoch != nil && it.label == "" && it.values == nil {
-				recording.Epoch = dataset.Epoch{Start: l.epoch[0], End: l.epoch[1]}
-			}
-			if recording.Spans = l.spans(it); recording.Spans == nil {
-				if !l.KeepUnlabelled {
-					l.noteUnlabelled(it, "left out")
-					continue
-				}
-				l.noteUnlabelled(it, "taken to hold no events")
-			}
-			// Binary files are read about as fast as memory.
-			if it.file.Signals == nil {
-				recording.Play = l.cache.wrap(recording.Play)
-			}
+		if recording, kept := l.recording(it); kept {
+			recordings = append(recordings, recording)
 		}
-		recordings = append(recordings, recording)
 	}
 	return recordings, nil
 }
 
-// noteUnlabelled is silent about what --class was asked to drop.
+func (l *loader) recording(it *item) (r dataset.Recording, kept bool) {
+	signal := it.file.Signal
+	r = dataset.Recording{Name: signal.Info.Name, Group: it.group, Takes: it.takes, Start: signal.Info.Start, Layout: signal.Info.Layout(), Play: player(signal)}
+	var labels []dataset.Event
+	for _, e := range signal.Events {
+		if e.IsLabel() {
+			labels = append(labels, e)
+		} else if e.IsBad() && !edf.IsMark(e) { // a gap speaks for itself
+			r.Bad = append(r.Bad, e)
+		}
+	}
+	if r.Markers = labels; l.Unlabelled {
+		return r, true
+	}
+	if it.label == "" {
+		r.Epoch = l.Epoch
+	}
+	if r.Spans = l.spans(it, labels); r.Spans == nil {
+		if !l.KeepUnlabelled {
+			l.noteUnlabelled(it, "left out")
+			return r, false
+		}
+		l.noteUnlabelled(it, "taken to hold no events")
+	}
+	// Binary files are read about as fast as memory.
+	if it.file.Signals == nil {
+		r.Play = l.cache.wrap(r.Play)
+	}
+	return r, true
+}
+
+// noteUnlabelled is silent about what Options.Class was asked to drop.
 func (l *loader) noteUnlabelled(it *item, fate string) {
 	if it.label == "" && len(it.ownLabels()) == 0 {
 		l.notes.add(it.paths[0], it.paths[0]+" has no labels, and is "+fate)
@@ -83,11 +101,11 @@ func (l *loader) noteUnlabelled(it *item, fate string) {
 func (l *loader) rowClasses(it *item) []int {
 	m := it.file.Matrix
 	classes := slices.Repeat([]int{l.classIndex(it.label)}, m.Rows())
-	if l.Labels == nil || it.label != "" {
+	if l.Unlabelled || it.label != "" {
 		return classes
 	}
-	if l.background != "" {
-		classes = slices.Repeat([]int{l.classIndex(l.background)}, m.Rows())
+	if l.Background != "" {
+		classes = slices.Repeat([]int{l.classIndex(l.Background)}, m.Rows())
 	} else {
 		l.noteUnlabelled(it, "left out")
 	}
@@ -98,7 +116,7 @@ func (l *loader) rowClasses(it *item) []int {
 			class = l.classIndex(label)
 			known[label] = class
 		}
-		if l.background != "" && class == dataset.Unlabelled {
+		if l.Background != "" && class == dataset.Unlabelled {
 			continue
 		}
 		if classes[row] = class; label == "" {
@@ -126,7 +144,7 @@ func (l *loader) windows(it *item) ([]dataset.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.Labels != nil && groups == nil && l.Model == nil {
+	if !l.Unlabelled && groups == nil && l.Model == nil {
 		l.notes.add(it.paths[0], it.paths[0]+" does not say which recording each row was cut from, so validation may flatter the model")
 	}
 	recordings, gapped := make([]dataset.Recording, 0, m.Rows()), 0
@@ -148,7 +166,7 @@ func (l *loader) windows(it *item) ([]dataset.Recording, error) {
 		}
 		if class != dataset.Unlabelled {
 			recording.Spans = []dataset.Span{{End: math.Inf(1), Class: class, Value: l.rowValue(it, row)}}
-		} else if l.Labels != nil {
+		} else if !l.Unlabelled {
 			continue
 		}
 		recordings = append(recordings, recording)
@@ -172,7 +190,7 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 		return nil, err
 	}
 	t := &dataset.Table{Width: width, Columns: columns}
-	grouped := l.groupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.file.Matrix.Groups != nil || it.bySubject || it.copyOf != nil })
+	grouped := l.GroupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.file.Matrix.Groups != nil || it.bySubject || it.copyOf != nil })
 	numbers := map[string]int{}
 	for _, it := range items {
 		m := it.file.Matrix
@@ -185,15 +203,15 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 		}
 		before := t.Rows()
 		for row, class := range l.rowClasses(it) {
-			if class == dataset.Unlabelled && l.Labels != nil {
+			if class == dataset.Unlabelled && !l.Unlabelled {
 				continue
 			}
 			t.X = append(append(t.X, m.X[row*m.Width:][:m.Width]...), make([]float32, width-m.Width)...)
 			t.Y = append(t.Y, class)
-			if l.target != "" {
+			if l.Target != "" {
 				t.Values = append(t.Values, l.rowValue(it, row))
 			}
-			if grouped && l.Labels != nil {
+			if grouped && !l.Unlabelled {
 				group := it.rowGroup(groups, row)
 				if _, known := numbers[group]; !known {
 					numbers[group] = len(numbers)
@@ -215,8 +233,8 @@ func (l *loader) tableWidth(items []*item) (int, error) {
 		}
 	}
 	width, other := widest.file.Matrix.Width, widest.paths[0]
-	if l.Model != nil && l.Model.Width > 0 {
-		width, other = l.Model.Width, "the model"
+	if l.width() > 0 {
+		width, other = l.width(), "the model"
 	}
 	for _, it := range items {
 		if m := it.file.Matrix; m.Width > width || m.Width < width && !m.Sparse {
@@ -233,7 +251,7 @@ func (l *loader) tableWidth(items []*item) (int, error) {
 // else of the first such table, and returns their names.
 func (l *loader) alignColumns(items []*item) (columns []string, err error) {
 	var owner string
-	ofModel := l.Model != nil && l.Model.Columns != nil
+	ofModel := l.width() > 0 && l.Model.Columns != nil
 	if ofModel {
 		columns, owner = l.Model.Columns, "the model"
 	}

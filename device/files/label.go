@@ -1,4 +1,4 @@
-package data
+package files
 
 import (
 	"cmp"
@@ -10,11 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/svm"
 	"github.com/spindle-eeg/spindle/device/table"
 )
-
-// maxClasses is far above any real task. More distinct labels are a measurement.
-const maxClasses = 1000
 
 // ErrNoLabels is wrapped in the error for data that need labels and have none.
 var ErrNoLabels = errors.New("no labels")
@@ -27,7 +26,7 @@ func (it *item) ownLabels() map[string]bool {
 			labels[label] = true
 		}
 	} else {
-		for _, a := range it.file.Signal.Annotations {
+		for _, a := range it.file.Signal.Events {
 			if a.IsLabel() {
 				labels[table.Label(a.Text)] = true
 			}
@@ -39,20 +38,17 @@ func (it *item) ownLabels() map[string]bool {
 
 // label settles where each item's labels come from, and lists the classes.
 func (l *loader) label(items []*item) error {
-	if l.labelFile != "" && len(items) > 1 {
-		return fmt.Errorf("--labels names the labels of one file, and %d were given; put each beside its recording as NAME_events.tsv", len(items))
+	if l.Epoch != (dataset.Epoch{}) && !slices.ContainsFunc(items, (*item).hasMarkers) {
+		return fmt.Errorf("Options.Epoch is laid around markers, and %s has none", items[0].paths[0])
 	}
-	if l.target != "" {
-		return l.checkTargets(items)
+	if l.Target != "" {
+		return cmp.Or(l.checkValues(items), l.group(items))
 	}
 	seen := map[string]bool{}
-	if l.background == "" {
+	if l.Background == "" {
 		l.labelByFolder(items)
-	} else {
-		seen[l.background] = true
-		if l.named != nil && l.classOf[l.background] == "" {
-			_ = l.addClass(l.background) // it has a name, and is in no other class
-		}
+	} else if seen[l.Background] = true; !slices.ContainsFunc(items, func(it *item) bool { return it.label == "" }) {
+		return errors.New("Options.Background is for what has no label, and every file is given one")
 	}
 	for _, it := range items {
 		if it.label != "" {
@@ -70,16 +66,42 @@ func (l *loader) label(items []*item) error {
 	}
 	switch {
 	case len(l.classes) == 0:
-		return fmt.Errorf("%s has %w: give label=PATH, or --label-column, or --labels FILE", items[0].paths[0], ErrNoLabels)
-	case len(l.classes) > maxClasses:
-		return fmt.Errorf("%d different labels, and the limit is %d; choose the column with --label-column, or the labels with --class", len(l.classes), maxClasses)
+		return fmt.Errorf("%s has %w: give label=PATH, or Options.LabelColumn, or Options.Labels FILE", items[0].paths[0], ErrNoLabels)
+	case len(l.classes) > svm.MaxClasses:
+		return fmt.Errorf("%d different labels, and the limit is %d; choose the column with Options.LabelColumn or the labels with Options.Class, or learn a value with Options.Target", len(l.classes), svm.MaxClasses)
 	}
 	for i, class := range l.classes {
 		if j := slices.IndexFunc(l.classes[:i], func(other string) bool { return strings.EqualFold(other, class) }); j >= 0 && len(class) > 1 {
-			l.notes.add(class, fmt.Sprintf("%q and %q are two classes; --class merges them", l.classes[j], class))
+			l.notes.add(class, fmt.Sprintf("%q and %q are two classes; Options.Class merges them", l.classes[j], class))
 		}
 	}
 	return l.group(items)
+}
+
+func (it *item) hasMarkers() bool {
+	return it.file.Signal != nil && slices.ContainsFunc(it.file.Signal.Events, dataset.Event.IsLabel)
+}
+
+// checkValues takes the place of listing the classes, in a regression.
+func (l *loader) checkValues(items []*item) error {
+	for _, it := range items {
+		labels := []string{it.label}
+		if m := it.file.Matrix; it.label == "" && m != nil {
+			labels = m.Labels
+		} else if it.label == "" {
+			for _, e := range it.file.Signal.Events {
+				if e.IsLabel() {
+					labels = append(labels, e.Text)
+				}
+			}
+		}
+		for _, label := range labels {
+			if _, ok := parseValue(label); !ok && label != "" {
+				return fmt.Errorf("%s: its %s is %q, which is not a number", it.paths[0], l.Target, label)
+			}
+		}
+	}
+	return nil
 }
 
 // labelByFolder gives items the name of their folder where that is what the user
@@ -88,6 +110,7 @@ func (l *loader) labelByFolder(items []*item) {
 	known := func(label string) bool {
 		return l.classOf[label] != "" || l.named == nil && l.Model != nil && slices.Contains(l.Model.Classes, label)
 	}
+	const byFolder = "labels: the name of the folder"
 	own, folders := map[string]bool{}, map[string]bool{}
 	var open []*item
 	for _, it := range items {
@@ -97,6 +120,7 @@ func (l *loader) labelByFolder(items []*item) {
 		labels, above := it.ownLabels(), foldersAbove(it.paths[0])
 		if i := slices.IndexFunc(above, known); i >= 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(labels)), known) {
 			it.label = above[i]
+			l.assumed.add(it.paths[0], byFolder)
 			continue
 		}
 		maps.Copy(own, labels)
@@ -109,6 +133,7 @@ func (l *loader) labelByFolder(items []*item) {
 		lone := len(folders) == 1 && len(open) == len(items) && len(items) == 1 && !it.found && l.Model == nil
 		if uninformative && !lone || own[folder] && len(it.ownLabels()) == 0 {
 			it.label = folder
+			l.assumed.add(it.paths[0], byFolder)
 		}
 	}
 }
@@ -123,7 +148,7 @@ func foldersAbove(path string) []string {
 	return names
 }
 
-// checkNamed catches a slip in --class, which would otherwise drop data unseen.
+// checkNamed catches a slip in Options.Class, which would otherwise drop data unseen.
 func (l *loader) checkNamed(labels []string) error {
 	var absent []string
 	present := map[string]bool{}
@@ -137,7 +162,7 @@ func (l *loader) checkNamed(labels []string) error {
 	if slices.Sort(absent); absent == nil {
 		return nil
 	}
-	problem := fmt.Sprintf("--class names %s, but the data's labels are %s", quote(absent), quote(labels))
+	problem := fmt.Sprintf("Options.Class names %s, but the data's labels are %s", quote(absent), quote(labels))
 	// Data for a trained model need not hold every class.
 	if len(present) == 0 || len(present) < len(l.named) && l.Model == nil {
 		return errors.New(problem)

@@ -1,13 +1,12 @@
-package data
+package files
 
 import (
 	"fmt"
 	"strings"
 )
 
-// notes gathers warnings, and says each only once however many files cause it.
+// notes gathers remarks, and says each only once however many files cause it.
 type notes struct {
-	warn   func(string)
 	kinds  []string
 	first  map[string]string
 	counts map[string]int
@@ -24,15 +23,15 @@ func (n *notes) add(path, note string) {
 	}
 }
 
-func (n *notes) flush() {
-	if n.warn == nil {
+func (n *notes) flush(tell func(string)) {
+	if tell == nil {
 		return
 	}
 	for _, kind := range n.kinds {
 		if more := n.counts[kind] - 1; more > 0 {
-			n.warn(fmt.Sprintf("%s (and %d more like it)", n.first[kind], more))
+			tell(fmt.Sprintf("%s (and %d more like it)", n.first[kind], more))
 		} else {
-			n.warn(n.first[kind])
+			tell(n.first[kind])
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package data
+package files
 
 import (
 	"cmp"
@@ -17,24 +17,25 @@ var bidsSubject = regexp.MustCompile(`^.*[/_]sub-([[:alnum:]]+)[/_.]`)
 
 // group gives each item, and each take in it, its unit of validation.
 func (l *loader) group(items []*item) error {
-	inPaths, inTakes := severalSubjects(items)
+	subjectOf := l.subjects(items)
 	for _, it := range items {
 		it.group = it.paths[0]
-		if subject := it.pathSubject(); l.groupBy == nil && inPaths && subject != "" {
+		if subject := subjectOf(it); subject != "" {
 			it.group, it.bySubject = subject, true
-		} else if l.groupBy != nil && !it.hasIDs() {
+		} else if l.GroupBy != nil && !it.hasIDs() {
 			var found bool
 			if it.group, found = l.captureInPath(it.paths[0]); !found {
-				return fmt.Errorf("--group-by %s captures nothing in %s", l.groupBy, it.paths[0])
+				return fmt.Errorf("Options.GroupBy %s captures nothing in %s", l.GroupBy, it.paths[0])
 			}
 		}
 	}
 	if err := l.joinCopies(items); err != nil {
 		return err
 	}
-	if l.groupBy == nil {
+	if l.GroupBy == nil {
 		divideSoleGroup(items)
 	}
+	inTakes := severalInTakes(items)
 	for _, it := range items {
 		if err := l.groupTakes(it, inTakes, len(items) == 1); err != nil {
 			return err
@@ -47,7 +48,7 @@ func (it *item) hasIDs() bool {
 	if it.file.Matrix != nil {
 		return it.file.Matrix.IDs != nil
 	}
-	return it.file.Signal.Takes != nil
+	return it.file.Takes != nil
 }
 
 // pathSubject is the subject of a file that is named as BIDS has it, or "".
@@ -58,19 +59,43 @@ func (it *item) pathSubject() string {
 	return ""
 }
 
-// severalSubjects reports whether paths, and whether takes, name anyone to hold out.
-func severalSubjects(items []*item) (inPaths, inTakes bool) {
-	ofPaths, ofTakes := map[string]bool{}, map[string]bool{}
-	for _, it := range items {
-		if ofPaths[it.pathSubject()] = true; it.file.Signal != nil {
-			for _, take := range it.file.Signal.Takes {
-				ofTakes[take.Subject] = true
+// subjects returns what names an item's subject: its path or else its header,
+// wherever those name more than one, and so anyone to hold out.
+func (l *loader) subjects(items []*item) func(*item) string {
+	wearer := func(it *item) string { return it.file.Wearer }
+	several := func(subject func(*item) string) bool {
+		seen := map[string]bool{"": true}
+		for _, it := range items {
+			seen[subject(it)] = true
+		}
+		return len(seen) > 2
+	}
+	switch {
+	case l.GroupBy != nil:
+	case several((*item).pathSubject):
+		l.assumed.add("", "groups: the sub- names in the paths")
+		return func(it *item) string {
+			if code := it.file.Wearer; code != "" && it.pathSubject() == "" {
+				return "sub-" + code
 			}
+			return it.pathSubject()
+		}
+	case several(wearer):
+		l.assumed.add("", "groups: the wearers' codes in the headers")
+		return wearer
+	}
+	return func(*item) string { return "" }
+}
+
+// severalInTakes reports whether a column names more than one subject.
+func severalInTakes(items []*item) bool {
+	seen := map[string]bool{"": true}
+	for _, it := range items {
+		for _, take := range it.file.Takes {
+			seen[take.Subject] = true
 		}
 	}
-	delete(ofPaths, "")
-	delete(ofTakes, "")
-	return len(ofPaths) > 1, len(ofTakes) > 1
+	return len(seen) > 2
 }
 
 // divideSoleGroup turns to the tables' subgroups, or else to their files, if all their rows are of one group.
@@ -95,10 +120,10 @@ func (l *loader) groupTakes(it *item, severalSubjects, lone bool) (err error) {
 	if it.file.Signal == nil {
 		return nil
 	}
-	for _, take := range it.file.Signal.Takes {
+	for _, take := range it.file.Takes {
 		group := it.group
 		switch {
-		case l.groupBy != nil:
+		case l.GroupBy != nil:
 			if group, err = l.captureInID(it, take.Subject, take.Recording); err != nil {
 				return err
 			}
@@ -112,7 +137,7 @@ func (l *loader) groupTakes(it *item, severalSubjects, lone bool) (err error) {
 	return nil
 }
 
-// captureInID applies --group-by to the first of some ids that it fits, or else to the path.
+// captureInID applies Options.GroupBy to the first of some ids that it fits, or else to the path.
 func (l *loader) captureInID(it *item, ids ...string) (string, error) {
 	for _, id := range ids {
 		if group, found := l.capture(id); found && id != "" {
@@ -122,7 +147,22 @@ func (l *loader) captureInID(it *item, ids ...string) (string, error) {
 	if group, found := l.captureInPath(it.paths[0]); found {
 		return group, nil
 	}
-	return "", fmt.Errorf("--group-by %s captures nothing in %s or in its row id %q", l.groupBy, it.paths[0], cmp.Or(ids...))
+	return "", fmt.Errorf("Options.GroupBy %s captures nothing in %s or in its row id %q", l.GroupBy, it.paths[0], cmp.Or(ids...))
+}
+
+// capture returns what Options.GroupBy finds in a path or id.
+func (l *loader) capture(text string) (string, bool) {
+	match := l.GroupBy.FindStringSubmatch(text)
+	if match == nil {
+		return "", false
+	}
+	// Of alternatives, the one that matched counts.
+	for _, group := range match[1:] {
+		if group != "" {
+			return group, true
+		}
+	}
+	return match[0], len(match) == 1
 }
 
 func (l *loader) captureInPath(path string) (string, bool) {
@@ -136,8 +176,8 @@ func (l *loader) captureInPath(path string) (string, bool) {
 func (l *loader) rowGroups(it *item) ([]string, error) {
 	m := it.file.Matrix
 	switch {
-	case l.groupBy == nil && !it.bySubject:
-		if m.Groups != nil && strings.HasPrefix(m.Groups[0], table.TimeBlockPrefix) && l.Labels != nil && l.Model == nil {
+	case l.GroupBy == nil && !it.bySubject:
+		if m.Groups != nil && strings.HasPrefix(m.Groups[0], table.TimeBlockPrefix) && !l.Unlabelled && l.Model == nil {
 			l.notes.add(it.paths[0], it.paths[0]+": its groups are blocks of time, so the figures are for this recording alone")
 		}
 		return m.Groups, nil

@@ -1,4 +1,4 @@
-package data
+package files
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/table"
 )
 
 // cacheSamples bounds what is kept of parsed text: 64 MiB.
@@ -15,7 +14,7 @@ const cacheSamples = 16 << 20
 
 type play = func(ctx context.Context, yield func(dataset.Chunk) error) error
 
-func player(signal *table.Signal) play {
+func player(signal *device.Signal) play {
 	return func(ctx context.Context, yield func(dataset.Chunk) error) error {
 		source, err := signal.Open()
 		if err != nil {
@@ -45,7 +44,7 @@ func (c *cache) wrap(fromFile play) play {
 		err := fromFile(ctx, func(chunk dataset.Chunk) error {
 			if fits {
 				size += int64(len(chunk.Samples))
-				chunks = append(chunks, dataset.Chunk{Index: chunk.Index, Samples: slices.Clone(chunk.Samples)})
+				chunks = append(chunks, dataset.Chunk{Index: chunk.Index, Samples: slices.Clone(chunk.Samples), Break: chunk.Break})
 				if fits = c.used.Add(int64(len(chunk.Samples))) <= cacheSamples; !fits {
 					chunks = nil
 				}

@@ -1,4 +1,4 @@
-package data
+package files
 
 import (
 	"errors"
@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/device/files"
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -27,8 +28,8 @@ func (l *loader) expand(args []string) ([]*item, error) {
 		}
 		for _, path := range paths {
 			// A shell has expanded its globs already, so a name among others may be a stray too.
-			if len(args) > 1 && !found && files.IsCompanion(path) && isStray(path) {
-				if !files.IsLabelFile(path) {
+			if len(args) > 1 && !found && IsCompanion(path) && isStray(path) {
+				if !IsLabelFile(path) {
 					l.notes.add(path, "passing over "+path+", which is named like notes, a log or labels")
 				}
 				continue
@@ -46,7 +47,7 @@ func (l *loader) expand(args []string) ([]*item, error) {
 	if order == nil {
 		return nil, fmt.Errorf("%s and the other files given hold labels or notes, not samples", args[0])
 	}
-	return joinRuns(order, byPath), nil
+	return l.joinRuns(order, byPath)
 }
 
 // isStray reports whether a file that is named like a companion cannot be data.
@@ -57,7 +58,7 @@ func isStray(path string) bool {
 
 // repeat deals with a file that has been given already.
 func (l *loader) repeat(earlier *item, path, label string) error {
-	if l.Labels != nil && label != "" && earlier.label != "" && label != earlier.label {
+	if !l.Unlabelled && label != "" && earlier.label != "" && label != earlier.label {
 		return fmt.Errorf("%s is given both as %q and as %q", path, earlier.label, label)
 	}
 	if label != "" {
@@ -68,12 +69,13 @@ func (l *loader) repeat(earlier *item, path, label string) error {
 }
 
 // joinRuns puts together the rotated files of a run that have one label.
-func joinRuns(order []string, byPath map[string]*item) []*item {
+func (l *loader) joinRuns(order []string, byPath map[string]*item) ([]*item, error) {
 	var items []*item
-	for _, parts := range files.Runs(order) {
+	for _, parts := range Runs(order) {
 		begin := len(items)
 		for _, path := range parts {
 			it := byPath[path]
+			delete(byPath, path)
 			if i := slices.IndexFunc(items[begin:], func(other *item) bool { return other.label == it.label }); i >= 0 {
 				it = items[begin+i]
 			} else {
@@ -82,7 +84,17 @@ func joinRuns(order []string, byPath map[string]*item) []*item {
 			it.paths = append(it.paths, path)
 		}
 	}
-	return items
+	for _, path := range order {
+		copied := byPath[path]
+		if copied == nil {
+			continue
+		}
+		if !l.Unlabelled && copied.label != "" && !slices.ContainsFunc(items, func(it *item) bool { return it.label == copied.label }) {
+			return nil, fmt.Errorf("%s is given as %q, but is a copy of a file that has another label", path, copied.label)
+		}
+		l.notes.add(path, path+" is a copy of another file of its run, and is left out")
+	}
+	return items, nil
 }
 
 // cutLabel separates label=PATH, unless the whole is a path that has an = in it.
@@ -91,7 +103,7 @@ func cutLabel(arg string) (label, pattern string) {
 	if _, err := os.Lstat(arg); !found || err == nil {
 		return "", arg
 	}
-	if whole, _ := filepath.Glob(arg); whole != nil {
+	if whole, _ := glob(arg); whole != nil {
 		return "", arg
 	}
 	// A shell leaves the ~ in label=~/path alone.
@@ -111,7 +123,7 @@ func matches(pattern string) (paths []string, found bool, err error) {
 	switch {
 	case err == nil && !stat.IsDir():
 		return roots, false, nil
-	case err != nil && !strings.ContainsAny(pattern, "*?["):
+	case err != nil && !strings.ContainsAny(pattern, "*?[{"):
 		return nil, false, fmt.Errorf("cannot read %s: %w", pattern, errors.Unwrap(err))
 	case err != nil:
 		if roots, err = glob(pattern); err != nil {
@@ -123,7 +135,7 @@ func matches(pattern string) (paths []string, found bool, err error) {
 	for _, root := range roots {
 		below := []string{root}
 		if stat, err := os.Stat(root); err == nil && stat.IsDir() {
-			if below, err = files.List(root); err != nil {
+			if below, err = List(root); err != nil {
 				return nil, false, err
 			}
 		}
@@ -132,28 +144,18 @@ func matches(pattern string) (paths []string, found bool, err error) {
 	if paths == nil {
 		return nil, false, fmt.Errorf("the folder %s is empty: it holds no recordings or tables", pattern)
 	}
-	if paths = slices.DeleteFunc(paths, files.IsCompanion); len(paths) == 0 {
+	if paths = slices.DeleteFunc(paths, IsCompanion); len(paths) == 0 {
 		return nil, false, fmt.Errorf("%s holds no recordings or tables, only notes, logs or labels", pattern)
 	}
 	return paths, true, nil
 }
 
-// glob is filepath.Glob with a shell's ways: ** stands for any depth of folders,
+// glob expands a pattern as a shell would: ** stands for any depth of folders,
 // and wildcards pass over hidden files.
 func glob(pattern string) ([]string, error) {
-	const deepest = 8
-	before, after, deep := strings.Cut(pattern, "**/")
-	var paths []string
-	for depth := 0; depth == 0 || deep && depth < deepest; depth++ {
-		level, err := filepath.Glob(before + strings.Repeat("*/", depth) + after)
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, level...)
-	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		return filepath.Base(path)[0] == '.' && filepath.Base(pattern)[0] != '.'
-	}), nil
+	paths, err := doublestar.FilepathGlob(pattern, doublestar.WithNoHidden())
+	slices.Sort(paths)
+	return paths, err
 }
 
 // resolve returns the one name of a file that may have several.

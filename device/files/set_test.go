@@ -1,14 +1,18 @@
-package data
+package files
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/testenv"
 )
 
@@ -57,7 +61,23 @@ func describe(set *dataset.Set, err error) string {
 	return text
 }
 
-func TestLoad(t *testing.T) {
+func classes(specs ...string) (all []Class) {
+	for _, spec := range specs {
+		name, labels, _ := strings.Cut(spec, "=")
+		all = append(all, Class{name, strings.Split(cmp.Or(labels, name), ",")})
+	}
+	return all
+}
+
+// ofWidth is a classifier of which only the number of inputs is asked.
+type ofWidth struct {
+	model.Classifier
+	inputs int
+}
+
+func (c ofWidth) Inputs() int { return c.inputs }
+
+func TestLoadSet(t *testing.T) {
 	tree(t,
 		"d/open/s1.txt", "1\n2\n", "d/open/s2.TXT", "3\n4\n", "d/shut/s1.txt", "5\n6\n", "d/README", "1\n", "d/notes.txt", "Hello.\n",
 		"d/shut/log.jsonl", "{}\n", "d/shut/.hidden", "9\n", "copy/again.txt", "1\n2\n", "none/.keep", "", "a=b/x.txt", "7\n8\n",
@@ -69,45 +89,46 @@ func TestLoad(t *testing.T) {
 		"t/a.svm", "+1 1:1\n-1 2:2\n10 1:3\n", "t/b.svm", "2.0 3:4\n",
 		"f/a.csv", "subject,p,q,label\nk1,1,2,x\nk2,3,4,y\nk1,5,6,x\n", "f/b.csv", "label,q,p,subject\ny,8,7,k2\nx,1,1,j3\ny,2,2,j3\n")
 	for _, test := range []struct {
-		args   string
-		labels *LabelFlags
-		want   string
+		args string
+		opts Options
+		want string
 	}{
-		{"d", nil, "[] d/open/s1.txt d/open/s2.TXT d/shut/s1.txt"},
-		{"d", &LabelFlags{}, "[open shut] d/open/s1.txt{0 +Inf 0} d/open/s2.TXT{0 +Inf 0} d/shut/s1.txt{0 +Inf 1}"},
-		{"b=d/*/s1* a=d/**/s2*", &LabelFlags{GroupBy: `s(\d)`}, "[a b] d/open/s1.txt@1{0 +Inf 1} d/shut/s1.txt@1{0 +Inf 1} d/open/s2.TXT@2{0 +Inf 0}"},
-		{"d", &LabelFlags{Class: []string{"closed=shut"}}, "[closed] d/shut/s1.txt{0 +Inf 0}"},
-		{"d/shut ./d/shut/s1.txt a=b", &LabelFlags{}, "[a=b shut] d/shut/s1.txt{0 +Inf 1} a=b/x.txt{0 +Inf 0}"},
-		{"x=d/open/s1.txt x=copy", &LabelFlags{}, "[x] d/open/s1.txt{0 +Inf 0} copy/again.txt@d/open/s1.txt{0 +Inf 0}"},
-		{"m", &LabelFlags{}, "[go stop] m/a.csv{1 2 0} {3 5 0} {5 8 1} {8 10 0}"},
-		{"m", &LabelFlags{Class: []string{"go"}}, "[go] m/a.csv{1 2 0} {3 5 0} {8 10 0}"},
-		{"m", &LabelFlags{Epoch: "-2,500ms"}, "[go stop] m/a.csv{0 1.5 0} {3 5.5 1} {8 10 0}"},
-		{"all=m/a.csv", &LabelFlags{}, "[all] m/a.csv{0 2 0} {3 +Inf 0}"},
-		{"m/plain.csv", &LabelFlags{Labels: "m/a_events.tsv", Class: []string{"stop"}}, "[stop] m/plain.csv{5 8 0}"},
-		{"m/a.csv", &LabelFlags{Class: []string{"stop"}, Background: "rest"}, "[stop rest] m/a.csv{0 2 1} {3 5 1} {5 8 0} {8 +Inf 1}"},
-		{"m/plain.csv m/a.csv", &LabelFlags{Background: "no"}, "[go no stop] m/plain.csv{0 +Inf 1} m/a.csv{0 1 1} {1 2 0} {3 5 0} {5 8 2} {8 10 0} {10 +Inf 1}"},
-		{"v", &LabelFlags{Target: "depth"}, "[] v/a.csv{0 5 97.5} {10 15 -3}"},
-		{"v", &LabelFlags{Target: "trial_type"}, `v/a.csv: its trial_type holds "x", which is not a number`},
-		{"n", nil, "[] n/eeg_8_channels.csv n/with_events.csv n/x.txt n/y.txt"},
-		{"start", &LabelFlags{}, "[x y] start/x/a.csv{0 +Inf 0} start/y/a.csv{0 +Inf 1}"},
-		{"t", &LabelFlags{}, "[-1 1 2 10] [1 0 0 0 2 0 3 0 0 0 0 4] [1 0 3 2] []"},
-		{"t", &LabelFlags{Class: []string{"b=+1,2", "a=10"}}, "[b a] [1 0 0 3 0 0 0 0 4] [0 1 0] []"},
-		{"t/a.svm", nil, "[] [1 0 0 2 3 0] [-1 -1 -1] []"},
-		{"f", &LabelFlags{}, "[x y] [1 2 3 4 5 6 7 8 1 1 2 2] [0 1 0 1 0 1] [0 1 0 1 2 2]"},
-		{"f", &LabelFlags{GroupBy: "^(k|j)"}, "[x y] [1 2 3 4 5 6 7 8 1 1 2 2] [0 1 0 1 0 1] [0 0 0 0 1 1]"},
+		{"d", Options{Unlabelled: true}, "[] d/open/s1.txt d/open/s2.TXT d/shut/s1.txt"},
+		{"d", Options{}, "[open shut] d/open/s1.txt{0 +Inf 0} d/open/s2.TXT{0 +Inf 0} d/shut/s1.txt{0 +Inf 1}"},
+		{"b=d/*/s1* a=d/**/s2*", Options{GroupBy: regexp.MustCompile(`s(\d)`)}, "[a b] d/open/s1.txt@1{0 +Inf 1} d/shut/s1.txt@1{0 +Inf 1} d/open/s2.TXT@2{0 +Inf 0}"},
+		{"d", Options{Class: classes("closed=shut")}, "[closed] d/shut/s1.txt{0 +Inf 0}"},
+		{"d/shut ./d/shut/s1.txt a=b", Options{}, "[a=b shut] d/shut/s1.txt{0 +Inf 1} a=b/x.txt{0 +Inf 0}"},
+		{"x=d/open/s1.txt x=copy", Options{}, "[x] d/open/s1.txt{0 +Inf 0} copy/again.txt@d/open/s1.txt{0 +Inf 0}"},
+		{"m", Options{}, "[go stop] m/a.csv{1 5 0} {5 8 1} {8 10 0}"},
+		{"m", Options{Class: classes("go")}, "[go] m/a.csv{1 5 0} {8 10 0}"},
+		{"m", Options{Epoch: dataset.Epoch{Start: -2, End: 0.5}}, "[go stop] m/a.csv{0 1.5 0} {3 5.5 1} {8 10 0}"},
+		{"all=m/a.csv", Options{}, "[all] m/a.csv{0 +Inf 0}"},
+		{"m/plain.csv", Options{Labels: "m/a_events.tsv", Class: classes("stop")}, "[stop] m/plain.csv{5 8 0}"},
+		{"m/a.csv", Options{Class: classes("stop"), Background: "rest"}, "[stop rest] m/a.csv{0 5 1} {5 8 0} {8 +Inf 1}"},
+		{"m/plain.csv m/a.csv", Options{Background: "no"}, "[go no stop] m/plain.csv{0 +Inf 1} m/a.csv{0 1 1} {1 5 0} {5 8 2} {8 10 0} {10 +Inf 1}"},
+		{"v", Options{Target: "depth"}, "[] v/a.csv{0 5 97.5} {10 15 -3}"},
+		{"v", Options{Target: "trial_type"}, `v/a.csv: its trial_type is "x", which is not a number`},
+		{"n", Options{Unlabelled: true}, "[] n/eeg_8_channels.csv n/with_events.csv n/x.txt n/y.txt"},
+		{"start", Options{}, "[x y] start/x/a.csv{0 +Inf 0} start/y/a.csv{0 +Inf 1}"},
+		{"t", Options{}, "[-1 1 2 10] [1 0 0 0 2 0 3 0 0 0 0 4] [1 0 3 2] []"},
+		{"t", Options{Class: classes("b=+1,2", "a=10")}, "[b a] [1 0 0 3 0 0 0 0 4] [0 1 0] []"},
+		{"t/a.svm", Options{Unlabelled: true}, "[] [1 0 0 2 3 0] [-1 -1 -1] []"},
+		{"f", Options{}, "[x y] [1 2 3 4 5 6 7 8 1 1 2 2] [0 1 0 1 0 1] [0 1 0 1 2 2]"},
+		{"f", Options{GroupBy: regexp.MustCompile("^(k|j)")}, "[x y] [1 2 3 4 5 6 7 8 1 1 2 2] [0 1 0 1 0 1] [0 0 0 0 1 1]"},
 
-		{"none", nil, "the folder none is empty: it holds no recordings or tables"},
-		{"gone", nil, "cannot read gone: no such file or directory"},
-		{"d/*.edf", nil, "no file matches d/*.edf"},
-		{"m/plain.csv", &LabelFlags{}, "m/plain.csv has no labels: give label=PATH, or --label-column, or --labels FILE"},
-		{"a=d/shut b=d/shut/s1.txt", &LabelFlags{}, `d/shut/s1.txt is given both as "a" and as "b"`},
-		{"d", &LabelFlags{Class: []string{"a=open", "b=shot"}}, `--class names "shot", but the data's labels are "open" "shut"`},
-		{"d", &LabelFlags{Class: []string{"a=open", "b=open"}}, `--class puts the label "open" in both "a" and "b"`},
-		{"d", &LabelFlags{GroupBy: `sub-(\d)`}, `--group-by sub-(\d) captures nothing in d/open/s1.txt`},
-		{"t/a.svm d/shut", nil, "t/a.svm is a table of features and d/shut/s1.txt is a recording, and one model cannot take both"},
+		{"none", Options{Unlabelled: true}, "the folder none is empty: it holds no recordings or tables"},
+		{"gone", Options{Unlabelled: true}, "cannot read gone: no such file or directory"},
+		{"d/*.edf", Options{Unlabelled: true}, "no file matches d/*.edf"},
+		{"m/plain.csv", Options{}, "m/plain.csv has no labels: give label=PATH, or Options.LabelColumn, or Options.Labels FILE"},
+		{"a=d/shut b=d/shut/s1.txt", Options{}, `d/shut/s1.txt is given both as "a" and as "b"`},
+		{"d", Options{Class: classes("a=open", "b=shot")}, `Options.Class names "shot", but the data's labels are "open" "shut"`},
+		{"d", Options{Class: classes("a=open", "b=open")}, `Options.Class puts the label "open" in both "a" and "b"`},
+		{"d", Options{GroupBy: regexp.MustCompile(`sub-(\d)`)}, `Options.GroupBy sub-(\d) captures nothing in d/open/s1.txt`},
+		{"t/a.svm d/shut", Options{Unlabelled: true}, "t/a.svm is a table of features and d/shut/s1.txt is a recording, and one model cannot take both"},
 	} {
-		if got := describe(Load(t.Context(), strings.Fields(test.args), Options{Flags: Flags{Rate: 100}, Labels: test.labels})); got != test.want {
-			t.Errorf("%s %+v:\ngot  %s\nwant %s", test.args, test.labels, got, test.want)
+		test.opts.Rate = 100
+		if got := describe(LoadSet(t.Context(), strings.Fields(test.args), test.opts)); got != test.want {
+			t.Errorf("%s %+v:\ngot  %s\nwant %s", test.args, test.opts, got, test.want)
 		}
 	}
 }
@@ -144,7 +165,11 @@ func TestGroupsNeedNoFlag(t *testing.T) {
 		{"rows", "", "[1 2] [1 2 3 4] [0 1 0 1] [0 0 0 1]"},
 		{"alone.csv", "", "[x y] [1 2 3 4] [0 1 0 1] [0 0 1 1]"},
 	} {
-		got := describe(Load(t.Context(), strings.Fields(test.args), Options{Flags: Flags{Rate: 1}, Labels: &LabelFlags{GroupBy: test.groupBy}}))
+		opts := Options{Rate: 1}
+		if test.groupBy != "" {
+			opts.GroupBy = regexp.MustCompile(test.groupBy)
+		}
+		got := describe(LoadSet(t.Context(), strings.Fields(test.args), opts))
 		if !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s:\ngot  %s\nwant %s", test.args, got, test.want)
 		}
@@ -153,15 +178,15 @@ func TestGroupsNeedNoFlag(t *testing.T) {
 
 func TestRecordingWithoutEventsCanBeKept(t *testing.T) {
 	tree(t, "a.csv", "ch1,label\n1,sz\n", "b.csv", "ch1,label\n2,bckg\n")
-	opts := Options{Flags: Flags{Rate: 1}, Labels: &LabelFlags{Class: []string{"sz"}}, KeepUnlabelled: true}
-	if set, err := Load(t.Context(), []string{"a.csv", "b.csv"}, opts); err != nil || len(set.Recordings) != 2 || set.Recordings[1].Spans != nil {
+	opts := Options{Rate: 1, Class: classes("sz"), KeepUnlabelled: true}
+	if set, err := LoadSet(t.Context(), []string{"a.csv", "b.csv"}, opts); err != nil || len(set.Recordings) != 2 || set.Recordings[1].Spans != nil {
 		t.Error(describe(set, err))
 	}
 }
 
 func TestModelSuppliesWhatFilesLack(t *testing.T) {
 	tree(t, "a.csv", "O1,Cz,O2\n1,,3\n4,5,6\n", "b.svm", "1 1:1\n")
-	set, err := Load(t.Context(), []string{"a.csv"}, Options{Model: &Model{Rate: 64, Names: []string{"o2", "O1.."}}, Labels: &LabelFlags{}})
+	set, err := LoadSet(t.Context(), []string{"a.csv"}, Options{Model: &model.Model{Pipeline: &pipeline.Spec{Rate: 64, Names: []string{"o2", "O1.."}}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,10 +197,10 @@ func TestModelSuppliesWhatFilesLack(t *testing.T) {
 			t.Errorf("got %v, %+v, %v", samples, set.Recordings[0].Layout, err)
 		}
 	}
-	if got := describe(Load(t.Context(), []string{"b.svm"}, Options{Model: &Model{Width: 3}})); got != "[] [1 0 0] [-1] []" {
+	if got := describe(LoadSet(t.Context(), []string{"b.svm"}, Options{Unlabelled: true, Model: &model.Model{Classifier: ofWidth{inputs: 3}}})); got != "[] [1 0 0] [-1] []" {
 		t.Errorf("got %s", got)
 	}
-	if _, err := Load(t.Context(), []string{"a.csv"}, Options{}); err == nil || !strings.Contains(err.Error(), "--rate") {
+	if _, err := LoadSet(t.Context(), []string{"a.csv"}, Options{}); err == nil || !strings.Contains(err.Error(), "Options.Rate") {
 		t.Errorf("without a rate, got %v", err)
 	}
 }
@@ -186,7 +211,7 @@ func TestRealSets(t *testing.T) {
 		"uci-seizure": "[1 2 3 4 5] 11500 500",
 		"eegmmidb":    "[T0 T1 T2] 23 23",
 	} {
-		set, err := Load(t.Context(), []string{testenv.Data(t, name)}, Options{Flags: Flags{Rate: 173.61}, Labels: &LabelFlags{}})
+		set, err := LoadSet(t.Context(), []string{testenv.Data(t, name)}, Options{Rate: 173.61})
 		if err != nil {
 			t.Fatal(err)
 		}
