@@ -86,9 +86,20 @@ func All() []Board {
 			Models:     []string{"Raspberry Pi Zero 2"},
 		}),
 		pi(Board{
+			Name: "Raspberry Pi 2", Core: "Cortex-A7", GPIOChip: "pinctrl-bcm2835",
+			Compatible: []string{"raspberrypi,2-model-b"}, Models: []string{"Raspberry Pi 2"},
+		}),
+		pi(Board{
+			Name: "Raspberry Pi 2 v1.2", Core: "Cortex-A53", ARM64: true, GPIOChip: "pinctrl-bcm2835",
+			Compatible: []string{"raspberrypi,2-model-b-rev2"}, Models: []string{"Raspberry Pi 2 Model B Rev 1.2"},
+		}),
+		pi(Board{
 			Name: "Raspberry Pi 3", Core: "Cortex-A53", ARM64: true, GPIOChip: "pinctrl-bcm2835",
-			Compatible: []string{"raspberrypi,3-model-b", "raspberrypi,3-model-b-plus"},
-			Models:     []string{"Raspberry Pi 3"},
+			Compatible: []string{
+				"raspberrypi,3-model-b", "raspberrypi,3-model-b-plus", "raspberrypi,3-model-a-plus",
+				"raspberrypi,3-compute-module", "raspberrypi,3-compute-module-lite",
+			},
+			Models: []string{"Raspberry Pi 3", "Raspberry Pi Compute Module 3"},
 		}),
 		pi(Board{
 			Name: "Raspberry Pi 4", Core: "Cortex-A72", ARM64: true, GPIOChip: "pinctrl-bcm2711",

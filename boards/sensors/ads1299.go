@@ -4,12 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"periph.io/x/conn/v3/physic"
-
 	"github.com/spindle-eeg/spindle/boards"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
-	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
 // Shields returns the ADS1299 boards whose wiring is known, such as "pieeg".
@@ -37,12 +34,17 @@ func ads1299Sensor(shield boards.Shield) Sensor {
 	}
 }
 
-func (c Config) ads1299Options(o Options) ads1299.Options {
+// Lead-off sensing is on by default only where the inputs are known to suit it.
+func (c Config) ads1299Options(o Options, shield bool) ads1299.Options {
+	leadOff := shield
+	if c.SensorLeadOff != nil {
+		leadOff = *c.SensorLeadOff
+	}
 	return ads1299.Options{
 		Name: c.Source, Rate: c.SensorRate, Gain: c.SensorGain, Names: c.SensorNames,
 		Reference: ads1299.Reference(c.SensorReference), Bias: ads1299.Bias(c.SensorBias),
-		LeadOff: c.SensorLeadOff != nil && *c.SensorLeadOff, Input: o.Input,
-		Speed: physic.Frequency(c.SPIHz) * physic.Hertz,
+		LeadOff: leadOff, Input: o.Input,
+		Hz: c.SPIHz, Shield: shield,
 	}
 }
 
@@ -86,7 +88,7 @@ func checkConnections(connections []boards.Connection, board boards.Board) error
 	taken := map[string]bool{}
 	for i := range connections {
 		c := &connections[i]
-		bus, _, err := spiNumbers(c.SPI)
+		bus, err := spiBus(c.SPI)
 		if err != nil {
 			return err
 		}
@@ -119,22 +121,24 @@ func openADS1299(ctx context.Context, c Config, o Options, shield boards.Shield,
 	if c.SPIChain < 0 || c.SPIChain > 1 && len(connections) > 1 {
 		return nil, Invalid("%s counts the chips on a single %s device", Key("spi-chain"), Key("spi"))
 	}
-	driver, chained := c.ads1299Options(o), max(c.SPIChain-1, 0)
+	driver, chained := c.ads1299Options(o, len(shield.Chips) > 0), max(c.SPIChain-1, 0)
 	if err := driver.Validate(len(connections) + chained); err != nil {
 		return nil, Invalid("%w", err)
 	}
-	return Supervised(ctx, withPorts(board, func(ctx context.Context, p *ports) (device.Source, error) {
-		var wiring []ads1299.Wiring
-		for _, c := range connections {
-			w := ads1299.Wiring{Port: p.spi(c.SPI), Ready: p.falling(c.Ready), Chained: chained}
-			if c.Select != "" {
-				w.Select = p.high(c.Select)
+	return timed(ctx, withPorts(board, func(ctx context.Context, p *ports) (device.Source, error) {
+		wiring := ads1299.Wiring{Chained: chained}
+		var ready []string
+		for _, connection := range connections {
+			chip := p.spi(connection.SPI)
+			// A software select may idle low, so all are raised before any chip is spoken to.
+			if connection.Select != "" {
+				chip = p.high(connection.Select).Selects(chip)
 			}
-			wiring = append(wiring, w)
+			wiring.Ports, ready = append(wiring.Ports, chip), append(ready, connection.Ready)
 		}
-		if p.err != nil {
+		if wiring.Ready = p.ready(ready...); p.err != nil {
 			return nil, p.err
 		}
-		return ads1299.New(ctx, driver, wiring...)
-	}), supervise.Options{OnChange: o.OnChange})
+		return ads1299.New(ctx, driver, wiring)
+	}), o)
 }

@@ -2,6 +2,7 @@ package sensors
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/spindle-eeg/spindle/boards"
+	"github.com/spindle-eeg/spindle/device/port"
+	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
 // A PortError is a port that would not open, with what to do about it.
@@ -21,18 +24,18 @@ type PortError struct {
 func (e *PortError) Error() string { return e.Problem + ": " + e.Fix }
 
 // explain turns the usual failures to open a port into advice. node is its device file.
-func explain(err error, port, node, ifMissing string) error {
+func explain(err error, name, node, ifMissing string) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return &PortError{port + " does not exist", ifMissing}
+		return &PortError{name + " does not exist", ifMissing}
 	case errors.Is(err, fs.ErrPermission):
 		var stat unix.Stat_t
 		_ = unix.Stat(node, &stat) // If it fails, no group is named.
-		return &PortError{"this user may not open " + port, permit(stat)}
+		return &PortError{"this user may not open " + name, permit(stat)}
 	case errors.Is(err, unix.EBUSY) || errors.Is(err, unix.EWOULDBLOCK):
-		return &PortError{port + " is in use", "stop the other program, which may be the spindle service"}
+		return &PortError{name + " is in use", "stop the other program, which may be the spindle service"}
 	case err != nil:
-		return &PortError{fmt.Sprintf("%s cannot be opened (%v)", port, err), "check the name against the wiring"}
+		return &PortError{fmt.Sprintf("%s cannot be opened (%v)", name, err), "check the name against the wiring"}
 	}
 	return nil
 }
@@ -58,7 +61,7 @@ func enableSPI(board boards.Board) string {
 
 // CheckSPI returns a *PortError unless this user could open an SPI device. It does not open it.
 func CheckSPI(board boards.Board, path string) error {
-	return explain(access(path), path, path, enableSPI(board))
+	return explain(unix.Access(path, unix.R_OK|unix.W_OK), path, path, enableSPI(board))
 }
 
 const (
@@ -69,4 +72,24 @@ const (
 
 func explainLine(err error, name string) error {
 	return explain(err, "GPIO line "+name, gpioNode, unknownLine)
+}
+
+// CheckRealTime returns a *PortError unless a wired converter would be read at real-time priority.
+func CheckRealTime() error {
+	if err := port.CheckRealTime(); err != nil {
+		return &PortError{
+			err.Error() + ", so a busy computer will lose a sample now and then",
+			"run the spindle service, or put 'USER - rtprio 50' in /etc/security/limits.conf and log in again",
+		}
+	}
+	return nil
+}
+
+// timed is Supervised for a converter that must be read within each period.
+func timed(ctx context.Context, open supervise.Opener, o Options) (*Source, error) {
+	source, err := Supervised(ctx, open, supervise.Options{OnChange: o.OnChange})
+	if refusal := CheckRealTime(); err == nil && refusal != nil && o.Warn != nil {
+		o.Warn(refusal.Error())
+	}
+	return source, err
 }

@@ -6,25 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
 	"go.bug.st/serial"
 	"golang.org/x/sys/unix"
 	"periph.io/x/conn/v3/gpio"
-	"periph.io/x/conn/v3/i2c"
-	"periph.io/x/conn/v3/spi"
-	"periph.io/x/host/v3/sysfs"
 
 	"github.com/spindle-eeg/spindle/boards"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/ads1299"
 	"github.com/spindle-eeg/spindle/device/cyton"
 	"github.com/spindle-eeg/spindle/device/gpioline"
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/port"
 	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
-// ports opens a sensor's ports, and stops at the first failure, which is kept in
-// err. Periph's host.Init is never called, as it can close standard input.
+// ports opens a sensor's ports, and stops at the first failure, which is kept in err.
 type ports struct {
 	board  boards.Board
 	opened []io.Closer
@@ -42,34 +38,22 @@ func openPort[P io.Closer](p *ports, open func() (P, error), name, node, ifMissi
 	return port
 }
 
-func spiNumbers(path string) (bus, chipSelect int, err error) {
+func spiBus(path string) (int, error) {
+	var bus, chipSelect int
 	const form = "/dev/spidev%d.%d"
 	if _, err := fmt.Sscanf(path, form, &bus, &chipSelect); err != nil || path != fmt.Sprintf(form, bus, chipSelect) {
-		return 0, 0, Invalid("%s needs a device such as /dev/spidev0.0, not %q", Key("spi"), path)
+		return 0, Invalid("%s needs a device such as /dev/spidev0.0, not %q", Key("spi"), path)
 	}
-	return bus, chipSelect, nil
+	return bus, nil
 }
 
-func (p *ports) spi(path string) spi.Port {
-	return openPort(p, func() (*sysfs.SPI, error) {
-		bus, chipSelect, err := spiNumbers(path)
-		if err := cmp.Or(err, access(path)); err != nil {
-			return nil, err
-		}
-		return sysfs.NewSPI(bus, chipSelect)
-	}, path, path, enableSPI(p.board))
+func (p *ports) spi(path string) port.Port {
+	return openPort(p, func() (*port.SPI, error) { return port.OpenSPI(path, ads1299.SPIMode) }, path, path, enableSPI(p.board))
 }
 
-// access looks for the usual failures first, because periph's errors cannot be unwrapped.
-func access(path string) error { return unix.Access(path, unix.R_OK|unix.W_OK) }
-
-func (p *ports) i2c(path string, bus int) i2c.Bus {
-	return openPort(p, func() (*sysfs.I2C, error) {
-		if err := access(path); err != nil {
-			return nil, err
-		}
-		return sysfs.NewI2C(bus)
-	}, path, path, cmp.Or(p.board.EnableI2C, "enable I²C in the board's device tree, add i2c-dev to /etc/modules, and reboot"))
+func (p *ports) i2c(path string, address uint16) port.Port {
+	ifMissing := cmp.Or(p.board.EnableI2C, "enable I²C in the board's device tree, add i2c-dev to /etc/modules, and reboot")
+	return openPort(p, func() (*port.I2C, error) { return port.OpenI2C(path, address) }, path, path, ifMissing)
 }
 
 func (p *ports) serial(path string) serial.Port {
@@ -86,12 +70,15 @@ func (p *ports) serial(path string) serial.Port {
 	return port
 }
 
-func (p *ports) falling(name string) ready.Line {
-	// The reader gets a processor of its own. On one core it would otherwise queue
-	// behind the classifier for up to 10 ms, which is longer than a sample lasts.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), runtime.NumCPU()+2))
-	open := func() (*gpioline.Edges, error) { return gpioline.OpenReady(p.board.Line(name)) }
-	return ready.FromQueue(openPort(p, open, "GPIO line "+name, gpioNode, unknownLine))
+func (p *ports) ready(names ...string) port.Lines {
+	lines := new(gpioline.Ready)
+	p.opened = append(p.opened, lines)
+	for _, name := range names {
+		if p.err == nil {
+			p.err = explainLine(lines.Add(p.board.Line(name)), name)
+		}
+	}
+	return lines
 }
 
 func (p *ports) high(name string) *gpioline.Output {

@@ -96,7 +96,7 @@ type Options struct {
 	Rate float64
 	// Prefer names the channels to take from a file that has them, such as a model's.
 	Prefer []string
-	// Warn is told what is odd about a file.
+	// Warn is told what is odd about a file, or that real-time priority is missing.
 	Warn func(string)
 }
 

@@ -81,6 +81,7 @@ func TestWrongUsage(t *testing.T) {
 		"no gain of 5":             {Source: "cyton:x", Speed: 1, SensorGain: 5},
 		"sim-play does not apply":  {Source: "sim", SimPlay: "a.bdf"},
 		"needs a bus":              {Source: "ads1115", Speed: 1},
+		"address 0x50":             {Source: "ads1115", I2C: "/dev/i2c-1", DRDY: list("GPIO17"), I2CAddress: 0x50},
 		"ALERT/RDY":                {Source: "ads1115", Speed: 1, I2C: "/dev/i2c-1"},
 	} {
 		if _, err := append(Wired(), Sim()).Open(t.Context(), c, Options{}); !isConfigError(err) || !strings.Contains(err.Error(), want) {

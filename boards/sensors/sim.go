@@ -53,13 +53,13 @@ func Simulate(ctx context.Context, c Config, o Options, newSignal func() sim.Sig
 		return nil, Invalid("%d channels do not fit the simulated board's %d: pick fewer with %s", len(c.SensorNames), room, Key("sensor-names"))
 	}
 	chips := (cmp.Or(c.SimChannels, len(c.SensorNames)) + 7) / 8
-	driver := c.ads1299Options(o)
-	driver.Gain, driver.Latency = cmp.Or(driver.Gain, 24), sim.BlockSpan(c.Speed)
-	driver.LeadOff = c.SensorLeadOff == nil || *c.SensorLeadOff
+	driver := c.ads1299Options(o, true)
+	driver.Latency = sim.BlockSpan(c.Speed)
 	if err := driver.Validate(chips); err != nil {
 		return nil, Invalid("%w", err)
 	}
 	setUp := ads1299sim.Options{Chips: chips, Reference: driver.Reference, Signal: newSignal(), Seed: c.SimSeed}
+	setUp.Drift = []float64{0, 0.0004} // as measured between a PiEEG-16's chips
 	for _, text := range c.SimFault {
 		fault, err := sim.ParseFault(text, driver.Names)
 		if err != nil {
@@ -81,7 +81,7 @@ func Simulate(ctx context.Context, c Config, o Options, newSignal func() sim.Sig
 		}
 	}
 	source, err := Supervised(ctx, func(ctx context.Context) (device.Source, error) {
-		return ads1299.New(ctx, driver, board.Wiring()...)
+		return ads1299.New(ctx, driver, board.Wiring())
 	}, supervise.Options{OnChange: onChange, Clock: &board.Clock, SameClock: true})
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package sensors
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -27,29 +28,32 @@ func Cyton() Sensor {
 
 func openADS1115(ctx context.Context, c Config, o Options) (*Source, error) {
 	number, isBus := strings.CutPrefix(c.I2C, "/dev/i2c-")
-	bus, err := strconv.ParseUint(number, 10, 16)
+	_, err := strconv.ParseUint(number, 10, 16)
+	address := cmp.Or(c.I2CAddress, ads1115.FirstAddress)
 	switch {
 	case !isBus || err != nil:
 		return nil, Invalid("%s ads1115 needs a bus, such as %s /dev/i2c-1: none is picked by default", Key("source"), Key("i2c"))
 	case len(c.DRDY) != 1:
 		return nil, Invalid("%s ads1115 needs the one line that ALERT/RDY is wired to, such as %s GPIO17", Key("source"), Key("drdy"))
+	case address < ads1115.FirstAddress || address > ads1115.LastAddress:
+		return nil, Invalid("an ADS1115 cannot be at address 0x%02X: use 0x48, 0x49, 0x4A or 0x4B", address)
 	case len(c.SensorNames) > 1:
 		return nil, Invalid("an ADS1115 converts one input, so %s takes one name", Key("sensor-names"))
 	}
 	driver := ads1115.Options{
-		Address: c.I2CAddress, Input: c.SensorInput, Channel: strings.Join(c.SensorNames, ""),
+		Input: c.SensorInput, Channel: strings.Join(c.SensorNames, ""),
 		Range: c.SensorRange, Rate: c.SensorRate, Gain: c.SensorGain,
 	}
 	if err := driver.Validate(); err != nil {
 		return nil, Invalid("%w", err)
 	}
-	return Supervised(ctx, withPorts(thisBoard(), func(ctx context.Context, p *ports) (device.Source, error) {
-		port, line := p.i2c(c.I2C, int(bus)), p.falling(c.DRDY[0])
+	return timed(ctx, withPorts(thisBoard(), func(ctx context.Context, p *ports) (device.Source, error) {
+		port, line := p.i2c(c.I2C, address), p.ready(c.DRDY[0])
 		if p.err != nil {
 			return nil, p.err
 		}
 		return ads1115.New(ctx, port, line, driver)
-	}), supervise.Options{OnChange: o.OnChange})
+	}), o)
 }
 
 func openCyton(ctx context.Context, c Config, o Options) (*Source, error) {

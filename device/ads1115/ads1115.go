@@ -18,12 +18,11 @@ import (
 	"math"
 	"time"
 
-	"periph.io/x/conn/v3/i2c"
-
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 	"github.com/spindle-eeg/spindle/device/internal/gather"
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/internal/sampler"
+	"github.com/spindle-eeg/spindle/device/port"
 )
 
 const (
@@ -51,19 +50,17 @@ var (
 // that is read. After an error other than the context's it is spent: close it
 // and make another, as package supervise does.
 type Dev struct {
-	info   device.Info
-	bus    i2c.Dev
-	line   ready.Line
-	config uint16
-	edge   ready.Edge
-	word   [2]byte
-	reader *gather.Reader
-	closed bool
+	info    device.Info
+	port    port.Port
+	config  uint16
+	sampler *sampler.Sampler
+	reader  *gather.Reader
+	closed  bool
 }
 
 // New configures the chip and measures its rate, which takes half a second. The
-// bus stays the caller's to close.
-func New(ctx context.Context, bus i2c.Bus, line ready.Line, o Options) (*Dev, error) {
+// port stays the caller's to close.
+func New(ctx context.Context, p port.Port, ready port.Lines, o Options) (*Dev, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
@@ -72,17 +69,17 @@ func New(ctx context.Context, bus i2c.Bus, line ready.Line, o Options) (*Dev, er
 	if err != nil {
 		return nil, err
 	}
-	d := &Dev{bus: i2c.Dev{Bus: bus, Addr: o.Address}, line: line, config: o.config()}
+	d := &Dev{port: p, config: o.config()}
 	d.info = device.Info{Name: "ads1115", Channels: channels}
 	if o.Gain == 0 {
 		d.info.Name += " (uncalibrated)"
 	}
-	if err := d.start(ctx, float64(o.Rate)); err != nil {
+	if err := d.start(ctx, ready, float64(o.Rate)); err != nil {
 		_ = d.Close() // The first error says more.
 		return nil, err
 	}
 	d.info.Start = time.Now()
-	d.reader = gather.NewReader(d.info, 0, d.next)
+	d.reader = gather.NewReader(d.info, d.sampler.Span(), ready.Now, d.next)
 	return d, nil
 }
 
@@ -90,7 +87,7 @@ func (d *Dev) settings() [3]struct{ register, value uint16 } {
 	return [...]struct{ register, value uint16 }{{regLow, readyLow}, {regHigh, readyHigh}, {regConfig, d.config}}
 }
 
-func (d *Dev) start(ctx context.Context, nominal float64) error {
+func (d *Dev) start(ctx context.Context, ready port.Lines, nominal float64) error {
 	for _, s := range d.settings() {
 		if err := d.write(byte(s.register), s.value); err != nil {
 			return err
@@ -99,9 +96,13 @@ func (d *Dev) start(ctx context.Context, nominal float64) error {
 	if err := d.verify(); err != nil {
 		return err
 	}
-	if err := d.line.Reset(clock.Span(1, nominal)); err != nil {
+	word := make([]byte, 2)
+	s, err := sampler.New(ready, clock.Span(1, nominal), 0, sampler.Chip{Read: sampler.Request{Transfer: d.port.Prepare(nil, word, 0), Answer: word}})
+	if err != nil {
 		return err
 	}
+	d.sampler = s
+	s.Start()
 	rate, err := d.measure(ctx, int64(nominal/2))
 	if err != nil {
 		return err
@@ -116,20 +117,20 @@ func (d *Dev) start(ctx context.Context, nominal float64) error {
 // measure times some conversions. It leaves out the first, which may have begun
 // under the old settings.
 func (d *Dev) measure(ctx context.Context, conversions int64) (float64, error) {
-	var first ready.Edge
-	for first.Count == 0 || d.edge.Count-first.Count < conversions {
-		if err := cmp.Or(ctx.Err(), d.await(func() error { return nil })); err != nil {
+	first, last := gather.Frame{}, gather.Frame{Counts: make([]int32, 1)}
+	for first.Number == 0 || last.Number-first.Number < conversions {
+		if err := cmp.Or(ctx.Err(), d.next(&last, true)); err != nil {
 			return 0, err
 		}
-		if first.Count == 0 && d.edge.Count > 1 {
-			first = d.edge
+		if first.Number == 0 && last.Number > 1 {
+			first = last
 		}
 	}
-	return float64(d.edge.Count-first.Count) / (d.edge.Time - first.Time).Seconds(), nil
+	return float64(last.Number-first.Number) / (last.Time - first.Time).Seconds(), nil
 }
 
 func (d *Dev) transfer(out, in []byte) error {
-	if err := d.bus.Tx(out, in); err != nil {
+	if err := d.port.Prepare(out, in, 0).Do(); err != nil {
 		return fmt.Errorf("%w (%w)", ErrNoChip, err)
 	}
 	return nil
@@ -142,11 +143,12 @@ func (d *Dev) write(register byte, value uint16) error {
 // verify reads the settings back, which is all that can identify the chip. It
 // leaves the pointer on the conversion, so that a sample needs no write.
 func (d *Dev) verify() error {
+	word := make([]byte, 2)
 	for _, s := range d.settings() {
-		if err := d.transfer([]byte{byte(s.register)}, d.word[:]); err != nil {
+		if err := d.transfer([]byte{byte(s.register)}, word); err != nil {
 			return err
 		}
-		got := binary.BigEndian.Uint16(d.word[:])
+		got := binary.BigEndian.Uint16(word)
 		if s.register == regConfig {
 			got &^= configBusy
 		}
@@ -157,21 +159,19 @@ func (d *Dev) verify() error {
 	return d.transfer([]byte{regConversion}, nil)
 }
 
-func (d *Dev) await(fetch func() error) error {
-	edge, err := ready.Read(d.line, d.edge, gather.Silence, fetch)
-	if err == nil && edge == d.edge {
+func (d *Dev) next(f *gather.Frame, wait bool) error {
+	s, err := d.sampler.Next(wait)
+	switch {
+	case errors.Is(err, sampler.ErrSilent):
+		d.sampler.Stop()
 		return cmp.Or(d.verify(), ErrSilent)
-	}
-	d.edge = edge
-	return err
-}
-
-func (d *Dev) next(f *gather.Frame) error {
-	if err := d.await(func() error { return d.transfer(nil, d.word[:]) }); err != nil {
+	case errors.Is(err, gather.ErrNotYet) || errors.Is(err, sampler.ErrTooSlow):
 		return err
+	case err != nil:
+		return fmt.Errorf("%w (%w)", ErrNoChip, err)
 	}
-	f.Number, f.Time, f.Cause = d.edge.Count, d.edge.Time, gather.CauseLate
-	f.Counts[0] = max(int32(int16(binary.BigEndian.Uint16(d.word[:]))), -fullScaleCount)
+	f.Number, f.Time, f.Cause = s.Number, s.Time, gather.CauseLate
+	f.Counts[0] = max(int32(int16(binary.BigEndian.Uint16(s.Data))), -fullScaleCount)
 	return nil
 }
 
@@ -186,6 +186,8 @@ func (d *Dev) Close() error {
 	if d.closed {
 		return nil
 	}
-	d.closed = true
+	if d.closed = true; d.sampler != nil {
+		d.sampler.Stop()
+	}
 	return d.write(regConfig, configIdle)
 }

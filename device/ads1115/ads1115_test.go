@@ -8,11 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"periph.io/x/conn/v3/i2c"
-
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1115/ads1115sim"
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/port"
 	"github.com/spindle-eeg/spindle/device/sim"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
@@ -31,7 +29,7 @@ func start(t *testing.T, setUp ads1115sim.Options, o Options) (*Dev, *ads1115sim
 		setUp.Signal = new(ramp)
 	}
 	chip := ads1115sim.New(setUp)
-	dev, err := New(t.Context(), chip, ready.FromQueue(chip.Ready), o)
+	dev, err := New(t.Context(), chip.Port(0x48), chip.Ready, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,10 +100,10 @@ func TestStallIsAGapAndNeverADuplicate(t *testing.T) {
 
 func TestConversionUnderOldSettingsIsDiscarded(t *testing.T) {
 	chip := ads1115sim.New(ads1115sim.Options{Signal: sim.Recording{Samples: []float32{1000, 2000}, Channels: 2}})
-	if err := chip.Tx(0x48, []byte{1, 0x52, 0x00}, nil); err != nil { // A1, 8 times a second
+	if err := chip.Port(0x48)([]byte{1, 0x52, 0x00}, nil, 0); err != nil { // A1, 8 times a second
 		t.Fatal(err)
 	}
-	dev, err := New(t.Context(), chip, ready.FromQueue(chip.Ready), Options{})
+	dev, err := New(t.Context(), chip.Port(0x48), chip.Ready, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -134,14 +132,13 @@ func TestRefusals(t *testing.T) {
 	}{
 		"another address": {chip: ads1115sim.Options{Address: 0x49}},
 		"ADS1015":         {chip: ads1115sim.Options{Drift: 2400.0/250 - 1}},
-		"address 0x50":    {options: Options{Address: 0x50}},
 		"no input":        {options: Options{Input: "A4"}},
 		"no range":        {options: Options{Range: 5}},
 		"rate of 64":      {options: Options{Rate: 64}},
 	} {
 		c.chip.Signal = new(ramp)
 		chip := ads1115sim.New(c.chip)
-		if _, err := New(t.Context(), chip, ready.FromQueue(chip.Ready), c.options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(t.Context(), chip.Port(0x48), chip.Ready, c.options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -149,22 +146,17 @@ func TestRefusals(t *testing.T) {
 
 var errBus = errors.New("bus fault")
 
-type failingBus struct {
-	i2c.Bus
-	left int
-}
-
-func (b *failingBus) Tx(address uint16, out, in []byte) error {
-	if b.left--; b.left == 0 {
-		return errBus
-	}
-	return b.Bus.Tx(address, out, in)
-}
-
 func TestEveryTransferFailsInTurn(t *testing.T) {
 	for failing := 1; failing <= 20; failing++ {
 		chip := ads1115sim.New(ads1115sim.Options{Signal: new(ramp)})
-		dev, err := New(t.Context(), &failingBus{chip, failing}, ready.FromQueue(chip.Ready), Options{})
+		left := failing
+		bus := port.Func(func(out, in []byte, hz int) error {
+			if left--; left == 0 {
+				return errBus
+			}
+			return chip.Port(0x48)(out, in, hz)
+		})
+		dev, err := New(t.Context(), bus, chip.Ready, Options{})
 		for block := device.NewBlock(1, 8); err == nil && block.End() < 30; {
 			err = dev.Read(t.Context(), block)
 		}

@@ -10,10 +10,11 @@ import (
 	"github.com/spindle-eeg/spindle/device"
 )
 
+// The addresses that a chip can have, by the wiring of its ADDR pin.
+const FirstAddress, LastAddress = 0x48, 0x4B
+
 // Options configure the chip. All may be left out.
 type Options struct {
-	// Address is 0x48 (the default), 0x49, 0x4A or 0x4B.
-	Address uint16
 	// Input is A0 (the default) to A3 against ground, or A0-A1, A0-A3, A1-A3 or A2-A3.
 	Input string
 	// Channel names the channel; after its input by default.
@@ -41,7 +42,7 @@ const (
 )
 
 func (o Options) withDefaults() Options {
-	o.Address, o.Input = cmp.Or(o.Address, 0x48), strings.ToUpper(cmp.Or(o.Input, "A0"))
+	o.Input = strings.ToUpper(cmp.Or(o.Input, "A0"))
 	o.Range, o.Rate = cmp.Or(o.Range, 4.096), cmp.Or(o.Rate, 250)
 	return o
 }
@@ -49,8 +50,6 @@ func (o Options) withDefaults() Options {
 // Validate checks the options without touching a chip.
 func (o Options) Validate() error {
 	switch o = o.withDefaults(); {
-	case o.Address < 0x48 || o.Address > 0x4B:
-		return fmt.Errorf("an ADS1115 cannot be at address 0x%02X: use 0x48, 0x49, 0x4A or 0x4B", o.Address)
 	case !slices.Contains(inputs, o.Input):
 		return fmt.Errorf("the ADS1115 has no input %q: use one of %s", o.Input, strings.Join(inputs, ", "))
 	case !slices.Contains(ranges, o.Range):

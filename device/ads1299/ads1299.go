@@ -4,77 +4,84 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"time"
 
-	"periph.io/x/conn/v3/gpio"
-	"periph.io/x/conn/v3/spi"
-
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 	"github.com/spindle-eeg/spindle/device/internal/gather"
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/internal/sampler"
+	"github.com/spindle-eeg/spindle/device/port"
 )
 
 const (
 	powerUpTime   = 150 * time.Millisecond
-	resetTime     = time.Millisecond
 	referenceTime = 150 * time.Millisecond
+	// The datasheet asks for 9 µs after a reset, but on a PiEEG the identity then
+	// reads as 0 at times, and may need several resets.
+	resetTime     = 50 * time.Millisecond
+	resetAttempts = 5
 )
 
+// SPIMode is the mode in which a chip's port must be opened.
+const SPIMode = 1
+
 const causeDamaged = "frames were damaged on the SPI bus"
+
+// Wiring says how the chips are connected.
+type Wiring struct {
+	// Ports has each chip, or the head of each daisy chain, and Ready its DRDY.
+	Ports []port.Port
+	Ready port.Lines
+	// Chained is the number of further chips behind each one's DAISY_IN.
+	Chained int
+}
 
 // A Dev is a set of converting chips. It is a device.Source, whose frame 0 is
 // the first that is read. After an error other than the context's it is spent:
 // close it and make another, as package supervise does.
 type Dev struct {
-	info   device.Info
-	chips  []*chip
-	reader *gather.Reader
-	// patience is the number of frames in gather.Silence.
-	patience int64
-	period   time.Duration
-	verifyAt int64
-	closed   bool
+	info    device.Info
+	chips   []*chip
+	sampler *sampler.Sampler
+	reader  *gather.Reader
+	period  time.Duration
+	closed  bool
+
+	// Since the last frame: the answers that have come, and whether one was missing or damaged.
+	answers         int
+	missed, damaged bool
 }
 
-// New resets, checks, configures and starts the chips, which takes 0.3 s. Their
+// New resets, checks, configures and starts the chips, which takes 0.4 s. Their
 // inputs become channels in the order given. The ports stay the caller's to close.
-func New(ctx context.Context, o Options, wiring ...Wiring) (*Dev, error) {
-	o = o.withDefaults()
-	d := &Dev{patience: int64(gather.Silence.Seconds() * float64(o.Rate))}
-	count := 0
-	for _, w := range wiring {
-		d.chips = append(d.chips, &chip{Wiring: w})
-		count += 1 + w.Chained
-	}
-	if err := o.Validate(count); err != nil {
+func New(ctx context.Context, o Options, wiring Wiring) (*Dev, error) {
+	if err := o.Validate(len(wiring.Ports) * (1 + wiring.Chained)); err != nil {
 		return nil, err
 	}
-	d.period = clock.Span(1, float64(o.Rate))
+	o = o.withDefaults()
+	d := &Dev{period: clock.Span(1, float64(o.Rate))}
+	for _, p := range wiring.Ports {
+		d.chips = append(d.chips, &chip{port: p, hz: min(o.Hz, commandHz), length: 1 + wiring.Chained})
+	}
 	if err := d.reset(ctx, o); err != nil {
 		return nil, err
 	}
 	if err := d.plan(o); err != nil {
 		return nil, err
 	}
-	if err := d.start(ctx, o); err != nil {
+	if err := d.start(ctx, o, wiring.Ready); err != nil {
 		_ = d.Close() // The first error says more.
 		return nil, err
 	}
 	d.info.Start = time.Now()
-	d.reader = gather.NewReader(d.info, o.Latency, d.next)
+	d.reader = gather.NewReader(d.info, d.sampler.Span(), wiring.Ready.Now, d.next)
 	return d, nil
 }
 
-// each applies the steps in turn, each to every chip.
-func (d *Dev) each(steps ...func(*chip) error) error {
-	for _, step := range steps {
-		for i, c := range d.chips {
-			if err := step(c); err != nil {
-				return d.about(i, err)
-			}
+func (d *Dev) each(step func(*chip) error) error {
+	for i, c := range d.chips {
+		if err := step(c); err != nil {
+			return d.about(i, err)
 		}
 	}
 	return nil
@@ -88,33 +95,27 @@ func (d *Dev) about(chip int, err error) error {
 }
 
 func (d *Dev) reset(ctx context.Context, o Options) error {
-	// A software select may idle low, and two chips would then answer at once.
-	err := d.each(func(c *chip) (err error) {
-		if c.conn, err = c.Port.Connect(o.Speed, spi.Mode1, 8); err != nil || c.Select == nil {
-			return err
-		}
-		return c.Select.Out(gpio.High)
-	})
-	if err != nil {
-		return err
-	}
 	if err := o.Clock.Sleep(ctx, powerUpTime); err != nil {
 		return err
 	}
-	if err := d.each(func(c *chip) error { return c.commands(cmdWakeUp, cmdSDATAC, cmdReset) }); err != nil {
-		return err
+	for attempt := 1; ; attempt++ {
+		if err := d.each(func(c *chip) error { return c.commands(cmdWakeUp, cmdSDATAC, cmdReset) }); err != nil {
+			return err
+		}
+		if err := o.Clock.Sleep(ctx, resetTime); err != nil {
+			return err
+		}
+		if err := d.each((*chip).identify); !errors.Is(err, ErrNoChip) || attempt == resetAttempts {
+			return err
+		}
 	}
-	if err := o.Clock.Sleep(ctx, resetTime); err != nil {
-		return err
-	}
-	return d.each((*chip).identify)
 }
 
 // plan names the channels and deals them out to the chips.
 func (d *Dev) plan(o Options) error {
 	inputs := 0
 	for _, c := range d.chips {
-		inputs += c.inputs * (1 + c.Chained)
+		inputs += c.inputs * c.length
 	}
 	var err error
 	if d.info.Channels, err = gather.Channels(o.Names, inputs, Scale(o.Gain)); err != nil {
@@ -122,31 +123,34 @@ func (d *Dev) plan(o Options) error {
 	}
 	d.info.Name, d.info.Rate = o.Name, float64(o.Rate)
 	left := len(d.info.Channels)
-	for _, c := range d.chips {
+	for i, c := range d.chips {
 		// The chips of a chain all get the same registers.
-		c.want = o.settings(min(max(left, 0), c.inputs), c.inputs)
-		left -= c.inputs * (1 + c.Chained)
+		c.want, c.counts = o.settings(min(left, c.inputs), c.inputs, i == 0), make([]int32, min(left, c.inputs*c.length))
+		left -= len(c.counts)
 	}
 	return nil
 }
 
-func (d *Dev) start(ctx context.Context, o Options) error {
-	if err := d.each(func(c *chip) error { return c.write(regConfig3, regConfig3) }); err != nil {
+func (d *Dev) start(ctx context.Context, o Options, ready port.Lines) error {
+	if err := d.each((*chip).configure); err != nil {
 		return err
 	}
 	if err := o.Clock.Sleep(ctx, referenceTime); err != nil {
 		return err
 	}
-	if err := d.each((*chip).configure, func(c *chip) error { return c.Ready.Reset(d.period) }); err != nil {
+	var chips []sampler.Chip
+	for _, c := range d.chips {
+		chips = append(chips, c.sampling(o))
+	}
+	s, err := sampler.New(ready, d.period, o.Latency, chips...)
+	if err != nil {
 		return err
 	}
-	// The chip that is read first starts last. Otherwise, on a shared clock, the others'
-	// DRDY would always fall during that read, whose SCLK raises it within half a microsecond.
-	for i, c := range slices.Backward(d.chips) {
-		if err := c.commands(cmdStart); err != nil {
-			return d.about(i, err)
-		}
+	if err := d.each(func(c *chip) error { return c.commands(cmdStart) }); err != nil {
+		return err
 	}
+	d.sampler = s
+	s.Start()
 	return nil
 }
 
@@ -163,7 +167,9 @@ func (d *Dev) Close() error {
 	if d.closed {
 		return nil
 	}
-	d.closed = true
+	if d.closed = true; d.sampler != nil {
+		d.sampler.Stop()
+	}
 	var errs []error
 	for _, c := range d.chips {
 		errs = append(errs, c.commands(cmdReset))
@@ -171,77 +177,82 @@ func (d *Dev) Close() error {
 	return errors.Join(errs...)
 }
 
-func (d *Dev) next(f *gather.Frame) error {
-	f.Cause = gather.CauseLate
-	for damaged := int64(0); ; damaged++ {
-		if err := d.fetch(f); err != nil {
+// next makes a frame as soon as every chip has a conversion that no frame has had.
+// Chips that share no clock drift apart, so the slowest sets the pace, and a faster
+// one drops a sample now and then. They stay within a period of each other.
+func (d *Dev) next(f *gather.Frame, wait bool) error {
+	for d.lagging() >= 0 {
+		s, err := d.sampler.Next(wait)
+		switch {
+		case errors.Is(err, sampler.ErrSilent):
+			return d.fail(d.lagging(), ErrSilent)
+		case err != nil:
 			return err
-		}
-		// A chip can lose its settings and go on converting, so they are checked now and then.
-		if f.Number >= d.verifyAt {
-			d.verifyAt = f.Number + d.patience
-			if err := d.each((*chip).verify); err != nil {
+		case s.Check != sampler.Conversion:
+			if !d.chips[s.Chip].holds(s.Check, s.Data) {
+				return d.fail(s.Chip, ErrNoisy)
+			}
+		default:
+			if err := d.accept(s); err != nil {
 				return err
 			}
 		}
-		bad := d.decode(f)
-		if bad < 0 {
-			return nil
-		}
-		if damaged >= d.patience {
-			return d.about(bad, d.chips[bad].blame(ErrNoisy))
-		}
+	}
+	first, step := d.chips[0], int64(1)
+	if d.missed {
+		step = first.number - first.used
+	}
+	f.Number, f.Time, f.LeadOff, f.Counts, f.Cause = f.Number+step, first.at, 0, f.Counts[:0], gather.CauseLate
+	if d.damaged {
 		f.Cause = causeDamaged
 	}
-}
-
-// fetch reads a new conversion from every chip. Chips that share no clock drift
-// apart, so the slowest numbers the frames, and a faster one drops a sample now
-// and then. None is ever repeated, and they stay within a period of each other.
-func (d *Dev) fetch(f *gather.Frame) error {
-	newest := time.Duration(math.MinInt64)
-	for round := range d.patience {
-		settled := true
-		for i, c := range d.chips {
-			// A sample goes stale while we wait for another chip, or stall between two.
-			if round > 0 && newest-c.edge.Time <= d.period {
-				continue
-			}
-			if err := c.await(); err != nil {
-				return d.about(i, err)
-			}
-			newest, settled = max(newest, c.edge.Time), false
-		}
-		if settled {
-			f.Number = math.MaxInt64
-			for _, c := range d.chips {
-				if c.edge.Count < f.Number {
-					f.Number, f.Time = c.edge.Count, c.edge.Time
-				}
-			}
-			return nil
-		}
+	for _, c := range d.chips {
+		f.LeadOff |= c.leadOff << len(f.Counts)
+		f.Counts = append(f.Counts, c.counts...)
+		c.fresh, c.used = false, c.number
 	}
-	return ready.ErrTooSlow
+	d.answers, d.missed, d.damaged = 0, false, false
+	return nil
 }
 
-// decode returns the first chip whose frame is damaged, or -1.
-func (d *Dev) decode(f *gather.Frame) int {
-	f.LeadOff = 0
-	channel := 0
+// lagging returns the first chip that has no fresh conversion, or -1.
+func (d *Dev) lagging() int {
 	for i, c := range d.chips {
-		for frames := c.frames[1:]; len(frames) > 0; frames = frames[3+3*c.inputs:] {
-			used := min(c.inputs, len(f.Counts)-channel)
-			offP, offN, ok := decode(f.Counts[channel:channel+used], frames)
-			if !ok {
-				return i
-			}
-			if c.want[regConfig4]&config4LeadOff != 0 {
-				off := offP&c.want[regLeadOffP] | offN&c.want[regLeadOffN]
-				f.LeadOff |= uint64(off) & (1<<used - 1) << channel
-			}
-			channel += used
+		if !c.fresh {
+			return i
 		}
 	}
 	return -1
+}
+
+func (d *Dev) accept(s *sampler.Sample) error {
+	c := d.chips[s.Chip]
+	d.missed = d.missed || s.Number != c.number+1
+	d.answers++
+	tooLong := time.Duration(d.answers/len(d.chips))*d.period > gather.Silence
+	if !c.take(s) {
+		if d.damaged, c.damagedAt = true, s.Time; tooLong {
+			return d.fail(s.Chip, ErrNoisy)
+		}
+		return nil
+	}
+	for _, other := range d.chips {
+		if other.fresh && (other.at-c.at).Abs() > d.period {
+			older := other
+			if c.at < other.at {
+				older = c
+			}
+			older.fresh = false
+		}
+	}
+	if lagging := d.lagging(); tooLong && lagging >= 0 && d.chips[lagging].damagedAt < c.at-gather.Silence/2 {
+		return d.fail(lagging, ErrSilent)
+	}
+	return nil
+}
+
+// fail takes the bus back from the sampler, to find the cause of a chip's symptom.
+func (d *Dev) fail(chip int, symptom error) error {
+	d.sampler.Stop()
+	return d.about(chip, d.chips[chip].blame(symptom))
 }

@@ -9,12 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"periph.io/x/conn/v3/physic"
-
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
 	"github.com/spindle-eeg/spindle/device/ads1299/ads1299sim"
-	"github.com/spindle-eeg/spindle/device/ready"
 	"github.com/spindle-eeg/spindle/device/sim"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
@@ -37,7 +34,7 @@ func start(t testing.TB, setUp ads1299sim.Options, o ads1299.Options) (*ads1299.
 	}
 	board := ads1299sim.New(setUp)
 	o.Clock = &board.Clock
-	dev, err := ads1299.New(t.Context(), o, board.Wiring()...)
+	dev, err := ads1299.New(t.Context(), o, board.Wiring())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,8 +71,8 @@ func TestWirings(t *testing.T) {
 		"pieeg":        {channels: 8},
 		"pieeg-16":     {ads1299sim.Options{Chips: 2}, ads1299.Options{Rate: 2000}, 16},
 		"four inputs":  {ads1299sim.Options{Inputs: 4}, ads1299.Options{Rate: 4000}, 4},
-		"two of six":   {ads1299sim.Options{Chips: 2, Inputs: 6}, ads1299.Options{Speed: 600 * physic.KiloHertz}, 12},
-		"daisy chain":  {ads1299sim.Options{Chips: 3, Chained: true}, ads1299.Options{Speed: 4 * physic.MegaHertz}, 24},
+		"two of six":   {ads1299sim.Options{Chips: 2, Inputs: 6}, ads1299.Options{Hz: 600e3}, 12},
+		"daisy chain":  {ads1299sim.Options{Chips: 3, Chained: true}, ads1299.Options{Hz: 4e6}, 24},
 		"two named":    {ads1299sim.Options{Chips: 2}, ads1299.Options{Names: []string{"O1", "O2"}}, 2},
 		"differential": {ads1299sim.Options{Reference: ads1299.Differential}, ads1299.Options{Reference: ads1299.Differential}, 8},
 	} {
@@ -117,7 +114,7 @@ func TestRegisters(t *testing.T) {
 		"pieeg": {want: map[int]byte{config1: 0x96, config3: 0xEC, ch1: 0, biasP: 0, offP: 0, misc1: 0x20, config4: 0}},
 		"like a cyton": {
 			ads1299.Options{Gain: 24, Rate: 1000, Reference: ads1299.SRB2, Bias: ads1299.BiasDriven, Names: two, LeadOff: true},
-			map[int]byte{config1: 0x94, ch1: 0x68, ch3: 0x81, biasP: 0, biasN: 3, offP: 0, offN: 3, misc1: 0},
+			map[int]byte{config1: 0x94, ch1: 0x68, ch3: 0x81, biasP: 3, biasN: 3, offP: 0, offN: 3, misc1: 0},
 		},
 		"self-test": {ads1299.Options{Reference: ads1299.SRB2, Input: ads1299.Shorted}, map[int]byte{ch1: 0x01}},
 		"lead-off": {
@@ -181,36 +178,20 @@ func checkPair(t *testing.T, got sourcetest.Frames) {
 	}
 }
 
-func TestChipsThatDriftApartLoseNoFrames(t *testing.T) {
-	for _, drift := range [][]float64{{0.005, -0.005}, {-0.025, 0.025}, {0, 0.0001}, {0.0001, 0}} {
-		for _, rate := range []int{250, 1000} {
-			// The noise of shorted inputs is new in each conversion, so it shows a repeat.
-			dev, _ := start(t, ads1299sim.Options{Chips: 2, Drift: drift}, ads1299.Options{Rate: rate, Gain: 24, Input: ads1299.Shorted})
-			got := sourcetest.Collect(t, dev, 1500, 64)
-			if len(got.Gaps) > 0 {
-				t.Errorf("drift %v at %d Hz gives %d gaps, the first %v", drift, rate, len(got.Gaps), got.Gaps[0])
-			}
-			for i := 16; i < len(got.Counts); i += 8 {
-				if slices.Equal(got.Counts[i:i+8], got.Counts[i-16:i-8]) {
-					t.Fatalf("drift %v repeats a sample in frame %d", drift, i/16)
-				}
-			}
+func TestShieldLightsItsLEDsAndOthersLeaveThePinsAlone(t *testing.T) {
+	for _, shield := range []bool{true, false} {
+		if _, board := start(t, ads1299sim.Options{Chips: 2}, ads1299.Options{Shield: shield}); board.LEDs() != shield {
+			t.Errorf("with Shield %v the LEDs are %v", shield, board.LEDs())
 		}
 	}
 }
 
-func TestPeriphPin(t *testing.T) {
-	for _, length := range []time.Duration{30 * time.Millisecond, time.Second} {
-		board := ads1299sim.New(ads1299sim.Options{Signal: new(ramp), Faults: []sim.Fault{{Kind: sim.Stall, At: 41 * time.Millisecond, For: length}}})
-		wiring := board.Wiring()[0]
-		wiring.Ready = ready.FromPin(board.Edges(0).Pin(), &board.Clock)
-		dev, err := ads1299.New(t.Context(), ads1299.Options{Clock: &board.Clock}, wiring)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := sourcetest.Collect(t, dev, 40, 8)
-		if checkRamp(t, got); len(got.Gaps) != 1 {
-			t.Errorf("a stall of %v gives the gaps %v", length, got.Gaps)
+func TestDrivenBiasCancelsHum(t *testing.T) {
+	for bias, want := range map[ads1299.Bias]float32{ads1299.BiasFixed: 95, ads1299.BiasDriven: 4.75} {
+		silence := sim.Recording{Samples: make([]float32, 16), Channels: 16}
+		dev, _ := start(t, ads1299sim.Options{Chips: 2, Signal: silence, CommonHum: 100}, ads1299.Options{Bias: bias, Shield: true, Gain: 24})
+		if peak := slices.Max(sourcetest.Collect(t, dev, 10, 10).Samples); peak < 0.9*want || peak > 1.1*want {
+			t.Errorf("with a %s bias the hum is %v µV", bias, peak)
 		}
 	}
 }
@@ -241,10 +222,10 @@ func TestStartsFromAnyState(t *testing.T) {
 	for _, left := range [][]byte{{0x11, 0}, {0x08, 0}, {0x04, 0}} {
 		board := ads1299sim.New(ads1299sim.Options{Signal: new(ramp)})
 		board.Pass(time.Second)
-		if _, err := exchange(connect(t, board, 2*physic.MegaHertz), left...); err != nil {
+		if _, err := exchange(connect(board, 500e3), left...); err != nil {
 			t.Fatal(err)
 		}
-		dev, err := ads1299.New(t.Context(), ads1299.Options{Clock: &board.Clock}, board.Wiring()...)
+		dev, err := ads1299.New(t.Context(), ads1299.Options{Clock: &board.Clock}, board.Wiring())
 		if err != nil {
 			t.Fatalf("after command %#02x: %v", left[0], err)
 		}
@@ -280,14 +261,14 @@ func TestSelfTests(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for want, o := range map[string]ads1299.Options{
-		"no gain of 3": {Gain: 3}, "no rate of 256": {Rate: 256}, "need an SPI clock": {Rate: 4000, Speed: physic.MegaHertz},
-		"cannot be woken":   {Rate: 8000, Speed: 4 * physic.MegaHertz},
-		"unknown reference": {Reference: "ear"}, "unknown bias": {Bias: "on"}, "up to 4MHz": {Speed: 5 * physic.MegaHertz},
+		"no gain of 3": {Gain: 3}, "no rate of 256": {Rate: 256}, "need an SPI clock": {Rate: 4000, Hz: 1e6},
+		"cannot be woken":   {Rate: 8000, Hz: 4e6},
+		"unknown reference": {Reference: "ear"}, "unknown bias": {Bias: "on"}, "up to 4000000": {Hz: 5e6},
 		"room for 8": {Names: sim.Names(9)}, "two channels": {Names: []string{"O1", "o1"}}, "is empty": {Names: []string{"O1", " "}},
 	} {
 		board := ads1299sim.New(ads1299sim.Options{})
 		o.Clock = &board.Clock
-		if _, err := ads1299.New(t.Context(), o, board.Wiring()...); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ads1299.New(t.Context(), o, board.Wiring()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

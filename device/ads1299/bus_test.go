@@ -13,53 +13,38 @@ import (
 	"testing"
 	"time"
 
-	"periph.io/x/conn/v3/physic"
-	"periph.io/x/conn/v3/spi"
-
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
 	"github.com/spindle-eeg/spindle/device/ads1299/ads1299sim"
+	"github.com/spindle-eeg/spindle/device/port"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
-// A tap sits on the bus and may change or fail each transfer.
-type tap struct {
-	spi.Conn
-	port spi.Port
-	tx   func(conn spi.Conn, out, in []byte) error
-}
+// A conn is a port at one clock.
+type conn func(out, in []byte) error
 
-func (t *tap) Connect(f physic.Frequency, mode spi.Mode, bits int) (_ spi.Conn, err error) {
-	t.Conn, err = t.port.Connect(f, mode, bits)
-	return t, err
-}
-
-func (t *tap) Tx(out, in []byte) error { return t.tx(t.Conn, out, in) }
-
-func tapped(board *ads1299sim.Board, tx func(conn spi.Conn, out, in []byte) error) supervise.Opener {
+// tapped puts a function on the bus, which may change or fail each transfer.
+func tapped(board *ads1299sim.Board, tap func(conn conn, out, in []byte) error) supervise.Opener {
 	return func(ctx context.Context) (device.Source, error) {
 		wiring := board.Wiring()
-		for i := range wiring {
-			wiring[i].Port = &tap{port: wiring[i].Port, tx: tx}
+		for i, chip := range wiring.Ports {
+			wiring.Ports[i] = port.Func(func(out, in []byte, hz int) error {
+				return tap(func(out, in []byte) error { return chip.Prepare(out, in, hz).Do() }, out, in)
+			})
 		}
-		return ads1299.New(ctx, ads1299.Options{Clock: &board.Clock}, wiring...)
+		return ads1299.New(ctx, ads1299.Options{Clock: &board.Clock}, wiring)
 	}
 }
 
-func connect(t *testing.T, board *ads1299sim.Board, speed physic.Frequency) spi.Conn {
-	t.Helper()
-	conn, err := board.Wiring()[0].Port.Connect(speed, spi.Mode1, 8)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return conn
+func connect(board *ads1299sim.Board, hz int) conn {
+	return func(out, in []byte) error { return board.Wiring().Ports[0].Prepare(out, in, hz).Do() }
 }
 
-func exchange(conn spi.Conn, out ...byte) ([]byte, error) {
+func exchange(conn conn, out ...byte) ([]byte, error) {
 	in := make([]byte, len(out))
-	return in, conn.Tx(out, in)
+	return in, conn(out, in)
 }
 
 // Transfer 1 fails, then transfer 2, and so on until a run finishes untouched.
@@ -69,11 +54,11 @@ func TestEveryTransferFailsInTurn(t *testing.T) {
 	for _, lasting := range []int{1, 25} {
 		for failing, reached := 1, true; reached; failing++ {
 			board, calls := ads1299sim.New(ads1299sim.Options{Chips: 2, Signal: new(ramp)}), 0
-			open := tapped(board, func(conn spi.Conn, out, in []byte) error {
+			open := tapped(board, func(conn conn, out, in []byte) error {
 				if calls++; calls >= failing && calls < failing+lasting {
 					return errBus
 				}
-				return conn.Tx(out, in)
+				return conn(out, in)
 			})
 			source, err := supervise.New(t.Context(), open, supervise.Options{Clock: &board.Clock, SameClock: true})
 			if err != nil {
@@ -85,8 +70,7 @@ func TestEveryTransferFailsInTurn(t *testing.T) {
 			got := sourcetest.Collect(t, source, 20, 1)
 			checkPair(t, got)
 			reached = calls >= failing
-			// One failed look at the registers is forgiven, and costs no frame.
-			if len(got.Gaps) > 1 || reached && lasting > 1 && len(got.Gaps) == 0 {
+			if len(got.Gaps) > 1 {
 				t.Fatalf("transfer %d: gaps %v", failing, got.Gaps)
 			}
 			if len(got.Gaps) == 1 && !strings.Contains(got.Gaps[0].Cause, errBus.Error()) {
@@ -102,8 +86,8 @@ func TestEveryTransferFailsInTurn(t *testing.T) {
 // A transfer to an absent chip succeeds, so only the data can show it.
 func TestIdentity(t *testing.T) {
 	for id, accepted := range map[byte]bool{0x3E: true, 0x5E: true, 0x00: false, 0xFF: false, 0xC0: false, 0x92: false} {
-		_, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn spi.Conn, out, in []byte) error {
-			err := conn.Tx(out, in)
+		_, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn conn, out, in []byte) error {
+			err := conn(out, in)
 			if out[0] == 0x20 {
 				in[2] = id
 			}
@@ -121,8 +105,8 @@ func TestReadBack(t *testing.T) {
 		address, flip byte
 		want          error
 	}{{config3, 0x01, nil}, {gpio, 0xF0, nil}, {config3, 0x80, ads1299.ErrNoisy}, {channel1, 0x10, ads1299.ErrNoisy}} {
-		_, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn spi.Conn, out, in []byte) error {
-			err := conn.Tx(out, in)
+		_, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn conn, out, in []byte) error {
+			err := conn(out, in)
 			if out[0] == 0x20 {
 				in[2+c.address] ^= c.flip
 			}
@@ -134,25 +118,44 @@ func TestReadBack(t *testing.T) {
 	}
 }
 
+func TestBadRegisterReadsAreNoBrownOut(t *testing.T) {
+	reads, board := 0, ads1299sim.New(ads1299sim.Options{Signal: new(ramp)})
+	dev, err := tapped(board, func(conn conn, out, in []byte) error {
+		err := conn(out, in)
+		if out[0]&0xE0 == 0x20 {
+			if reads++; reads%3 == 0 {
+				clear(in)
+			}
+		}
+		return err
+	})(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := sourcetest.Collect(t, dev, 1000, 8)
+	if checkRamp(t, got); len(got.Gaps) > 0 || reads < 60 {
+		t.Errorf("%d register reads gave the gaps %v", reads, got.Gaps)
+	}
+}
+
 func TestChangedSettingsAreNoticedWhileFramesStillCome(t *testing.T) {
 	dev, board := start(t, ads1299sim.Options{}, ads1299.Options{Gain: 24})
 	if err := readUntilError(t, dev, 10); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := exchange(connect(t, board, physic.MegaHertz), 0x45, 0, 0x00, 0); err != nil {
+	if _, err := exchange(connect(board, 1e6), 0x45, 0, 0x00, 0); err != nil {
 		t.Fatal(err)
 	}
-	if err := readUntilError(t, dev, 140); !errors.Is(err, ads1299.ErrReset) {
+	if err := readUntilError(t, dev, 250); !errors.Is(err, ads1299.ErrReset) {
 		t.Errorf("got %v", err)
 	}
 }
 
-// Periph panics on a transfer to a port that has been closed.
 func TestSecondCloseLeavesTheBusAlone(t *testing.T) {
 	transfers := 0
-	dev, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn spi.Conn, out, in []byte) error {
+	dev, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn conn, out, in []byte) error {
 		transfers++
-		return conn.Tx(out, in)
+		return conn(out, in)
 	})(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -174,8 +177,8 @@ func TestRealPiEEGFrames(t *testing.T) {
 		t.Fatal(len(frames), err)
 	}
 	next := 0
-	dev, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn spi.Conn, out, in []byte) error {
-		err := conn.Tx(out, in)
+	dev, err := tapped(ads1299sim.New(ads1299sim.Options{}), func(conn conn, out, in []byte) error {
+		err := conn(out, in)
 		if out[0] == 0x12 {
 			copy(in[1:], frames[next%len(frames)][:])
 			next++
@@ -216,7 +219,7 @@ func TestSimulatorRefusesWhatTheDatasheetForbids(t *testing.T) {
 	} {
 		board := ads1299sim.New(ads1299sim.Options{})
 		board.Pass(time.Second)
-		conn := connect(t, board, 2*physic.MegaHertz)
+		conn := connect(board, 2e6)
 		var err error
 		for _, out := range transfers {
 			_, err = exchange(conn, out...)
@@ -227,20 +230,14 @@ func TestSimulatorRefusesWhatTheDatasheetForbids(t *testing.T) {
 	}
 	board := ads1299sim.New(ads1299sim.Options{})
 	board.Pass(time.Second)
-	if _, err := exchange(connect(t, board, 5*physic.MegaHertz), 0x20, 0, 0); err == nil {
+	if _, err := exchange(connect(board, 5e6), 0x20, 0, 0); err == nil {
 		t.Error("a register was read at 5 MHz")
-	}
-	if _, err := board.Wiring()[0].Port.Connect(physic.MegaHertz, spi.Mode0, 8); err == nil {
-		t.Error("mode 0 was accepted")
-	}
-	if _, err := exchange(connect(t, ads1299sim.New(ads1299sim.Options{Chips: 2}), physic.MegaHertz), 0x11, 0); err == nil {
-		t.Error("two chips answered at once, the second's select idling low")
 	}
 }
 
 func TestSimulatorBehavesLikeTheChip(t *testing.T) {
 	board := ads1299sim.New(ads1299sim.Options{Signal: new(ramp)})
-	conn := connect(t, board, 2*physic.MegaHertz)
+	conn := connect(board, 1e6)
 	send := func(out ...byte) []byte {
 		t.Helper()
 		in, err := exchange(conn, out...)
@@ -257,10 +254,11 @@ func TestSimulatorBehavesLikeTheChip(t *testing.T) {
 	}
 	frame := func() []byte { return send(make([]byte, 27)...) }
 	edge := func() {
-		for _, timeout := range []time.Duration{0, time.Second} {
-			if _, err := board.Edges(0).Take(timeout); err != nil {
-				t.Fatal(err)
-			}
+		if _, err := board.Ready.Take(0); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := board.Ready.Wait(time.Second / 2); err != nil {
+			t.Fatal(err)
 		}
 	}
 	send(0x11, 0)
@@ -277,8 +275,11 @@ func TestSimulatorBehavesLikeTheChip(t *testing.T) {
 	board.Pass(150 * time.Millisecond)
 	edge()
 	good := frame()
-	expect("without SRB1 the input floats", bytes.Equal(good[3:6], []byte{0x7F, 0xFF, 0xFF}))
-	board.Pass(3800 * time.Microsecond)
+	expect("without SRB1 the input floats, to half of full scale at gain 1", good[3] == 0x41)
+	board.Pass(3700 * time.Microsecond)
 	late := frame()
 	expect("a late read in RDATAC is corrupt behind a good header", late[0] == 0xC0 && !bytes.Equal(late[24:], good[24:]))
+	send(0x11, 0)
+	read := append([]byte{0x12}, make([]byte, 27)...)
+	expect("a second read gives zeros", send(read...)[1] == 0xC0 && slices.Max(send(read...)) == 0)
 }

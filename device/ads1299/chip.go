@@ -3,12 +3,11 @@ package ads1299
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
-	"periph.io/x/conn/v3/gpio"
-	"periph.io/x/conn/v3/spi"
-
-	"github.com/spindle-eeg/spindle/device/internal/gather"
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/internal/sampler"
+	"github.com/spindle-eeg/spindle/device/port"
 )
 
 // The ways in which a chip fails, for errors.Is.
@@ -19,51 +18,47 @@ var (
 	ErrNoisy  = errors.New("data from the ADS1299 arrive damaged: shorten the wires or lower the SPI clock")
 )
 
-// Wiring says how one chip, or the head of a daisy chain, is connected.
-type Wiring struct {
-	Port  spi.Port
-	Ready ready.Line
-	// Select is a chip select that software drives, such as a gpio.PinOut. It is
-	// nil if the port's own is used.
-	Select interface{ Out(gpio.Level) error }
-	// Chained is the number of further chips behind this one's DAISY_IN.
-	Chained int
-}
+const (
+	// On a PiEEG, registers are unreliable at 2 MHz, whatever the datasheet allows.
+	commandHz = 500_000
+	// A register must read wrongly this often in a row to be believed.
+	looks = 3
+	// While frames flow, the registers are read a few at a time, to fit between two
+	// conversions. All have been seen checkRounds times a second.
+	checkLength = 6
+	numChecks   = numRegisters / checkLength
+	checkRounds = 4
+	// SCLK raises DRDY whichever chip is selected, so an edge can be too short to
+	// see. After this many in a row it is the wire that is broken.
+	mostSwallowed = 12
+)
 
+// A chip is one ADS1299, or the head of a daisy chain.
 type chip struct {
-	Wiring
-	conn   spi.Conn
-	inputs int
-	want   registers
-	edge   ready.Edge
-	// frames holds the answer to RDATA: one idle byte, then a frame for each chip of the chain.
-	frames, request []byte
-	fetch           func() error
-	out, in         [2 + numRegisters + 1]byte
+	port       port.Port
+	hz, length int // of commands, and of the chain
+	inputs     int
+	want       registers
+	wrongLooks [numChecks]int
+
+	// The newest conversion. It is fresh until a frame has had it.
+	fresh         bool
+	number, used  int64
+	at, damagedAt time.Duration
+	counts        []int32
+	leadOff       uint64
 }
 
-func (c *chip) transfer(out, in []byte) error {
-	if c.Select == nil {
-		return c.conn.Tx(out, in)
-	}
-	if err := c.Select.Out(gpio.Low); err != nil {
-		return err
-	}
-	err := c.conn.Tx(out, in)
-	return errors.Join(err, c.Select.Out(gpio.High))
-}
-
-// send transfers its arguments and then some idle bytes. The chip needs 2 µs
+// request prepares its arguments and then some idle bytes. The chip needs 2 µs
 // after a command before it is deselected, and an idle byte supplies them.
-func (c *chip) send(idle int, bytes ...byte) error {
-	clear(c.out[:])
-	n := copy(c.out[:], bytes) + idle
-	return c.transfer(c.out[:n], c.in[:n])
+func (c *chip) request(hz, idle int, command ...byte) sampler.Request {
+	out, in := append(command, make([]byte, idle)...), make([]byte, len(command)+idle)
+	return sampler.Request{Transfer: c.port.Prepare(out, in, hz), Answer: in, Lasts: time.Duration(8*len(out)) * time.Second / time.Duration(hz)}
 }
 
 func (c *chip) commands(commands ...byte) error {
 	for _, command := range commands {
-		if err := c.send(1, command); err != nil {
+		if err := c.request(c.hz, 1, command).Transfer.Do(); err != nil {
 			return err
 		}
 	}
@@ -72,92 +67,117 @@ func (c *chip) commands(commands ...byte) error {
 
 func (c *chip) write(first, last int) error {
 	command := []byte{cmdWREG | byte(first), byte(last - first)}
-	return c.send(1, append(command, c.want[first:last+1]...)...)
+	return c.request(c.hz, 1, append(command, c.want[first:last+1]...)...).Transfer.Do()
 }
 
+func (c *chip) readRequest(first, count int) sampler.Request {
+	return c.request(c.hz, count, cmdRREG|byte(first), byte(count-1))
+}
+
+// read first leaves continuous mode, where a reset puts the chip and where it
+// would ignore register commands.
 func (c *chip) read() (registers, error) {
-	if err := c.send(numRegisters, cmdRREG|regID, numRegisters-1); err != nil {
+	request := c.readRequest(regID, numRegisters)
+	if err := errors.Join(c.commands(cmdSDATAC), request.Transfer.Do()); err != nil {
 		return registers{}, err
 	}
-	r := registers(c.in[2:])
+	r := registers(request.Answer[2:])
 	if inputsOf(r[regID]) == 0 {
 		return r, fmt.Errorf("%w (its ID reads 0x%02X)", ErrNoChip, r[regID])
 	}
 	return r, nil
 }
 
-// identify follows a reset, which puts the chip back in continuous mode, where
-// it would ignore register commands.
 func (c *chip) identify() error {
-	if err := c.commands(cmdSDATAC, cmdStop); err != nil {
-		return err
-	}
 	r, err := c.read()
 	if err != nil {
 		return err
 	}
 	c.inputs = inputsOf(r[regID])
-	if c.Chained > 0 && c.inputs != maxInputs {
+	if c.length > 1 && c.inputs != maxInputs {
 		return fmt.Errorf("a daisy chain must be of 8-channel chips, and this one has %d", c.inputs)
 	}
-	c.request = make([]byte, 1+(1+c.Chained)*(3+3*c.inputs))
-	c.request[0], c.frames = cmdRDATA, make([]byte, len(c.request))
-	c.fetch = func() error { return c.transfer(c.request, c.frames) }
-	return nil
+	return c.commands(cmdStop)
 }
 
 // configure writes every register that is not read-only, and reads them back.
 func (c *chip) configure() error {
-	if err := c.write(regConfig1, regLeadFlip); err != nil {
+	return retry(func() error {
+		if err := errors.Join(c.write(regConfig1, regLeadFlip), c.write(regGPIO, regConfig4)); err != nil {
+			return err
+		}
+		r, err := c.read()
+		if at, found := c.want.differs(regID, r[:]); err == nil && found {
+			return fmt.Errorf("%w (register 0x%02X reads 0x%02X, not 0x%02X)", ErrNoisy, at, r[at], c.want[at])
+		}
 		return err
-	}
-	if err := c.write(regGPIO, regConfig4); err != nil {
-		return err
-	}
-	r, err := c.read()
-	if err != nil {
-		return err
-	}
-	if at, found := c.want.differs(&r); found {
-		return fmt.Errorf("%w (register 0x%02X reads 0x%02X, not 0x%02X)", ErrNoisy, at, r[at], c.want[at])
-	}
-	return nil
-}
-
-// verify checks that the chip is there and is as it was set. It looks twice
-// before it says no, so that one damaged transfer does not cost a restart.
-func (c *chip) verify() error {
-	if c.check() == nil {
-		return nil
-	}
-	if err := c.commands(cmdSDATAC); err != nil {
-		return err
-	}
-	return c.check()
-}
-
-func (c *chip) check() error {
-	r, err := c.read()
-	if _, found := c.want.differs(&r); err == nil && found {
-		return ErrReset
-	}
-	return err
-}
-
-// await fetches the chip's next conversion.
-func (c *chip) await() error {
-	edge, err := ready.Read(c.Ready, c.edge, gather.Silence, c.fetch)
-	if err == nil && edge == c.edge {
-		return c.blame(ErrSilent)
-	}
-	c.edge = edge
-	return err
+	})
 }
 
 // blame names the fault behind a symptom, if the chip's registers show one.
 func (c *chip) blame(symptom error) error {
-	if err := c.verify(); err != nil {
+	err := retry(func() error {
+		r, err := c.read()
+		if _, found := c.want.differs(regID, r[:]); err == nil && found {
+			return ErrReset
+		}
 		return err
+	})
+	if err == nil {
+		return symptom
 	}
-	return symptom
+	return err
+}
+
+func retry(try func() error) (err error) {
+	for range looks {
+		if err = try(); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// sampling says how the chip is read while it converts.
+func (c *chip) sampling(o Options) sampler.Chip {
+	s := sampler.Chip{
+		Read:  c.request(o.Hz, c.length*(3+3*c.inputs), cmdRDATA),
+		Spent: func(answer []byte) bool { return slices.Max(answer[1+3:][:3*c.inputs]) == 0 },
+		Coast: mostSwallowed, CheckEvery: int64(o.Rate / (numChecks * checkRounds)),
+	}
+	for check := range numChecks {
+		s.Checks = append(s.Checks, c.readRequest(check*checkLength, checkLength))
+	}
+	return s
+}
+
+// holds reports whether the chip still has its settings, as far as can be told
+// after one more check. A chip can lose them and go on converting.
+func (c *chip) holds(check int, answer []byte) bool {
+	if _, found := c.want.differs(check*checkLength, answer[2:]); found {
+		c.wrongLooks[check]++
+	} else {
+		c.wrongLooks[check] = 0
+	}
+	return c.wrongLooks[check] < looks
+}
+
+// take decodes a conversion, and reports whether it is undamaged.
+func (c *chip) take(s *sampler.Sample) bool {
+	c.fresh, c.leadOff = false, 0
+	channel := 0
+	for frames := s.Data[1:]; len(frames) > 0; frames = frames[3+3*c.inputs:] {
+		used := min(c.inputs, len(c.counts)-channel)
+		offP, offN, ok := decode(c.counts[channel:channel+used], frames)
+		if !ok {
+			return false
+		}
+		if c.want[regConfig4]&config4LeadOff != 0 {
+			off := offP&c.want[regLeadOffP] | offN&c.want[regLeadOffN]
+			c.leadOff |= uint64(off) & (1<<used - 1) << channel
+		}
+		channel += used
+	}
+	c.fresh, c.number, c.at = true, s.Number, s.Time
+	return true
 }

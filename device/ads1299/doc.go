@@ -6,6 +6,7 @@
 // It reads with RDATA, which may safely straddle a conversion, and never in the
 // chip's continuous mode, where a late read is corrupt without showing it.
 //
-// Facts and names are those of the datasheet, SBAS499C. The driver has been
-// tested against package ads1299sim and recorded frames, not against hardware.
+// Facts and names are those of the datasheet, SBAS499C. Where measurements of
+// PiEEG shields differ from it, they win. The driver has been tested against
+// package ads1299sim, recorded frames and an emulated kernel, not against hardware.
 package ads1299

@@ -1,84 +1,89 @@
 package ads1299_test
 
 import (
+	"errors"
+	"math"
 	"slices"
 	"testing"
 	"time"
 
-	"periph.io/x/conn/v3/spi"
-
 	"github.com/spindle-eeg/spindle/device/ads1299"
 	"github.com/spindle-eeg/spindle/device/ads1299/ads1299sim"
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/port"
 	"github.com/spindle-eeg/spindle/device/sim"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
-
-// A slowKernel queues each edge some time after its interrupt, and remembers them all.
-type slowKernel struct {
-	*sim.Edges
-	board  *ads1299sim.Board
-	delay  time.Duration
-	events []ready.Event
-	taken  int
-}
-
-func (k *slowKernel) Take(timeout time.Duration) ([]ready.Event, error) {
-	for deadline, from := k.Now()+timeout, k.taken; ; k.board.Pass(time.Microsecond) {
-		events, err := k.Edges.Take(0)
-		k.events = append(k.events, events...)
-		for k.taken < len(k.events) && k.events[k.taken].Time+k.delay <= k.Now() {
-			k.taken++
-		}
-		if k.taken > from || k.Now() >= deadline {
-			return k.events[from:k.taken], err
-		}
-	}
-}
-
-func collectFrom(t *testing.T, board *ads1299sim.Board, wiring []ads1299.Wiring) sourcetest.Frames {
-	t.Helper()
-	dev, err := ads1299.New(t.Context(), ads1299.Options{Rate: 1000, Clock: &board.Clock}, wiring...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return sourcetest.Collect(t, dev, 12, 8)
-}
 
 // The stall ends at every phase of a period, and so also just after a conversion
 // whose edge is still on its way.
 func TestEdgeOnItsWayIsNoDuplicate(t *testing.T) {
 	for length := 500 * time.Microsecond; length < 2500*time.Microsecond; length += 25 * time.Microsecond {
-		stall := sim.Fault{Kind: sim.Stall, At: 5350 * time.Microsecond, For: length}
-		board := ads1299sim.New(ads1299sim.Options{Signal: new(ramp), Faults: []sim.Fault{stall}})
-		wiring := board.Wiring()
-		wiring[0].Ready = ready.FromQueue(&slowKernel{Edges: board.Edges(0), board: board, delay: 400 * time.Microsecond})
-		checkRamp(t, collectFrom(t, board, wiring))
+		for _, at := range []time.Duration{5350 * time.Microsecond, 5403 * time.Microsecond} {
+			stall := sim.Fault{Kind: sim.Stall, At: at, For: length}
+			dev, board := start(t, ads1299sim.Options{Faults: []sim.Fault{stall}}, ads1299.Options{Rate: 1000})
+			board.Ready.Delay = 400 * time.Microsecond
+			checkRamp(t, sourcetest.Collect(t, dev, 12, 8))
+		}
 	}
 }
 
-// Any chip's SCLK raises DRDY again, so an edge during a transfer may be too short to see.
-func TestChipsWithOneClockAreReadyWhileTheBusIsIdle(t *testing.T) {
-	board := ads1299sim.New(ads1299sim.Options{Chips: 2})
-	wiring := board.Wiring()
-	var transfers [][2]time.Duration
-	var kernels []*slowKernel
-	for i := range wiring {
-		kernels = append(kernels, &slowKernel{Edges: board.Edges(i), board: board})
-		wiring[i].Ready = ready.FromQueue(kernels[i])
-		wiring[i].Port = &tap{port: wiring[i].Port, tx: func(conn spi.Conn, out, in []byte) error {
-			began := board.Clock.Now()
-			err := conn.Tx(out, in)
-			transfers = append(transfers, [2]time.Duration{began, board.Clock.Now()})
-			return err
-		}}
+// A stall that ends within the period may leave it unclear which conversion was
+// read, but must cost none.
+func TestShortStallLosesNothing(t *testing.T) {
+	for length := 700 * time.Microsecond; length < 985*time.Microsecond; length += 20 * time.Microsecond {
+		stall := sim.Fault{Kind: sim.Stall, At: 5002 * time.Microsecond, For: length}
+		dev, _ := start(t, ads1299sim.Options{Faults: []sim.Fault{stall}}, ads1299.Options{Rate: 1000})
+		got := sourcetest.Collect(t, dev, 12, 8)
+		if checkRamp(t, got); len(got.Gaps) > 0 {
+			t.Errorf("a stall of %v gives the gaps %v", length, got.Gaps)
+		}
 	}
-	collectFrom(t, board, wiring)
-	for chip, kernel := range kernels {
-		for _, event := range kernel.events {
-			if slices.ContainsFunc(transfers, func(tx [2]time.Duration) bool { return tx[0] < event.Time && event.Time < tx[1] }) {
-				t.Fatalf("edge %d of chip %d came during a transfer", event.Sequence, chip+1)
+}
+
+func TestSwallowedEdgesLoseNoFrames(t *testing.T) {
+	// The first two slide by a whole period in 2,500 frames, as a PiEEG-16's do.
+	for _, drift := range [][]float64{{0, 0.0004}, {0.0004, 0}, {0, 0}, {0.005, -0.005}, {-0.025, 0.025}} {
+		for _, rate := range []int{250, 1000, 2000} {
+			// The noise of shorted inputs is new in each conversion, so it shows a repeat.
+			dev, board := start(t, ads1299sim.Options{Chips: 2, Drift: drift}, ads1299.Options{Rate: rate, Gain: 24, Input: ads1299.Shorted})
+			const frames = 3000
+			got := sourcetest.Collect(t, dev, frames, 1)
+			slowest := float64(rate) * (1 + slices.Min(drift))
+			if passed := board.Since(board.Clock.Now()).Seconds() * slowest; len(got.Gaps) > 0 || math.Abs(passed-frames) > 3 {
+				t.Errorf("drift %v at %d Hz takes %.1f periods, with the gaps %.3v", drift, rate, passed, got.Gaps)
+			}
+			if board.Swallowed < 5 || board.Rereads > 0 {
+				t.Errorf("drift %v at %d Hz: %d edges were swallowed, and %d conversions read twice", drift, rate, board.Swallowed, board.Rereads)
+			}
+			for i := 16; i < len(got.Counts); i += 8 {
+				if slices.Equal(got.Counts[i:i+8], got.Counts[i-16:i-8]) {
+					t.Fatalf("drift %v repeats a sample in frame %d", drift, i/16)
+				}
 			}
 		}
+	}
+}
+
+// secondCut is a board whose second DRDY wire is broken.
+type secondCut struct{ port.Lines }
+
+func (l secondCut) Wait(timeout time.Duration) (uint, error) {
+	ready, err := l.Lines.Wait(timeout)
+	if ready&2 != 0 {
+		_, err = l.Take(1)
+	}
+	return ready & 1, err
+}
+
+func TestOneSilentChipIsNamed(t *testing.T) {
+	board := ads1299sim.New(ads1299sim.Options{Chips: 2})
+	wiring := board.Wiring()
+	wiring.Ready = secondCut{wiring.Ready}
+	dev, err := ads1299.New(t.Context(), ads1299.Options{Clock: &board.Clock}, wiring)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := readUntilError(t, dev, 1); !errors.Is(err, ads1299.ErrSilent) || err.Error()[:6] != "chip 2" {
+		t.Errorf("got %v", err)
 	}
 }

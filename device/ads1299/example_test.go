@@ -17,7 +17,7 @@ func Example() {
 	ctx := context.Background()
 	board := ads1299sim.New(ads1299sim.Options{Signal: sim.Recording{Samples: []float32{12, -40}, Channels: 2}})
 	options := ads1299.Options{Gain: 24, Names: []string{"O1", "O2"}, Clock: &board.Clock}
-	dev, err := ads1299.New(ctx, options, board.Wiring()...)
+	dev, err := ads1299.New(ctx, options, board.Wiring())
 	if err != nil {
 		log.Fatal(err)
 	}

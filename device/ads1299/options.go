@@ -6,9 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"periph.io/x/conn/v3/physic"
-
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 )
 
 // A Reference says what each electrode is measured against.
@@ -52,7 +50,7 @@ const (
 	Impedance
 )
 
-// Options configure the chips. The zero value suits a PiEEG.
+// Options configure the chips. All may be left out.
 type Options struct {
 	// Name names the source; "ads1299" by default.
 	Name string
@@ -69,8 +67,12 @@ type Options struct {
 	// LeadOff passes 6 nA through each electrode to sense when it comes off.
 	LeadOff bool
 	Input   Input
-	// Speed is the SPI clock; 2 MHz by default, and 4 MHz at most.
-	Speed physic.Frequency
+	// Shield sets what is known to be right on a PiEEG and may be wrong elsewhere:
+	// GPIO4 is driven high, which lights the LEDs, and every chip holds a fixed bias.
+	Shield bool
+	// Hz is the SPI clock of frames; 2 MHz by default, and 4 MHz at most. Commands
+	// and registers go at 500 kHz at most.
+	Hz int
 	// Latency is the longest time that a block spans; 20 ms by default.
 	Latency time.Duration
 	// Clock is the system's by default.
@@ -85,8 +87,8 @@ var (
 
 const (
 	highestRate = 4000
-	// The chip needs 1.96 µs to decode a byte, and periph cannot pause between bytes.
-	fastestClock = 4 * physic.MegaHertz
+	// The chip needs 1.96 µs to decode a byte, and spidev cannot always pause between bytes.
+	fastestClock = 4_000_000
 )
 
 func (o Options) withDefaults() Options {
@@ -95,7 +97,7 @@ func (o Options) withDefaults() Options {
 	o.Gain = cmp.Or(o.Gain, 1)
 	o.Reference = cmp.Or(o.Reference, SRB1)
 	o.Bias = cmp.Or(o.Bias, BiasFixed)
-	o.Speed = cmp.Or(o.Speed, 2*physic.MegaHertz)
+	o.Hz = cmp.Or(o.Hz, 2_000_000)
 	o.Clock = clock.OrSystem(o.Clock)
 	return o
 }
@@ -118,13 +120,13 @@ func (o Options) Validate(chips int) error {
 		return fmt.Errorf("unknown bias %q: use fixed, driven or off", o.Bias)
 	case o.Input > Impedance:
 		return fmt.Errorf("unknown input %d", o.Input)
-	case o.Speed < 0 || o.Speed > fastestClock:
-		return fmt.Errorf("an SPI clock of %v is out of range: the ADS1299 decodes commands at up to %v", o.Speed, fastestClock)
+	case o.Hz < 0 || o.Hz > fastestClock:
+		return fmt.Errorf("an SPI clock of %d Hz is out of range: the ADS1299 decodes commands at up to %d", o.Hz, fastestClock)
 	}
 	// Half of each period is left for the kernel to wake us.
-	if needed := physic.Frequency(2*o.Rate*chips*8*(1+frameBytes)) * physic.Hertz; needed > o.Speed {
-		return fmt.Errorf("%d samples a second from %d inputs need an SPI clock of %v, not %v: lower the rate",
-			o.Rate, chips*maxInputs, needed, o.Speed)
+	if needed := 2 * o.Rate * chips * 8 * (1 + frameBytes); needed > o.Hz {
+		return fmt.Errorf("%d samples a second from %d inputs need an SPI clock of %d Hz, not %d: lower the rate",
+			o.Rate, chips*maxInputs, needed, o.Hz)
 	}
 	return nil
 }

@@ -48,6 +48,7 @@ const (
 	channelSRB2       = 0x08
 	channelOff        = 0x81
 	gpioInputs        = 0x0F
+	gpioLEDs          = 0x80
 	misc1SRB1         = 0x20
 	config4LeadOff    = 0x02
 )
@@ -55,12 +56,15 @@ const (
 type registers [numRegisters]byte
 
 // settings returns the registers of a chip that uses the first of its inputs.
-func (o Options) settings(used, inputs int) registers {
+func (o Options) settings(used, inputs int, firstChip bool) registers {
 	r := registers{
 		regConfig1: config1Base | byte(slices.Index(rates, o.Rate)),
 		regConfig2: config2Base,
 		regConfig3: config3Reference,
 		regGPIO:    gpioInputs,
+	}
+	if o.Shield {
+		r[regGPIO] = gpioLEDs
 	}
 	channel := byte(slices.Index(gains, o.Gain)) << 4
 	// The pins that have an electrode of their own.
@@ -74,11 +78,13 @@ func (o Options) settings(used, inputs int) registers {
 			channel |= channelSRB2
 		}
 	}
-	if o.Bias != BiasOff {
+	// Two bias amplifiers on one electrode would fight (datasheet, 9.3.2.4.5).
+	if o.Bias != BiasOff && firstChip || o.Bias == BiasFixed && o.Shield {
 		r[regConfig3] |= config3Bias
 	}
 	if o.Bias == BiasDriven {
-		r[regBiasP], r[regBiasN] = onP, onN
+		// The common mode is the mean of both sides, the reference included (10.1.2.2).
+		r[regBiasP], r[regBiasN] = onP|onN, onP|onN
 	}
 	switch {
 	case o.Input == Shorted:
@@ -102,9 +108,9 @@ func (o Options) settings(used, inputs int) registers {
 }
 
 // differs returns the first register that does not hold what was written to it,
-// leaving out the bits that the chip sets by itself.
-func (r *registers) differs(read *registers) (address int, found bool) {
-	for address := regConfig1; address < numRegisters; address++ {
+// leaving out the bits that the chip sets by itself. What was read begins at first.
+func (r *registers) differs(first int, read []byte) (address int, found bool) {
+	for address := max(first, regConfig1); address < first+len(read); address++ {
 		var ignored byte
 		switch {
 		case address == regConfig3:
@@ -114,7 +120,7 @@ func (r *registers) differs(read *registers) (address int, found bool) {
 		case address > regLeadFlip && address < regGPIO:
 			continue
 		}
-		if (r[address]^read[address])&^ignored != 0 {
+		if (r[address]^read[address-first])&^ignored != 0 {
 			return address, true
 		}
 	}

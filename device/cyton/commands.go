@@ -50,7 +50,8 @@ func (d *Dev) start(ctx context.Context, gain, inputs int, input ads1299.Input) 
 	for c := 0; c < used && gain != defaultGain; c++ {
 		// On, this gain, the electrode, in the bias, on SRB2, not on SRB1.
 		command := fmt.Sprintf("x%c0%d0110X", toSet[c], slices.Index(gains, gain))
-		if _, err := d.ask(ctx, command, "Success"); err != nil {
+		// Only firmware 3 puts "Success" before this.
+		if _, err := d.ask(ctx, command, "Channel set for"); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 	"github.com/spindle-eeg/spindle/device/internal/gather"
 )
 
@@ -111,7 +111,7 @@ func New(ctx context.Context, port io.ReadWriter, o Options) (*Dev, error) {
 		return nil, err
 	}
 	d.info.Start = time.Now()
-	d.reader = gather.NewReader(d.info, 0, d.next)
+	d.reader = gather.NewReader(d.info, gather.Latency, nil, d.next)
 	return d, nil
 }
 
@@ -132,7 +132,7 @@ func (d *Dev) Close() error {
 
 // next makes a frame of one packet or, with a Daisy, of an odd one (channels 1
 // to 8) and the even one straight after it.
-func (d *Dev) next(f *gather.Frame) error {
+func (d *Dev) next(f *gather.Frame, _ bool) error {
 	f.Cause = "packets were lost on the radio link"
 	for firstHalf := int64(-1); ; {
 		samples, err := d.stream.next()

@@ -16,8 +16,8 @@ import (
 
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
-	"github.com/spindle-eeg/spindle/device/clock"
 	"github.com/spindle-eeg/spindle/device/cyton/cytonsim"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 	"github.com/spindle-eeg/spindle/device/sim"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )

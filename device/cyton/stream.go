@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 )
 
 const (

@@ -2,11 +2,14 @@ package gpioline
 
 import (
 	"context"
+	"errors"
 	"time"
 
+	"github.com/warthog618/go-gpiocdev/uapi"
+	"golang.org/x/sys/unix"
 	"periph.io/x/conn/v3/gpio"
 
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/port"
 )
 
 const (
@@ -20,7 +23,7 @@ const (
 // connects to ground. It is used by one goroutine.
 type Button struct {
 	line interface {
-		Take(timeout time.Duration) ([]ready.Event, error)
+		Take(timeout time.Duration) ([]port.Edge, error)
 		Now() time.Duration
 		Read() (gpio.Level, error)
 		Close() error
@@ -30,8 +33,8 @@ type Button struct {
 
 // OpenButton pulls a line up and starts to watch it.
 func OpenButton(name string) (*Button, error) {
-	line, err := OpenFalling(name)
-	if err != nil {
+	line := new(input)
+	if err := line.Add(name); err != nil {
 		return nil, err
 	}
 	return &Button{line: line}, nil
@@ -67,3 +70,23 @@ func (b *Button) Wait(ctx context.Context) (time.Time, error) {
 
 // Close releases the line. No Wait may be under way.
 func (b *Button) Close() error { return b.line.Close() }
+
+// An input is one line that is waited on in the ordinary way.
+type input struct{ Ready }
+
+func (l *input) Take(timeout time.Duration) ([]port.Edge, error) {
+	for {
+		switch n, err := unix.Poll(l.requests, int(timeout.Milliseconds())); {
+		case n > 0:
+			return l.Ready.Take(0)
+		case !errors.Is(err, unix.EINTR):
+			return nil, err
+		}
+	}
+}
+
+func (l *input) Read() (gpio.Level, error) {
+	values := uapi.LineValues{Mask: 1}
+	err := uapi.GetLineValues(l.files[0].Fd(), &values)
+	return values.Bits&1 == 1, err
+}

@@ -9,7 +9,7 @@ import (
 
 	"periph.io/x/conn/v3/gpio"
 
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/port"
 )
 
 // A contact changes level at each of its times, starting high.
@@ -27,13 +27,13 @@ func (c *contact) Read() (gpio.Level, error) {
 	return passed%2 == 0, nil
 }
 
-func (c *contact) Take(timeout time.Duration) (edges []ready.Event, _ error) {
+func (c *contact) Take(timeout time.Duration) (edges []port.Edge, _ error) {
 	if c.taken < len(c.changes) {
 		timeout = min(timeout, c.changes[c.taken]-c.Now()+3*time.Millisecond) // The reader wakes late.
 	}
 	time.Sleep(timeout)
 	for ; c.taken < len(c.changes) && c.changes[c.taken] <= c.Now(); c.taken += 2 {
-		edges = append(edges, ready.Event{Time: c.changes[c.taken]})
+		edges = append(edges, port.Edge{Time: c.changes[c.taken]})
 	}
 	return edges, nil
 }

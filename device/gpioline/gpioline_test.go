@@ -3,10 +3,9 @@ package gpioline
 import (
 	"encoding/binary"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
-	"regexp"
-	"runtime"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -14,92 +13,68 @@ import (
 	"github.com/warthog618/go-gpiocdev"
 	"github.com/warthog618/go-gpiocdev/uapi"
 	"golang.org/x/sys/unix"
+	"periph.io/x/conn/v3/gpio"
 
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/port"
 )
 
-// piped returns a line whose events come from a pipe, and the end to write them to.
-func piped(t *testing.T, keepsProcessor bool) (edges *Edges, kernel int) {
-	t.Helper()
-	var pipe [2]int
-	if err := unix.Pipe(pipe[:]); err != nil {
-		t.Fatal(err)
+// gpiocdev's own structure gives the layout, and pipes stand in for the lines.
+func TestReadyReadsTheKernelsEvents(t *testing.T) {
+	var lines Ready
+	var kernel *os.File
+	for range 2 {
+		line, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer writer.Close()
+		lines.add(line)
+		kernel = writer
 	}
-	edges = &Edges{fd: pipe[0], keepsProcessor: keepsProcessor}
-	t.Cleanup(func() { _ = edges.Close() })
-	return edges, pipe[1]
-}
-
-// gpiocdev's own structure gives the layout.
-func TestTakeReadsTheKernelsEvents(t *testing.T) {
-	edges, kernel := piped(t, true)
-	opened := time.Now()
+	defer lines.Close()
 	raw, err := binary.Append(nil, binary.NativeEndian, []uapi.LineEvent{
 		{Timestamp: 1 << 40, Seqno: 90, LineSeqno: 5}, {Timestamp: 1<<40 + 4e6, Seqno: 91, LineSeqno: 6},
 	})
-	if err != nil {
-		t.Fatal(err)
+	if _, writing := kernel.Write(raw); err != nil || writing != nil {
+		t.Fatal(err, writing)
 	}
-	want := []ready.Event{{Sequence: 5, Time: 1 << 40}, {Sequence: 6, Time: 1<<40 + 4e6}}
-	allocations := testing.AllocsPerRun(10, func() {
-		if _, err := unix.Write(kernel, raw); err != nil {
-			t.Fatal(err)
+	if ready, err := lines.Wait(0); ready != 2 {
+		t.Fatal(ready, err)
+	}
+	want := []port.Edge{{Sequence: 5, Time: 1 << 40}, {Sequence: 6, Time: 1<<40 + 4e6}}
+	if got, err := lines.Take(1); err != nil || !slices.Equal(got, want) {
+		t.Fatal(got, err)
+	}
+	began, ours := lines.Now(), time.Now()
+	for lines.Now()-began < 5*time.Millisecond {
+		if ready, err := lines.Wait(5 * time.Millisecond); ready != 0 || err != nil {
+			t.Fatal("a wait on empty queues gave", ready, err)
 		}
-		if got, err := edges.Take(time.Second); err != nil || !slices.Equal(got, want) {
-			t.Fatal(got, err)
-		}
-		if got, err := edges.Take(0); err != nil || len(got) > 0 {
-			t.Fatal("a poll of an empty queue gave", got, err)
-		}
-	})
-	if allocations != 0 {
-		t.Errorf("Take allocates %v times", allocations)
 	}
-	if since := edges.Now() - want[1].Time; since < 0 || since > time.Since(opened) {
-		t.Errorf("by the events' clock, the last came %v ago", since)
+	if passed := time.Since(ours); passed > time.Minute {
+		t.Errorf("5 ms on the lines' clock took %v", passed)
 	}
-	began := time.Now()
-	if got, err := edges.Take(5 * time.Millisecond); err != nil || len(got) > 0 || time.Since(began) < 5*time.Millisecond {
-		t.Error("a wait gave", got, err, "after", time.Since(began))
-	}
-	if err := unix.Close(kernel); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := edges.Take(time.Second); err == nil {
-		t.Error("a line that is gone gave no error")
+	kernel.Close()
+	if _, err := lines.Take(1); !errors.Is(err, unix.ENODEV) {
+		t.Errorf("a line that is gone gave %v", err)
 	}
 }
 
-func TestWaitingDoesNotHoldUpTheCollector(t *testing.T) {
-	edges, kernel := piped(t, true)
-	go func() {
-		time.Sleep(time.Millisecond)
-		runtime.GC()
-		_ = unix.Close(kernel) // This ends the wait.
-	}()
-	if _, err := edges.Take(time.Minute); err == nil {
-		t.Error("the collector did not finish during the wait")
+func TestSelectIsRaisedAfterAFailedTransfer(t *testing.T) {
+	var done []string
+	step := func(name string, err error) port.Transfer {
+		return port.Func(func(_, _ []byte, _ int) error { done = append(done, name); return err }).Prepare(nil, nil, 0)
+	}
+	transfer := selectedTransfer{step("lower", nil), step("transfer", unix.EIO), step("raise", nil)}
+	if err := transfer.Do(); !errors.Is(err, unix.EIO) || !slices.Equal(done, []string{"lower", "transfer", "raise"}) {
+		t.Errorf("got %v after %v", err, done)
 	}
 }
 
-// On one core, a button that kept the processor would starve the rest of the program.
-func TestButtonWaitsOutsideTheScheduler(t *testing.T) {
-	edges, kernel := piped(t, false)
-	inSyscall := regexp.MustCompile(`\[syscall.*\n(.+\n)+.*Edges\)\.Take`)
-	stacks, done := make([]byte, 1<<16), make(chan error)
-	go func() {
-		_, err := edges.Take(time.Hour)
-		done <- err
-	}()
-	for began := time.Now(); !inSyscall.Match(stacks[:runtime.Stack(stacks, true)]); time.Sleep(time.Millisecond) {
-		if time.Since(began) > 30*time.Second {
-			t.Error("the scheduler was not told of the wait")
-			break
-		}
-	}
-	if err := errors.Join(unix.Close(kernel), <-done); !errors.Is(err, io.ErrUnexpectedEOF) {
-		t.Errorf("the wait ended with %v", err)
-	}
+func ExampleOpenOutput() {
+	_, err := OpenOutput("pinctrl-rp1:seventeen", gpio.Low)
+	fmt.Println(err)
+	// Output: GPIO line "pinctrl-rp1:seventeen" is neither a name nor CHIP:OFFSET
 }
 
 // lines is a chip with these names for its lines.

@@ -3,7 +3,7 @@ package sim
 import (
 	"time"
 
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 )
 
 // A Bench is the world around a simulated converter: its time, and what goes

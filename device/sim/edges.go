@@ -5,9 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"periph.io/x/conn/v3/gpio"
-
-	"github.com/spindle-eeg/spindle/device/ready"
+	"github.com/spindle-eeg/spindle/device/port"
 )
 
 // A Converter is the source of a data-ready line's edges.
@@ -20,72 +18,79 @@ type Converter interface {
 // Never is the time of what will not happen.
 const Never = time.Duration(math.MaxInt64)
 
-// Edges is the kernel's queue for a data-ready line: it numbers and timestamps
-// edges, keeps 16, and drops the oldest. It is a ready.Queue.
-type Edges struct {
-	bench     *Bench
+// Lines are the kernel's queues for data-ready lines, as a port.Lines. Each
+// numbers and timestamps its edges, keeps 16, and drops the oldest.
+type Lines struct {
+	// Delay is how long an edge takes from its interrupt to its queue.
+	Delay time.Duration
+
+	bench  *Bench
+	queues []queue
+	taken  []port.Edge
+}
+
+type queue struct {
 	converter Converter
 	sequence  uint32
-	queue     []ready.Event
+	edges     []port.Edge
 }
 
-// NewEdges returns the queue for a converter's line.
-func NewEdges(bench *Bench, converter Converter) *Edges {
-	return &Edges{bench: bench, converter: converter, queue: make([]ready.Event, 0, ready.QueueLength)}
+// NewLines returns a line for each converter.
+func NewLines(bench *Bench, converters ...Converter) *Lines {
+	l := &Lines{bench: bench, taken: make([]port.Edge, 0, port.QueueLength)}
+	for _, converter := range converters {
+		l.queues = append(l.queues, queue{converter: converter, edges: make([]port.Edge, 0, port.QueueLength)})
+	}
+	return l
 }
 
-// Fall adds an edge, unless the wire is broken.
-func (e *Edges) Fall(at time.Duration) {
-	if e.bench.Has(Silence, at) {
+// Fall adds an edge to a line, unless the wire is broken.
+func (l *Lines) Fall(line int, at time.Duration) {
+	if l.bench.Has(Silence, at) {
 		return
 	}
-	if len(e.queue) == ready.QueueLength {
-		e.queue = slices.Delete(e.queue, 0, 1)
+	q := &l.queues[line]
+	if len(q.edges) == port.QueueLength {
+		q.edges = slices.Delete(q.edges, 0, 1)
 	}
-	e.sequence++
-	e.queue = append(e.queue, ready.Event{Sequence: e.sequence, Time: at})
+	q.sequence++
+	q.edges = append(q.edges, port.Edge{Sequence: q.sequence, Time: at})
 }
 
-func (e *Edges) wait(timeout time.Duration) {
-	now := e.Now
-	deadline := now() + timeout
-	for next := e.converter.CatchUp(); len(e.queue) == 0 && now() < deadline; next = e.converter.CatchUp() {
-		e.bench.Pass(min(next, deadline) - now())
+// Wait lets the bench's time pass until a line has edges.
+func (l *Lines) Wait(timeout time.Duration) (ready uint, _ error) {
+	for deadline := l.Now() + timeout; ; {
+		next := deadline
+		for i := range l.queues {
+			q := &l.queues[i]
+			next = min(next, q.converter.CatchUp())
+			if len(q.edges) == 0 {
+				continue
+			}
+			if next = min(next, q.edges[0].Time+l.Delay); q.edges[0].Time+l.Delay <= l.Now() {
+				ready |= 1 << i
+			}
+		}
+		if ready != 0 || l.Now() >= deadline {
+			return ready, nil
+		}
+		l.bench.Pass(next - l.Now())
 	}
 }
 
-// Take empties the queue.
-func (e *Edges) Take(timeout time.Duration) ([]ready.Event, error) {
-	e.wait(timeout)
-	events := e.queue
-	e.queue = e.queue[:0]
-	return events, nil
+// Take empties a line's queue.
+func (l *Lines) Take(line int) ([]port.Edge, error) {
+	q, n := &l.queues[line], 0
+	for n < len(q.edges) && q.edges[n].Time+l.Delay <= l.Now() {
+		n++
+	}
+	l.taken = append(l.taken[:0], q.edges[:n]...)
+	q.edges = append(q.edges[:0], q.edges[n:]...)
+	return l.taken, nil
 }
 
 // Now is the bench's time.
-func (e *Edges) Now() time.Duration { return e.bench.Clock.Now() }
+func (l *Lines) Now() time.Duration { return l.bench.Clock.Now() }
 
-// Pin returns the line as periph shows it on a Raspberry Pi: one edge for each
-// wait, with no number and no time.
-func (e *Edges) Pin() gpio.PinIn { return pin{gpio.INVALID, e} }
-
-type pin struct {
-	gpio.PinIn
-	edges *Edges
-}
-
-func (pin) In(gpio.Pull, gpio.Edge) error { return nil }
-
-func (p pin) WaitForEdge(timeout time.Duration) bool {
-	switch {
-	case timeout < 0:
-		return false
-	case timeout == 0:
-		timeout = time.Hour // "for ever"
-	}
-	if p.edges.wait(timeout); len(p.edges.queue) == 0 {
-		return false
-	}
-	p.edges.queue = slices.Delete(p.edges.queue, 0, 1)
-	return true
-}
+// Raw is false.
+func (*Lines) Raw() bool { return false }

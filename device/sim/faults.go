@@ -23,6 +23,8 @@ const (
 
 // The faults of a whole sensor.
 const (
+	// Reference is a reference electrode that has come off.
+	Reference FaultKind = "reference"
 	// Stall stops the computer while the converter goes on.
 	Stall FaultKind = "stall"
 	// Unplug takes the sensor away, and it comes back as after power-up.
@@ -75,12 +77,12 @@ func ParseFault(text string, channels []string) (Fault, error) {
 		if f.Channel < 0 {
 			return f, fmt.Errorf("fault %q needs one of the channels %s, as in %s:%s@10s", text, strings.Join(channels, ", "), kind, channels[0])
 		}
-	case Stall, Unplug, Brownout, Silence, Garble:
+	case Reference, Stall, Unplug, Brownout, Silence, Garble:
 		if hasChannel {
 			return f, fmt.Errorf("fault %q takes no channel", text)
 		}
 	default:
-		return f, fmt.Errorf("unknown fault %q: use lead-off, flat, hum, stall, unplug, brownout, silence or garble", kind)
+		return f, fmt.Errorf("unknown fault %q: use lead-off, flat, hum, reference, stall, unplug, brownout, silence or garble", kind)
 	}
 	const year = 365 * 24 * time.Hour
 	var err error

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 )
 
 // BlockSpan is how much of a simulation or a replay one Read should return at a

@@ -97,14 +97,11 @@ type idle struct{}
 func (idle) CatchUp() time.Duration { return Never }
 
 func TestQueueKeepsTheNewestSixteen(t *testing.T) {
-	edges := NewEdges(new(Bench), idle{})
+	lines := NewLines(new(Bench), idle{})
 	for i := range 40 {
-		edges.Fall(time.Duration(i))
+		lines.Fall(0, time.Duration(i-40))
 	}
-	if pin := edges.Pin(); pin.WaitForEdge(-1) || !pin.WaitForEdge(time.Second) {
-		t.Error("the pin does not wait as periph's does on a Pi")
-	}
-	if events, _ := edges.Take(0); len(events) != 15 || events[0].Sequence != 26 || events[14].Time != 39 {
-		t.Errorf("got %v", events)
+	if edges, _ := lines.Take(0); len(edges) != 16 || edges[0].Sequence != 25 || edges[15].Time != -1 {
+		t.Errorf("got %v", edges)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 )
 
 const (

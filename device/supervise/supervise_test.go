@@ -37,7 +37,7 @@ func superviseChip(t *testing.T, setUp ads1299sim.Options) (*Source, *[]change) 
 	setUp.Signal = new(stopwatch)
 	board, changes := ads1299sim.New(setUp), new([]change)
 	source, err := New(t.Context(), func(ctx context.Context) (device.Source, error) {
-		return ads1299.New(ctx, ads1299.Options{Names: []string{"O1"}, Clock: &board.Clock}, board.Wiring()...)
+		return ads1299.New(ctx, ads1299.Options{Names: []string{"O1"}, Clock: &board.Clock}, board.Wiring())
 	}, Options{Clock: &board.Clock, OnChange: func(s Status) {
 		*changes = append(*changes, change{s, board.Since(board.Clock.Now())})
 	}})

@@ -84,7 +84,7 @@ func TestPacingChangesOnlyTheTime(t *testing.T) {
 
 func TestPlayedFileComesThroughTheChip(t *testing.T) {
 	for fileRate, chipRate := range map[float64]float64{160: 250, 250: 250, 512: 250, 1000: 1000} {
-		source := open(t, sensors.Config{Source: "sim", SimPlay: waveFile(t, fileRate), SensorNames: list("O2")}, sensors.Options{Rate: fileRate})
+		source := open(t, sensors.Config{Source: "sim", SimPlay: waveFile(t, fileRate), SensorNames: list("O2"), SensorGain: 24}, sensors.Options{Rate: fileRate})
 		got := sourcetest.Collect(t, source, 0, 64).Samples
 		if source.Info().Rate != chipRate || math.Abs(float64(len(got))-4*chipRate) > 1 {
 			t.Fatalf("%v Hz gives %d samples at %v Hz", fileRate, len(got), source.Info().Rate)

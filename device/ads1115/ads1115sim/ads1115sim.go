@@ -1,5 +1,5 @@
 // Package ads1115sim simulates an ADS1115 at the level of its registers, behind
-// periph's I²C interface. It is written from the datasheet and shares no
+// the interfaces of package port. It is written from the datasheet and shares no
 // constants with the driver. Time is virtual, and a Chip is used by one goroutine.
 package ads1115sim
 
@@ -10,8 +10,7 @@ import (
 	"math"
 	"time"
 
-	"periph.io/x/conn/v3/physic"
-
+	"github.com/spindle-eeg/spindle/device/port"
 	"github.com/spindle-eeg/spindle/device/sim"
 )
 
@@ -43,7 +42,7 @@ type Options struct {
 type Chip struct {
 	sim.Bench
 	// Ready is the ALERT/RDY pin.
-	Ready *sim.Edges
+	Ready *sim.Lines
 
 	options     Options
 	registers   [4]uint16
@@ -58,7 +57,7 @@ type Chip struct {
 func New(o Options) *Chip {
 	o.Address = cmp.Or(o.Address, 0x48)
 	c := &Chip{Bench: sim.Bench{Faults: o.Faults}, options: o}
-	c.Ready = sim.NewEdges(&c.Bench, c)
+	c.Ready = sim.NewLines(&c.Bench, c)
 	c.reset()
 	return c
 }
@@ -67,16 +66,16 @@ func (c *Chip) reset() {
 	c.registers, c.pointer, c.due = [...]uint16{0, 0x8583, 0x8000, 0x7FFF}, conversion, sim.Never
 }
 
-func (c *Chip) String() string { return "simulated I²C" }
-
-// SetSpeed fails, as it does on most boards.
-func (c *Chip) SetSpeed(physic.Frequency) error { return errors.ErrUnsupported }
+// Port returns an address on the bus.
+func (c *Chip) Port(address uint16) port.Func {
+	return func(out, in []byte, _ int) error { return c.transfer(address, out, in) }
+}
 
 // Config returns the configuration register.
 func (c *Chip) Config() uint16 { return c.registers[config] }
 
-// Tx writes and then reads.
-func (c *Chip) Tx(address uint16, out, in []byte) error {
+// transfer writes and then reads.
+func (c *Chip) transfer(address uint16, out, in []byte) error {
 	c.Pass(time.Duration(1+len(out)) * byteTime)
 	c.CatchUp()
 	switch {
@@ -116,7 +115,7 @@ func (c *Chip) CatchUp() time.Duration {
 		r := &c.registers
 		r[conversion] = c.convert()
 		if r[config]&3 != 3 && r[highThreshold]&0x8000 != 0 && r[lowThreshold]&0x8000 == 0 {
-			c.Ready.Fall(c.due)
+			c.Ready.Fall(0, c.due)
 		}
 		if r[config]&singleShot != 0 {
 			c.due = sim.Never

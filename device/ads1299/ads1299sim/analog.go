@@ -11,12 +11,14 @@ import (
 const (
 	frameBytes          = 27
 	referenceMicrovolts = 4.5e6
-	// An input with nothing on it floats to the supply.
-	floating = 2 * referenceMicrovolts
+	// An input with nothing on it floats to near the supply, 2.5 V from the middle.
+	floating = 2.3e6
 
 	goodContactOhms = 10e3
 	poorContactOhms = 1e6
 	poorContactHum  = 300 // µV at the peak
+	// A closed bias loop divides the wearer's common-mode hum by this.
+	biasLoopGain = 20
 )
 
 // By gain code.
@@ -56,8 +58,8 @@ func (c *chip) convert(inputs int) {
 			v = c.internal(setting)
 		case srb1 != (wiring == ads1299.SRB1) || setting&0x08 != wantSRB2:
 			v = floating
-		case wantSRB2 != 0:
-			v = -v
+		default:
+			v = c.atInput(v, off>>i&1 != 0, gains[setting>>4&7])
 		}
 		counts := math.RoundToEven(v * gains[setting>>4&7] * ((1 << 23) / referenceMicrovolts))
 		code := int32(min(max(counts, -1<<23), 1<<23-1))
@@ -73,6 +75,47 @@ func (c *chip) convert(inputs int) {
 	c.frame[0], c.frame[1], c.frame[2] = byte(status>>16), byte(status>>8), byte(status)
 }
 
+// atInput is what a channel makes of its electrode's voltage. A loose one does not
+// clip: the amplifier saturates a little short of full scale, and wanders there.
+func (c *chip) atInput(microvolts float64, loose bool, gain float64) float64 {
+	if loose {
+		wander := 0.01 * math.Sin(2*math.Pi*0.05*c.convertedAt.Seconds())
+		microvolts = min(floating, 0.955*referenceMicrovolts/gain)*(1+wander) + microvolts/8
+	}
+	if c.board.options.Reference == ads1299.SRB2 {
+		return -microvolts
+	}
+	return microvolts
+}
+
+// commonSignal is what all channels share, at a time from frame 0.
+func (c *chip) commonSignal(t time.Duration) (microvolts float64) {
+	b := c.board
+	sine := func(hz float64) float64 { return math.Sin(2 * math.Pi * hz * t.Seconds()) }
+	if b.options.CommonHum != 0 {
+		if microvolts = b.options.CommonHum * sine(50); b.biasLoopClosed() {
+			microvolts /= biasLoopGain
+		}
+	}
+	// A loose reference drifts and picks up hum, and trips no comparator.
+	if b.Has(sim.Reference, c.convertedAt) {
+		microvolts += 6000*sine(0.07) + 900*sine(0.43) + 200*sine(1.7) + 60*sine(5.3) + 400*sine(50)
+	}
+	return microvolts
+}
+
+// biasLoopClosed needs one amplifier, since two fight, and it must sense both sides
+// of its channels (datasheet, 10.1.2.2).
+func (b *Board) biasLoopClosed() bool {
+	amplifiers, sensed := 0, false
+	for _, c := range b.chips {
+		if r := &c.registers; r[config3]&0x04 != 0 {
+			amplifiers, sensed = amplifiers+1, r[biasSensP] != 0 && r[biasSensP] == r[biasSensN]
+		}
+	}
+	return amplifiers == 1 && sensed
+}
+
 // electrodes fills in the voltage at each of the chip's electrodes, and returns
 // a bit for each one that is off.
 func (c *chip) electrodes(microvolts []float64) (off byte) {
@@ -85,6 +128,11 @@ func (c *chip) electrodes(microvolts []float64) (off byte) {
 			microvolts[i] = float64(frame[c.firstChannel+i])
 		}
 	}
+	if common := c.commonSignal(t); common != 0 {
+		for i := range microvolts {
+			microvolts[i] += common
+		}
+	}
 	var poor byte
 	for _, f := range b.Faults {
 		i := f.Channel - c.firstChannel
@@ -93,7 +141,7 @@ func (c *chip) electrodes(microvolts []float64) (off byte) {
 		}
 		switch f.Kind {
 		case sim.LeadOff:
-			microvolts[i], off = floating, off|1<<i
+			off |= 1 << i
 		case sim.Flat:
 			microvolts[i] = 0
 		case sim.Hum:

@@ -29,6 +29,7 @@ const (
 	loff      = 0x04
 	ch1set    = 0x05
 	biasSensP = 0x0D
+	biasSensN = 0x0E
 	loffSensP = 0x0F
 	loffSensN = 0x10
 	loffFlip  = 0x11
@@ -55,18 +56,29 @@ const (
 
 const referenceTime = 150 * time.Millisecond
 
+// These follow measurements of PiEEG shields rather than the datasheet.
+const (
+	// The identity reads as 0 for this long after a reset, and after the first throughout.
+	identityTime = 20 * time.Millisecond
+	// With bytes shorter than this, one register in eight is read or written wrongly.
+	reliableByteTime = 8 * time.Microsecond
+	// This share of a second chip's edges is missed even while the bus is idle.
+	strayShare = 1.0 / 200
+)
+
 type chip struct {
 	board        *Board
-	edges        *sim.Edges
+	line         int
 	firstChannel int
 	tick         float64 // nanoseconds
-	selected     bool
 
 	registers           [config4 + 1]byte
 	continuous, standby bool
 	supply              sim.Supply
 	quietUntil          time.Duration
 	referenceAt         time.Duration
+	identityAt          time.Duration
+	resets              int
 
 	firstAt     time.Duration // of the first conversion since START
 	conversions int64
@@ -74,6 +86,7 @@ type chip struct {
 	convertedAt time.Duration // of the conversion that the chip holds, or 0
 	frame       [frameBytes]byte
 	frameAt     time.Duration // of the conversion in frame, which is made only when read
+	readAt      time.Duration // of the last conversion that RDATA handed out
 }
 
 func (c *chip) ticks(n int) time.Duration { return time.Duration(float64(n) * c.tick) }
@@ -99,7 +112,13 @@ func (c *chip) start(now time.Duration) {
 func (c *chip) CatchUp() time.Duration {
 	now := c.board.Clock.Now()
 	for c.due <= now && !c.supply.Drops(&c.board.Bench, c.due, c.reset) {
-		c.edges.Fall(c.due)
+		switch b := c.board; {
+		case c.line > 0 && b.options.Chained: // Its DRDY is not wired.
+		case b.swallows(c, c.due):
+			b.Swallowed++
+		default:
+			b.Ready.Fall(c.line, c.due)
+		}
 		c.convertedAt = c.due
 		c.conversions++
 		c.due = c.firstAt + time.Duration(float64(c.conversions)*float64(c.periodTicks())*c.tick)
@@ -165,7 +184,10 @@ func (c *chip) command(out, in []byte, now time.Duration) (int, error) {
 		}
 	case opRESET:
 		c.reset()
-		c.quietUntil = now + c.ticks(resetTicks)
+		c.quietUntil, c.identityAt = now+c.ticks(resetTicks), now+identityTime
+		if c.resets++; c.resets == 1 {
+			c.identityAt = sim.Never
+		}
 	case opSTART:
 		c.start(now)
 	case opSTOP:
@@ -173,9 +195,13 @@ func (c *chip) command(out, in []byte, now time.Duration) (int, error) {
 	case opRDATAC, opSDATAC:
 		c.continuous = op == opRDATAC
 	case opRDATA:
-		if !c.continuous {
+		// A conversion is handed out once, and a second read gives zeros.
+		if c.readAt == c.convertedAt {
+			c.board.Rereads++
+		} else if !c.continuous {
 			copy(in[1:], c.latest())
 		}
+		c.readAt = c.convertedAt
 	default:
 		return c.access(out, in, now)
 	}
@@ -194,9 +220,16 @@ func (c *chip) access(out, in []byte, now time.Duration) (int, error) {
 	switch {
 	case c.continuous:
 	case op == opRREG:
-		copy(in[2:], c.registers[first:first+count])
+		for i := range count {
+			if in[2+i] = c.registers[first+i]; first+i == id && now < c.identityAt || c.board.slips() {
+				in[2+i] = 0
+			}
+		}
 	default:
 		for i, value := range out[2 : 2+count] {
+			if c.board.slips() {
+				continue
+			}
 			if err := c.write(first+i, value, now); err != nil {
 				return 0, err
 			}

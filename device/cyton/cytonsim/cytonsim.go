@@ -25,7 +25,7 @@ type Options struct {
 	Off bool
 	// Streaming starts the board as an earlier program left it.
 	Streaming bool
-	// Firmware2 changes the inputs without a reply, as all versions before 3 do.
+	// Firmware2 changes the inputs without a reply, and never says "Success".
 	Firmware2 bool
 }
 
@@ -129,6 +129,9 @@ func (b *Board) setChannel(command []byte) string {
 		return "Failure: Err: 9th char not X"
 	}
 	b.gains[channel], b.counter = [...]float64{1, 2, 4, 6, 8, 12, 24}[gain], 0
+	if b.options.Firmware2 {
+		return fmt.Sprintf("Channel set for %d\r\n", channel+1)
+	}
 	return fmt.Sprintf("Success: Channel set for %d", channel+1)
 }
 

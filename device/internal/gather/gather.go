@@ -4,10 +4,11 @@ package gather
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/clock"
+	"github.com/spindle-eeg/spindle/device/internal/clock"
 )
 
 const (
@@ -19,6 +20,9 @@ const (
 
 // CauseLate is the cause of frames that were overwritten before they were read.
 const CauseLate = "the computer fell behind the sensor"
+
+// ErrNotYet is how a driver that is asked not to wait says that it has no frame.
+var ErrNotYet = errors.New("no frame has come yet")
 
 // A Frame is one instant of all channels.
 type Frame struct {
@@ -33,7 +37,8 @@ type Frame struct {
 
 // A Reader gathers frames into blocks. The first frame gets index 0.
 type Reader struct {
-	next  func(*Frame) error
+	next  func(_ *Frame, wait bool) error
+	now   func() time.Duration
 	lines []device.Line
 	most  int
 
@@ -45,13 +50,11 @@ type Reader struct {
 	err         error // lasting, and returned once the frames before it have been
 }
 
-// NewReader returns a reader that gets frames from next. A block spans at most
-// latency, or Latency if that is 0.
-func NewReader(info device.Info, latency time.Duration, next func(*Frame) error) *Reader {
-	if latency == 0 {
-		latency = Latency
-	}
-	r := &Reader{next: next, most: max(1, int(latency.Seconds()*info.Rate))}
+// NewReader returns a reader that gets frames from next, which is given the same
+// Frame each time. A block spans at most latency. now reads the clock of the frames'
+// times, and is nil if that cannot be read.
+func NewReader(info device.Info, latency time.Duration, now func() time.Duration, next func(_ *Frame, wait bool) error) *Reader {
+	r := &Reader{next: next, now: now, most: max(1, int(latency.Seconds()*info.Rate))}
 	r.frame.Counts = make([]int32, len(info.Channels))
 	for _, channel := range info.Channels {
 		r.lines = append(r.lines, channel.Scale.Line())
@@ -65,7 +68,7 @@ func (r *Reader) Read(ctx context.Context, b *device.Block) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	for most := min(r.most, b.Room()); b.Frames < most && r.hold(); {
+	for most := min(r.most, b.Room()); b.Frames < most && r.hold(b.Frames == 0); {
 		index := r.frame.Number - r.origin
 		if b.Frames == 0 {
 			b.Index, b.Lost, b.LeadOff = index, index-r.end, r.frame.LeadOff
@@ -84,15 +87,22 @@ func (r *Reader) Read(ctx context.Context, b *device.Block) error {
 	if b.Frames == 0 {
 		return r.err
 	}
-	b.Time = r.arrival.Time(b.Clock)
+	if r.now != nil {
+		b.Time = time.Now().Add(b.Clock - r.now())
+	} else {
+		b.Time = r.arrival.Time(b.Clock)
+	}
 	return nil
 }
 
 // hold makes sure that r.frame is a frame which no block has had yet.
-func (r *Reader) hold() bool {
+func (r *Reader) hold(wait bool) bool {
 	if !r.held && r.err == nil {
-		r.err = r.next(&r.frame)
-		r.held = r.err == nil
+		err := r.next(&r.frame, wait)
+		if errors.Is(err, ErrNotYet) {
+			return false
+		}
+		r.err, r.held = err, err == nil
 		if !r.started {
 			r.started, r.origin = true, r.frame.Number
 		}

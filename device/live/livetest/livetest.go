@@ -74,7 +74,7 @@ func Sim(t testing.TB, o *live.Options, speed float64, faults ...string) *Source
 	board := ads1299sim.New(setUp)
 	driver := ads1299.Options{Name: "sim", Rate: Rate, Gain: 24, Names: names, LeadOff: true, Latency: sim.BlockSpan(speed), Clock: &board.Clock}
 	supervisor, err := supervise.New(t.Context(), func(ctx context.Context) (device.Source, error) {
-		return ads1299.New(ctx, driver, board.Wiring()...)
+		return ads1299.New(ctx, driver, board.Wiring())
 	}, supervise.Options{Clock: &board.Clock, SameClock: true})
 	Must(t, err)
 	t.Cleanup(func() { supervisor.Close() })

@@ -17,18 +17,18 @@ type Flags struct {
 	Speed  float64 `default:"1" placeholder:"X" help:"Play the simulator or a file this many times faster than life; 0 does not pace."`
 
 	SensorRate      int      `group:"Sensor" placeholder:"HZ" help:"Samples a second (default 250)."`
-	SensorGain      int      `group:"Sensor" placeholder:"N" help:"Gain of an ADS1299 (1 to 24; default 24 on sim and cyton, otherwise 1), or of the amplifier before an ADS1115."`
+	SensorGain      int      `group:"Sensor" placeholder:"N" help:"Gain of an ADS1299 (1 to 24; default 24 on cyton, otherwise 1), or of the amplifier before an ADS1115."`
 	SensorNames     []string `group:"Sensor" placeholder:"NAME" help:"Names of the first inputs, such as O1,O2. The rest are turned off. Of a stream or a file, the channels to take."`
 	SensorReference string   `group:"Sensor" placeholder:"PIN" help:"Where an ADS1299's reference electrode is wired: srb1 (default), srb2 or differential."`
 	SensorBias      string   `group:"Sensor" placeholder:"KIND" help:"An ADS1299's bias electrode: fixed (default), driven or off."`
-	SensorLeadOff   *bool    `group:"Sensor" negatable:"" help:"Sense loose electrodes with an ADS1299's 6 nA current (default only on sim)."`
+	SensorLeadOff   *bool    `group:"Sensor" negatable:"" help:"Sense loose electrodes with an ADS1299's 6 nA current (default on the shields and sim)."`
 	SensorInput     string   `group:"Sensor" placeholder:"PIN" help:"An ADS1115's input: A0 (default) to A3, or a pair such as A0-A1."`
 	SensorRange     float64  `group:"Sensor" placeholder:"VOLTS" help:"An ADS1115's full scale (default 4.096)."`
 
 	SPI        []string `group:"Wiring" name:"spi" placeholder:"DEVICE" help:"SPI device of each ADS1299, such as /dev/spidev0.0."`
 	DRDY       []string `group:"Wiring" name:"drdy" placeholder:"LINE" help:"Data-ready line of each chip: GPIO26, a kernel line name, or CHIP:OFFSET."`
 	CS         []string `group:"Wiring" name:"cs" placeholder:"LINE" help:"Software chip select of each ADS1299, or 'none' for the device's own."`
-	SPIHz      int      `group:"Wiring" name:"spi-hz" placeholder:"HZ" help:"SPI clock (default 2000000)."`
+	SPIHz      int      `group:"Wiring" name:"spi-hz" placeholder:"HZ" help:"SPI clock of frames (default 2000000)."`
 	SPIChain   int      `group:"Wiring" name:"spi-chain" placeholder:"N" help:"Number of ADS1299 chips in a daisy chain on one SPI device."`
 	I2C        string   `group:"Wiring" name:"i2c" placeholder:"DEVICE" help:"I²C bus of an ADS1115, such as /dev/i2c-1."`
 	I2CAddress uint16   `group:"Wiring" name:"i2c-address" placeholder:"N" help:"Its address (default 0x48)."`
