@@ -75,6 +75,7 @@ func warnAll(out *console.Console, warnings []string) {
 	for i, warning := range warnings {
 		if slices.Index(warnings, warning) == i {
 			out.Notef("warning: %s", warning)
+			out.Warnings = append(out.Warnings, console.Flags(warning))
 		}
 	}
 }

@@ -26,7 +26,8 @@ type reportCmd struct {
 }
 
 func (*reportCmd) Help() string {
-	return "The decisions come from the .jsonl files beside the recordings. The run may still be going on.\n\n" +
+	return "The decisions come from the .jsonl files beside the recordings. The run may still be going on. " +
+		"--channels picks those of the spectrogram.\n\n" +
 		"Examples:\n\n  spindle report night -o night.html\n  spindle report night --last 1 --channels O1,O2"
 }
 
@@ -43,14 +44,20 @@ func (c *reportCmd) Run(ctx context.Context, out *console.Console) error {
 		return err
 	}
 	p := history.Page("Report on "+filepath.Base(c.Paths[0]), runs)
-	p.Notes = append(notes, p.Notes...)
+	p.Notes = notes
 	if err := atomicfile.Write(c.Output, p.Write); err != nil {
 		return err
 	}
-	warnAll(out, p.Notes)
+	for _, run := range runs {
+		notes = append(notes, run.Notes...)
+	}
+	warnAll(out, notes)
 	return out.Result(map[string]any{"runs": runs}, func(w io.Writer) {
 		for _, run := range runs {
-			fmt.Fprintf(w, "%s: %s\n", console.Text(run.Files[0]), run.Summary())
+			fmt.Fprintf(w, "%s: %s\n", console.Text(run.Files[0]), console.Text(run.Summary()))
+			for _, night := range run.Sleep {
+				fmt.Fprintln(w, night.Summary())
+			}
 		}
 		fmt.Fprintln(w, "Wrote", console.Text(c.Output))
 	})
@@ -74,7 +81,7 @@ func (c *reportCmd) recordings() ([][]string, error) {
 
 // read goes back from the last run. One that cannot be read does not keep the others from being drawn.
 func (c *reportCmd) read(ctx context.Context, recordings [][]string, out *console.Console) (runs []*history.Run, notes []string, err error) {
-	opts := c.Reading.Options(func(warning string) { notes = append(notes, warning) })
+	opts := c.Reading.Options(func(warning string) { notes = append(notes, console.Flags(warning)) })
 	progress := out.Progress()
 	defer progress.Close()
 	failure := fmt.Errorf("%s holds no recording", strings.Join(c.Paths, ", "))
@@ -84,25 +91,17 @@ func (c *reportCmd) read(ctx context.Context, recordings [][]string, out *consol
 			break
 		}
 		progress.Set("Reading", len(runs), min(len(recordings), int(c.Last)))
-		switch run, err := readRun(ctx, paths, opts); {
+		switch run, err := history.Load(ctx, paths, opts); {
 		case ctx.Err() != nil:
 			return nil, nil, ctx.Err()
 		case err == nil:
 			runs = slices.Insert(runs, 0, run)
 		case !errors.Is(err, table.ErrNoData):
-			failure, notes = err, append(notes, "Not drawn: "+err.Error())
+			failure, notes = err, append(notes, "Not drawn: "+console.Flags(err.Error()))
 		}
 	}
 	if runs == nil {
 		return nil, nil, failure
 	}
 	return runs, notes, nil
-}
-
-func readRun(ctx context.Context, paths []string, opts files.Options) (*history.Run, error) {
-	file, err := files.Load(ctx, paths, opts)
-	if err != nil {
-		return nil, err
-	}
-	return history.Read(ctx, file)
 }

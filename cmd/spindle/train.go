@@ -56,7 +56,7 @@ func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil || c.Report == "" {
 		return err
 	}
-	return atomicfile.Write(c.Report, plots.Training(filepath.Base(c.Output), m, &report).Write)
+	return atomicfile.Write(c.Report, plots.Training(filepath.Base(c.Output), set, m, &report, out.Warnings).Write)
 }
 
 func (c *trainCmd) checkReport(out *console.Console) error {

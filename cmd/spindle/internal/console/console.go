@@ -25,6 +25,8 @@ type Console struct {
 	JSON bool
 	// Force is set if any file may be replaced.
 	Force bool
+	// Warnings holds those that were printed about the data, for a report to repeat.
+	Warnings []string
 }
 
 // Result prints value as JSON, or else calls forPeople with a writer that

@@ -1,18 +1,12 @@
 package history
 
-import (
-	"encoding/json"
-	"math"
-	"slices"
-)
+import "math"
 
 const (
-	columns = 1024
+	// columns gives each 8 s of an eight-hour night its own.
+	columns = 4096
 	// finestColumn is in seconds.
 	finestColumn = 0.25
-	// mostNames bounds the Tallies. Further names share the last.
-	mostNames = 24
-	otherName = "all others"
 )
 
 // A grid cuts time into columns, which double in width whenever they are full.
@@ -23,7 +17,7 @@ type grid struct {
 }
 
 // A track holds, for each column, some value summed over its time.
-type track [columns]float64
+type track [columns]float32
 
 func (g *grid) newTrack() *track {
 	g.tracks = append(g.tracks, new(track))
@@ -52,61 +46,27 @@ func (g *grid) edge(column int) float64 { return g.origin + float64(column)*g.wi
 // add gives a track a value for a stretch of time.
 func (g *grid) add(t *track, from, to, value float64) {
 	for i := max(0, int((from-g.origin)/g.width)); i < columns && g.edge(i) < to; i++ {
-		t[i] += value * (min(to, g.edge(i+1)) - max(from, g.edge(i)))
+		t[i] += float32(value * (min(to, g.edge(i+1)) - max(from, g.edge(i))))
 	}
 }
 
 // A level is a figure that varies with time.
 type level struct{ seconds, sum, squares *track }
 
-func (g *grid) newLevel() *level { return &level{g.newTrack(), g.newTrack(), g.newTrack()} }
-
-func (l *level) add(g *grid, from, to, value float64) {
+// with adds a value for a stretch of time, to a new level if l is nil.
+func (l *level) with(g *grid, from, to, value float64) *level {
+	if l == nil {
+		l = &level{g.newTrack(), g.newTrack(), g.newTrack()}
+	}
 	g.add(l.seconds, from, to, 1)
 	g.add(l.sum, from, to, value)
 	g.add(l.squares, from, to, value*value)
+	return l
 }
 
 // at gives NaN for a column with no values.
 func (l *level) at(column int) (mean, deviation float64) {
-	mean = l.sum[column] / l.seconds[column]
-	return mean, math.Sqrt(max(0, l.squares[column]/l.seconds[column]-mean*mean))
-}
-
-// A Tally is the time for which something with a name went on.
-type Tally struct {
-	Name    string  `json:"name"`
-	Seconds float64 `json:"seconds"`
-	// Times counts its unbroken stretches, of which the first began at First.
-	Times int     `json:"times"`
-	First float64 `json:"first"`
-
-	last  float64
-	track *track
-}
-
-// Tallies are in the order of their first appearance.
-type Tallies []*Tally
-
-// MarshalJSON gives a list even if there are none.
-func (all Tallies) MarshalJSON() ([]byte, error) { return json.Marshal(append([]*Tally{}, all...)) }
-
-func (all *Tallies) add(g *grid, name string, from, to float64) {
-	// instant is both the rounding that times may have, and the length drawn for a marker.
-	const instant = 1e-4
-	i := slices.IndexFunc(*all, func(t *Tally) bool { return t.Name == name })
-	if i < 0 {
-		if i = min(len(*all), mostNames); i == mostNames {
-			name = otherName
-		}
-		if i == len(*all) {
-			*all = append(*all, &Tally{Name: name, First: from, last: math.Inf(-1), track: g.newTrack()})
-		}
-	}
-	t := (*all)[i]
-	if from > t.last+instant {
-		t.Times++
-	}
-	t.Seconds, t.last = t.Seconds+to-from, to
-	g.add(t.track, from, max(to, from+instant), 1)
+	seconds := float64(l.seconds[column])
+	mean = float64(l.sum[column]) / seconds
+	return mean, math.Sqrt(max(0, float64(l.squares[column])/seconds-mean*mean))
 }

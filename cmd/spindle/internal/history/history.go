@@ -1,115 +1,154 @@
-// Package history draws a recorded run: its states, health, entropy, gaps and
-// spectrogram. It reads the signal and the decisions once, into a fixed number
-// of columns, so a night takes no more memory than a minute.
+// Package history describes a recorded run: how it ended, its events, states and
+// health, its entropy and its spectrogram. It reads the signal and the decisions
+// once. What varies without pause goes into a bounded number of columns, so only
+// the events take more memory in a longer run.
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
 )
 
-// A Run is one recording, with the decisions logged beside it. Its fields are a summary.
+// The ways in which a run ends.
+const (
+	finished = "finished"
+	cut      = "cut"
+	outage   = "outage"
+)
+
+// A Run is one recording, with the decisions logged beside it.
 type Run struct {
-	Files    []string  `json:"files"`
+	Files  []string `json:"files"`
+	Wearer string   `json:"wearer,omitempty"`
+	// Start is the time of the first frame.
 	Start    time.Time `json:"start,omitzero"`
 	Rate     float64   `json:"rate"`
 	Channels []string  `json:"channels"`
 	// Seconds runs from the first frame to the last, gaps included.
-	Seconds   float64 `json:"seconds"`
-	Decisions int     `json:"decisions"`
+	Seconds float64 `json:"seconds"`
+	// Ended is "finished", "cut" or "outage".
+	Ended     string `json:"ended"`
+	Decisions int    `json:"decisions"`
+	// Models lists the IDs of those that made the decisions.
+	Models []string `json:"models,omitempty"`
 	// Causes are those of drift and faults, and Gaps are named by their cause.
-	States  Tallies  `json:"states"`
-	Health  Tallies  `json:"health"`
-	Causes  Tallies  `json:"causes"`
-	Gaps    Tallies  `json:"gaps"`
-	LeadOff Tallies  `json:"lead_off"`
-	Markers Tallies  `json:"markers"`
-	Notes   []string `json:"notes,omitempty"`
+	States  []Tally `json:"states"`
+	Health  []Tally `json:"health"`
+	Causes  []Tally `json:"causes"`
+	Gaps    []Tally `json:"gaps"`
+	LeadOff []Tally `json:"lead_off"`
+	Flat    []Tally `json:"flat"`
+	Clipped []Tally `json:"clipped"`
+	Markers []Tally `json:"markers"`
+	// Events are in order of their start.
+	Events []Event  `json:"events"`
+	Sleep  []Night  `json:"sleep,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
 
-	grid        grid
-	spectrogram *spectrogram
-	entropy     []*level
-	distance    *level
-}
-
-// Read goes through a recording and the logs beside its files.
-func Read(ctx context.Context, file *files.File) (*Run, error) {
-	if err := file.Playable(); err != nil {
-		return nil, err
-	}
-	info := file.Signal.Info
-	r := &Run{Files: file.Paths, Start: info.Start, Rate: info.Rate, grid: grid{width: finestColumn}}
-	for i, channel := range info.Channels {
-		if channel.Name == "" {
-			channel.Name = fmt.Sprint("channel ", i+1)
-		}
-		r.Channels = append(r.Channels, channel.Name)
-	}
-	if err := r.readSignal(ctx, file); err != nil {
-		return nil, err
-	}
-	for _, a := range file.Signal.Events {
-		if a.IsLabel() && r.grid.holds(a.Onset) {
-			r.Markers.add(&r.grid, a.Text, a.Onset, min(a.Onset+a.Duration, r.grid.end))
-		}
-	}
-	return r, r.readLogs(ctx)
-}
-
-func (r *Run) readSignal(ctx context.Context, file *files.File) error {
-	source, err := file.Signal.Open()
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	g, begun := &r.grid, false
-	r.spectrogram = newSpectrogram(g, r.Rate, len(r.Channels))
-	err = device.Play(ctx, source, func(b *device.Block) error {
-		from, before := float64(b.Index)/r.Rate, g.end
-		if !begun {
-			g.origin, before, begun = from, from, true
-		}
-		g.reach(float64(b.End()) / r.Rate)
-		if from > before {
-			r.Gaps.add(g, b.Cause, before, from)
-			r.spectrogram.restart()
-		}
-		for c, name := range r.Channels {
-			if b.LeadOff>>c&1 == 1 {
-				r.LeadOff.add(g, name, from, g.end)
-			}
-		}
-		r.spectrogram.write(b)
-		return nil
-	})
-	if r.Seconds = g.end - g.origin; err == nil && r.Seconds == 0 {
-		return fmt.Errorf("%s holds no samples", r.Files[0])
-	}
-	return err
-}
-
-// logOf is where the recorder keeps the decisions made on a file.
-func logOf(recording string) string {
-	recording = strings.TrimSuffix(recording, ".gz")
-	return strings.TrimSuffix(recording, filepath.Ext(recording)) + ".jsonl"
+	ending edf.Ending
+	// unsure is set for a run that noted no ending, and whose last record is not padded as only a stop pads it.
+	unsure bool
+	clock  wallClock
+	// end is that of the last frame, or of the outage that followed it.
+	end            float64
+	events, health eventList
+	grid           grid
+	spectrogram    *spectrogram
+	entropy        []*level
+	distance       *level
+	value          *level
 }
 
 // WriteReport writes the page of one run, given its files, which may still be growing.
 func WriteReport(ctx context.Context, w io.Writer, title string, paths []string) error {
-	file, err := files.Load(ctx, paths, files.Options{})
-	if err != nil {
-		return err
-	}
-	run, err := Read(ctx, file)
+	run, err := Load(ctx, paths, files.Options{})
 	if err != nil {
 		return err
 	}
 	return Page(title, []*Run{run}).Write(w)
 }
+
+// Load goes through the files of one run, and the logs beside them. Any channels
+// that opts names are the spectrogram's: all the others are still checked.
+func Load(ctx context.Context, paths []string, opts files.Options) (*Run, error) {
+	file, err := files.Load(ctx, paths, opts)
+	if err == nil {
+		err = file.Playable()
+	}
+	if err != nil {
+		return nil, err
+	}
+	drawn := opts.Channels
+	if opts.Channels, opts.Warn = nil, nil; drawn == nil {
+		return read(ctx, file, nil)
+	}
+	// Some files can be read only by naming their channels.
+	if whole, err := files.Load(ctx, paths, opts); err == nil && whole.Playable() == nil {
+		if channels, err := dataset.Derive(drawn, whole.Signal.Info.Names()); err == nil {
+			return read(ctx, whole, channels)
+		}
+	}
+	return read(ctx, file, nil)
+}
+
+// read puts all the channels in the spectrogram if drawn is nil.
+func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*Run, error) {
+	info := file.Signal.Info
+	r := &Run{
+		Files: file.Paths, Wearer: file.Wearer, Rate: info.Rate, Ended: finished,
+		ending: file.Ending, clock: wallClock{anchor: info.Start, pace: 1}, grid: grid{width: finestColumn},
+	}
+	r.unsure = file.Run != "" && r.ending == edf.Unstated
+	if r.ending == edf.NotFinal || r.ending == edf.Unfinished {
+		r.Ended = cut
+	}
+	for i, channel := range info.Channels {
+		r.Channels = append(r.Channels, cmp.Or(channel.Name, fmt.Sprint("channel ", i+1)))
+	}
+	if err := r.readSignal(ctx, file, drawn); err != nil {
+		return nil, err
+	}
+	if err := r.readLogs(ctx); err != nil {
+		return nil, err
+	}
+	r.readAnnotations(file.Signal.Events)
+	if r.unsure = r.unsure && r.Ended == finished; r.unsure {
+		r.Notes = append(r.Notes, "The version that recorded "+filepath.Base(r.Files[0])+" did not note its end. If it was cut off and then repaired, nothing shows it.")
+	}
+	r.summarise()
+	return r, nil
+}
+
+func (r *Run) summarise() {
+	r.Start = r.clock.at(r.grid.origin)
+	r.Events = append([]Event{}, r.events.list...)
+	slices.SortStableFunc(r.Events, func(a, b Event) int { return cmp.Compare(a.Start, b.Start) })
+	for i, e := range r.Events {
+		r.Events[i].Start, r.Events[i].Seconds, r.Events[i].Time = tidy(e.Start), tidy(e.Seconds), r.clock.at(e.Start)
+	}
+	r.States = tally(r.Events, kindState)
+	if r.value == nil {
+		r.States = tally(r.Events, kindState, kindDecision)
+	}
+	r.Health = tally(r.health.list, kindHealth)
+	r.Causes = tally(r.Events, kindDrift, kindFault)
+	r.Gaps = tally(r.Events, kindGap, kindOutage)
+	r.LeadOff = tally(r.Events, kindLeadOff)
+	r.Flat = tally(r.Events, kindFlat)
+	r.Clipped = tally(r.Events, kindClipped)
+	r.Markers = tally(r.Events, kindMarker)
+	r.Sleep = r.nights()
+}
+
+// tidy rounds seconds to a microsecond, which takes off what adding them up left.
+func tidy(seconds float64) float64 { return math.Round(seconds*1e6) / 1e6 }

@@ -11,7 +11,9 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const (
@@ -22,6 +24,9 @@ const (
 type decision struct {
 	Start    *float64  `json:"start"`
 	State    string    `json:"state"`
+	Marker   string    `json:"marker"`
+	Value    *float64  `json:"value"`
+	Model    string    `json:"model"`
 	Health   string    `json:"health"`
 	Cause    string    `json:"cause"`
 	Entropy  []float64 `json:"entropy"`
@@ -40,6 +45,12 @@ type logReader struct {
 	skipped int
 }
 
+// logOf is where the recorder keeps the decisions made on a file.
+func logOf(recording string) string {
+	recording = strings.TrimSuffix(recording, ".gz")
+	return strings.TrimSuffix(recording, filepath.Ext(recording)) + ".jsonl"
+}
+
 func (r *Run) readLogs(ctx context.Context) error {
 	l := logReader{Run: r, before: math.Inf(1)}
 	missing := 0
@@ -54,7 +65,7 @@ func (r *Run) readLogs(ctx context.Context) error {
 		l.drawFirst()
 	}
 	if missing == len(r.Files) {
-		r.Notes = append(r.Notes, "No .jsonl log lies beside "+r.Files[0]+", so there are no states, health or entropy. A run with --model writes one.")
+		r.Notes = append(r.Notes, "No .jsonl log lies beside "+filepath.Base(r.Files[0])+", so there is no health or entropy. A run with --model writes one.")
 	} else if missing > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("Files of this run with no .jsonl log beside them: %d of %d.", missing, len(r.Files)))
 	}
@@ -88,15 +99,27 @@ func (l *logReader) read(ctx context.Context, path string) error {
 
 func (l *logReader) take(line []byte) {
 	var d decision
-	if json.Unmarshal(line, &d) != nil || d.Start == nil || d.State == "" || !l.grid.holds(*d.Start) ||
-		len(l.waiting) > 0 && *d.Start <= *l.waiting[len(l.waiting)-1].Start {
+	if json.Unmarshal(line, &d) != nil || !l.fits(d) {
 		l.skipped++
 		return
 	}
 	l.Decisions++
-	if l.waiting = append(l.waiting, d); len(l.waiting) > 2 {
+	if d.Model != "" && !slices.Contains(l.Models, d.Model) {
+		l.Models = append(l.Models, d.Model)
+	}
+	if d.Marker != "" {
+		l.drawLocked(d)
+	} else if l.waiting = append(l.waiting, d); len(l.waiting) > 2 {
 		l.drawFirst()
 	}
+}
+
+// fits reports whether a line is a decision on this recording, in its turn. Markers may come out of turn.
+func (l *logReader) fits(d decision) bool {
+	if d.Start == nil || d.Health == "" || !l.grid.holds(*d.Start) {
+		return false
+	}
+	return d.Marker != "" || len(l.waiting) == 0 || *d.Start > *l.waiting[len(l.waiting)-1].Start
 }
 
 // step is the time from one waiting decision to the next, or infinite if there is none.
@@ -116,23 +139,37 @@ func (l *logReader) drawFirst() {
 	l.before, l.waiting = l.step(0), slices.Delete(l.waiting, 0, 1)
 }
 
-func (r *Run) draw(d decision, from, to float64) {
-	g := &r.grid
-	r.States.add(g, d.State, from, to)
-	r.Health.add(g, d.Health, from, to)
-	if d.Cause != "" {
-		r.Causes.add(g, d.Cause, from, to)
+// drawLocked gives a decision no length, since it answers for its marker alone.
+func (r *Run) drawLocked(d decision) {
+	answer := Event{Kind: kindDecision, Start: *d.Start, Text: d.State, Marker: d.Marker}
+	if d.Value != nil {
+		answer.Text = fmt.Sprint(*d.Value)
 	}
+	r.events.add(answer)
+	d.State = ""
+	r.draw(d, *d.Start, *d.Start)
+}
+
+func (r *Run) draw(d decision, from, to float64) {
+	if d.State != "" {
+		r.events.extend(kindState, d.State, from, to)
+	}
+	r.health.extend(kindHealth, d.Health, from, to)
+	if d.Cause != "" {
+		r.events.extend(d.Health, d.Cause, from, to)
+	}
+	g := &r.grid
+	to = max(to, from+instant)
 	for layer, nats := range d.Entropy[:min(len(d.Entropy), mostLayers)] {
 		if layer == len(r.entropy) {
-			r.entropy = append(r.entropy, g.newLevel())
+			r.entropy = append(r.entropy, nil)
 		}
-		r.entropy[layer].add(g, from, to, nats)
+		r.entropy[layer] = r.entropy[layer].with(g, from, to, nats)
 	}
 	if d.Distance != nil {
-		if r.distance == nil {
-			r.distance = g.newLevel()
-		}
-		r.distance.add(g, from, to, *d.Distance)
+		r.distance = r.distance.with(g, from, to, *d.Distance)
+	}
+	if d.Value != nil {
+		r.value = r.value.with(g, from, to, *d.Value)
 	}
 }

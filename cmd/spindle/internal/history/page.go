@@ -1,8 +1,8 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,50 +11,119 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/plots"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/device/edf"
 )
 
 // Page lays out runs, one below another.
 func Page(title string, runs []*Run) *page.Page {
-	p := &page.Page{Title: title, Lead: "Time counts from the start of each run. A decision is drawn from the start of its window. " +
-		"Where a lane is partly filled, its height is the share of that moment."}
+	p := &page.Page{Title: title, Lead: "Time counts from the start of each run, with the time of day below it. A decision is drawn from the start of its window."}
 	for _, r := range runs {
-		p.Notes, p.Sections = append(p.Notes, r.Notes...), append(p.Sections, r.section())
+		p.Sections = append(p.Sections, r.section())
 	}
 	return p
 }
 
-// Summary describes the run in a sentence.
+// Summary describes the run in a line.
 func (r *Run) Summary() string {
+	text := r.signal() + "."
+	for _, f := range r.facts() {
+		text += fmt.Sprintf(" %s: %s.", f.Name, f.Value)
+	}
+	return text
+}
+
+func (r *Run) signal() string {
 	text := fmt.Sprintf("%s of signal at %g Hz", page.Clock(r.Seconds), r.Rate)
 	if !r.Start.IsZero() {
 		text += ", from " + r.Start.Format(time.DateTime)
 	}
+	return text
+}
+
+func (r *Run) facts() []page.Fact {
+	names := func(tallies []Tally) (all []string) {
+		for _, t := range tallies {
+			all = append(all, t.Name)
+		}
+		return all
+	}
+	return slices.DeleteFunc([]page.Fact{
+		{Name: "Wearer", Value: r.Wearer},
+		{Name: "Ended", Value: r.howEnded()},
+		{Name: "Files", Value: fmt.Sprint(len(r.Files))},
+		{Name: "Decisions", Value: fmt.Sprint(r.Decisions)},
+		{Name: "Models", Value: strings.Join(r.Models, ", ")},
+		{Name: "Gaps", Value: r.gapSummary()},
+		{Name: "Electrodes off", Value: strings.Join(names(r.LeadOff), ", ")},
+		{Name: "Flat", Value: strings.Join(names(r.Flat), ", ")},
+		{Name: "Clipped", Value: strings.Join(names(r.Clipped), ", ")},
+	}, func(f page.Fact) bool { return f.Value == "" })
+}
+
+func (r *Run) howEnded() string {
+	switch {
+	case r.Ended == outage:
+		e := ofKind(r.Events, kindOutage)[0]
+		return fmt.Sprintf("in an outage, from %s (%s)", page.Clock(e.Start), e.Text)
+	case r.ending == edf.Unfinished:
+		return "cut off at " + page.Clock(r.grid.end) + ", unless it is still being recorded"
+	case r.Ended == cut:
+		return "cut off at " + page.Clock(r.grid.end) + ": it was killed, the power or the disk failed, or later files are missing"
+	case r.unsure:
+		return "finished, as far as its files show"
+	}
+	return finished
+}
+
+func (r *Run) gapSummary() string {
 	gaps, lost := 0, 0.0
 	for _, t := range r.Gaps {
 		gaps, lost = gaps+t.Times, lost+t.Seconds
 	}
-	return fmt.Sprintf("%s. Files: %d. Decisions: %d. Gaps: %d, of %.2f s in all.", text, len(r.Files), r.Decisions, gaps, lost)
+	text := fmt.Sprintf("%d, of %.2f s in all", gaps, lost)
+	if r.Ended == outage && r.end < r.grid.end+instant {
+		text += " and an outage of unknown length"
+	}
+	return text
 }
 
 func (r *Run) section() page.Section {
-	s := page.Section{Title: filepath.Base(r.Files[0]), Columns: 1, Text: r.Summary() + " Channels: " + strings.Join(r.Channels, ", ") + "."}
-	for _, chart := range []page.Chart{
-		{Title: "State", Lanes: r.lanes(r.States, "", stateColour)},
-		{Title: "Markers", Lanes: r.lanes(r.Markers, "", func(int, string) int { return page.Ink })},
-		{Title: "Health and gaps", Lanes: slices.Concat(r.lanes(r.Health, "", healthColour), r.lanes(r.LeadOff, " off", healthColour), []page.Lane{r.gapLane()})},
-		r.spectrogram.chart(), r.entropyChart(), r.distanceChart(),
-	} {
-		if chart.Lanes != nil || chart.Series != nil || chart.Heat != nil {
-			chart.X = page.Axis{Clock: true, Min: r.grid.origin, Max: r.grid.edge(r.grid.used())}
-			s.Charts = append(s.Charts, chart)
-		}
+	s := page.Section{
+		Title: filepath.Base(r.Files[0]), Text: r.signal() + ".",
+		Facts: append(r.facts(), page.Fact{Name: "Channels", Value: strings.Join(r.Channels, ", ")}),
+		Time:  &page.TimeAxis{Span: page.Span{Start: r.grid.origin, End: r.end}, Clock: [2]time.Time{r.Start, r.clock.at(r.end)}},
 	}
-	s.Tables = slices.DeleteFunc([]page.Table{
-		r.table("State", r.States), r.table("Health", r.Health), r.table("Cause of drift or fault", r.Causes),
-		r.table("Cause of gap", r.Gaps), r.table("Electrode off", r.LeadOff), r.table("Marker", r.Markers),
-	}, func(t page.Table) bool { return t.Rows == nil })
+	if r.Ended != finished {
+		s.Notes = []string{"This run did not finish. The shares below leave out whatever time it did not record."}
+	}
+	s.Notes = append(s.Notes, r.Notes...)
+	for _, night := range r.Sleep {
+		s.Charts, s.Tables = append(s.Charts, night.chart()), append(s.Tables, night.table())
+	}
+	s.Charts = slices.DeleteFunc(append(s.Charts,
+		page.Chart{Title: "State", Lanes: lanes(r.States, "", stateColour)},
+		r.levelChart("Value, with its standard deviation", page.Axis{}, r.value),
+		page.Chart{Title: "Markers", Lanes: bold(lanes(r.Markers, "", always(page.Ink)))},
+		page.Chart{Title: "Health and gaps", Lanes: r.healthLanes()},
+		r.spectrogram.chart(),
+		r.levelChart("Entropy, with its standard deviation", page.Axis{Label: plots.EntropyLabel}, r.entropy...),
+		r.levelChart("Distance from the training data", page.Axis{Log: true}, r.distance),
+	), func(c page.Chart) bool { return c.Lanes == nil && c.Series == nil && c.Heat == nil })
+	routine := func(e Event) bool { return e.Kind == kindState || e.Kind == kindDecision }
+	answers := r.eventTable("States and decisions", ofKind(r.Events, kindState, kindDecision))
+	answers.Folded = true
+	s.Tables = slices.DeleteFunc(append(s.Tables,
+		r.table("State", r.States), r.answerTable(), r.healthTable(), r.table("Cause of drift or fault", r.Causes),
+		r.table("Cause of gap", r.Gaps), r.table("Electrode off", r.LeadOff), r.table("Flat", r.Flat), r.table("Clipped", r.Clipped),
+		r.table("Marker", r.Markers), r.eventTable("Events", slices.DeleteFunc(slices.Clone(r.Events), routine)), answers,
+	), func(t page.Table) bool { return t.Rows == nil })
 	return s
 }
+
+// A colouring gives the colour of a lane.
+type colouring func(number int, name string) int
+
+func always(colour int) colouring { return func(int, string) int { return colour } }
 
 func stateColour(number int, name string) int {
 	if name == model.Unknown {
@@ -65,104 +134,144 @@ func stateColour(number int, name string) int {
 
 func healthColour(_ int, name string) int {
 	switch name {
-	case "ok":
-		return page.Green
-	case "drift":
+	case kindFault:
+		return page.Red
+	case kindDrift:
 		return page.Amber
 	}
-	return page.Red
+	return page.Green
 }
 
-func (r *Run) lanes(tallies Tallies, suffix string, colour func(number int, name string) int) (lanes []page.Lane) {
+// mostLanes bounds a chart's height. The tables still name everything.
+const mostLanes = 12
+
+func lanes(tallies []Tally, suffix string, colour colouring) (all []page.Lane) {
 	for i, t := range tallies {
-		lanes = append(lanes, page.Lane{Name: t.Name + suffix, Colour: colour(i, t.Name), Spans: r.grid.spans(t.track, t.Seconds == 0)})
+		if i < mostLanes {
+			all = append(all, page.Lane{Name: t.Name + suffix, Colour: colour(i, t.Name), Spans: t.spans, Bold: t.Seconds == 0})
+			continue
+		}
+		last := &all[mostLanes-1]
+		last.Name, last.Spans = fmt.Sprint(len(tallies)-mostLanes+1, " others", suffix), append(last.Spans, t.spans...)
+	}
+	return all
+}
+
+func bold(lanes []page.Lane) []page.Lane {
+	for i := range lanes {
+		lanes[i].Bold = true
 	}
 	return lanes
 }
 
-// gapLane draws every gap at full height, however short it is.
-func (r *Run) gapLane() page.Lane {
-	lane := page.Lane{Name: "gaps", Colour: page.Ink}
+func (r *Run) healthLanes() []page.Lane {
+	health, red := lanes(r.Health, "", healthColour), always(page.Red)
+	for i, lane := range health {
+		health[i].Bold = lane.Bold || lane.Colour != page.Green
+	}
+	gaps := page.Lane{Name: "gaps", Colour: page.Ink}
 	for _, t := range r.Gaps {
-		lane.Spans = append(lane.Spans, r.grid.spans(t.track, true)...)
+		gaps.Spans = append(gaps.Spans, t.spans...)
 	}
-	return lane
+	return append(health, bold(slices.Concat(
+		lanes(r.LeadOff, " off", red), lanes(r.Flat, " flat", red), lanes(r.Clipped, " clipped", red), []page.Lane{gaps}))...)
 }
 
-// spans joins neighbouring columns that are about as full.
-func (g *grid) spans(t *track, full bool) (spans []page.Span) {
-	const steps = 8
-	for i, seconds := range t[:g.used()] {
-		share := min(math.Ceil(seconds/g.width*steps-1e-6)/steps, 1)
-		if share <= 0 {
+// levelChart draws each level's mean and, on a linear axis, its deviation.
+func (r *Run) levelChart(title string, y page.Axis, levels ...*level) page.Chart {
+	g, chart := &r.grid, page.Chart{Title: title, Y: y}
+	for number, l := range levels {
+		if l == nil {
 			continue
-		} else if full {
-			share = 1
 		}
-		if last := len(spans) - 1; last >= 0 && spans[last].End == g.edge(i) && spans[last].Share == share {
-			spans[last].End = g.edge(i + 1)
-		} else {
-			spans = append(spans, page.Span{Start: g.edge(i), End: g.edge(i + 1), Share: share})
+		band := page.Series{Style: page.Band, Colour: number}
+		for i := range g.used() {
+			mean, deviation := l.at(i)
+			band.X, band.Y, band.Error = append(band.X, g.edge(i)+g.width/2), append(band.Y, mean), append(band.Error, deviation)
 		}
-	}
-	return spans
-}
-
-func (r *Run) entropyChart() page.Chart {
-	chart := page.Chart{Title: "Entropy, with its standard deviation", Y: page.Axis{Label: plots.EntropyLabel}}
-	for i, layer := range r.entropy {
-		chart.Series = append(chart.Series, r.grid.series(layer, fmt.Sprint("layer ", i+1), i)...)
+		if !y.Log {
+			chart.Series = append(chart.Series, band)
+		}
+		line := page.Series{X: band.X, Y: band.Y, Colour: number}
+		if len(levels) > 1 {
+			line.Name = fmt.Sprint("layer ", number+1)
+		}
+		chart.Series = append(chart.Series, line)
 	}
 	return chart
 }
 
-func (r *Run) distanceChart() page.Chart {
-	if r.distance == nil {
-		return page.Chart{}
-	}
-	return page.Chart{Title: "Distance from the training data", Y: page.Axis{Label: "Distance", Log: true}, Series: r.grid.series(r.distance, "", page.Ink)[1:]}
-}
-
-// series gives a level's band and then its mean.
-func (g *grid) series(l *level, name string, colour int) []page.Series {
-	band := page.Series{Style: page.Band, Colour: colour}
-	for i := range g.used() {
-		mean, deviation := l.at(i)
-		band.X, band.Y, band.Error = append(band.X, g.edge(i)+g.width/2), append(band.Y, mean), append(band.Error, deviation)
-	}
-	return []page.Series{band, {Name: name, X: band.X, Y: band.Y, Colour: colour}}
-}
-
-func (s *spectrogram) chart() page.Chart {
-	g := s.grid
-	heat := &page.Heat{X: [2]float64{g.origin, g.edge(g.used())}, Y: [2]float64{s.edges[0], s.edges[bands]}}
-	var known []float64
-	for i := range g.used() {
-		column := make([]float64, bands)
-		for band, sums := range s.decibels {
-			column[band] = sums[i] / s.seconds[i]
-		}
-		if heat.Columns = append(heat.Columns, column); s.seconds[i] > 0 {
-			known = append(known, column...)
-		}
-	}
-	if known == nil {
-		return page.Chart{}
-	}
-	// A fault's extremes must not take the colours from the rest.
-	slices.Sort(known)
-	heat.Low = math.Floor(known[len(known)*2/100])
-	heat.High = max(math.Ceil(known[len(known)*99/100]), heat.Low+1)
-	return page.Chart{
-		Title: fmt.Sprintf("Spectrogram: the channels' mean, from %g (black) to %g (pale yellow) dB of 1 µV²/Hz", heat.Low+0, heat.High+0),
-		Y:     page.Axis{Label: "Hz"}, Heat: heat,
-	}
-}
-
-func (r *Run) table(name string, tallies Tallies) page.Table {
-	table := page.Table{Head: []string{name, "Times", "First at", "Seconds", "Share, %"}}
+func (r *Run) table(name string, tallies []Tally) page.Table {
+	table := page.Table{Head: []string{name, "Times", "Seconds", "Share, %"}}
 	for _, t := range tallies {
-		table.Add(t.Name, fmt.Sprint(t.Times), page.Clock(t.First), fmt.Sprintf("%.2f", t.Seconds), fmt.Sprintf("%.1f", 100*t.Seconds/r.Seconds))
+		if t.Seconds == 0 {
+			table.Add(t.Name, fmt.Sprint(t.Times), "", "")
+		} else {
+			table.Add(t.Name, fmt.Sprint(t.Times), fmt.Sprintf("%.2f", t.Seconds), r.share(t.Seconds))
+		}
+	}
+	return table
+}
+
+func (r *Run) share(seconds float64) string {
+	return fmt.Sprintf("%.1f", 100*seconds/(r.end-r.grid.origin))
+}
+
+// healthTable also accounts for the time that a sliding model did not judge.
+func (r *Run) healthTable() page.Table {
+	table, judged := r.table("Health", r.Health), 0.0
+	for _, t := range r.Health {
+		judged += t.Seconds
+	}
+	if rest := r.end - r.grid.origin - judged; judged > 0 && rest > instant {
+		table.Add("no decision", "", fmt.Sprintf("%.2f", rest), r.share(rest))
+	}
+	return table
+}
+
+// answerTable counts what a locked model decided for each text of marker.
+func (r *Run) answerTable() page.Table {
+	table := page.Table{Caption: "Decisions by marker", Head: []string{"Marker"}}
+	var markers []string
+	counts := map[string]map[string]int{}
+	for _, e := range ofKind(r.Events, kindDecision) {
+		if counts[e.Marker] == nil {
+			markers, counts[e.Marker] = append(markers, e.Marker), map[string]int{}
+		}
+		counts[e.Marker][e.Text]++
+	}
+	if len(r.States) == 0 {
+		return table
+	}
+	for _, t := range r.States {
+		table.Head = append(table.Head, t.Name)
+	}
+	for _, marker := range markers {
+		row := []string{marker}
+		for _, state := range table.Head[1:] {
+			row = append(row, fmt.Sprint(counts[marker][state]))
+		}
+		table.Add(row...)
+	}
+	return table
+}
+
+func (r *Run) eventTable(caption string, events []Event) page.Table {
+	table := page.Table{Caption: fmt.Sprintf("%s (%d)", caption, len(events)), Head: []string{"At", "Clock", "Seconds", "Event"}, Prose: true}
+	for _, e := range events {
+		var clock, length string
+		if !e.Time.IsZero() {
+			clock = e.Time.Format(time.TimeOnly)
+		}
+		if e.Seconds > 0 {
+			length = fmt.Sprintf("%.6g", e.Seconds)
+		}
+		what := e.Kind + ": " + cmp.Or(e.Text, "none")
+		if e.Marker != "" {
+			what += ", for " + e.Marker
+		}
+		table.Add(page.Clock(e.Start), clock, length, what)
+		table.Rows[len(table.Rows)-1][0].Span = &page.Span{Start: e.Start, End: e.end()}
 	}
 	return table
 }

@@ -1,8 +1,12 @@
 package history
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/dsp"
 	"github.com/spindle-eeg/spindle/device"
 )
@@ -22,6 +26,9 @@ type spectrogram struct {
 	rate     float64
 	edges    []float64
 	spectrum *dsp.Spectrum
+	// A frame has a stride of samples, from which the channels are drawn.
+	channels []dataset.Derivation
+	stride   int
 	// windows holds each channel's latest samples, of which filled are in.
 	windows [][]float32
 	filled  int
@@ -31,9 +38,16 @@ type spectrogram struct {
 	decibels [bands]*track
 }
 
-func newSpectrogram(g *grid, rate float64, channels int) *spectrogram {
+// newSpectrogram takes all the channels if given none.
+func newSpectrogram(g *grid, info device.Info, channels []dataset.Derivation) *spectrogram {
+	if channels == nil {
+		for c := range info.Channels {
+			channels = append(channels, dataset.Derivation{Plus: c, Minus: -1})
+		}
+	}
+	rate := info.Rate
 	length, top := max(int(windowSeconds*rate), leastWindow), min(topHz, rate/2)
-	s := &spectrogram{grid: g, rate: rate, power: make([]float32, bands), seconds: g.newTrack()}
+	s := &spectrogram{grid: g, rate: rate, channels: channels, stride: len(info.Channels), power: make([]float32, bands), seconds: g.newTrack()}
 	// The lowest band starts above 0, where an electrode's drift would swamp it.
 	for i := range bands + 1 {
 		s.edges = append(s.edges, top*float64(i+2)/(bands+2))
@@ -48,15 +62,16 @@ func newSpectrogram(g *grid, rate float64, channels int) *spectrogram {
 	return s
 }
 
-// restart keeps a window from spanning a gap.
-func (s *spectrogram) restart() { s.filled = 0 }
-
 // write moves on by a column at a time, or by a whole window if columns are wider.
 func (s *spectrogram) write(b *device.Block) {
 	length := len(s.windows[0])
 	for frame := range b.Frames {
-		for c, window := range s.windows {
-			window[s.filled] = b.Samples[frame*len(s.windows)+c]
+		samples := b.Samples[frame*s.stride:]
+		for i, c := range s.channels {
+			s.windows[i][s.filled] = samples[c.Plus]
+			if c.Minus >= 0 {
+				s.windows[i][s.filled] -= samples[c.Minus]
+			}
 		}
 		if s.filled++; s.filled < length {
 			continue
@@ -86,5 +101,30 @@ func (s *spectrogram) measure(from, to float64) {
 	s.grid.add(s.seconds, from, to, channels)
 	for band, sum := range sums {
 		s.grid.add(s.decibels[band], from, to, sum)
+	}
+}
+
+func (s *spectrogram) chart() page.Chart {
+	g := s.grid
+	heat := &page.Heat{
+		Columns: g.used(), Rows: bands, X: [2]float64{g.origin, g.edge(g.used())}, Y: [2]float64{s.edges[0], s.edges[bands]},
+		At: func(column, band int) float64 { return float64(s.decibels[band][column] / s.seconds[column]) },
+	}
+	var known []float32
+	for column, seconds := range s.seconds[:g.used()] {
+		for band := 0; seconds > 0 && band < bands; band++ {
+			known = append(known, float32(heat.At(column, band)))
+		}
+	}
+	if known == nil {
+		return page.Chart{}
+	}
+	// A fault's extremes must not take the colours from the rest.
+	slices.Sort(known)
+	heat.Low = math.Floor(float64(known[len(known)*2/100]))
+	heat.High = max(math.Ceil(float64(known[len(known)*99/100])), heat.Low+1)
+	return page.Chart{
+		Title: "Spectrogram", Heat: heat,
+		Y: page.Axis{Label: fmt.Sprintf("Hz. The channels' mean, from %g (black) to %g (pale yellow) dB of 1 µV²/Hz", heat.Low+0, heat.High+0)},
 	}
 }

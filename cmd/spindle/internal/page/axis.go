@@ -1,11 +1,8 @@
 package page
 
 import (
-	"fmt"
 	"math"
 	"strconv"
-
-	"gonum.org/v1/plot"
 )
 
 // An Axis takes in all its chart's points, and also Min to Max if those differ.
@@ -15,92 +12,103 @@ type Axis struct {
 	Log      bool
 	// Whole keeps the ticks on whole numbers.
 	Whole bool
-	// Clock shows seconds as hours, minutes and seconds.
-	Clock bool
-	// Hidden leaves out the line and the ticks.
+	// Names, if set, are the ticks at 0, 1 and so on.
+	Names []string
+	// Hidden leaves out the ticks.
 	Hidden bool
 }
 
-// clockMargin is the room left of a chart whose X axis is a clock.
-const clockMargin = 110
+// A scale is an axis with its range settled.
+type scale struct {
+	Axis
+	low, high float64
+}
 
-func (a Axis) apply(to *plot.Axis) {
-	to.Label.Text, to.Tick.Marker = a.Label, plot.TickerFunc(a.ticks)
-	if a.Hidden {
-		to.Width, to.Tick.Length, to.Tick.Marker = 0, 0, plot.ConstantTicks{}
-	}
+// shows reports whether a value has a place on the axis.
+func (a Axis) shows(v float64) bool { return v-v == 0 && (v > 0 || !a.Log) }
+
+func (a Axis) scale(values []float64) scale {
+	low, high := math.Inf(1), math.Inf(-1)
 	if a.Min != a.Max {
-		to.Min, to.Max = min(to.Min, a.Min), max(to.Max, a.Max)
+		low, high = a.Min, a.Max
 	}
-	if to.Min > to.Max {
-		to.Min, to.Max = 1, 1
+	for _, v := range values {
+		if a.shows(v) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	if low > high {
+		low, high = 1, 1
 	}
 	switch {
+	case a.Names != nil:
+		return scale{a, -0.5, float64(len(a.Names)) - 0.5}
 	case a.Log:
-		to.Scale, to.Min, to.Max = plot.LogScale{}, to.Min/1.2, to.Max*1.2
-	case to.Max-to.Min <= 1e-9*math.Abs(to.Max):
-		to.Min, to.Max = to.Min-1, to.Max+1
+		return scale{a, low / 1.2, high * 1.2}
+	case high-low <= 1e-9*math.Abs(high):
+		margin := max(1, 1e-3*math.Abs(high))
+		return scale{a, low - margin, high + margin}
 	}
+	return scale{a, low, high}
 }
+
+// place runs from 0 at the low end to 1 at the high end, where it stops.
+func (s scale) place(v float64) float64 {
+	v = min(max(v, s.low), s.high)
+	if s.Log {
+		return math.Log(v/s.low) / math.Log(s.high/s.low)
+	}
+	return (v - s.low) / (s.high - s.low)
+}
+
+type tick struct {
+	value float64
+	label string
+}
+
+// mostTicks is as many labels as fit under the narrowest chart.
+const mostTicks = 5
 
 // ticks gives a handful of round values.
-func (a Axis) ticks(low, high float64) []plot.Tick {
-	if a.Log && high/low > 8 {
-		return logTicks(low, high)
-	}
-	step := a.step(high - low)
-	var ticks []plot.Tick
-	for n := math.Ceil(low/step - 1e-9); n <= high/step+1e-9; n++ {
-		value := n*step + 0 // never −0
-		label := strconv.FormatFloat(value, 'g', 6, 64)
-		if a.Clock {
-			label = Clock(value)
+func (s scale) ticks() (ticks []tick) {
+	add := func(value float64) { ticks = append(ticks, tick{value, strconv.FormatFloat(value, 'g', 6, 64)}) }
+	switch {
+	case s.Hidden:
+	case s.Names != nil:
+		for i, name := range s.Names {
+			ticks = append(ticks, tick{float64(i), name})
 		}
-		ticks = append(ticks, plot.Tick{Value: min(max(value, low), high), Label: label})
-	}
-	return ticks
-}
-
-func (a Axis) step(span float64) float64 {
-	if a.Clock {
-		for _, step := range []float64{1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600} {
-			if span/step <= 12 {
-				return step
+	case s.Log && s.high/s.low > 8:
+		multiples, stride := []float64{1}, math.Ceil(math.Log10(s.high/s.low)/mostTicks)
+		if s.high/s.low < 300 {
+			multiples = []float64{1, 2, 5}
+		}
+		for exponent := math.Floor(math.Log10(s.low)); exponent <= math.Log10(s.high); exponent += stride {
+			for _, multiple := range multiples {
+				if value := multiple * math.Pow(10, exponent); value >= s.low && value <= s.high {
+					add(value)
+				}
 			}
 		}
-		return 86400 * math.Ceil(span/86400/12)
-	}
-	decade := math.Pow(10, math.Floor(math.Log10(span/6)))
-	step := 10 * decade
-	for _, multiple := range []float64{5, 2, 1} {
-		if span/(multiple*decade) <= 6 {
-			step = multiple * decade
-		}
-	}
-	if a.Whole {
-		return max(step, 1)
-	}
-	return step
-}
-
-func logTicks(low, high float64) []plot.Tick {
-	multiples, stride := []float64{1}, math.Ceil(math.Log10(high/low)/7)
-	if high/low < 300 {
-		multiples = []float64{1, 2, 5}
-	}
-	var ticks []plot.Tick
-	for exponent := math.Floor(math.Log10(low)); exponent <= math.Log10(high); exponent += stride {
-		for _, multiple := range multiples {
-			if value := multiple * math.Pow(10, exponent); value >= low && value <= high {
-				ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 4, 64)})
-			}
+	default:
+		step := s.step()
+		for n := math.Ceil(s.low/step - 1e-9); n <= s.high/step+1e-9; n++ {
+			add(n*step + 0) // never −0
 		}
 	}
 	return ticks
 }
 
-// Clock spells out seconds as h:mm:ss.
-func Clock(seconds float64) string {
-	s := int64(math.Round(max(seconds, 0)))
-	return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
+func (s scale) step() float64 {
+	least := (s.high - s.low) / mostTicks
+	if s.Whole {
+		least = max(least, 1)
+	}
+	decade := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, multiple := range []float64{1, 2, 5} {
+		if multiple*decade >= least {
+			return multiple * decade
+		}
+	}
+	return 10 * decade
 }

@@ -1,20 +1,9 @@
 package page
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
-	"html/template"
-	"image/color"
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // A Chart is one plot.
@@ -24,7 +13,7 @@ type Chart struct {
 	Series []Series
 	// Heat, if set, is drawn behind the series.
 	Heat *Heat
-	// Lanes, if set, take the place of the Y axis.
+	// Lanes, if set, are all that is drawn. They need their section's Time.
 	Lanes []Lane
 }
 
@@ -67,176 +56,178 @@ const (
 	Red
 )
 
-var palette = [...]color.NRGBA{
-	{0x00, 0x72, 0xb2, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xd5, 0x5e, 0x00, 0xff},
-	{0xcc, 0x79, 0xa7, 0xff}, {0x56, 0xb4, 0xe9, 0xff}, {0x6a, 0x3d, 0x9a, 0xff}, {0x8c, 0x56, 0x4b, 0xff},
-	{0xb5, 0xb8, 0x22, 0xff}, {0x11, 0x4b, 0x5f, 0xff},
-}
+// paletteSize is the number of colours in page.css.
+const paletteSize = 10
 
-func colour(number int) color.NRGBA {
-	switch number {
-	case Ink:
-		return color.NRGBA{0x1d, 0x23, 0x2a, 0xff}
-	case Grey:
-		return color.NRGBA{0x9a, 0xa3, 0xad, 0xff}
+func colourClass(number int) string {
+	if number < 0 {
+		return map[int]string{Ink: "ink", Grey: "grey"}[number]
 	}
-	return palette[number%len(palette)]
+	return fmt.Sprint("c", number%paletteSize)
 }
 
-// A figure is a chart as the template takes it.
-type figure struct {
-	Title  string
-	SVG    template.HTML
-	Legend []key
+var styleClasses = [...]string{Line: "line", Marked: "line", Dashed: "dashed", Rings: "rings", Dots: "dots", Band: "band"}
+
+// A plot's size in SVG units, which are whole numbers. A night's width has a unit for each 30 ms.
+const (
+	plotHeight    = 1000
+	plotWidth     = 1000
+	timelineWidth = 1_000_000
+)
+
+// A plot takes values to SVG units.
+type plot struct {
+	x, y  scale
+	width int
 }
 
-type key struct {
-	Name, Colour string
-	Dashed, Ring bool
-}
+func (p plot) across(x float64) int { return int(math.Round(p.x.place(x) * float64(p.width))) }
 
-// rowWidth is the width of a row of charts. Text has one size however many share it.
-const rowWidth = 1020
+func (p plot) down(y float64) int { return int(math.Round((1 - p.y.place(y)) * plotHeight)) }
 
-func figures(s Section) ([]figure, error) {
-	var all []figure
-	for _, chart := range s.Charts {
-		f, err := chart.draw(rowWidth / vg.Length(cmp.Or(s.Columns, 3)))
-		if err != nil {
-			return nil, err
+func (c Chart) plot(time *TimeAxis) plot {
+	var xs, ys []float64
+	for _, s := range c.Series {
+		xs, ys = append(xs, s.X...), append(ys, s.Y...)
+		for i, reach := range s.Error {
+			ys = append(ys, s.Y[i]-reach, s.Y[i]+reach)
 		}
-		all = append(all, f)
 	}
-	return all, nil
+	if c.Heat != nil {
+		xs, ys = append(xs, c.Heat.X[:]...), append(ys, c.Heat.Y[:]...)
+	}
+	if time != nil {
+		return plot{scale{low: time.Start, high: time.End}, c.Y.scale(ys), timelineWidth}
+	}
+	return plot{c.X.scale(xs), c.Y.scale(ys), plotWidth}
 }
 
-func (c *Chart) draw(width vg.Length) (figure, error) {
-	p, f := newPlot(), figure{Title: c.Title}
-	height := min(0.78*width, 250)
-	switch {
-	case c.Lanes != nil:
-		p.Add(lanes(c.Lanes))
-		height = laneHeight*vg.Length(len(c.Lanes)) + 40
-	case c.Heat != nil:
-		p.Add(c.Heat.plotter())
-	default:
-		grid := plotter.NewGrid()
-		grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{0xc8}
-		p.Add(grid)
+func (w htmlWriter) chart(c Chart, time *TimeAxis) {
+	p := c.plot(time)
+	w.printf("<figure><figcaption>%s</figcaption>", c.Title)
+	if c.Lanes != nil {
+		w.lanes(p, c.Lanes)
+	} else {
+		w.area(p, c)
+	}
+	w.printf(`<div class="x">`)
+	if time != nil {
+		w.printf(`<span class="first">%s</span><span class="last">%s</span>`, Clock(time.Start), Clock(time.End))
+	} else {
+		for _, t := range p.x.ticks() {
+			w.printf(`<span style="left: %.1f%%">%s</span>`, 100*p.x.place(t.value), t.label)
+		}
+	}
+	w.printf("</div>")
+	w.optional(`<div class="x-label">%s</div>`, c.X.Label)
+	w.printf(`<div class="legend">`)
+	for _, s := range c.Series {
+		if s.Name != "" {
+			w.printf(`<span><i class="%s %s"></i>%s</span>`, colourClass(s.Colour), styleClasses[s.Style], s.Name)
+		}
+	}
+	w.printf("</div></figure>\n")
+}
+
+func (w htmlWriter) beginSVG(p plot, name string) {
+	w.printf(`<svg viewBox="0 0 %d %d" preserveAspectRatio="none" role="img" aria-label="%s">`, p.width, plotHeight, name)
+}
+
+// area draws the Y axis and all that lies between the axes.
+func (w htmlWriter) area(p plot, c Chart) {
+	w.optional(`<div class="y-label">%s</div>`, c.Y.Label)
+	w.printf(`<div class="area">`)
+	for _, t := range p.y.ticks() {
+		w.printf(`<div class="y" style="bottom: %.1f%%"><span>%s</span></div>`, 100*p.y.place(t.value), t.label)
+	}
+	w.beginSVG(p, c.Title)
+	if c.Heat != nil {
+		w.heat(p, c.Heat)
 	}
 	for _, s := range c.Series {
-		p.Add(s.plotters(c.Y.Log)...)
-		if s.Name != "" {
-			rgb := colour(s.Colour)
-			f.Legend = append(f.Legend, key{s.Name, fmt.Sprintf("#%02x%02x%02x", rgb.R, rgb.G, rgb.B), s.Style == Dashed, s.Style == Rings})
-		}
+		w.series(p, s)
 	}
-	c.X.apply(&p.X)
-	c.Y.apply(&p.Y)
-	if c.Lanes != nil {
-		lanes(c.Lanes).label(&p.Y)
-	}
-	canvas := vgsvg.New(width, height)
-	area := draw.Crop(draw.New(canvas), 0, -8, 0, -4)
-	if c.X.Clock {
-		// Charts of one recording share their time axis, whatever their labels' widths.
-		area = draw.Crop(area, max(0, clockMargin-p.DataCanvas(area).Min.X), 0, 0, 0)
-	}
-	p.Draw(area)
-	var svg bytes.Buffer
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return f, err
-	}
-	// An image is stretched over its axes. vgsvg escapes all the text that it is given.
-	element := svg.Bytes()[bytes.Index(svg.Bytes(), []byte("<svg")):]
-	f.SVG = template.HTML(bytes.Replace(element, []byte("<image "), []byte(`<image preserveAspectRatio="none" `), 1))
-	return f, nil
+	w.printf("</svg></div>")
 }
 
-func newPlot() *plot.Plot {
-	p := plot.New()
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		for _, style := range []*text.Style{&axis.Label.TextStyle, &axis.Tick.Label} {
-			style.Font.Variant, style.Font.Size, style.Color = "Sans", 10, colour(Ink)
-		}
-		axis.Color, axis.Tick.Color, axis.Tick.Length = colour(Grey), colour(Grey), 4
-	}
-	return p
-}
+// manyDots is the number above which dots are small and see-through.
+const manyDots = 150
 
-// errorBars is points as plotter.YErrorBars takes them.
-type errorBars struct {
-	plotter.XYs
-	plotter.YErrors
-}
-
-// runs splits a series at the points that cannot be drawn.
-func (s *Series) runs(logY bool) []errorBars {
-	runs := make([]errorBars, 1)
-	for i, y := range s.Y {
-		if sum := s.X[i] + y; math.IsNaN(sum) || math.IsInf(sum, 0) || logY && y <= 0 {
-			runs = append(runs, errorBars{})
-			continue
+func (w htmlWriter) series(p plot, s Series) {
+	runs := p.runs(s)
+	path := func(class string, draw func(run []int)) {
+		w.printf(`<path class="%s %s" d="`, colourClass(s.Colour), class)
+		for _, run := range runs {
+			draw(run)
 		}
-		var bar struct{ Low, High float64 }
-		if s.Error != nil {
-			bar.Low, bar.High = s.Error[i], s.Error[i]
-		}
-		if logY {
-			bar.Low = min(bar.Low, 0.9*y)
-		}
-		last := &runs[len(runs)-1]
-		last.XYs, last.YErrors = append(last.XYs, plotter.XY{X: s.X[i], Y: y}), append(last.YErrors, bar)
+		w.printf(`"/>`)
 	}
-	return slices.DeleteFunc(runs, func(run errorBars) bool { return len(run.XYs) == 0 })
-}
-
-func (s *Series) plotters(logY bool) []plot.Plotter {
-	var all []plot.Plotter
-	line := draw.LineStyle{Color: colour(s.Colour), Width: 1.3}
-	if s.Style == Dashed {
-		line.Dashes = []vg.Length{3, 2.5}
-	}
-	for _, run := range s.runs(logY) {
-		if s.Style == Band {
-			all = append(all, band(run, s.tint(0x40)))
-			continue
-		}
-		if s.Error != nil {
-			all = append(all, &plotter.YErrorBars{XYs: run.XYs, YErrors: run.YErrors, LineStyle: draw.LineStyle{Color: line.Color, Width: 0.8}, CapWidth: 4})
-		}
-		if s.Style != Rings && s.Style != Dots {
-			all = append(all, &plotter.Line{XYs: run.XYs, LineStyle: line})
-		}
-		if s.Style != Line && s.Style != Dashed || len(run.XYs) == 1 {
-			all = append(all, &plotter.Scatter{XYs: run.XYs, GlyphStyle: s.glyph()})
+	// through passes a number of errors above each point.
+	through := func(run []int, errors float64) {
+		for _, i := range run {
+			y := s.Y[i]
+			if errors != 0 {
+				y += errors * s.Error[i]
+			}
+			w.printf("%d,%d ", p.across(s.X[i]), p.down(y))
 		}
 	}
-	return all
-}
-
-func (s *Series) glyph() draw.GlyphStyle {
-	switch {
+	// A line of no length is drawn as its round cap, which stays round however the plot is stretched.
+	line := func(run []int) {
+		w.printf("M")
+		through(run, 0)
+		w.printf("h0")
+	}
+	dots := func(run []int) {
+		for point := range slices.Chunk(run, 1) {
+			line(point)
+		}
+	}
+	outline := func(run []int) {
+		back := slices.Clone(run)
+		slices.Reverse(back)
+		w.printf("M")
+		through(run, +1)
+		through(back, -1)
+	}
+	if s.Error != nil && s.Style != Band {
+		path("bars", func(run []int) {
+			for point := range slices.Chunk(run, 1) {
+				outline(point)
+			}
+		})
+	}
+	switch class := styleClasses[s.Style]; {
+	case s.Style == Band:
+		path(class, outline)
 	case s.Style == Rings:
-		return draw.GlyphStyle{Color: colour(s.Colour), Radius: 3.5, Shape: draw.RingGlyph{}}
-	case s.Style == Dots && len(s.X) > 150:
-		// A square takes a third of a circle's bytes.
-		return draw.GlyphStyle{Color: s.tint(0x90), Radius: 1.4, Shape: draw.BoxGlyph{}}
+		path(class, dots)
+		path("holes", dots)
+	case s.Style == Dots && len(s.X) > manyDots:
+		path("dots many", dots)
+	case s.Style == Dots:
+		path(class, dots)
+	default:
+		path(class, line)
+		path("dots", func(run []int) {
+			if s.Style == Marked || len(run) == 1 {
+				dots(run)
+			}
+		})
 	}
-	return draw.GlyphStyle{Color: colour(s.Colour), Radius: 2, Shape: draw.CircleGlyph{}}
 }
 
-func (s *Series) tint(opacity uint8) color.Color {
-	c := colour(s.Colour)
-	c.A = opacity
-	return c
-}
-
-func band(run errorBars, fill color.Color) plot.Plotter {
-	outline := make(plotter.XYs, 2*len(run.XYs))
-	for i, point := range run.XYs {
-		outline[i] = plotter.XY{X: point.X, Y: point.Y + run.YErrors[i].High}
-		outline[len(outline)-1-i] = plotter.XY{X: point.X, Y: point.Y - run.YErrors[i].Low}
+// runs lists a series' points by number, and breaks the list at those that cannot be drawn.
+func (p plot) runs(s Series) (runs [][]int) {
+	broken := true
+	for i, y := range s.Y {
+		shown := p.x.shows(s.X[i]) && p.y.shows(y) && (s.Error == nil || !math.IsNaN(s.Error[i]))
+		if shown && broken {
+			runs = append(runs, nil)
+		}
+		if broken = !shown; shown {
+			runs[len(runs)-1] = append(runs[len(runs)-1], i)
+		}
 	}
-	return &plotter.Polygon{XYs: []plotter.XYs{outline}, Color: fill}
+	return runs
 }

@@ -1,14 +1,10 @@
 // Package page writes Spindle's reports: one HTML file with its plots inline,
-// which needs no network and runs no script. Every string in a Page is plain
-// text, and stays text in the HTML and in the plots.
+// which needs no network. A plot's marks are SVG that stretches to any size, and
+// its text is HTML for the browser to lay out. The one script zooms time axes,
+// and a page can be read without it. Every string in a Page stays plain text.
 package page
 
-import (
-	"bytes"
-	_ "embed"
-	"html/template"
-	"io"
-)
+import "bytes"
 
 // A Page is a whole report.
 type Page struct {
@@ -20,7 +16,7 @@ type Page struct {
 	Sections []Section
 }
 
-// A Fact is one line of the list that opens a page.
+// A Fact is one line of the list that opens a page or a section.
 type Fact struct{ Name, Value string }
 
 // A Claim is something that a paper says, and what was found.
@@ -45,6 +41,10 @@ const (
 // A Section is a heading with its plots and tables.
 type Section struct {
 	Title, Text string
+	Facts       []Fact
+	Notes       []string
+	// Time, if set, is the X axis of all the charts, which then zoom together.
+	Time *TimeAxis
 	// Columns is how many charts stand side by side, 3 by default.
 	Columns int
 	Charts  []Chart
@@ -56,12 +56,18 @@ type Table struct {
 	Caption string
 	Head    []string
 	Rows    [][]Cell
+	// Prose sets the cells as text that may wrap, rather than as figures.
+	Prose bool
+	// Folded shows only the caption, until it is clicked.
+	Folded bool
 }
 
 // A Cell is tinted by its Shade, from 0 to 1.
 type Cell struct {
 	Text  string
 	Shade float64
+	// Span, if set, is where a click on the cell zooms its section's charts.
+	Span *Span
 }
 
 // Add appends a row of untinted cells.
@@ -73,20 +79,7 @@ func (t *Table) Add(texts ...string) {
 	t.Rows = append(t.Rows, row)
 }
 
-//go:embed page.html
-var layout string
+const generator = `<meta name="generator" content="Spindle">`
 
 // IsReport reports whether a file's text came from Write.
-func IsReport(text []byte) bool {
-	return bytes.Contains(text, []byte(`<meta name="generator" content="Spindle">`))
-}
-
-// Write draws the page's charts and writes it as HTML.
-func (p *Page) Write(w io.Writer) error {
-	// Parsed here, so that commands which write no page do not pay for it.
-	t, err := template.New("page").Funcs(template.FuncMap{"figures": figures}).Parse(layout)
-	if err != nil {
-		return err
-	}
-	return t.Execute(w, p)
-}
+func IsReport(text []byte) bool { return bytes.Contains(text, []byte(generator)) }

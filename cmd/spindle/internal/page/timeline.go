@@ -1,86 +1,108 @@
 package page
 
 import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
 	"image"
 	"image/color"
+	"image/png"
 	"math"
-	"slices"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/palette/moreland"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
+	"time"
 )
+
+// A Span is a stretch of time, in seconds.
+type Span struct{ Start, End float64 }
+
+// A TimeAxis is shared by the charts of one recording.
+type TimeAxis struct {
+	Span
+	// Clock holds the times of day at Start and at End, or zero if they are unknown.
+	Clock [2]time.Time
+}
+
+// Clock spells out seconds as h:mm:ss.
+func Clock(seconds float64) string {
+	s := int64(math.Round(max(seconds, 0)))
+	return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
+}
+
+func (w htmlWriter) beginTimeline(t *TimeAxis) {
+	w.printf(`<div class="timeline" data-from="%.3f" data-to="%.3f"`, t.Start, t.End)
+	if first := t.Clock[0]; !first.IsZero() {
+		// The script counts from midnight where the recording was made, whatever the reader's zone.
+		hour, minute, second := first.Clock()
+		since := float64(3600*hour+60*minute+second) + float64(first.Nanosecond())/1e9
+		w.printf(` data-clock-from="%.3f" data-clock-to="%.3f"`, since, since+t.Clock[1].Sub(first).Seconds())
+	}
+	w.printf(">")
+}
 
 // A Lane is one row of a timeline.
 type Lane struct {
 	Name   string
 	Colour int
 	Spans  []Span
+	// Bold keeps every span in sight, however short. Otherwise those under a
+	// pixel wide fade, so that a lane's shade is its share of the time.
+	Bold bool
 }
 
-// A Span is a stretch of a lane, which it fills to a Share of its height.
-type Span struct{ Start, End, Share float64 }
-
-const (
-	laneHeight = 20
-	// laneName is the most letters of a name that fit beside a lane.
-	laneName = 16
-)
-
-type lanes []Lane
-
-// Plot draws the first lane at the top. No span is too short to be seen.
-func (all lanes) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	for i, lane := range all {
-		floor := float64(len(all)-1-i) - 0.42
-		fill := func(shade color.Color, s Span) {
-			left, right := x(s.Start), max(x(s.End), x(s.Start)+0.8)
-			low, high := y(floor), y(floor+0.84*max(s.Share, 0.15))
-			c.FillPolygon(shade, []vg.Point{{X: left, Y: low}, {X: right, Y: low}, {X: right, Y: high}, {X: left, Y: high}})
+func (w htmlWriter) lanes(p plot, lanes []Lane) {
+	for _, lane := range lanes {
+		class := colourClass(lane.Colour)
+		if lane.Bold {
+			class += " bold"
 		}
-		fill(color.Gray{0xf3}, Span{p.X.Min, p.X.Max, 1})
-		for _, span := range lane.Spans {
-			fill(colour(lane.Colour), span)
+		w.printf(`<div class="lane"><span>%s</span>`, lane.Name)
+		w.beginSVG(p, lane.Name)
+		w.printf(`<path class="%s" d="`, class)
+		for _, s := range lane.Spans {
+			from := p.across(s.Start)
+			w.printf("M%d,0v%dh%dV0z", from, plotHeight, p.across(s.End)-from)
 		}
+		w.printf(`"/></svg></div>`)
 	}
-}
-
-func (all lanes) label(axis *plot.Axis) {
-	var ticks plot.ConstantTicks
-	for i, lane := range all {
-		name := []rune(lane.Name)
-		if len(name) > laneName {
-			name = append(name[:laneName-1], '…')
-		}
-		ticks = append(ticks, plot.Tick{Value: float64(len(all) - 1 - i), Label: string(name)})
-	}
-	axis.Min, axis.Max, axis.Tick.Marker = -0.5, float64(len(all))-0.5, ticks
 }
 
 // A Heat is a grid of values, drawn from dark at Low to light at High.
 type Heat struct {
-	// Columns run from left to right, and each from the bottom up. NaN is left blank.
-	Columns [][]float64
+	Columns, Rows int
+	// At counts rows from the bottom. NaN is left blank.
+	At func(column, row int) float64
 	// X and Y are the grid's edges on each axis.
 	X, Y      [2]float64
 	Low, High float64
 }
 
-func (h *Heat) plotter() plot.Plotter {
-	const levels = 64 // few enough to compress well
-	// The palette stops short of white, which is a blank.
-	shades := slices.Concat(color.Palette{color.Transparent}, moreland.ExtendedBlackBody().Palette(levels + 4).Colors()[:levels])
-	rows := len(h.Columns[0])
-	picture := image.NewPaletted(image.Rect(0, 0, len(h.Columns), rows), shades)
-	for x, column := range h.Columns {
-		for y, value := range column {
-			if level := (value - h.Low) / (h.High - h.Low) * levels; !math.IsNaN(level) {
-				picture.SetColorIndex(x, rows-1-y, 1+uint8(min(max(level, 0), levels-1)))
+// heatLevels are few enough to compress well.
+const heatLevels = 64
+
+// heatPalette begins with the blank, and then grows steadily lighter.
+func heatPalette() color.Palette {
+	stops := [][3]float64{{0, 0, 8}, {80, 20, 110}, {185, 55, 85}, {245, 140, 20}, {252, 250, 170}}
+	palette := color.Palette{color.Transparent}
+	for level := range heatLevels {
+		stop, part := math.Modf(float64(level) / heatLevels * float64(len(stops)-1))
+		mix := func(c int) uint8 { return uint8((1-part)*stops[int(stop)][c] + part*stops[int(stop)+1][c]) }
+		palette = append(palette, color.NRGBA{mix(0), mix(1), mix(2), 0xff})
+	}
+	return palette
+}
+
+func (w htmlWriter) heat(p plot, h *Heat) {
+	picture := image.NewPaletted(image.Rect(0, 0, h.Columns, h.Rows), heatPalette())
+	for row := range h.Rows {
+		for column := range h.Columns {
+			if level := (h.At(column, row) - h.Low) / (h.High - h.Low) * heatLevels; !math.IsNaN(level) {
+				picture.SetColorIndex(column, h.Rows-1-row, 1+uint8(min(max(level, 0), heatLevels-1)))
 			}
 		}
 	}
-	return plotter.NewImage(picture, h.X[0], h.Y[0], h.X[1], h.Y[1])
+	var file bytes.Buffer
+	_ = png.Encode(&file, picture) // it fails only for an empty grid, which then shows nothing
+	// The last column may reach past the axis, and must not be squeezed into it.
+	width := (h.X[1] - h.X[0]) / (p.x.high - p.x.low) * float64(p.width)
+	w.printf(`<image preserveAspectRatio="none" x="%d" y="%d" width="%.0f" height="%d" href="data:image/png;base64,%s"/>`,
+		p.across(h.X[0]), p.down(h.Y[1]), width, p.down(h.Y[0])-p.down(h.Y[1]), base64.StdEncoding.EncodeToString(file.Bytes()))
 }

@@ -7,29 +7,29 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
-// Training lays out a training run, which must have kept its inputs.
-func Training(name string, m *model.Model, r *train.Report) *page.Page {
-	var classes []string
-	for i, class := range r.Classes {
-		classes = append(classes, fmt.Sprintf("%s (%d)", class, r.Counts[i]))
+// Training lays out a training run, which must have kept its inputs. The warnings are all that the terminal gave.
+func Training(name string, set *dataset.Set, m *model.Model, r *train.Report, warnings []string) *page.Page {
+	p := &page.Page{Title: "Training of " + name, Facts: trainingFacts(set, m, r), Notes: slices.Clone(warnings)}
+	if v := r.Validation; v != nil {
+		if warning := scorecard.ChanceWarning(v.Scores); warning != "" {
+			p.Notes = slices.Insert(p.Notes, 0, strings.ReplaceAll(warning, "\n", " "))
+		}
 	}
-	p := &page.Page{Title: "Training of " + name, Notes: r.Warnings, Facts: []page.Fact{
-		{Name: "Classes", Value: strings.Join(classes, ", ")},
-		{Name: "Model", Value: fmt.Sprintf("%s; %d inputs and %d parameters", r.Recipe, m.Width(), r.Parameters)},
-	}}
-	p.Sections = []page.Section{validationSection(r), epochsSection(r.Epochs), projectionSection(r)}
+	p.Sections = []page.Section{validationSection(r), searchSection(r), epochsSection(r.Epochs), projectionSection(r)}
 	if network, ok := m.Classifier.(*mlp.Network); ok && len(network.Hidden()) > 0 {
 		p.Sections = append(p.Sections, page.Section{
 			Title: "Hidden activity", Charts: Activity(r.Classes, MeanActivity(network, r.Inputs.X, r.Inputs.Y)),
 			Text: "Each point is a unit of the last hidden layer, at its mean output for two classes. One that lies on the line is as active for both.",
 		})
 	}
+	p.Sections = append(p.Sections, dataSection(set))
 	return p
 }
 
@@ -55,6 +55,26 @@ func validationSection(r *train.Report) page.Section {
 		Text:   strings.TrimSpace(text + " " + strings.ReplaceAll(scorecard.Caveat(v.Split), "\n", " ")),
 		Tables: []page.Table{scores, Confusion("Confusion matrix", r.Classes, Shares(v.Confusion))},
 	}
+}
+
+func searchSection(r *train.Report) page.Section {
+	if len(r.Search) == 0 {
+		return page.Section{Title: "Search", Text: "The settings were given, so there was no search."}
+	}
+	trials := page.Table{Head: []string{"Recipe, in order of preference", "Folds tried", "Loss"}}
+	for _, t := range r.Search {
+		trials.Add(t.Recipe.String(), fmt.Sprint(t.Folds), fmt.Sprintf("%.4f", t.Loss))
+	}
+	s := page.Section{Title: "Search", Tables: []page.Table{trials}, Text: "These losses chose the model, so they flatter it. " +
+		"The validation above repeats the whole search in each fold, and does not."}
+	if v := r.Validation; v != nil && v.Recipes != nil {
+		folds := page.Table{Head: []string{"Fold", "What its own search chose"}, Prose: true}
+		for i, recipe := range v.Recipes {
+			folds.Add(fmt.Sprint(i+1), recipe.String())
+		}
+		s.Tables = append(s.Tables, folds)
+	}
+	return s
 }
 
 func epochsSection(epochs []mlp.Epoch) page.Section {

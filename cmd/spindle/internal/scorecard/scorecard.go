@@ -47,10 +47,18 @@ func Data(w io.Writer, m *model.Model, r train.Report) {
 		fmt.Fprintf(w, "Data\t%d windows of %d samples, every %d; %s at %.6g Hz; %d classes\n",
 			total, p.Window, p.Hop, console.Count(p.Channels, "channel"), p.Rate, len(r.Classes))
 	}
-	if out := r.LeftOut; out.Bad() > 0 {
-		fmt.Fprintf(w, "Left out\t%s: %d flat, %d railed, %d glitching, %d with an electrode off; most on %s\n",
-			console.Count(out.Bad(), "window"), out.Flat, out.Railed, out.Glitch, out.LeadOff, console.Text(out.Channel))
+	if text := LeftOut(r.LeftOut); text != "" {
+		fmt.Fprintf(w, "Left out\t%s\n", text)
 	}
+}
+
+// LeftOut describes the windows that had a bad signal, if there were any.
+func LeftOut(out train.LeftOut) string {
+	if out.Bad() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s: %d flat, %d railed, %d glitching, %d with an electrode off; most on %s",
+		console.Count(out.Bad(), "window"), out.Flat, out.Railed, out.Glitch, out.LeadOff, console.Text(out.Channel))
 }
 
 // Split prints how validation held data out.
@@ -98,11 +106,19 @@ func Scores(w io.Writer, classes []string, s eval.Scores, units eval.Kind) {
 	fraction("Calibration error", "calibration_error", s.CalibrationError)
 	fmt.Fprintln(w)
 	confusion(w, classes, s)
-	// With one true class there is no chance level to beat.
-	if !s.BeatsChance && s.AUC != nil {
-		fmt.Fprintf(w, "\nOn this evidence the model is no better than chance: the interval of its balanced\n"+
-			"accuracy reaches down to %s, and guessing gives %s.\n", Percent(s.Intervals["balanced_accuracy"][0]), Percent(s.BalancedChance))
+	if warning := ChanceWarning(s); warning != "" {
+		fmt.Fprint(w, "\n", warning)
 	}
+}
+
+// ChanceWarning says, in whole lines, if scores are no better than chance.
+func ChanceWarning(s eval.Scores) string {
+	// With one true class there is no chance level to beat.
+	if s.BeatsChance || s.AUC == nil {
+		return ""
+	}
+	return fmt.Sprintf("On this evidence the model is no better than chance: the interval of its balanced\n"+
+		"accuracy reaches down to %s, and guessing gives %s.\n", Percent(s.Intervals["balanced_accuracy"][0]), Percent(s.BalancedChance))
 }
 
 func confusion(w io.Writer, classes []string, s eval.Scores) {
