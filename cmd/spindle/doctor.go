@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,14 @@ import (
 
 type doctorCmd struct {
 	Config config.File   `placeholder:"FILE" help:"Take the source from the TOML file that run uses."`
+	Record string        `placeholder:"DIR" help:"Record to BDF files in this folder, with a log of the decisions."`
 	Sensor sources.Flags `embed:""`
 }
 
 func (doctorCmd) Help() string {
 	return `Without --source only the computer is checked, and no bus is touched. With it, the
-wearer should sit still for about ten seconds. The exit code is 1 if a check fails.
+wearer should sit still for about ten seconds. Nothing is recorded: --record only names
+the folder whose room is checked. The exit code is 1 if a check fails.
 
 Examples:
 
@@ -29,18 +32,22 @@ Examples:
 
 func (c *doctorCmd) Run(ctx context.Context, out *console.Console) error {
 	checks := doctor.ThisComputer().Checks(c.Sensor.Source == "")
+	var found []doctor.Check
+	var samples float64
 	if c.Sensor.Source != "" {
 		if !c.Sensor.Sensor().Virtual && console.IsTerminal(out.Err) {
 			out.Notef("checking %s: sit still", c.Sensor.Source)
 		}
-		found, err := doctor.Sensor(ctx, c.Sensor)
+		var err error
+		found, samples, err = doctor.Sensor(ctx, c.Sensor)
 		if errors.Is(err, sources.ErrUsage) {
 			return usagef("%w", err)
 		} else if err != nil {
 			return err
 		}
-		checks = append(checks, found...)
 	}
+	checks = append(checks, doctor.Disk(cmp.Or(c.Record, defaultFolder), c.Record != "", samples))
+	checks = append(checks, found...)
 	failures := doctor.Failures(checks)
 	result := struct {
 		OK     bool           `json:"ok"`

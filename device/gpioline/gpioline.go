@@ -88,7 +88,6 @@ func (p selectedPort) Prepare(out, in []byte, hz int) port.Transfer {
 type selectedTransfer struct{ lower, transfer, raise port.Transfer }
 
 //go:nosplit
-//go:norace
 func (t *selectedTransfer) Do() error {
 	err := t.lower.Do()
 	if err == nil {

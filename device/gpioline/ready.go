@@ -50,7 +50,6 @@ func (r *Ready) add(file *os.File) {
 // Now reads the kernel's monotonic clock.
 //
 //go:nosplit
-//go:norace
 func (r *Ready) Now() time.Duration {
 	var now unix.Timespec
 	_, _, _ = syscall.RawSyscall6(syscall.SYS_CLOCK_GETTIME, unix.CLOCK_MONOTONIC, uintptr(unsafe.Pointer(&now)), 0, 0, 0, 0)
@@ -60,7 +59,6 @@ func (r *Ready) Now() time.Duration {
 // Wait returns a bit for each line that has edges. A signal may end it early.
 //
 //go:nosplit
-//go:norace
 func (r *Ready) Wait(timeout time.Duration) (ready uint, _ error) {
 	left := struct{ seconds, nanoseconds int }{0, int(timeout)} // a timespec, in 32 bits or 64
 	_, _, errno := syscall.RawSyscall6(syscall.SYS_PPOLL,
@@ -79,7 +77,6 @@ func (r *Ready) Wait(timeout time.Duration) (ready uint, _ error) {
 // Take empties a line's queue.
 //
 //go:nosplit
-//go:norace
 func (r *Ready) Take(line int) ([]port.Edge, error) {
 	size, _, errno := syscall.RawSyscall6(syscall.SYS_READ,
 		uintptr(r.requests[line].Fd), uintptr(unsafe.Pointer(&r.events)), unsafe.Sizeof(r.events), 0, 0, 0)

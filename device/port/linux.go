@@ -28,7 +28,6 @@ func (e *Error) Unwrap() error { return e.Errno }
 // From returns e with the outcome of a system call, or nil if that succeeded.
 //
 //go:nosplit
-//go:norace
 func (e *Error) From(errno syscall.Errno) error {
 	if errno == 0 {
 		return nil
@@ -49,7 +48,6 @@ type ioctl struct {
 }
 
 //go:nosplit
-//go:norace
 func (c *ioctl) Do() error {
 	_, _, errno := syscall.RawSyscall6(syscall.SYS_IOCTL, c.fd, c.request, uintptr(c.argument), 0, 0, 0)
 	return c.failure.From(errno)

@@ -6,8 +6,8 @@
 //
 // A converter holds only its newest sample, so a real one is read by a real-time
 // thread that runs outside Go's scheduler. The methods of a raw port are called
-// there. They, and all that they call, are marked go:nosplit and go:norace, make
-// only raw system calls, allocate nothing and store no pointer.
+// there. They, and all that they call, are marked go:nosplit, make only
+// raw system calls, allocate nothing and store no pointer.
 package port
 
 import "time"

@@ -32,18 +32,20 @@ func RunRealTime(loop Loop) error {
 }
 
 //go:nosplit
-//go:norace
 func outsideScheduler(loop Loop, priority int32) error {
-	entersyscallblock()
+	if leavesScheduler {
+		entersyscallblock()
+	}
 	setPolicy(unix.SCHED_FIFO, priority) // CheckRealTime reports a refusal.
 	err := loop.Run()
 	setPolicy(unix.SCHED_NORMAL, 0)
-	exitsyscall()
+	if leavesScheduler {
+		exitsyscall()
+	}
 	return err
 }
 
 //go:nosplit
-//go:norace
 func setPolicy(policy uintptr, priority int32) {
 	_, _, _ = syscall.RawSyscall6(syscall.SYS_SCHED_SETSCHEDULER, 0, policy, uintptr(unsafe.Pointer(&priority)), 0, 0, 0)
 }
@@ -64,7 +66,6 @@ var errOrdinary = errors.New("this program may not use real-time priority")
 type probe struct{}
 
 //go:nosplit
-//go:norace
 func (*probe) Run() error {
 	if policy, _, _ := syscall.RawSyscall6(syscall.SYS_SCHED_GETSCHEDULER, 0, 0, 0, 0, 0, 0); policy != unix.SCHED_FIFO {
 		return errOrdinary

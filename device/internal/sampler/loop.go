@@ -41,7 +41,6 @@ type chipState struct {
 }
 
 //go:nosplit
-//go:norace
 func (l *loop) Run() error {
 	for atomic.LoadUint32(&l.stop) == 0 {
 		if err := l.step(); err != nil {
@@ -54,7 +53,6 @@ func (l *loop) Run() error {
 // step waits for an edge or until a read is due, and does at most one read.
 //
 //go:nosplit
-//go:norace
 func (l *loop) step() error {
 	_, due := l.next()
 	ready, err := l.lines.Wait(min(max(due-l.now, 0), longestWait))
@@ -79,7 +77,6 @@ const never = time.Duration(1<<63 - 1)
 // next returns the chip to read next and when, unless an edge comes first.
 //
 //go:nosplit
-//go:norace
 func (l *loop) next() (chip int, due time.Duration) {
 	due = never
 	for i := range l.chips {
@@ -106,7 +103,6 @@ func (l *loop) next() (chip int, due time.Duration) {
 // due is when the next conversion is sure to be there.
 //
 //go:nosplit
-//go:norace
 func (c *chipState) due() time.Duration {
 	switch {
 	case c.read < c.count:
@@ -118,7 +114,6 @@ func (c *chipState) due() time.Duration {
 }
 
 //go:nosplit
-//go:norace
 func (l *loop) read(chip int) error {
 	c := &l.chips[chip]
 	number := c.count + c.within(l.now-c.at-c.overdue())
@@ -140,7 +135,6 @@ func (l *loop) read(chip int) error {
 // transfer drops its record if the ring is full, which the reader sees as a gap.
 //
 //go:nosplit
-//go:norace
 func (l *loop) transfer(chip, check int, request *Request) error {
 	if err := request.Transfer.Do(); err != nil {
 		return err
@@ -152,9 +146,7 @@ func (l *loop) transfer(chip, check int, request *Request) error {
 	c, r := &l.chips[chip], &l.ring[l.head&uint32(len(l.ring)-1)]
 	r.chip, r.check, r.at = chip, check, c.of(c.read)
 	r.first, r.last = c.read, max(c.read, c.possible(l.now-request.Lasts))
-	for i, b := range request.Answer { // The race detector would instrument a copy.
-		r.data[i] = b
-	}
+	copy(r.data, request.Answer)
 	atomic.AddUint32(&l.head, 1)
 	return nil
 }

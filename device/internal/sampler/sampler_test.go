@@ -58,11 +58,9 @@ type counter struct {
 }
 
 //go:nosplit
-//go:norace
 func (c *counter) Now() time.Duration { return c.now }
 
 //go:nosplit
-//go:norace
 func (c *counter) Wait(time.Duration) (uint, error) {
 	pause := syscall.Timespec{Nsec: 1000}
 	_, _, _ = syscall.RawSyscall6(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&pause)), 0, 0, 0, 0, 0)
@@ -70,7 +68,6 @@ func (c *counter) Wait(time.Duration) (uint, error) {
 }
 
 //go:nosplit
-//go:norace
 func (c *counter) Take(int) ([]port.Edge, error) {
 	for edge := &c.edge[0]; edge.Time <= c.now; edge.Time += 4 * ms {
 		edge.Sequence++
@@ -80,7 +77,6 @@ func (c *counter) Take(int) ([]port.Edge, error) {
 }
 
 //go:nosplit
-//go:norace
 func (c *counter) Do() error {
 	if c.answer[0], c.now = byte(c.edge[0].Sequence), c.now+c.readTime; c.edge[0].Sequence == c.failAt {
 		return c.failure.From(syscall.EIO)

@@ -21,7 +21,6 @@ type timing struct {
 // came before the last had been handled, gets no number, and ringing gets one.
 //
 //go:nosplit
-//go:norace
 func (t *timing) add(edge port.Edge) {
 	passed, elapsed := int64(edge.Sequence-t.sequence), edge.Time-t.at
 	t.sequence = edge.Sequence
@@ -46,7 +45,6 @@ func (t *timing) add(edge port.Edge) {
 // within counts the whole periods in a span.
 //
 //go:nosplit
-//go:norace
 func (t *timing) within(span time.Duration) (periods int64) {
 	for ; span >= t.period; span -= t.period {
 		periods++
@@ -57,7 +55,6 @@ func (t *timing) within(span time.Duration) (periods int64) {
 // of is the time of a conversion, past or to come.
 //
 //go:nosplit
-//go:norace
 func (t *timing) of(number int64) time.Duration {
 	return t.at + time.Duration(number-t.count)*t.period
 }
@@ -65,13 +62,11 @@ func (t *timing) of(number int64) time.Duration {
 // overdue is how long after a conversion's time its edge is given up on.
 //
 //go:nosplit
-//go:norace
 func (t *timing) overdue() time.Duration { return t.period >> 2 }
 
 // possible is the last conversion that may have ended by a time.
 //
 //go:nosplit
-//go:norace
 func (t *timing) possible(now time.Duration) int64 {
 	return t.count + t.within(now-t.at+t.period>>3)
 }

@@ -22,11 +22,13 @@ type Computer struct {
 	Kernel string
 	// VectorBuild is set if the binary holds vector kernels, and Forced if the environment turns them off.
 	VectorBuild, Forced bool
+	Clock               Clock
 }
 
 // ThisComputer describes the running program.
 func ThisComputer() Computer {
 	c := Computer{Root: os.DirFS("/"), Arch: runtime.GOARCH, Kernel: kernel.Name(), Forced: os.Getenv("SPINDLE_KERNEL") == "scalar"}
+	c.Clock = thisClock()
 	if build, ok := debug.ReadBuildInfo(); ok {
 		c.VectorBuild = slices.ContainsFunc(build.Settings, func(s debug.BuildSetting) bool {
 			return s.Key == "GOEXPERIMENT" && slices.Contains(strings.Split(s.Value, ","), "simd")
@@ -35,15 +37,15 @@ func ThisComputer() Computer {
 	return c
 }
 
-// Checks looks at the board and the kernels and, if spi is set, at the header's SPI devices.
+// Checks looks at the board, the kernels and the clock and, if spi is set, at what a shield would need.
 func (c Computer) Checks(spi bool) []Check {
 	board, known := boards.Detect(c.Root)
-	checks := []Check{passed("board", "%s (%s)", board.Name, board.Core), c.Kernels()}
+	checks := []Check{passed("board", "%s (%s)", board.Name, board.Core), c.Kernels(), c.clock(board.Name)}
 	if !known {
 		checks[0].Detail = cmp.Or(board.Name, "a computer") + " whose pins are not known; a wired sensor needs its ports named"
 	}
 	if spi && known {
-		checks = append(checks, headerSPI(board))
+		checks = append(checks, headerSPI(board), priority())
 	}
 	return checks
 }
@@ -54,6 +56,13 @@ func headerSPI(board boards.Board) Check {
 		return passed("spi", "%s", failure.Problem).but(Warn, failure.Fix)
 	}
 	return passed("spi", "%s is there, and this user may open it", board.SPI[0])
+}
+
+func priority() Check {
+	if failure, ok := errors.AsType[*sensors.PortError](sensors.CheckRealTime()); ok {
+		return passed("priority", "%s", failure.Problem).but(Warn, failure.Fix)
+	}
+	return passed("priority", "the sensor is read at real-time priority")
 }
 
 // Kernels says which kernels are in use and, if faster ones could be, how to get them.

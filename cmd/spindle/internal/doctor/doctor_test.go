@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
 	"github.com/spindle-eeg/spindle/core/quality"
@@ -48,12 +49,15 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		"flat:C3@0s":     "fail contact C3: flat",
 		"hum:Fp1@0s":     "warn contact Fp1: ",
 		"stall@2s+40ms":  "fail timing: ",
+		"stall@2s+9ms":   "",
+		"stall@2s+21ms":  "warn timing: 4 of ",
+		"reference@0s":   "fail reference: ",
 		"unplug@0s":      "fail sensor: no ADS1299 answers",
 		"brownout@1s":    "fail sensor: the ADS1299 has lost its settings",
 		"silence@0s":     "fail sensor: the ADS1299 answers, but its data-ready line is silent",
 		"garble@0s":      "fail sensor: data from the ADS1299 arrive damaged",
 	} {
-		checks, err := Sensor(t.Context(), sources.Flags{Source: "sim", SimFault: []string{fault}})
+		checks, _, err := Sensor(t.Context(), sources.Flags{Source: "sim", SimFault: []string{fault}})
 		bad := slices.DeleteFunc(checks, func(c Check) bool { return c.Status == OK })
 		if err != nil || len(bad) != min(len(want), 1) {
 			t.Errorf("%s: got %+v, %v", fault, bad, err)
@@ -63,10 +67,52 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 	}
 }
 
+func TestLooseElectrodeIsFoundWithoutSensing(t *testing.T) {
+	for _, gain := range []int{1, 24} {
+		checks, _, err := Sensor(t.Context(), sources.Flags{Source: "sim", SensorGain: gain, SensorLeadOff: new(false), SimFault: []string{"lead-off:O2@0s"}})
+		if last := checks[len(checks)-1]; err != nil || Failures(checks) != 1 || !strings.Contains(last.Detail, "no electrode") {
+			t.Errorf("gain %d: got %+v, %v", gain, checks, err)
+		}
+	}
+}
+
+func TestRoom(t *testing.T) {
+	const hour = 16 * 1000 * 3 * 3600
+	for _, c := range []struct {
+		free   int64
+		wanted bool
+		want   Status
+	}{{25 * hour, true, OK}, {23 * hour, true, Warn}, {hour - 1, true, Fail}, {0, false, Warn}} {
+		if got := room("data", c.wanted, c.free, 16*1000); got.Status != c.want {
+			t.Errorf("got %+v, want %s", got, c.want)
+		}
+	}
+}
+
+func TestClock(t *testing.T) {
+	now := time.Unix(1.8e9, 0)
+	chip, none := fstest.MapFS{"sys/class/rtc/rtc0": {}}, fstest.MapFS{}
+	for name, c := range map[string]struct {
+		computer Computer
+		board    string
+		want     Status
+	}{
+		"time server":  {Computer{Root: none, Clock: Clock{Now: now, Synchronised: true}}, "Raspberry Pi 4", OK},
+		"no network":   {Computer{Root: none, Clock: Clock{Now: now}}, "Raspberry Pi 4", Warn},
+		"clock chip":   {Computer{Root: chip, Clock: Clock{Now: now}}, "Raspberry Pi 4", OK},
+		"no battery":   {Computer{Root: chip, Clock: Clock{Now: now}}, "Raspberry Pi 5", Warn},
+		"flat battery": {Computer{Root: chip, Clock: Clock{Now: time.Unix(0, 0), Installed: now}}, "", Warn},
+	} {
+		if got := c.computer.clock(c.board); got.Status != c.want {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
 func TestSoundBoardPassesAtEverySetting(t *testing.T) {
 	for i, gain := range []int{1, 2, 4, 6, 8, 12, 24} {
 		flags := sources.Flags{Source: "sim", SensorGain: gain, SensorRate: 250 << (i % 3), SimChannels: 8 << (i % 2), SimSeed: uint64(i)}
-		checks, err := Sensor(t.Context(), flags)
+		checks, _, err := Sensor(t.Context(), flags)
 		if bad := slices.IndexFunc(checks, func(c Check) bool { return c.Status != OK }); err != nil || bad >= 0 || len(checks) != 4+flags.SimChannels {
 			t.Errorf("gain %d: got %+v, %v", gain, checks, err)
 		}
@@ -96,7 +142,7 @@ func TestGapsAreNotBlamedOnTheChip(t *testing.T) {
 	for at := 100; at < 1200; at += 150 {
 		flags.SimFault = append(flags.SimFault, fmt.Sprintf("stall@%dms+10ms", at))
 	}
-	checks, err := Sensor(t.Context(), flags)
+	checks, _, err := Sensor(t.Context(), flags)
 	if bad := slices.DeleteFunc(checks, func(c Check) bool { return c.Status != Fail }); err != nil || len(bad) != 1 || bad[0].Name != "timing" {
 		t.Errorf("got %+v, %v", bad, err)
 	}

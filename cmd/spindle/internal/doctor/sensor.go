@@ -14,35 +14,37 @@ import (
 
 // Sensor opens a source up to four times, which takes about ten seconds. Its
 // error is the flags' or the context's: what is wrong with the sensor is a check.
-func Sensor(ctx context.Context, f sources.Flags) ([]Check, error) {
+// It also returns how many samples the source gives in a second, if it gives any.
+func Sensor(ctx context.Context, f sources.Flags) (checks []Check, samples float64, _ error) {
 	if f.Sensor().Virtual {
 		f.Speed = 0
 	}
 	if sensesContact(f) && f.SensorLeadOff == nil {
 		f.SensorLeadOff = new(true)
 	}
-	var checks []Check
 	report := func(check Check) { checks = append(checks, check) }
-	err := examine(ctx, f, report)
+	worn, err := capture(ctx, f, ads1299.Electrodes, 3)
+	if err == nil {
+		samples, err = worn.info.Rate*float64(len(worn.channels)), examine(ctx, f, worn, report)
+	}
 	failure, isPort := errors.AsType[*sensors.PortError](err)
 	switch {
 	case ctx.Err() != nil || errors.Is(err, sources.ErrUsage):
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, 0, cmp.Or(ctx.Err(), err)
 	case isPort:
 		report(passed("ports", "%s", failure.Problem).but(Fail, failure.Fix))
 	case err != nil:
 		report(passed("sensor", "%v", err).but(Fail, "check that the sensor is on, and is connected as docs/sensors.md shows"))
 	}
-	return checks, nil
+	return checks, samples, nil
 }
 
-func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
-	worn, err := capture(ctx, f, ads1299.Electrodes, 3)
-	if err != nil {
-		return err
-	}
+func examine(ctx context.Context, f sources.Flags, worn *take, report func(Check)) (err error) {
 	if f.Sensor().Wired {
 		report(passed("ports", "all are there, and this user may open them"))
+	}
+	if slices.Contains(f.Sensor().Keys, "drdy") {
+		report(priority())
 	}
 	identity := ""
 	if f.Sensor().ADS1299 {
@@ -70,6 +72,10 @@ func examine(ctx context.Context, f sources.Flags, report func(Check)) error {
 	}
 	// Without its amplifier's gain, an ADS1115 gives microvolts at the pin and not at the scalp.
 	calibrated := f.Source != "ads1115" || f.SensorGain != 0
+	if reference := worn.reference(); reference.Status != OK {
+		report(reference)
+		return nil // Every channel then shows the reference, and not its own contact.
+	}
 	for _, check := range worn.contacts(current, calibrated) {
 		report(check)
 	}

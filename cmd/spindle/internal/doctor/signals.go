@@ -52,6 +52,13 @@ func (t *take) noise() Check {
 	return check
 }
 
+func (t *take) reference() Check {
+	if quality.NewReferenceChecker(t.info.Rate, len(t.channels[0]), len(t.channels)).Loose(slices.Concat(t.channels...)) {
+		return passed("reference", "all channels share one large drifting signal").but(Fail, "put the reference electrode back on, and check its lead and plug")
+	}
+	return passed("reference", "it holds")
+}
+
 // contacts judges each electrode. The take with an impedance current may be nil.
 func (t *take) contacts(current *take, calibrated bool) []Check {
 	checker := quality.NewChecker(t.info.Rate, len(t.channels[0]))
@@ -81,6 +88,8 @@ func contact(name string, off bool, r quality.Reading, ohms float64, calibrated 
 	switch {
 	case off:
 		return passed(name, "electrode off").but(Fail, "put it back on, and check its lead and plug")
+	case r.Floating:
+		return passed(name, "at a level that no electrode on the skin has").but(Fail, "put it back on, and check its lead and plug")
 	case r.Defect == quality.Railed:
 		return passed(name, "at the converter's limit").but(Fail, "check that it touches the skin, or lower --sensor-gain")
 	case r.Defect == quality.Flat:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/boards/sensors"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
 	"github.com/spindle-eeg/spindle/device/supervise"
@@ -20,10 +21,10 @@ type take struct {
 	info device.Info
 	// channels holds the longest stretch without a gap, or all of a test signal,
 	// whose levels a gap does not change.
-	channels     [][]float32
-	leadOff      uint64
-	frames, lost int64
-	cause        string
+	channels                 [][]float32
+	leadOff                  uint64
+	frames, lost, longestGap int64
+	cause                    string
 }
 
 // capture treats an outage as an error, where a run would wait for its end.
@@ -54,6 +55,7 @@ func capture(ctx context.Context, f sources.Flags, input ads1299.Input, seconds 
 		}
 		if block.Lost > 0 {
 			t.lost, t.cause = t.lost+block.Lost, block.Cause
+			t.longestGap = max(t.longestGap, block.Lost)
 		}
 		if stretch == nil || block.Lost > 0 && input != ads1299.TestSignal {
 			stretch = make([][]float32, len(t.info.Channels))
@@ -76,12 +78,24 @@ func (t *take) name(channel int) string {
 	return fmt.Sprint("channel ", channel+1)
 }
 
+// timing judges the share of frames that were lost. A few in gaps that the
+// classifier bridges do no harm, and a Pi without real-time priority has them.
 func (t *take) timing() Check {
+	const harmless, tolerable = 0.003, 0.01
 	if t.lost == 0 {
 		return passed("timing", "none of %d frames was lost", t.frames)
 	}
-	return passed("timing", "%d of %d frames were lost: %s", t.lost, t.frames+t.lost, t.cause).but(Fail,
-		"stop other heavy programs, lower --sensor-rate, shorten the wires, or bring a radio closer")
+	const fix = "if the computer fell behind, stop other heavy programs or lower --sensor-rate; otherwise shorten the wires, or bring a radio closer"
+	share := float64(t.lost) / float64(t.frames+t.lost)
+	check := passed("timing", "%d of %d frames (%.1f %%) were lost: %s", t.lost, t.frames+t.lost, 100*share, t.cause)
+	switch {
+	case share > tolerable:
+		return check.but(Fail, fix)
+	case share > harmless || !pipeline.Bridges(t.longestGap, t.info.Rate):
+		return check.but(Warn, fix)
+	}
+	check.Detail += "; gaps so short and few cost no decision"
+	return check
 }
 
 // survey measures each channel, and returns the range and the names of those that are not sound.
