@@ -17,6 +17,7 @@ type commandLine struct {
 	Compare  compareCmd  `cmd:"" group:"Models" help:"Validate every kind of model on the same folds."`
 	Eval     evalCmd     `cmd:"" group:"Models" help:"Score a model on labelled data."`
 	Predict  predictCmd  `cmd:"" group:"Models" help:"Classify files, exactly as they would be classified live."`
+	Policy   policyCmd   `cmd:"" group:"Models" help:"Show or store a model's smoothing, thresholds and alarms."`
 	Adapt    adaptCmd    `cmd:"" group:"Models" help:"Fit a trained model to a new wearer or day."`
 	Quantize quantizeCmd `cmd:"" group:"Models" help:"Make a model smaller and faster."`
 

@@ -9,10 +9,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/decisions"
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/model"
@@ -38,6 +38,12 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
+	if _, err := m.Resolve(c.Smoothing.Smoothing()); err != nil {
+		return usageError{err}
+	}
+	if c.Events != "" && m.Target != "" {
+		return usagef("the model estimates %q, and has no classes to make events of", m.Target)
+	}
 	set, err := loadData(ctx, m, c.Data, data.Options{Flags: c.Reading}, out)
 	if err != nil {
 		return err
@@ -50,7 +56,7 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 	}
 	var timeline eval.Timeline
 	err = c.print(ctx, out, m, set, func(v *model.Visit) {
-		if class := slices.Index(m.Classes, v.State); class >= 0 {
+		if class := slices.Index(m.Classes, v.State); class >= 0 && v.State != model.Unknown {
 			timeline.Add(v.Start, v.End, v.State, v.Probabilities[class])
 		} else {
 			timeline.Add(v.Start, v.End, "", 0)
@@ -59,7 +65,7 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(c.Events, func(w io.Writer) error { return eval.WriteEvents(w, timeline.Events) })
+	return atomicfile.Write(c.Events, func(w io.Writer) error { return eval.WriteEvents(w, timeline.Detections) })
 }
 
 // checkEvents keeps the model's opinion from replacing the truth, or passing for it.
@@ -79,7 +85,7 @@ func (c *predictCmd) checkEvents(set *dataset.Set, out *console.Console) error {
 func (c *predictCmd) print(ctx context.Context, out *console.Console, m *model.Model, set *dataset.Set, also func(*model.Visit)) error {
 	lines := decisions.NewPrinter(bufio.NewWriterSize(out.Out, 1<<16), m.Classes, set, out.JSON)
 	decided := make([]bool, len(set.Recordings))
-	err := m.Walk(ctx, set, c.Smoothing.Smoothing(), func(v *model.Visit) error {
+	dropped, err := m.WalkTrials(ctx, set, c.Smoothing.Smoothing(), func(v *model.Visit) error {
 		if set.Table == nil {
 			decided[v.Recording] = true
 		}
@@ -89,6 +95,7 @@ func (c *predictCmd) print(ctx context.Context, out *console.Console, m *model.M
 	if flushed := lines.Flush(); err != nil || flushed != nil {
 		return cmp.Or(err, flushed)
 	}
+	warnDropped(out, dropped)
 	first := slices.Index(decided, false)
 	if first < 0 {
 		return nil
@@ -102,5 +109,8 @@ func (c *predictCmd) print(ctx context.Context, out *console.Console, m *model.M
 }
 
 func errNoWindow(name string, m *model.Model) error {
+	if m.Pipeline.Epoch != nil {
+		return fmt.Errorf("%s holds no marker with a whole trial around it, and the model decides only at markers", name)
+	}
 	return fmt.Errorf("%s holds no whole window of %d samples: it is too short, or broken up by NaN or gaps", name, m.Pipeline.Window)
 }

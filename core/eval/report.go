@@ -2,7 +2,6 @@ package eval
 
 import (
 	"math"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -10,6 +9,9 @@ import (
 // Predictions are what a model made of labelled windows or rows.
 type Predictions struct {
 	Items []Item
+	// Counts, unless nil, says how many successive windows each item stands for.
+	// Outputs, Targets and States still have one entry for each window.
+	Counts []int32
 	// Units numbers each item's unit from 0, and Names names the units. Without
 	// Names, as for independent rows, a report has no score for each.
 	Units []int
@@ -20,7 +22,7 @@ type Predictions struct {
 	Targets []float32
 	// States holds the class that each item's state named, or -1. It is nil if
 	// the states are the labels.
-	States []int
+	States []int16
 }
 
 // A Report scores predictions. It has Scores, or in a regression Errors.
@@ -55,37 +57,23 @@ type Errors struct {
 
 // Report scores the predictions, of which there must be at least one.
 func (p *Predictions) Report() Report {
-	truth := make([]int, len(p.Items))
-	for i, item := range p.Items {
-		truth[i] = item.Class
-	}
-	r := Report{Items: len(p.Items), Units: count(p.Units)}
-	sum := func(value func(i int) float64) []float64 {
-		sums := make([]float64, r.Units)
-		for i, unit := range p.Units {
-			sums[unit] += value(i)
-		}
-		return sums
-	}
+	o := p.outcomes()
+	r, sum := Report{Items: len(o.truth), Units: o.unitCount}, o.sum
 	sizes := sum(func(int) float64 { return 1 })
 	var first, states []float64
 	if p.Targets != nil {
 		r.Errors = new(ScoreValues(p.Outputs, p.Targets))
 		first = sum(func(i int) float64 { return math.Abs(float64(p.Outputs[i] - p.Targets[i])) })
 	} else {
-		r.Scores = new(Score(p.Outputs, truth, p.Units))
-		classes := len(p.Outputs) / len(truth)
-		first = sum(func(i int) float64 { return indicator(Label(p.Outputs[i*classes:][:classes]) == truth[i]) })
+		r.Scores = new(o.score(p.Outputs))
+		first = sum(o.correct)
 		if states = first; p.States != nil {
-			states = sum(func(i int) float64 { return indicator(p.States[i] == truth[i]) })
+			states = sum(func(i int) float64 { return indicator(p.States[i] == o.truth[i]) })
 		}
 		r.StateAccuracy = new(floats.Sum(states) / float64(r.Items))
 	}
 	for unit, name := range p.Names {
 		score := UnitScore{Name: name, Items: int(sizes[unit])}
-		if name == "" {
-			score.Name = strconv.Itoa(unit + 1)
-		}
 		if p.Targets != nil {
 			score.MAE = quotient(first[unit], sizes[unit])
 		} else {
@@ -94,6 +82,21 @@ func (p *Predictions) Report() Report {
 		r.ByUnit = append(r.ByUnit, score)
 	}
 	return r
+}
+
+func (p *Predictions) outcomes() *outcomes {
+	windows := max(len(p.Items), len(p.States), len(p.Targets))
+	o := &outcomes{truth: make([]int16, 0, windows), units: make([]int32, 0, windows), unitCount: count(p.Units)}
+	for i, item := range p.Items {
+		repeats := int32(1)
+		if p.Counts != nil {
+			repeats = p.Counts[i]
+		}
+		for range repeats {
+			o.truth, o.units = append(o.truth, int16(item.Class)), append(o.units, int32(p.Units[i]))
+		}
+	}
+	return o
 }
 
 // ScoreValues judges a regression's values, of which there must be at least one.

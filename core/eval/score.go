@@ -58,18 +58,38 @@ func Label(probabilities []float32) int {
 // Units numbers each item's unit from 0, and is nil if items are independent.
 // There must be at least one item.
 func Score(probabilities []float32, truth, units []int) Scores {
-	o := newOutcomes(probabilities, truth, units)
-	s := Scores{Items: len(truth), Units: o.unitCount, Intervals: map[string]Interval{}}
+	if len(truth) == 0 || units != nil && len(units) != len(truth) {
+		panic("eval: lengths do not match")
+	}
+	o := &outcomes{truth: make([]int16, len(truth)), units: make([]int32, len(truth)), unitCount: len(truth)}
+	for i, class := range truth {
+		if o.truth[i], o.units[i] = int16(class), int32(i); units != nil {
+			o.units[i] = int32(units[i])
+		}
+	}
+	if units != nil {
+		o.unitCount = count(units)
+	}
+	return o.score(probabilities)
+}
+
+// OneClass reports whether all items were of one class. BalancedAccuracy, F1 and
+// the chance levels then mean nothing.
+func (s *Scores) OneClass() bool { return s.AUC == nil }
+
+func (o *outcomes) score(probabilities []float32) Scores {
+	o.label(probabilities)
+	s := Scores{Items: len(o.truth), Units: o.unitCount, Intervals: map[string]Interval{}}
 	for range o.classes {
 		s.Confusion = append(s.Confusion, make([]int, o.classes))
 	}
-	for i, class := range truth {
+	for i, class := range o.truth {
 		s.Confusion[class][o.labels[i]]++
 	}
 	var recalls, f1s, areas []estimate
 	cases := 0
 	for class := range o.classes {
-		scores, recall, f1, holders := o.scoreClass(class)
+		scores, recall, f1, holders := o.scoreClass(int16(class))
 		s.PerClass = append(s.PerClass, scores)
 		if scores.Items == 0 {
 			continue
@@ -78,7 +98,7 @@ func Score(probabilities []float32, truth, units []int) Scores {
 		s.Chance = max(s.Chance, float64(scores.Items)/float64(s.Items))
 		recalls, f1s = append(recalls, recall), append(f1s, f1)
 		if scores.Items < s.Items {
-			areas = append(areas, o.area(class))
+			areas = append(areas, o.area(int16(class)))
 		}
 	}
 	record := func(name string, e estimate) float64 {
@@ -87,36 +107,33 @@ func Score(probabilities []float32, truth, units []int) Scores {
 	}
 	items := o.sum(func(int) float64 { return 1 })
 	s.Accuracy = record("accuracy", ratio(o.sum(o.correct), items))
-	s.BalancedAccuracy = record("balanced_accuracy", mean(recalls))
-	s.F1 = record("f1", mean(f1s))
 	s.CalibrationError = record("calibration_error", ratio(o.miscalibration(), items))
+	s.BalancedAccuracy, s.F1, s.BalancedChance = mean(recalls).value, mean(f1s).value, 1/float64(len(recalls))
 	if len(areas) > 0 {
+		record("balanced_accuracy", mean(recalls))
+		record("f1", mean(f1s))
 		s.AUC = new(record("auc", mean(areas)))
+		s.BeatsChance = s.Intervals["balanced_accuracy"][0] > s.BalancedChance
 	}
-	s.BalancedChance = 1 / float64(max(len(recalls), 2))
-	s.BeatsChance = s.Intervals["balanced_accuracy"][0] > s.BalancedChance
 	return s
 }
 
+// outcomes holds what is known of each item, in as few bytes as will do.
 type outcomes struct {
-	probabilities        []float32
-	truth, labels, units []int
-	classes, unitCount   int
+	probabilities      []float32
+	truth, labels      []int16
+	units              []int32
+	classes, unitCount int
 }
 
-func newOutcomes(probabilities []float32, truth, units []int) *outcomes {
-	if len(truth) == 0 || len(probabilities)%len(truth) != 0 || units != nil && len(units) != len(truth) {
+func (o *outcomes) label(probabilities []float32) {
+	if len(probabilities)%len(o.truth) != 0 {
 		panic("eval: lengths do not match")
 	}
-	o := &outcomes{probabilities: probabilities, truth: truth, units: units, classes: len(probabilities) / len(truth)}
+	o.probabilities, o.classes, o.labels = probabilities, len(probabilities)/len(o.truth), make([]int16, 0, len(o.truth))
 	for row := range slices.Chunk(probabilities, o.classes) {
-		if units == nil {
-			o.units = append(o.units, len(o.labels))
-		}
-		o.labels = append(o.labels, Label(row))
+		o.labels = append(o.labels, int16(Label(row)))
 	}
-	o.unitCount = count(o.units)
-	return o
 }
 
 // sum totals a value of each item by unit.
@@ -137,7 +154,7 @@ func indicator(set bool) float64 {
 	return 0
 }
 
-func (o *outcomes) scoreClass(class int) (s ClassScores, recall, f1 estimate, holders int) {
+func (o *outcomes) scoreClass(class int16) (s ClassScores, recall, f1 estimate, holders int) {
 	actual := o.sum(func(i int) float64 { return indicator(o.truth[i] == class) })
 	named := o.sum(func(i int) float64 { return indicator(o.labels[i] == class) })
 	hits := o.sum(func(i int) float64 { return indicator(o.truth[i] == class) * o.correct(i) })
@@ -161,7 +178,7 @@ func (o *outcomes) scoreClass(class int) (s ClassScores, recall, f1 estimate, ho
 
 // area is the share of pairs, one item in the class and one not, that the
 // class's probability puts in the right order. Ties count half.
-func (o *outcomes) area(class int) estimate {
+func (o *outcomes) area(class int16) estimate {
 	type ranked struct {
 		probability float32
 		item        int32
@@ -169,14 +186,14 @@ func (o *outcomes) area(class int) estimate {
 	order := make([]ranked, len(o.truth))
 	inside := 0.0
 	for i, actual := range o.truth {
-		order[i] = ranked{o.probabilities[i*o.classes+class], int32(i)}
+		order[i] = ranked{o.probabilities[i*o.classes+int(class)], int32(i)}
 		inside += indicator(actual == class)
 	}
 	outside := float64(len(order)) - inside
 	slices.SortFunc(order, func(a, b ranked) int { return cmp.Compare(a.probability, b.probability) })
 
 	// An item's placement is the share of the other side that it is rightly ordered against.
-	placement := make([]float64, len(order))
+	placedInside, placedOutside := make([]float64, o.unitCount), make([]float64, o.unitCount)
 	var insideBelow, outsideBelow float64
 	for len(order) > 0 {
 		tied, tiedInside := 0, 0.0
@@ -186,26 +203,22 @@ func (o *outcomes) area(class int) estimate {
 		tiedOutside := float64(tied) - tiedInside
 		for _, r := range order[:tied] {
 			if o.truth[r.item] == class {
-				placement[r.item] = (outsideBelow + tiedOutside/2) / outside
+				placedInside[o.units[r.item]] += (outsideBelow + tiedOutside/2) / outside
 			} else {
-				placement[r.item] = 1 - (insideBelow+tiedInside/2)/inside
+				placedOutside[o.units[r.item]] += 1 - (insideBelow+tiedInside/2)/inside
 			}
 		}
 		insideBelow, outsideBelow, order = insideBelow+tiedInside, outsideBelow+tiedOutside, order[tied:]
 	}
-	side := func(within bool) estimate {
-		member := func(i int) float64 { return indicator((o.truth[i] == class) == within) }
-		return ratio(o.sum(func(i int) float64 { return member(i) * placement[i] }), o.sum(member))
-	}
-	e := side(true)
-	floats.Add(e.influence, side(false).influence)
+	e := ratio(placedInside, o.sum(func(i int) float64 { return indicator(o.truth[i] == class) }))
+	floats.Add(e.influence, ratio(placedOutside, o.sum(func(i int) float64 { return indicator(o.truth[i] != class) })).influence)
 	return e
 }
 
 // miscalibration gives each unit's part in the gaps of the confidence bins.
 func (o *outcomes) miscalibration() []float64 {
 	gap := func(i int) (bin int, size float64) {
-		confidence := float64(o.probabilities[i*o.classes+o.labels[i]])
+		confidence := float64(o.probabilities[i*o.classes+int(o.labels[i])])
 		return min(int(confidence*calibrationBins), calibrationBins-1), o.correct(i) - confidence
 	}
 	var gaps [calibrationBins]float64

@@ -35,18 +35,6 @@ type Smoothing struct {
 	Alarms []Alarm `json:"alarms,omitempty"`
 }
 
-// An Alarm makes a class the state by its own probability, whatever the others
-// have, and keeps it from being the state otherwise.
-type Alarm struct {
-	Class string `json:"class"`
-	// Threshold is the averaged probability that raises the alarm.
-	Threshold float64 `json:"threshold"`
-	// MinDuration is how many seconds of successive windows must reach the threshold first.
-	MinDuration float64 `json:"min_duration,omitempty"`
-	// Hold is how many seconds the alarm outlasts the last such window.
-	Hold float64 `json:"hold,omitempty"`
-}
-
 const (
 	defaultWindows    = 4
 	defaultConfidence = 0.6

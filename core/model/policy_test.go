@@ -48,6 +48,19 @@ func TestSettingsOverrideThoseStored(t *testing.T) {
 	}
 }
 
+func TestAlarmsAreReadAsTheyArePrinted(t *testing.T) {
+	for _, text := range []string{"a=0.3", "a=b, c=1,4s", "a=0.5,0s,90.5s"} {
+		if got := must(ParseAlarms([]string{text}))[0].String(); got != text {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+	for _, text := range []string{"a", "0.3", "=0.3", "a=", "a=0.3,4", "a=0.3,1s,1s,1s"} {
+		if _, err := ParseAlarms([]string{text}); err == nil {
+			t.Errorf("%s was accepted", text)
+		}
+	}
+}
+
 type contrary struct{ resets int }
 
 func (*contrary) Apply(d *Decision) { d.State = "not " + d.Label }

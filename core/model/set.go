@@ -7,6 +7,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
 // A Visit is one window or row of a data set, with the model's decision on it.
@@ -31,19 +32,24 @@ type Visit struct {
 // Walk decides on every window or row of a set, in order, exactly as a live
 // stream would. It stops at visit's first error.
 func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing, visit func(*Visit) error) error {
+	_, err := m.WalkTrials(ctx, set, smoothing, visit)
+	return err
+}
+
+// WalkTrials is Walk, and also counts the trials that gave no window.
+func (m *Model) WalkTrials(ctx context.Context, set *dataset.Set, smoothing Smoothing, visit func(*Visit) error) (dropped pipeline.Dropped, err error) {
 	if set.Table != nil {
-		return m.walkTable(ctx, set.Table, smoothing, visit)
+		return dropped, m.walkTable(ctx, set.Table, smoothing, visit)
 	}
 	var stream *Stream
 	var v Visit
 	id := m.ID()
 	for i := range set.Recordings {
 		recording := &set.Recordings[i]
-		var err error
 		if i > 0 && recording.CutLike(&set.Recordings[i-1]) {
 			stream.Reset()
 		} else if stream, err = m.cutting(recording).NewStream(recording.Layout, smoothing); err != nil {
-			return fmt.Errorf("%s: %w", recording.Name, err)
+			return dropped, fmt.Errorf("%s: %w", recording.Name, err)
 		}
 		v = Visit{Source: recording.Name, Recording: i, Features: stream.row, seen: &stream.decider.seen}
 		labels := set.NewLabeller(recording, m.Pipeline.Rate)
@@ -53,13 +59,15 @@ func (m *Model) Walk(ctx context.Context, set *dataset.Set, smoothing Smoothing,
 			return visit(&v)
 		}
 		if err = recording.Replay(ctx, func(c dataset.Chunk) error { return stream.Write(c, emit) }); err != nil {
-			return err
+			return dropped, err
 		}
 		if err = stream.Flush(emit); err != nil {
-			return err
+			return dropped, err
 		}
+		lost := stream.Dropped()
+		dropped = pipeline.Dropped{Edge: dropped.Edge + lost.Edge, Gap: dropped.Gap + lost.Gap, Late: dropped.Late + lost.Late}
 	}
-	return ctx.Err()
+	return dropped, ctx.Err()
 }
 
 // cutting returns the model with the pipeline that cuts a labelled recording.

@@ -81,6 +81,9 @@ func (s *Stream) Reset() {
 // SetPolicy replaces the policy that the stream's decisions go through.
 func (s *Stream) SetPolicy(policy Policy) { s.decider.policy = policy }
 
+// Dropped counts the trials that have given no decision since the last Reset.
+func (s *Stream) Dropped() pipeline.Dropped { return s.windows.Dropped() }
+
 // Features returns the latest window's features, before the model's Transform.
 // They are valid until the next window.
 func (s *Stream) Features() []float32 { return s.row }

@@ -71,13 +71,13 @@ func (m *Model) tunePolicy(p *eval.Predictions) {
 	}
 	m.Smoothing.Windows, m.Smoothing.Confidence = best.Windows, best.Confidence
 	if m.Target == "" {
-		p.States = make([]int, len(p.Items))
+		p.States = make([]int16, len(p.Items))
 	}
 	m.replay(p, Smoothing{}, false, func(i int, d *Decision) {
 		if m.Target != "" {
 			p.Outputs[i] = d.Value
 		} else {
-			p.States[i] = slices.Index(m.Classes, d.State)
+			p.States[i] = int16(slices.Index(m.Classes, d.State))
 		}
 	})
 }

@@ -1,7 +1,9 @@
 package train
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,13 +12,17 @@ import (
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
 // EvalOptions say what to score beside the windows.
 type EvalOptions struct {
 	// EventClass, if set, is the class whose events are scored.
 	EventClass string
-	// Smoothing turns decisions into the states that events are made of.
+	// EventRules, if nil, are SzCORE's for a class that is named as seizures are.
+	// For any other, a detection must overlap the event or follow it at once.
+	EventRules *eval.Rules
+	// Smoothing overrides the model's policy.
 	Smoothing model.Smoothing
 	// Progress, if set, is told of each recording or row as it begins.
 	Progress func(stage string, done, total int)
@@ -25,143 +31,223 @@ type EvalOptions struct {
 // An Evaluation is how a model did on labelled data.
 type Evaluation struct {
 	// Classes are the model's, and index the scores.
-	Classes []string `json:"classes"`
-	eval.Scores
+	Classes []string `json:"classes,omitempty"`
+	eval.Report
 	// Unit is what the intervals count.
 	Unit eval.Kind `json:"unit"`
+	// Delay is how many seconds the policy's averaging costs.
+	Delay float64 `json:"delay"`
 	// Faults counts the windows whose signal was at fault. They are scored like the rest.
 	Faults int `json:"faults"`
+	// Dropped counts the trials that gave no window.
+	Dropped pipeline.Dropped `json:"dropped,omitzero"`
 	// Seen counts the recordings or files that the model is known to have trained on.
-	Seen   int               `json:"seen_in_training"`
-	Events *eval.EventScores `json:"events,omitempty"`
+	Seen   int          `json:"seen_in_training"`
+	Events *EventReport `json:"events,omitempty"`
+}
+
+// MarshalJSON gives null for the scores that mean nothing if the data have only one class.
+func (e Evaluation) MarshalJSON() ([]byte, error) {
+	type plain Evaluation
+	if e.Scores == nil || !e.OneClass() {
+		return json.Marshal(plain(e))
+	}
+	return json.Marshal(struct {
+		plain
+		BalancedAccuracy any `json:"balanced_accuracy"`
+		BalancedChance   any `json:"balanced_chance"`
+		Chance           any `json:"chance"`
+		F1               any `json:"f1"`
+	}{plain: plain(e)})
 }
 
 // Evaluate scores the decisions that a model makes on a set, which are those
 // that it would make live. Classes are matched by name.
 func Evaluate(ctx context.Context, m *model.Model, set *dataset.Set, opts EvalOptions) (*Evaluation, error) {
-	t := &tally{EvalOptions: opts, set: set, Evaluation: Evaluation{Classes: m.Classes}}
-	if err := t.matchClasses(); err != nil {
+	s, err := newScorer(m, set)
+	if err != nil {
 		return nil, err
 	}
-	if t.sources = newSources(set.Recordings); set.Table != nil {
-		t.rows = rowItems(set.Table)
-	} else if p := m.Pipeline; p != nil {
-		t.stride = float64(max(p.Window, p.Hop)) / p.Rate
+	s.progress = opts.Progress
+	result, visit := &Evaluation{Classes: m.Classes, Delay: m.Delay(opts.Smoothing)}, s.visit
+	var events *eventScorer
+	if opts.EventClass != "" {
+		if events, err = newEventScorer(m, set, opts); err != nil {
+			return nil, err
+		}
+		if grid := withoutTrials(set); grid == nil {
+			visit = func(v *model.Visit) error { return cmp.Or(s.visit(v), events.visit(v)) }
+		} else if err := m.Walk(ctx, grid, opts.Smoothing, events.visit); err != nil {
+			return nil, err
+		}
 	}
-	if err := m.Walk(ctx, set, opts.Smoothing, t.visit); err != nil {
+	if result.Dropped, err = m.WalkTrials(ctx, set, opts.Smoothing, visit); err != nil {
 		return nil, err
 	}
-	t.endRecording()
-	if len(t.items) == 0 {
+	if len(s.Outputs) == 0 {
 		return nil, errors.New("there is nothing to score: no whole window of finite samples, or row, has a label")
 	}
-	truth := make([]int, len(t.items))
-	for i, item := range t.items {
-		truth[i] = item.Class
+	if events != nil {
+		result.Events = events.finish()
 	}
-	units, kind := eval.Units(t.items, defaultFolds)
-	t.Scores, t.Unit = eval.Score(t.probabilities, truth, units), unitKind(set, kind)
-	prints, err := fingerprints(ctx, set, m.Pipeline)
-	t.Seen = seen(m, prints)
-	return &t.Evaluation, err
+	result.Unit, result.Faults = s.findUnits(), s.faults
+	result.Report = s.Report()
+	result.Seen, err = Seen(ctx, m, set)
+	return result, err
 }
 
-// A tally gathers a model's decisions.
-type tally struct {
-	Evaluation
-	EvalOptions
-	set *dataset.Set
-	// classOf gives the model's number for each of the set's classes.
-	classOf []int
-	// sources describes the recordings, and rows the rows of a table.
-	sources *sources
-	rows    []eval.Item
-	visits  int
-	// stride is the most seconds that one window stands for.
-	stride float64
-
-	items         []eval.Item
-	probabilities []float32
-	// windows and timeline are those of the current recording.
-	windows  []eval.Item
-	timeline eval.Timeline
-}
-
-func (t *tally) matchClasses() error {
-	for _, name := range t.set.Classes {
-		class := slices.Index(t.Classes, name)
-		if class < 0 {
-			return fmt.Errorf("the data have a class %q, and the model has only %q; rename or pick labels with --class", name, t.Classes)
-		}
-		t.classOf = append(t.classOf, class)
-	}
-	switch {
-	case t.EventClass == "":
+// withoutTrials returns a set whose windows slide along the whole signal, as an
+// alarm's do, or nil if they do so already.
+func withoutTrials(set *dataset.Set) *dataset.Set {
+	if !slices.ContainsFunc(set.Recordings, func(r dataset.Recording) bool { return r.Epoch != dataset.Epoch{} }) {
 		return nil
-	case !slices.Contains(t.Classes, t.EventClass):
-		return fmt.Errorf("cannot score events of %q: the model's classes are %q", t.EventClass, t.Classes)
-	case t.set.Table != nil || slices.ContainsFunc(t.set.Recordings, func(r dataset.Recording) bool { return r.Precut }):
-		return errors.New("events need continuous recordings, and these data are rows")
 	}
-	t.Events = &eval.EventScores{}
+	grid := *set
+	grid.Recordings = slices.Clone(set.Recordings)
+	for i := range grid.Recordings {
+		grid.Recordings[i].Epoch = dataset.Epoch{}
+	}
+	return &grid
+}
+
+// A scorer gathers a model's decisions. Each costs its outputs and its state, and
+// nothing else, since successive windows of one class share an item.
+type scorer struct {
+	eval.Predictions
+	model *model.Model
+	set   *dataset.Set
+	// classOf gives the model's number for each of the set's classes.
+	classOf  []int
+	sources  *sources
+	progress func(stage string, done, total int)
+	// stretches holds the runs of windows of one class or of none, and lengths counts their windows.
+	stretches []eval.Item
+	lengths   []int32
+	faults    int
+}
+
+func newScorer(m *model.Model, set *dataset.Set) (*scorer, error) {
+	s := &scorer{model: m, set: set, sources: newSources(set.Recordings)}
+	switch {
+	case m.Target != "" && set.Target == "":
+		return nil, fmt.Errorf("the model estimates %q, and the data have classes instead of values", m.Target)
+	case m.Target == "" && set.Target != "":
+		return nil, fmt.Errorf("the data have values of %q, and the model gives classes", set.Target)
+	case m.Target != "":
+		s.classOf = []int{0}
+	}
+	for _, name := range set.Classes {
+		class := slices.Index(m.Classes, name)
+		if class < 0 {
+			return nil, fmt.Errorf("the data have a class %q, and the model has only %q; rename or pick labels with Options.Class", name, m.Classes)
+		}
+		s.classOf = append(s.classOf, class)
+	}
+	return s, nil
+}
+
+func (s *scorer) visit(v *model.Visit) error {
+	if s.set.Table == nil {
+		s.extend(v)
+	}
+	if v.Truth == dataset.Unlabelled {
+		return nil
+	}
+	if v.Health == monitor.Fault {
+		s.faults++
+	}
+	if s.model.Target != "" {
+		s.Outputs, s.Targets = append(s.Outputs, v.Value), append(s.Targets, v.TrueValue)
+		return nil
+	}
+	state := -1
+	if v.State != model.Unknown {
+		state = slices.Index(s.model.Classes, v.State)
+	}
+	s.Outputs, s.States = append(s.Outputs, v.Probabilities...), append(s.States, int16(state))
 	return nil
 }
 
-func (t *tally) visit(v *model.Visit) error {
-	var item eval.Item
-	if t.set.Table != nil {
-		item = t.rows[t.visits]
-	} else {
-		item = t.sources.window(v.Recording, v.Start, v.End)
-	}
-	t.visits++
-	if len(t.windows) > 0 && t.windows[0].Recording != item.Recording {
-		t.endRecording()
-		if t.Progress != nil {
-			t.Progress("Scoring", item.Recording, len(t.rows)+len(t.sources.items))
+// extend adds a window to the last stretch, or begins another.
+func (s *scorer) extend(v *model.Visit) {
+	item := s.sources.window(v.Recording, v.Start, v.End)
+	item.Class = v.Truth
+	last := len(s.stretches) - 1
+	if last < 0 || s.stretches[last].Recording != item.Recording {
+		if s.progress != nil {
+			s.progress("Scoring", item.Recording, len(s.sources.items))
 		}
-	}
-	item.Class = dataset.Unlabelled
-	if v.Truth != dataset.Unlabelled {
-		item.Class = t.classOf[v.Truth]
-		t.probabilities = append(t.probabilities, v.Probabilities...)
-		if v.Health == monitor.Fault {
-			t.Faults++
-		}
-	}
-	t.windows = append(t.windows, item)
-	if t.Events != nil {
-		t.timeline.Add(v.Start, v.End, v.State, 1)
-	}
-	return nil
-}
-
-func (t *tally) endRecording() {
-	if len(t.windows) == 0 {
+	} else if s.stretches[last].Class == item.Class {
+		s.stretches[last].End = item.End
+		s.lengths[last]++
 		return
 	}
-	if t.Events != nil {
-		t.scoreEvents()
-	}
-	numberTrials(t.windows)
-	t.items = append(t.items, labelled(t.windows)...)
-	t.windows, t.timeline = t.windows[:0], eval.Timeline{}
+	s.stretches, s.lengths = append(s.stretches, item), append(s.lengths, 1)
 }
 
-// scoreEvents counts only the time that the current recording's windows cover:
-// it may have gaps, or be a late part of a run, whose clock does not start at 0.
-func (t *tally) scoreEvents() {
-	first, seconds := t.windows[0], 0.0
-	end := first.Start
-	for _, w := range t.windows {
-		seconds, end = seconds+min(w.End-end, t.stride), w.End
+// findUnits completes the predictions.
+func (s *scorer) findUnits() eval.Kind {
+	if s.set.Table != nil {
+		s.Items = labelled(rowItems(s.set.Table))
+	} else {
+		s.cutStretches()
 	}
-	var references []eval.Event
-	for _, span := range t.set.Recordings[t.sources.holder[first.Recording]].Spans {
-		if t.Classes[t.classOf[span.Class]] == t.EventClass && span.Start < end && span.End > first.Start {
-			references = append(references, eval.Event{Start: max(span.Start, first.Start), End: min(span.End, end)})
+	for i := range s.Items {
+		s.Items[i].Class = s.classOf[s.Items[i].Class]
+	}
+	units, kind := eval.Units(s.Items, defaultFolds)
+	kind = unitKind(s.set, kind)
+	s.Units, s.Names = units, unitNames(s.set, s.Items, units, kind)
+	return kind
+}
+
+// cutStretches makes items of the labelled stretches, short enough to be dealt into blocks of time.
+func (s *scorer) cutStretches() {
+	const piecesPerStretch = 100
+	for stretches := range byRecording(s.stretches) {
+		numberTrials(stretches)
+	}
+	for i, stretch := range s.stretches {
+		windows := s.lengths[i]
+		step, size := (stretch.End-stretch.Start)/float64(windows), 1+windows/piecesPerStretch
+		for first := int32(0); first < windows && stretch.Class != dataset.Unlabelled; first += size {
+			piece := stretch
+			piece.Start += float64(first) * step
+			s.Items, s.Counts = append(s.Items, piece), append(s.Counts, min(size, windows-first))
 		}
 	}
-	detections := slices.DeleteFunc(t.timeline.Events, func(e eval.Event) bool { return e.Type != t.EventClass })
-	t.Events.Add(references, detections, seconds)
+}
+
+// unitNames names each unit by its group, by its recording if the group has other
+// units, and by its time too if the recording has. Independent rows get no names.
+func unitNames(set *dataset.Set, items []eval.Item, units []int, kind eval.Kind) []string {
+	if kind == eval.ByRow {
+		return nil
+	}
+	var firsts []eval.Item
+	inGroup, inRecording := map[int]int{}, map[int]int{}
+	for i, item := range items {
+		if units[i] == len(firsts) {
+			firsts = append(firsts, item)
+			inGroup[item.Group]++
+			inRecording[item.Recording]++
+		}
+	}
+	names, from := make([]string, len(firsts)), newSources(set.Recordings)
+	for unit, item := range firsts {
+		if set.Table != nil {
+			names[unit] = fmt.Sprintf("from row %d", item.Recording+1)
+			continue
+		}
+		r := &set.Recordings[from.holder[item.Recording]]
+		switch group := r.GroupAt((item.Start + item.End) / 2); {
+		case group != "" && inGroup[item.Group] == 1:
+			names[unit] = group
+		case inRecording[item.Recording] == 1 && r.Takes == nil:
+			names[unit] = r.Name
+		default:
+			names[unit] = fmt.Sprintf("%s at %.0f s", r.Name, item.Start)
+		}
+	}
+	return names
 }

@@ -2,12 +2,15 @@ package train_test
 
 import (
 	"context"
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/eval"
+	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/train"
 )
 
@@ -44,8 +47,42 @@ func TestEventsAreScored(t *testing.T) {
 	set := &dataset.Set{Classes: []string{"closed"}}
 	add(set, samples, dataset.Span{Start: 100, End: 120}, dataset.Span{Start: 350, End: 370})
 	s := evaluate(t, original(t, linear.Recipe), set, train.EvalOptions{EventClass: "closed"}).Events
-	if s.References != 2 || s.Found != 1 || s.FalseAlarms != 1 || math.Abs(*s.FalseAlarmsPerDay-120) > 1e-9 {
+	if s.References != 2 || s.List[0].Result != eval.Found || *s.MeanLatency > 6 || s.Found != 1 || s.FalseAlarms != 1 || math.Abs(*s.FalseAlarmsPerDay-120) > 1e-9 {
 		t.Errorf("%+v", s)
+	}
+}
+
+func TestTheSweepGivesWhatEachAlarmWouldScore(t *testing.T) {
+	// Two events, and a false one of a few seconds, close enough for SzCORE to merge.
+	samples := signal(5, 120, 20, 20, 10)
+	copy(samples[20*rate:], signal(6, 20, 10, 20, 10))
+	copy(samples[60*rate:], signal(7, 20, 10, 20, 10))
+	copy(samples[100*rate:], signal(8, 3, 10, 20, 10))
+	m, set := original(t, linear.Recipe), &dataset.Set{Classes: []string{"closed"}}
+	add(set, samples, dataset.Span{Start: 20, End: 40}, dataset.Span{Start: 60, End: 80})
+	opts := train.EvalOptions{EventClass: "closed", Smoothing: model.Smoothing{Windows: 1}}
+	falseAlarms := map[int]bool{}
+	for _, row := range evaluate(t, m, set, opts).Events.Sweep {
+		opts.Smoothing.Alarms, _ = model.ParseAlarms([]string{row.Alarm.String()})
+		got := evaluate(t, m, set, opts).Events
+		if got.References != 2 || got.Found != row.Found || got.FalseAlarms != row.FalseAlarms || got.AlarmSeconds != row.AlarmSeconds {
+			t.Errorf("%v scores %+v, and the sweep said %+v", row.Alarm, got.EventScores, row.EventScores)
+		}
+		falseAlarms[row.FalseAlarms] = true
+	}
+	if !falseAlarms[0] || !falseAlarms[1] {
+		t.Errorf("the sweep's counts of false alarms are %v", falseAlarms)
+	}
+}
+
+func TestOneClassHasNoBalancedAccuracy(t *testing.T) {
+	set := &dataset.Set{Classes: []string{"closed"}}
+	add(set, signal(6, 20, 10, 20, 10), dataset.Span{End: 20})
+	text, err := json.Marshal(evaluate(t, original(t, linear.Recipe), set, train.EvalOptions{}))
+	for _, want := range []string{`"accuracy":1,`, `"state_accuracy":1,`, `"balanced_accuracy":null`, `"balanced_chance":null`, `"beats_chance":false`} {
+		if !strings.Contains(string(text), want) {
+			t.Errorf("no %s in %s (%v)", want, text, err)
+		}
 	}
 }
 

@@ -57,6 +57,9 @@ func (e *Encoder) AppendText(b []byte, d *model.Decision) []byte {
 	if d.Cause != "" {
 		b = e.appendPlain(append(b, ": "...), d.Cause, 0)
 	}
+	if d.Contact != "" && d.Cause == "" {
+		b = append(e.appendPlain(append(b, " ("...), d.Contact, 0), ')')
+	}
 	return append(b, '\n')
 }
 

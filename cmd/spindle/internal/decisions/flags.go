@@ -10,7 +10,11 @@ import (
 type Flags struct {
 	Smooth     *int     `placeholder:"N" help:"Average about N windows for the state; 1 turns that off. By default, as stored in the model."`
 	Confidence *float64 `placeholder:"P" help:"The state is unknown until a class's averaged probability reaches P. By default, as stored in the model."`
+	Alarm      []string `sep:"none" placeholder:"CLASS=P[,LEAST[,HOLD]]" help:"Make a class the state once its averaged probability has reached P for LEAST, and until HOLD after, as in seizure=0.3,4s,10s. It replaces the model's alarms; none removes them."`
 }
+
+// Given reports whether any of the flags was.
+func (f Flags) Given() bool { return f.Smooth != nil || f.Confidence != nil || len(f.Alarm) > 0 }
 
 // Validate checks the flags' ranges.
 func (f Flags) Validate() error {
@@ -20,7 +24,8 @@ func (f Flags) Validate() error {
 	if f.Confidence != nil && !(*f.Confidence > 0 && *f.Confidence <= 1) {
 		return errors.New("--confidence must be above 0 and at most 1")
 	}
-	return nil
+	_, err := model.ParseAlarms(f.Alarm)
+	return err
 }
 
 // Smoothing returns what the flags ask for.
@@ -31,5 +36,6 @@ func (f Flags) Smoothing() (s model.Smoothing) {
 	if f.Confidence != nil {
 		s.Confidence = *f.Confidence
 	}
+	s.Alarms, _ = model.ParseAlarms(f.Alarm) // Validate reports the error
 	return s
 }

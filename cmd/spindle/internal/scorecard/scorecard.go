@@ -23,6 +23,7 @@ func Training(w io.Writer, m *model.Model, r train.Report) {
 	if len(r.Epochs) > 0 {
 		fmt.Fprintf(w, "Entropy\t%s nats by layer, from %s in the first epoch\n", numbers(r.Epochs[len(r.Epochs)-1].Entropy), numbers(r.Epochs[0].Entropy))
 	}
+	Policy(w, m)
 	fmt.Fprintf(w, "Final fit\t%.2f s\n", r.FitSeconds)
 	v := r.Validation
 	if v == nil {
@@ -31,7 +32,7 @@ func Training(w io.Writer, m *model.Model, r train.Report) {
 	}
 	Split(w, v)
 	fmt.Fprintln(w)
-	Scores(w, r.Classes, v.Scores, v.Split)
+	Report(w, r.Classes, eval.Report{Scores: &v.Scores}, v.Split)
 	fmt.Fprint(w, "\n", Caveat(v.Split))
 }
 
@@ -90,20 +91,25 @@ func Caveat(split eval.Kind) string {
 	return "No group was both trained on and tested. If the groups are people, the figure is for a new one.\n"
 }
 
-// Scores prints the scores with their intervals, and the confusion matrix.
-func Scores(w io.Writer, classes []string, s eval.Scores, units eval.Kind) {
+// scores prints the scores with their intervals, and the confusion matrix.
+func scores(w io.Writer, classes []string, s eval.Scores, state *float64, units eval.Kind) {
 	fmt.Fprintf(w, "\tScore\t95 %% interval over %s\n", units.Count(s.Units))
-	fmt.Fprintf(w, "Accuracy\t%s\t%s, chance %s\n", Percent(s.Accuracy), Range(s.Intervals["accuracy"]), Percent(s.Chance))
-	fmt.Fprintf(w, "Balanced accuracy\t%s\t%s, chance %s\n",
-		Percent(s.BalancedAccuracy), Range(s.Intervals["balanced_accuracy"]), Percent(s.BalancedChance))
 	fraction := func(name, key string, value float64) {
 		fmt.Fprintf(w, "%s\t%.3f\t%.3f to %.3f\n", name, value, s.Intervals[key][0], s.Intervals[key][1])
 	}
-	fraction("F1", "f1", s.F1)
-	if s.AUC != nil {
+	if s.OneClass() {
+		fmt.Fprintf(w, "Accuracy\t%s\t%s; the data have only one class, so this is its recall\n", Percent(s.Accuracy), Range(s.Intervals["accuracy"]))
+	} else {
+		fmt.Fprintf(w, "Accuracy\t%s\t%s, chance %s\n", Percent(s.Accuracy), Range(s.Intervals["accuracy"]), Percent(s.Chance))
+		fmt.Fprintf(w, "Balanced accuracy\t%s\t%s, chance %s\n",
+			Percent(s.BalancedAccuracy), Range(s.Intervals["balanced_accuracy"]), Percent(s.BalancedChance))
+		fraction("F1", "f1", s.F1)
 		fraction("AUC", "auc", *s.AUC)
 	}
 	fraction("Calibration error", "calibration_error", s.CalibrationError)
+	if state != nil {
+		fmt.Fprintf(w, "State accuracy\t%s\twith unknown counted as wrong\n", Percent(*state))
+	}
 	fmt.Fprintln(w)
 	confusion(w, classes, s)
 	if warning := ChanceWarning(s); warning != "" {
@@ -138,21 +144,6 @@ func confusion(w io.Writer, classes []string, s eval.Scores) {
 			fmt.Fprintln(w, "\t-")
 		}
 	}
-}
-
-// Events prints how well the events of one class were detected.
-func Events(w io.Writer, class string, s *eval.EventScores) {
-	show := func(format string, factor float64, v *float64) string {
-		if v == nil {
-			return "-"
-		}
-		return fmt.Sprintf(format, *v*factor)
-	}
-	fmt.Fprintf(w, "Events\t%s, by the SzCORE rules, over %.2f h\n", console.Text(class), s.Seconds/3600)
-	fmt.Fprintf(w, "Sensitivity\t%s (%d of %d found)\n", show("%.1f %%", 100, s.Sensitivity), s.Found, s.References)
-	fmt.Fprintf(w, "Precision\t%s\n", show("%.1f %%", 100, s.Precision))
-	fmt.Fprintf(w, "F1\t%s\n", show("%.3f", 1, s.F1))
-	fmt.Fprintf(w, "False alarms\t%s a day (%d in all)\n", show("%.1f", 1, s.FalseAlarmsPerDay), s.FalseAlarms)
 }
 
 // Percent spells out a fraction.
