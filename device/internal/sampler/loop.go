@@ -55,7 +55,18 @@ func (l *loop) Run() error {
 //go:nosplit
 func (l *loop) step() error {
 	_, due := l.next()
-	ready, err := l.lines.Wait(min(max(due-l.now, 0), longestWait))
+	if err := l.collect(due - l.now); err != nil {
+		return err
+	}
+	if chip, due := l.next(); due <= l.now {
+		return l.read(chip)
+	}
+	return nil
+}
+
+//go:nosplit
+func (l *loop) collect(timeout time.Duration) error {
+	ready, err := l.lines.Wait(min(max(timeout, 0), longestWait))
 	for i := 0; ready != 0 && err == nil; i, ready = i+1, ready>>1 {
 		if ready&1 != 0 {
 			var edges []port.Edge
@@ -66,9 +77,6 @@ func (l *loop) step() error {
 		}
 	}
 	l.now = l.lines.Now()
-	if chip, due := l.next(); err == nil && due <= l.now {
-		return l.read(chip)
-	}
 	return err
 }
 

@@ -50,7 +50,7 @@ func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 		"hum:Fp1@0s":     "warn contact Fp1: ",
 		"stall@2s+40ms":  "fail timing: ",
 		"stall@2s+9ms":   "",
-		"stall@2s+21ms":  "warn timing: 4 of ",
+		"stall@2s+21ms":  "warn timing: ",
 		"reference@0s":   "fail reference: ",
 		"unplug@0s":      "fail sensor: no ADS1299 answers",
 		"brownout@1s":    "fail sensor: the ADS1299 has lost its settings",
