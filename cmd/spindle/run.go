@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -34,9 +35,11 @@ type runCmd struct {
 	Record       string        `group:"Recording" placeholder:"DIR" help:"Record to BDF files in this folder, with a log of the decisions."`
 	FileDuration time.Duration `group:"Recording" default:"1h" help:"Begin a new file after this long."`
 	FileMB       int64         `group:"Recording" name:"file-mb" default:"1024" help:"Begin a new file at this many megabytes."`
+	SyncEvery    time.Duration `group:"Recording" default:"1s" help:"Commit to the disk this often. A power cut loses that and up to a second more."`
 	Patient      string        `group:"Recording" placeholder:"CODE" help:"A code for the wearer. No other personal detail is stored."`
 	Keys         []string      `group:"Recording" placeholder:"TEXT" help:"Markers for the keys 1 to 9. Any line that is typed or piped in is a marker too."`
 	Button       []string      `group:"Recording" placeholder:"LINE[=TEXT]" help:"Set a marker when a button grounds a GPIO line, as in GPIO27=aura."`
+	Markers      string        `group:"Recording" placeholder:"lsl:NAME" help:"Take markers from a Lab Streaming Layer stream, each at its own time."`
 
 	stationFlags
 	outputFlags `group:"Outputs"`
@@ -70,7 +73,7 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 	debug.SetGCPercent(25)
 	rig := &liveRig{out: out, station: &station.Station{}, options: live.Options{
 		Smoothing: c.Smoothing.Smoothing(), Duration: c.Duration, Record: c.Record != "",
-		Recorder: recorder.Options{FileDuration: c.FileDuration, FileSize: c.FileMB << 20, Patient: c.Patient},
+		Recorder: recorder.Options{FileDuration: c.FileDuration, FileSize: c.FileMB << 20, SyncEvery: c.SyncEvery, Patient: c.Patient},
 	}}
 	if c.mayRecord() {
 		rig.options.Folder = cmp.Or(c.Record, c.Folder, defaultFolder)
@@ -98,6 +101,10 @@ func (c *runCmd) check() error {
 		return errors.New("--rate is for a file that states none: a sensor's is --sensor-rate")
 	case c.FileDuration < time.Second || c.FileMB < 1 || c.FileMB > 1<<20:
 		return fmt.Errorf("--file-duration must be 1s or more, and --file-mb from 1 to %d", 1<<20)
+	case c.SyncEvery < time.Second:
+		return errors.New("--sync-every must be 1s or more")
+	case c.Markers != "" && (!strings.HasPrefix(c.Markers, markerScheme) || c.Markers == markerScheme):
+		return errors.New("--markers must be lsl:NAME")
 	case len(c.Keys) > 9:
 		return fmt.Errorf("--keys names %d markers, and there are 9 keys", len(c.Keys))
 	}
@@ -119,11 +126,11 @@ func (c *runCmd) assemble(ctx context.Context, rig *liveRig, interrupt func()) e
 		}
 	}
 	locked := rig.model() != nil && rig.model().Pipeline != nil && rig.model().Pipeline.Epoch != nil
-	if len(c.Keys)+len(c.Button) > 0 && !c.mayRecord() && !locked {
+	if len(c.Keys)+len(c.Button)+len(c.Markers) > 0 && !c.mayRecord() && !locked {
 		return usagef("markers go into a recording or to a locked model: give --record DIR")
 	}
 	rig.addDisplay(terminal.Options{Panel: true, Markers: c.mayRecord() || locked, Keys: c.Keys, Interrupt: interrupt})
-	if err := c.addOutputs(rig); err != nil {
+	if err := c.addOutputs(ctx, rig); err != nil {
 		return err
 	}
 	if err := rig.addDashboard(c.stationFlags); err != nil {

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"strings"
 
 	"github.com/spindle-eeg/spindle/boards/wiring"
 	"github.com/spindle-eeg/spindle/device/live"
-	"github.com/spindle-eeg/spindle/device/outputs/lsl"
+	"github.com/spindle-eeg/spindle/device/lsl"
+	lsloutput "github.com/spindle-eeg/spindle/device/outputs/lsl"
 	"github.com/spindle-eeg/spindle/device/outputs/mqtt"
 	"github.com/spindle-eeg/spindle/device/outputs/systemd"
 )
@@ -41,13 +44,16 @@ func (f outputFlags) check() error {
 }
 
 // addOutputs adds those that need nothing of the source.
-func (c *runCmd) addOutputs(rig *liveRig) error {
+func (c *runCmd) addOutputs(ctx context.Context, rig *liveRig) error {
 	openers, err := wiring.Config{Pin: c.Pin, ActiveLow: c.ActiveLow, StatusPin: c.StatusPin, Button: c.Button}.Openers(rig.options)
 	if err != nil {
 		return usageError{err}
 	}
 	if c.MQTT.Broker != "" {
 		openers = append(openers, live.Opener{Name: "mqtt", Open: func() (live.Output, error) { return mqtt.New(mqtt.Options(c.MQTT)) }})
+	}
+	if c.Markers != "" {
+		openers = append(openers, markerStream(ctx, strings.TrimPrefix(c.Markers, markerScheme)))
 	}
 	for _, opener := range openers {
 		if err := rig.options.Add(opener); err != nil {
@@ -60,11 +66,25 @@ func (c *runCmd) addOutputs(rig *liveRig) error {
 	return nil
 }
 
+const markerScheme = "lsl:"
+
+// markerStream waits for its stream, since the program that presents the stimuli is often started last.
+func markerStream(ctx context.Context, stream string) live.Opener {
+	const name = "markers"
+	return live.Opener{Name: name, Later: true, Open: func() (live.Output, error) {
+		inlet, err := lsl.OpenMarkers(ctx, stream)
+		if err != nil {
+			return nil, err
+		}
+		return live.Markers(name, inlet), nil
+	}}
+}
+
 func (c *runCmd) addLSL(rig *liveRig) error {
 	if c.LSL == "" {
 		return nil
 	}
 	return rig.options.Add(live.Opener{Name: "lsl", Open: func() (live.Output, error) {
-		return lsl.New(c.LSL, c.LSLListen, rig.source.Info())
+		return lsloutput.New(c.LSL, c.LSLListen, rig.source.Info())
 	}})
 }

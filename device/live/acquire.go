@@ -9,7 +9,11 @@ import (
 	"github.com/spindle-eeg/spindle/device"
 )
 
-const outagePrefix = dataset.OwnPrefix + "ended in an outage: "
+const (
+	outagePrefix = dataset.OwnPrefix + "ended in an outage: "
+	// boundary is MNE's mark for the seam between two recordings.
+	boundary = "BAD boundary"
+)
 
 // BlockFrames is the most frames that are read at once. It keeps a cue within a
 // fraction of a second of its moment, even if the source fills every block.
@@ -51,6 +55,9 @@ func (s *Session) dispatch(b *device.Block, limit int64) {
 	}
 	r := s.recordings.present.Load()
 	if r != nil {
+		if b.Break {
+			r.annotate(s.seconds(b.Index), 0, boundary)
+		}
 		r.recorder.Write(b)
 	}
 	s.electrodes.write(b)

@@ -77,7 +77,7 @@ func newElectrodes(info device.Info) *electrodes {
 func (e *electrodes) write(b *device.Block) {
 	e.writing.Lock()
 	defer e.writing.Unlock()
-	e.latest.Write(b)
+	e.latest.Write(b.Samples, b.LeadOff)
 }
 
 // judge returns a slice that is shared and never changed.

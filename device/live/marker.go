@@ -15,7 +15,11 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
-const maxMarkerBytes = 255
+const (
+	maxMarkerBytes = 255
+	// rereadPause keeps a reader that fails at once from spinning.
+	rereadPause = 100 * time.Millisecond
+)
 
 // A Marker is a note made at a moment of the source's time.
 type Marker struct {
@@ -126,7 +130,7 @@ func (m *markers) Serve(ctx context.Context, s *Session) {
 			continue
 		}
 		select {
-		case <-time.After(retryPeriod):
+		case <-time.After(rereadPause):
 		case <-ctx.Done():
 		}
 	}

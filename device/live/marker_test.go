@@ -1,12 +1,16 @@
 package live_test
 
 import (
+	"context"
 	"math"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
@@ -38,6 +42,97 @@ func TestLinesBecomeMarkers(t *testing.T) {
 		checkMarkers(t, b.Folder, dataset.Event{Onset: 1, Text: "rest"}, dataset.Event{Onset: 2, Text: "閉眼"})
 		if err := b.Mark("late"); err == nil {
 			t.Error("a marker was taken with no recording to hold it")
+		}
+	})
+}
+
+// A script is a live.MarkerReader whose markers each come a second late.
+type script []float64
+
+func (s *script) Read(ctx context.Context) (string, time.Time, error) {
+	if len(*s) == 0 {
+		<-ctx.Done()
+		return "", time.Time{}, ctx.Err()
+	}
+	at := bubbleStart.Add(time.Duration((*s)[0] * float64(time.Second)))
+	*s = (*s)[1:]
+	time.Sleep(time.Until(at) + time.Second)
+	return "late", at, nil
+}
+
+func (*script) Close() error { return nil }
+
+var bubbleStart = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// A delayed source says that its frames were taken long before they arrive.
+type delayed struct{ device.Source }
+
+const delay = 0.3
+
+func (d delayed) Read(ctx context.Context, b *device.Block) error {
+	err := d.Source.Read(ctx, b)
+	b.Time = bubbleStart.Add(time.Duration((float64(b.End()-1)/livetest.Rate - delay) * float64(time.Second)))
+	return err
+}
+
+func TestMarkersArePlacedByTheirOwnTimes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		times := script{1.003, 2.517, 2.521, 3.999}
+		b := livetest.NewBenchWith(t, func(ctx context.Context, source device.Source, o live.Options) (*live.Session, error) {
+			return live.New(ctx, delayed{source}, o)
+		}, live.Options{Record: true, Outputs: []live.Output{live.Markers("script", new(times))}})
+		b.At(6)
+		must(t, b.Stop())
+		got := annotations(t, b.Folder, "")
+		for i, at := range times {
+			if len(got) != len(times) || math.Abs(got[i].Onset-at-delay)*livetest.Rate > 0.5 {
+				t.Fatalf("the markers of %v are at %v", times, got)
+			}
+		}
+	})
+}
+
+func TestEachMarkerInAnOutageHasItsOwnTime(t *testing.T) {
+	for _, fault := range []string{"unplug@2s+8s", "unplug@2s+90s", "unplug@2s+1h"} {
+		synctest.Test(t, func(t *testing.T) {
+			b := livetest.NewBench(t, live.Options{Record: true}, fault)
+			for _, at := range []float64{4, 6.5, 9} {
+				b.At(at)
+				must(t, b.Mark("dose"))
+			}
+			b.At(100)
+			must(t, b.Stop())
+			checkMarkers(t, b.Folder, dataset.Event{Onset: 4, Text: "dose"}, dataset.Event{Onset: 6.5, Text: "dose"}, dataset.Event{Onset: 9, Text: "dose"})
+		})
+	}
+}
+
+func TestLockedModelDecidesOnceForEachMarkerAsAReplayDoes(t *testing.T) {
+	file := livetest.Model(t)
+	locked, spec := *file.Model, *file.Model.Pipeline
+	locked.Pipeline, spec.Epoch = &spec, &dataset.Epoch{Start: -0.2, End: 0.8}
+	synctest.Test(t, func(t *testing.T) {
+		late := &script{3.1, 3.3, 7}
+		b := livetest.NewBench(t, live.Options{Model: file, Outputs: []live.Output{live.Markers("script", late)}})
+		must(t, b.SetModel(&locked, "locked"))
+		b.At(1.5)
+		must(t, b.StartRecording())
+		before := len(b.Log.Lines())
+		for _, at := range []float64{2, 2.3, 11} {
+			b.At(at)
+			must(t, b.Mark("typed"))
+		}
+		if s := b.At(30); s.Health == monitor.Fault || s.Model.Marker != "typed" || !s.Model.Locked {
+			t.Errorf("long after the last marker: %s, %+v", s.Verdict(), s.Model)
+		}
+		must(t, b.StopRecording())
+		lines := b.Log.Lines()[before:]
+		if same(t, "replay", replay(t, b.Folder, &locked, b.Info()), lines); len(lines) != 6 {
+			t.Errorf("%d decisions for 6 markers", len(lines))
+		}
+		must(t, b.Mark("unrecorded"))
+		if s := b.At(32); s.Model.Marker != "unrecorded" {
+			t.Errorf("with no recording, the last decision is for %q", s.Model.Marker)
 		}
 	})
 }

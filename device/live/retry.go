@@ -17,21 +17,27 @@ const retryPeriod = 2 * time.Second
 type Opener struct {
 	Name string
 	Open func() (Output, error)
+	// Later is for what is slow to open, or may well appear after the start. It is
+	// opened in the background, whether or not the session records.
+	Later bool
 }
 
 // Add opens an output and adds it to the options. A failure is an error, unless
 // the session is to record: then the output is a fault until it opens, which is
 // tried every few seconds.
 func (o *Options) Add(opener Opener) error {
-	output, err := opener.Open()
-	if err != nil && !o.Record {
-		return fmt.Errorf("%s: %w", opener.Name, err)
-	} else if err != nil {
-		r := &retry{tally: Tally{Name: opener.Name, Unproven: true}, open: opener.Open}
+	r := &retry{tally: Tally{Name: opener.Name, Unproven: true}, open: opener.Open}
+	if !opener.Later {
+		output, err := opener.Open()
+		if err == nil {
+			o.Outputs = append(o.Outputs, output)
+			return nil
+		} else if !o.Record {
+			return fmt.Errorf("%s: %w", opener.Name, err)
+		}
 		r.tally.SetProblem(err)
-		output = r
 	}
-	o.Outputs = append(o.Outputs, output)
+	o.Outputs = append(o.Outputs, r)
 	return nil
 }
 
@@ -71,9 +77,9 @@ func (r *retry) Signal(b *device.Block) {
 }
 
 func (r *retry) Serve(ctx context.Context, s *Session) {
-	for {
+	for pause := time.Duration(0); ; pause = retryPeriod {
 		select {
-		case <-time.After(retryPeriod):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return
 		}

@@ -49,7 +49,8 @@ func replay(t *testing.T, folder string, m *model.Model, as device.Info) (lines 
 		lines = append(lines, string(encoder.AppendJSON(nil, d)))
 		return nil
 	}
-	must(t, device.Play(t.Context(), source, func(b *device.Block) error { return stream.Write(b.Chunk(), emit) }))
+	must(t, stream.Write(dataset.Chunk{Events: source.Annotations()}, emit))
+	must(t, device.Play(t.Context(), source, func(b *device.Block) error { b.Events = b.Events[:0]; return stream.Write(b.Chunk(), emit) }))
 	must(t, stream.Flush(emit))
 	return lines
 }

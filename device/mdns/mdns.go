@@ -30,7 +30,7 @@ const (
 
 // LookUp returns the IPv4 addresses of a host, at least one.
 func LookUp(ctx context.Context, host string) ([]netip.Addr, error) {
-	if !isLocal(host) {
+	if !IsLocal(host) {
 		return askSystem(ctx, host)
 	}
 	// The hosts file, or a site's own DNS server, may know the name too.
@@ -61,7 +61,7 @@ func LookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 func DialContext(ctx context.Context, network, address string) (conn net.Conn, _ error) {
 	var dialer net.Dialer
 	host, service, err := net.SplitHostPort(address)
-	if err != nil || !isLocal(host) {
+	if err != nil || !IsLocal(host) {
 		return dialer.DialContext(ctx, network, address)
 	}
 	addresses, err := LookUp(ctx, host)
@@ -73,7 +73,8 @@ func DialContext(ctx context.Context, network, address string) (conn net.Conn, _
 	return conn, err
 }
 
-func isLocal(host string) bool {
+// IsLocal reports whether a host name ends in .local.
+func IsLocal(host string) bool {
 	return strings.HasSuffix(strings.ToLower(strings.TrimSuffix(host, ".")), ".local")
 }
 

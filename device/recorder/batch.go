@@ -3,11 +3,12 @@ package recorder
 import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/internal/queue"
 )
 
 // The size of the queue. Pages that a healthy disk never lets it reach stay untouched.
 const (
-	stallSeconds   = 20
+	stallSeconds   = 20 + 1 // and the record being filled
 	minCounts      = 1 << 17
 	maxCounts      = 1 << 25
 	maxSpans       = 1 << 12
@@ -46,6 +47,15 @@ func newBatch(info device.Info) *batch {
 func (b *batch) reset() {
 	b.counts, b.spans, b.annotations = b.counts[:0], b.spans[:0], b.annotations[:0]
 	b.log.drop(len(b.log.marks))
+}
+
+// outcome calls for the writer early if the batch is half full, so that a healthy disk never lets it fill.
+func (b *batch) outcome() queue.Outcome {
+	if 2*len(b.spans) >= maxSpans || 2*len(b.annotations) >= maxAnnotations ||
+		2*len(b.log.marks) >= maxLogLines || 2*len(b.log.text) >= logQueueSize || 2*len(b.counts) >= cap(b.counts) {
+		return queue.Due
+	}
+	return queue.Held
 }
 
 func (b *batch) roomForCounts() int {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spindle-eeg/spindle/device/edf"
 	"golang.org/x/sys/unix"
@@ -23,9 +24,20 @@ type disk interface {
 	Sync() error
 	// List names the regular files.
 	List() ([]string, error)
+	// Locate says whether an open file still has the name that it was given.
+	Locate(f file, name string) whereabouts
 	Free() (int64, error)
 	Path(name string) string
 }
+
+// whereabouts is what has become of an open file. The kernel lets it be written to either way.
+type whereabouts int
+
+const (
+	inPlace whereabouts = iota
+	moved
+	deleted
+)
 
 type file interface {
 	edf.Storage
@@ -63,10 +75,17 @@ func openFolder(path string) (folder, error) {
 
 func (f folder) Path(name string) string { return filepath.Join(string(f), name) }
 
-func (f folder) Create(name string) (file, error) { return f.lock(name, os.O_CREATE|os.O_EXCL) }
-func (f folder) Open(name string) (file, error)   { return f.lock(name, unix.O_NOFOLLOW) }
-func (f folder) Rename(from, to string) error     { return os.Rename(f.Path(from), f.Path(to)) }
-func (f folder) Remove(name string) error         { return os.Remove(f.Path(name)) }
+// Create makes the folder again if it has gone.
+func (f folder) Create(name string) (file, error) {
+	if _, err := openFolder(string(f)); err != nil {
+		return nil, err
+	}
+	return f.lock(name, os.O_CREATE|os.O_EXCL)
+}
+
+func (f folder) Open(name string) (file, error) { return f.lock(name, unix.O_NOFOLLOW) }
+func (f folder) Rename(from, to string) error   { return os.Rename(f.Path(from), f.Path(to)) }
+func (f folder) Remove(name string) error       { return os.Remove(f.Path(name)) }
 
 func (f folder) lock(name string, flags int) (file, error) {
 	opened, err := os.OpenFile(f.Path(name), os.O_RDWR|flags, filePermissions)
@@ -102,6 +121,21 @@ func (f folder) List() (names []string, _ error) {
 	return names, err
 }
 
+func (f folder) Locate(opened file, name string) whereabouts {
+	held, err := opened.(osFile).Stat()
+	if err != nil {
+		return inPlace // the next write will tell
+	}
+	named, err := os.Stat(f.Path(name))
+	switch {
+	case held.Sys().(*syscall.Stat_t).Nlink == 0:
+		return deleted
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, unix.ENOTDIR), err == nil && !os.SameFile(held, named):
+		return moved
+	}
+	return inPlace
+}
+
 func (f folder) Free() (int64, error) { return FreeSpace(string(f)) }
 
 // FreeSpace returns the bytes left on the disk that holds dir, or would if it were made.
@@ -117,3 +151,12 @@ func FreeSpace(dir string) (int64, error) {
 type osFile struct{ *os.File }
 
 func (f osFile) Size() (int64, error) { return f.Seek(0, io.SeekEnd) }
+
+// Sync leaves out the file's times, which would cost a commit of the file system's journal each time.
+func (f osFile) Sync() error {
+	for {
+		if err := unix.Fdatasync(int(f.Fd())); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}

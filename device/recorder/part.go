@@ -1,8 +1,6 @@
 package recorder
 
 import (
-	"cmp"
-
 	"github.com/spindle-eeg/spindle/device/edf"
 )
 
@@ -25,9 +23,9 @@ type part struct {
 	file      file // nil until the first commit
 	committed int64
 	staged    []byte // records that wait for the next commit
+	frames    int64  // that are committed and not filler
 
-	log     file // nil until the first line
-	logSize int64
+	log log
 }
 
 // records counts the committed and the staged.
@@ -76,28 +74,17 @@ func (p *part) fill(f file) error {
 	return p.encoder.Commit(f, 0, p.staged)
 }
 
-// appendLog makes lines durable. After a failure, the next lines take their place.
-func (p *part) appendLog(text []byte) error {
-	if p.log == nil {
-		log, err := p.disk.Create(p.stem + logSuffix)
-		if err != nil {
-			return err
+// locate returns what has become of the files, and the name of one that is not in place.
+func (p *part) locate() (whereabouts, string) {
+	if p.file != nil {
+		if where := p.disk.Locate(p.file, p.stem+recordingSuffix); where != inPlace {
+			return where, p.stem + recordingSuffix
 		}
-		p.log = log
 	}
-	_, err := p.log.WriteAt(text, p.logSize)
-	if err == nil {
-		err = p.log.Sync()
+	if p.log.file != nil {
+		return p.disk.Locate(p.log.file, p.stem+logSuffix), p.stem + logSuffix
 	}
-	if err == nil && p.logSize == 0 {
-		err = p.disk.Sync()
-	}
-	if err != nil {
-		_ = p.log.Truncate(p.logSize) // close tries again
-		return err
-	}
-	p.logSize += int64(len(text))
-	return nil
+	return inPlace, ""
 }
 
 // close seals what was committed. If it fails, the files are left for repair.
@@ -106,11 +93,8 @@ func (p *part) close() error {
 		return nil
 	}
 	defer p.file.Close()
-	if p.log != nil {
-		defer p.log.Close()
-		if err := cmp.Or(p.log.Truncate(p.logSize), p.log.Sync()); err != nil {
-			return err
-		}
+	if err := p.log.close(); err != nil {
+		return err
 	}
 	unsealed, err := findUnsealed(p.file)
 	if unsealed == nil {

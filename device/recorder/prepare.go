@@ -27,6 +27,9 @@ func Prepare(ctx context.Context, source device.Source) device.Source {
 	peaks := s.lookAhead(ctx)
 	for i, c := range s.channels {
 		scale := scaleFor(peaks[c.index], slices.Max(peaks))
+		if s.info.Channels[c.index].Unit != "" {
+			scale = scaleInUnit(peaks[c.index])
+		}
 		s.info.Channels[c.index].Scale = scale
 		s.channels[i].quantizer, s.channels[i].line = edf.NewQuantizer(scale), scale.Line()
 	}
@@ -74,6 +77,16 @@ func scaleFor(peak, peakOfAll float64) device.Scale {
 		limit *= 2
 	}
 	return device.Scale{MinCount: -counts, MaxCount: counts, Min: -limit, Max: limit}
+}
+
+// scaleInUnit is for a signal that is not a voltage, whose first second is all that says how large it gets.
+func scaleInUnit(peak float64) device.Scale {
+	const headroom = 100
+	scale := scaleFor(peak, 0)
+	for peak > 0 && scale.Max/10 >= max(headroom*peak, 1) {
+		scale.Min, scale.Max = scale.Min/10, scale.Max/10
+	}
+	return scale
 }
 
 func (s *rounded) Info() device.Info { return s.info }

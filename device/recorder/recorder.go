@@ -23,6 +23,9 @@ type Options struct {
 	// A file holds at least one record, of about a second.
 	FileDuration time.Duration
 	FileSize     int64
+	// SyncEvery is how much signal is committed to the disk at a time. A power cut
+	// loses that and up to a second more. The default, and the least, is one record.
+	SyncEvery time.Duration
 	// Patient is a code for the wearer, or all four EDF+ subfields. It is the
 	// only personal detail that is stored.
 	Patient string
@@ -32,7 +35,7 @@ type Options struct {
 	// Wait makes a full queue hold the caller up, rather than lose its input. It
 	// suits sources that can wait: files and simulators.
 	Wait bool
-	// Notify, if set, is told from another goroutine of each file that is repaired or lost.
+	// Notify, if set, is told from another goroutine of each file that is repaired, moved or deleted.
 	Notify func(note string)
 }
 
@@ -68,8 +71,9 @@ type Recorder struct {
 	repairs  func() []string
 	wait     bool
 	channels int
-	wakeAt   int // queued counts
-	queue    *queue.Pair[batch]
+	// due is the frame that the writer is waiting for, to complete a record.
+	due   atomic.Int64
+	queue *queue.Pair[batch]
 	// dropping is set if the last block did not fit.
 	dropping atomic.Bool
 	done     chan struct{}
@@ -93,10 +97,12 @@ func start(d disk, info device.Info, opts Options) (*Recorder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot record %s: %w", info.Name, err)
 	}
+	if opts.Notify == nil {
+		opts.Notify = func(string) {}
+	}
 	r := &Recorder{
 		repairs: startRepair(d, opts.Notify), wait: opts.Wait, channels: len(info.Channels),
-		wakeAt: len(info.Channels) * max(1, h.Signals[0].PerRecord/10),
-		queue:  queue.NewPair(func() *batch { return newBatch(info) }, (*batch).reset), done: make(chan struct{}),
+		queue: queue.NewPair(func() *batch { return newBatch(info) }, (*batch).reset), done: make(chan struct{}),
 	}
 	w := newWriter(d, h, opts, r.update)
 	if err := w.probe(); err != nil {
@@ -141,10 +147,10 @@ func (r *Recorder) Write(b *device.Block) {
 		switch {
 		case len(counts) > 0:
 			return queue.Full
-		case len(queued.counts) >= r.wakeAt:
+		case s.index >= r.due.Load():
 			return queue.Due
 		}
-		return queue.Held
+		return queued.outcome()
 	})
 	if r.dropping.Store(!fits); !fits {
 		r.update(func(s *Status) { s.Lost += int64(len(counts) / r.channels) })
@@ -160,7 +166,7 @@ func (r *Recorder) Annotate(a dataset.Event) {
 			return queue.Full
 		}
 		queued.annotations = append(queued.annotations, a)
-		return queue.Held
+		return queued.outcome()
 	})
 }
 
@@ -173,7 +179,7 @@ func (r *Recorder) Log(frame int64, line []byte) {
 			return queue.Full
 		}
 		queued.log.add(frame, line)
-		return queue.Held
+		return queued.outcome()
 	})
 }
 
@@ -211,7 +217,7 @@ func (r *Recorder) Close() error {
 	case s.Lost > 0 && s.Err != nil:
 		return fmt.Errorf("%d frames were not recorded: %w", s.Lost, s.Err)
 	case s.Lost > 0:
-		return fmt.Errorf("%d frames were not recorded while the disk was failing or too slow", s.Lost)
+		return fmt.Errorf("%d frames were not recorded: the disk was failing or too slow, or a file was deleted", s.Lost)
 	}
 	return s.Err
 }
@@ -222,5 +228,6 @@ func (r *Recorder) drain(w *writer) {
 		var taken *batch
 		taken, last = r.queue.Take()
 		w.write(taken, last)
+		r.due.Store(w.due())
 	}
 }

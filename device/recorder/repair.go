@@ -19,7 +19,7 @@ import (
 // still being written. It returns a line for each file that it repaired or could not.
 func Repair(dir string) []string { return repair(folder(dir)) }
 
-func repair(d disk) []string { return startRepair(d, nil)() }
+func repair(d disk) []string { return startRepair(d, func(string) {})() }
 
 // startRepair works in the background, since a year's files take seconds to look
 // through. It lists them first, so that it never meets one made afterwards.
@@ -30,8 +30,8 @@ func startRepair(d disk, notify func(string)) (wait func() []string) {
 		if err != nil {
 			report = append(report, fmt.Sprintf("cannot look for recordings to repair: %v", err))
 		}
-		for i := 0; notify != nil && i < len(report); i++ {
-			notify(report[i])
+		for _, line := range report {
+			notify(line)
 		}
 		return report
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -26,6 +27,8 @@ const (
 	maxStaged = 2 << 20
 	// maxLogWrite bounds the log lines that wait for their frames.
 	maxLogWrite = 2 * logQueueSize
+	// deletionSeconds is how long a deleted file is a fault, so that those who look now and then see it.
+	deletionSeconds = 10
 )
 
 // A writer turns batches into files. It belongs to one goroutine.
@@ -35,7 +38,10 @@ type writer struct {
 	name    string // that the run's files share
 	seconds float64
 	size    int64
-	update  func(func(*Status))
+	// syncRecords is how many records are committed at a time.
+	syncRecords int
+	update      func(func(*Status))
+	notify      func(string)
 
 	packer *edf.Packer // nil until the first frame
 	notes  notes
@@ -52,12 +58,15 @@ type writer struct {
 	fault    error  // that ended the last part
 	logFault error
 	unsealed []*part // that could not be closed
+	// deletion says that a file was deleted under the writer. It is a fault until the frame deletionEnds.
+	deletion     error
+	deletionEnds int64
 }
 
 func newWriter(d disk, h edf.Header, opts Options, update func(func(*Status))) *writer {
 	return &writer{
 		disk: d, header: h, update: update, room: firstRoom, rates: rateNoter{measure: opts.MeasuredRate},
-		name:    cmp.Or(h.Start, time.Now()).Format("20060102-150405-") + h.Run,
+		notify: opts.Notify, syncRecords: max(1, int(opts.SyncEvery.Seconds()/h.RecordDuration)),
 		seconds: cmp.Or(opts.FileDuration, time.Hour).Seconds(),
 		size:    cmp.Or(opts.FileSize, 1<<30),
 	}
@@ -65,7 +74,7 @@ func newWriter(d disk, h edf.Header, opts Options, update func(func(*Status))) *
 
 // probe finds out at once if files cannot be made.
 func (w *writer) probe() error {
-	name := draftPrefix + w.name + draftSuffix
+	name := draftPrefix + w.header.Run + draftSuffix
 	f, err := w.disk.Create(name)
 	if err != nil {
 		return reason(err)
@@ -80,13 +89,12 @@ func (w *writer) perRecord() int { return w.header.Signals[0].PerRecord }
 
 func (w *writer) write(b *batch, last bool) {
 	w.takeNotes(b)
+	w.checkInPlace()
 	counts := b.counts
 	for _, s := range b.spans {
 		n := s.frames * len(w.header.Signals)
 		if w.packer == nil {
-			h := w.header
-			h.First = s.index - s.lost
-			w.packer = edf.NewPacker(h, longestFill, w.stage)
+			w.begin(s.index - s.lost)
 		}
 		block := device.Block{Index: s.index, Counts: counts[:n], Cause: s.cause, LeadOff: s.leadOff}
 		if err := w.packer.Write(&block); err != nil {
@@ -97,7 +105,63 @@ func (w *writer) write(b *batch, last bool) {
 	if last && w.packer != nil {
 		w.finish()
 	}
-	w.commit()
+	if w.commitIsDue() {
+		w.commit()
+	}
+}
+
+// begin names the run's files by the time of its first frame.
+func (w *writer) begin(first int64) {
+	h := w.header
+	h.First = first
+	w.packer, w.end = edf.NewPacker(h, longestFill, w.stage), first
+	w.name = cmp.Or(w.timeOf(first), time.Now()).Format("20060102-150405-") + h.Run
+}
+
+// timeOf is zero if the source's start is unknown.
+func (w *writer) timeOf(frame int64) time.Time {
+	if w.header.Start.IsZero() {
+		return time.Time{}
+	}
+	return w.header.Start.Add(time.Duration(float64(frame) / w.rate() * float64(time.Second)))
+}
+
+// due is the frame with which there will be more to do.
+func (w *writer) due() int64 { return w.end + int64(w.perRecord()) }
+
+// commitIsDue does not let a new file wait, nor the notes and lines that wait for a commit pile up.
+func (w *writer) commitIsDue() bool {
+	p := w.part
+	return p != nil && (p.file == nil || p.records()-p.committed >= int64(w.syncRecords) ||
+		w.notes.staged >= maxAnnotations/2 || len(w.log.text) >= logQueueSize/2)
+}
+
+// checkInPlace ends a part that has been moved or deleted, or its folder has, so that the next record begins another.
+func (w *writer) checkInPlace() {
+	if w.deletion != nil && w.end >= w.deletionEnds {
+		w.deletion = nil
+	}
+	p := w.part
+	if p == nil {
+		return
+	}
+	where, name := p.locate()
+	if where == inPlace {
+		return
+	}
+	w.closePart()
+	path := w.disk.Path(name)
+	switch {
+	case where == moved:
+		w.notify(path + " was moved: recording goes on in a new file")
+	case strings.HasSuffix(name, logSuffix):
+		w.notify(path + " was deleted: recording goes on in a new file")
+	default:
+		w.deletion = fmt.Errorf("%s was deleted while it was being written", path)
+		w.deletionEnds = w.end + int64(deletionSeconds*w.rate())
+		w.notify(fmt.Sprintf("%.0f s were lost with %s: recording goes on in a new file", float64(p.frames)/w.rate(), path))
+		w.report(-p.frames, p.frames, 0)
+	}
 }
 
 func (w *writer) takeNotes(b *batch) {
@@ -150,9 +214,7 @@ func (w *writer) takes(r *edf.Record, due []dataset.Event) bool {
 
 func (w *writer) beginPart(r *edf.Record, end float64) {
 	h, onset := w.header, float64(r.Index)/w.rate()
-	if h.First = r.Index; !h.Start.IsZero() {
-		h.Start = h.Start.Add(time.Duration(onset * float64(time.Second)))
-	}
+	h.First, h.Start = r.Index, w.timeOf(r.Index)
 	if w.fault != nil {
 		r.MarkGapBefore("the disk failed: " + reason(w.fault).Error())
 	}
@@ -182,40 +244,44 @@ func (w *writer) commit() {
 		n := w.log.before(w.end)
 		w.log.drop(n)
 		w.notes.staged = 0
+		unsynced, _ := p.log.syncIfDue(w.disk, math.Inf(1)) // the recording's fault is the one to tell
 		w.release()
-		w.report(0, frames, int64(n))
+		w.report(0, frames, int64(n)+unsynced)
 		return
 	}
 	w.notes.committed()
-	w.report(frames, 0, w.writeLog(w.end))
+	p.frames += frames
+	w.report(frames, 0, w.writeLog(float64(w.end)/w.rate()))
 	if !named {
 		_ = w.sealLeftovers() // finish reports what still fails
 	}
 }
 
-// writeLog stores the lines about frames before end, and returns how many it lost.
-func (w *writer) writeLog(end int64) (lost int64) {
-	n := w.log.before(end)
-	if n == 0 {
-		return 0
+// writeLog stores the lines about the records so far, and returns how many were
+// lost. It syncs them if that is due at the given second of the run.
+func (w *writer) writeLog(now float64) (lost int64) {
+	p := w.part
+	if n := w.log.before(w.end); n > 0 {
+		if w.logFault = p.log.append(w.disk, p.stem+logSuffix, w.log.first(n), int64(n)); w.logFault != nil {
+			lost = int64(n)
+		}
+		w.log.drop(n)
 	}
-	defer w.log.drop(n)
-	if w.logFault = w.part.appendLog(w.log.first(n)); w.logFault != nil {
-		return int64(n)
-	}
-	return 0
+	unsynced, err := p.log.syncIfDue(w.disk, now)
+	w.logFault = cmp.Or(err, w.logFault)
+	return lost + unsynced
 }
 
 func (w *writer) closePart() {
 	if w.commit(); w.part != nil {
-		w.report(0, 0, w.writeLog(w.end))
+		w.report(0, 0, w.writeLog(math.Inf(1)))
 		w.release()
 	}
 }
 
 func (w *writer) release() {
 	if w.part.close() != nil {
-		w.unsealed = append(w.unsealed, &part{stem: w.part.stem, logSize: w.part.logSize})
+		w.unsealed = append(w.unsealed, &part{stem: w.part.stem, log: log{size: w.part.log.size}})
 	}
 	w.part, w.spare = nil, w.part.staged
 }
@@ -223,7 +289,7 @@ func (w *writer) release() {
 // sealLeftovers tries again to close the parts that a failing disk left open.
 func (w *writer) sealLeftovers() error {
 	for ; len(w.unsealed) > 0; w.unsealed = w.unsealed[1:] {
-		if _, err := repairRecording(w.disk, w.unsealed[0].stem, w.unsealed[0].logSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _, err := repairRecording(w.disk, w.unsealed[0].stem, w.unsealed[0].log.size); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -255,7 +321,7 @@ func (w *writer) report(stored, lost, lostNotes int64) {
 		err = fmt.Errorf("cannot record to %s: %w", w.disk.Path(""), reason(err))
 	}
 	w.update(func(s *Status) {
-		s.Err, s.Stored, s.Lost, s.LostNotes = err, s.Stored+stored, s.Lost+lost, s.LostNotes+lostNotes
+		s.Err, s.Stored, s.Lost, s.LostNotes = cmp.Or(err, w.deletion), s.Stored+stored, s.Lost+lost, s.LostNotes+lostNotes
 		if freeErr == nil {
 			s.Free = free
 		}

@@ -5,8 +5,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/dsp/fourier"
-
-	"github.com/spindle-eeg/spindle/device"
 )
 
 // A Band runs from Low up to High, in hertz.
@@ -36,13 +34,13 @@ func NewSecond(rate float64, channels int) *Second {
 // Len is the number of frames that the ring holds when it is full.
 func (s *Second) Len() int { return len(s.samples) / s.channels }
 
-// Write adds a block's frames.
-func (s *Second) Write(b *device.Block) {
-	for rest := b.Samples; len(rest) > 0; {
+// Write adds whole frames.
+func (s *Second) Write(samples []float32, leadOff uint64) {
+	for rest := samples; len(rest) > 0; {
 		n := copy(s.samples[s.next():], rest)
 		rest, s.Written = rest[n:], s.Written+int64(n/s.channels)
 	}
-	s.LeadOff = b.LeadOff
+	s.LeadOff = leadOff
 }
 
 func (s *Second) next() int { return int(s.Written%int64(s.Len())) * s.channels }

@@ -53,7 +53,7 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 type Source struct {
 	device.Source
 	Wearer *sim.Wearer
-	// Status is the supervisor's.
+
 	supervisor *supervise.Source
 }
 

@@ -3,8 +3,12 @@ package lines
 
 import (
 	"context"
+	"errors"
 	"io"
+	"os"
+	"syscall"
 
+	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/internal/queue"
 	"github.com/spindle-eeg/spindle/device/live"
 )
@@ -21,6 +25,7 @@ type Output struct {
 	options Options
 	queue   *queue.Queue[struct{}, byte]
 	line    []byte
+	bands   *bandWriter
 }
 
 // Options adjust an Output.
@@ -46,7 +51,22 @@ func (l *Output) Decide(d *live.Decision) {
 	} else {
 		l.line = l.options.Format(l.line[:0], d)
 	}
-	if !l.queue.Put(struct{}{}, l.line, l.options.Wait) {
+	l.put(l.line)
+}
+
+// AddBands also writes the band powers of a source's last second, as JSON lines
+// of their own, four times a second. It must be called before the session runs.
+func (l *Output) AddBands(info device.Info) { l.bands = newBandWriter(info) }
+
+// Signal queues the band powers that are due.
+func (l *Output) Signal(b *device.Block) {
+	if l.bands != nil {
+		l.bands.write(b, l.put)
+	}
+}
+
+func (l *Output) put(line []byte) {
+	if !l.queue.Put(struct{}{}, line, l.options.Wait) {
 		l.Drop(1)
 	}
 }
@@ -68,4 +88,24 @@ func (l *Output) Serve(ctx context.Context, s *live.Session) {
 		}
 		l.Drop(int64(batch.Len()))
 	}
+}
+
+// Undelivered says why lines could not be written, as to a full disk. A reader
+// that has had enough, such as head, or a terminal that has gone, is no failure.
+func (l *Output) Undelivered() error {
+	err := l.Err()
+	if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.EIO) && isDevice(l.w) {
+		return nil
+	}
+	return err
+}
+
+// isDevice still knows a terminal after it has hung up.
+func isDevice(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	stat, err := file.Stat()
+	return err == nil && stat.Mode()&os.ModeCharDevice != 0
 }

@@ -22,7 +22,8 @@ const (
 	mostInFlight    = 20
 	atLeastOnce     = 1
 
-	healthPoll      = 250 * time.Millisecond
+	healthPoll      = time.Second
+	disconnectWait  = 250 * time.Millisecond
 	healthHeartbeat = 10 * time.Second
 	firstRetry      = 250 * time.Millisecond
 	longestRetry    = 30 * time.Second
@@ -124,7 +125,7 @@ func (m *Output) connectAndPublish(ctx context.Context, s *live.Session, payload
 	ctx, lost := context.WithCancelCause(ctx)
 	defer lost(nil)
 	client := mqtt.NewClient(m.options.SetConnectionLostHandler(func(_ mqtt.Client, err error) { lost(err) }))
-	defer client.Disconnect(uint(healthPoll.Milliseconds()))
+	defer client.Disconnect(uint(disconnectWait.Milliseconds()))
 	if err := await(ctx, client.Connect()); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package mqtt
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
@@ -16,6 +17,8 @@ import (
 	"unicode/utf8"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
+
+	"github.com/spindle-eeg/spindle/device/mdns"
 )
 
 const (
@@ -55,7 +58,7 @@ func (o Options) clientOptions() (options *mqtt.ClientOptions, topic string, err
 	if err := o.Check(); err != nil {
 		return nil, "", err
 	}
-	broker, _, _ := parseBroker(o.Broker)
+	broker, secure, _ := parseBroker(o.Broker)
 	topic, _ = o.topic()
 	options = mqtt.NewClientOptions().AddBroker(broker.String()).
 		SetClientID("spindle" + rand.Text()[:16]). // 23 characters is all that a broker must accept
@@ -64,7 +67,29 @@ func (o Options) clientOptions() (options *mqtt.ClientOptions, topic string, err
 		SetKeepAlive(mqttKeepAlive).SetPingTimeout(mqttTimeout).
 		SetConnectTimeout(mqttTimeout).SetWriteTimeout(mqttTimeout)
 	config, err := o.tlsConfig()
+	if mdns.IsLocal(broker.Hostname()) {
+		options.SetCustomOpenConnectionFn(dialNeighbour(secure))
+	}
 	return options.SetTLSConfig(config), topic, err
+}
+
+// dialNeighbour connects to a broker at a .local name, which Go's own resolver cannot find.
+func dialNeighbour(secure bool) mqtt.OpenConnectionFunc {
+	return func(broker *url.URL, o mqtt.ClientOptions) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(context.Background(), mqttTimeout)
+		defer cancel()
+		conn, err := mdns.DialContext(ctx, "tcp", broker.Host)
+		if err != nil || !secure {
+			return conn, err
+		}
+		config := o.TLSConfig.Clone()
+		config.ServerName = broker.Hostname()
+		encrypted := tls.Client(conn, config)
+		if err := encrypted.HandshakeContext(ctx); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+		return encrypted, nil
+	}
 }
 
 // parseBroker never quotes the address, which may hold a password.
