@@ -6,11 +6,18 @@ PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/spindle/version.go)
 BUILD := go build -trimpath -buildvcs=false -ldflags '-s -w'
 NFPM := .tools/bin/nfpm
+TARGETS := amd64:GOARCH=amd64,GOAMD64=v1 arm64:GOARCH=arm64,GOARM64=v8.0 armv7:GOARCH=arm,GOARM=7 armv6:GOARCH=arm,GOARM=6
+
+# MODEL=FILE builds that model into spindle-run. An overlay keeps it out of the tree.
+BUILTIN := cmd/spindle-run/builtin.safetensors
+firmware = echo '{"Replace":{"$(BUILTIN)":"$(or $(MODEL),$(BUILTIN))"}}' >$(1).overlay && \
+	$(BUILD) -overlay $(1).overlay -o $(1) ./cmd/spindle-run && rm $(1).overlay
 
 .PHONY: build demo test install dist clean
 
 build:
 	$(BUILD) -o bin/spindle ./cmd/spindle
+	$(call firmware,bin/spindle-run)
 
 demo: build
 	bin/spindle demo
@@ -19,7 +26,7 @@ test:
 	go test -trimpath $(TESTFLAGS) ./...
 
 install: build
-	install -D -m 755 bin/spindle '$(DESTDIR)$(PREFIX)/bin/spindle'
+	install -D -m 755 -t '$(DESTDIR)$(PREFIX)/bin' bin/spindle bin/spindle-run
 
 # Packages take their dates from the last commit, so that one commit always gives the same bytes.
 # The one 32-bit package holds the ARMv6 binary: Debian's "armhf" cannot tell a Pi Zero from a Pi 4.
@@ -27,12 +34,13 @@ dist: export SOURCE_DATE_EPOCH ?= $(or $(shell git log -1 --format=%ct 2>/dev/nu
 dist: export GOOS := linux
 dist: | $(NFPM)
 	rm -rf dist
-	GOARCH=amd64 GOAMD64=v1 $(BUILD) -o dist/spindle-linux-amd64 ./cmd/spindle
-	GOARCH=arm64 GOARM64=v8.0 $(BUILD) -o dist/spindle-linux-arm64 ./cmd/spindle
-	GOARCH=arm GOARM=7 $(BUILD) -o dist/spindle-linux-armv7 ./cmd/spindle
-	GOARCH=arm GOARM=6 $(BUILD) -o dist/spindle-linux-armv6 ./cmd/spindle
+	for target in $(TARGETS); do \
+		export $$(echo $${target#*:} | tr , ' ') && \
+		$(BUILD) -o dist/spindle-linux-$${target%:*} ./cmd/spindle && \
+		$(call firmware,dist/spindle-run-linux-$${target%:*}) || exit; \
+	done
 	for pair in amd64:amd64 arm64:arm64 armhf:armv6; do \
-		ARCH=$${pair%:*} BINARY=dist/spindle-linux-$${pair#*:} VERSION=$(VERSION) \
+		ARCH=$${pair%:*} TARGET=$${pair#*:} VERSION=$(VERSION) \
 		$(NFPM) package --config boards/packaging/nfpm.yaml --packager deb --target dist || exit; \
 	done
 	cd dist && sha256sum spindle* >SHA256SUMS

@@ -18,7 +18,11 @@ umask: 0o022
 deb:
   compression: gzip
 contents:
-  - src: ${BINARY}
+  - src: dist/spindle-run-linux-${TARGET}
+    dst: /usr/bin/spindle-run
+    expand: true
+    file_info: { mode: 0755 }
+  - src: dist/spindle-linux-${TARGET}
     dst: /usr/bin/spindle
     expand: true
     file_info: { mode: 0755 }

@@ -3,27 +3,19 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"maps"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/spindle-eeg/spindle/boards/config"
 )
 
-const (
-	// owner is the command whose flags the file holds. Any other command that is
-	// given the file takes the flags that it shares with that one.
-	owner    = "run"
-	maxBytes = 1 << 20
-)
+// owner is the command whose flags the file holds. Any other command that is
+// given the file takes the flags that it shares with that one.
+const owner = "run"
 
 // A File is the flag that names the TOML file.
 type File string
@@ -32,7 +24,7 @@ type File string
 // the command line left out.
 func (File) BeforeResolve(line *kong.Context, at *kong.Path) error {
 	path := string(line.FlagValue(at.Flag).(File))
-	settings, err := read(path)
+	settings, err := config.Read(path)
 	if err != nil {
 		return err
 	}
@@ -66,52 +58,22 @@ func byName(flags []*kong.Flag) map[string]*kong.Flag {
 	return named
 }
 
-func read(path string) (map[string]any, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxBytes {
-		return nil, fmt.Errorf("%s is over 1 MB, so it is no config file", path)
-	}
-	var settings map[string]any
-	err = toml.Unmarshal(text, &settings)
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		return nil, fmt.Errorf(`%s, line %d: %w; settings look like source = "sim"`, path, line, err)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return settings, nil
-}
-
 // match gives each setting to its flag, in the form that kong parses.
-func match(settings map[string]any, flags map[string]*kong.Flag) (map[*kong.Flag]any, error) {
+func match(settings []config.Setting, flags map[string]*kong.Flag) (map[*kong.Flag]any, error) {
 	values := map[*kong.Flag]any{}
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		if _, isTable := settings[key].(map[string]any); isTable {
-			return nil, fmt.Errorf("unknown key %q: the file has no tables, only the flags' names", key)
-		}
-		flag := flags[strings.ReplaceAll(key, "_", "-")]
+	for _, setting := range settings {
+		flag := flags[setting.Key]
 		if flag == nil {
-			return nil, fmt.Errorf("unknown key %q: the keys are the flags' names", key)
+			return nil, fmt.Errorf("%w %q: the keys are the flags' names", config.ErrUnknownKey, setting.Written)
 		}
-		if values[flag] != nil {
-			return nil, fmt.Errorf("%s is set twice", flag.Name)
-		}
-		values[flag] = asTyped(settings[key], flag)
+		values[flag] = asTyped(setting, flag)
 		trial := kong.Scan().PushTyped(values[flag], kong.FlagValueToken)
 		scratch := reflect.New(flag.Target.Type()).Elem()
 		if scratch.Kind() == reflect.Pointer {
 			scratch.Set(reflect.New(scratch.Type().Elem()))
 		}
 		if err := flag.Mapper.Decode(&kong.DecodeContext{Value: flag.Value, Scan: trial}, scratch); err != nil {
-			return nil, fmt.Errorf("%s: %w", key, err)
+			return nil, fmt.Errorf("%s: %w", setting.Written, err)
 		}
 	}
 	return values, nil
@@ -119,17 +81,9 @@ func match(settings map[string]any, flags map[string]*kong.Flag) (map[*kong.Flag
 
 // asTyped spells a value as the command line would, so that both mean the same.
 // Left to kong, duration = 60 would be 60 nanoseconds.
-func asTyped(value any, flag *kong.Flag) string {
-	list, isList := value.([]any)
-	if !isList {
-		return fmt.Sprint(value)
+func asTyped(setting config.Setting, flag *kong.Flag) string {
+	if setting.IsList && flag.IsSlice() {
+		return kong.JoinEscaped(setting.Values, flag.Tag.Sep)
 	}
-	items := make([]string, len(list))
-	for i, item := range list {
-		items[i] = fmt.Sprint(item)
-	}
-	if !flag.IsSlice() {
-		return strings.Join(items, ",")
-	}
-	return kong.JoinEscaped(items, flag.Tag.Sep)
+	return strings.Join(setting.Values, ",")
 }

@@ -52,7 +52,7 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 		"duration = 60":                     "spindle.toml: duration: ",
 		"speed = 'fast'":                    "spindle.toml: speed: ",
 		"lead-off = true\nlead_off = false": "lead-off is set twice",
-		strings.Repeat("#", maxBytes+1):     "over 1 MB",
+		strings.Repeat("#", (1<<20)+1):      "over 1 MB",
 	} {
 		if _, err := parse(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spindle-eeg/spindle/boards/config"
+	"github.com/spindle-eeg/spindle/boards/sensors"
+	"github.com/spindle-eeg/spindle/boards/wiring"
+	"github.com/spindle-eeg/spindle/device/live"
+	"github.com/spindle-eeg/spindle/device/recorder"
+)
+
+const needsFullProgram = `what spindle-run lacks needs the full program, "spindle run"`
+
+// settings are the keys of the config file that the firmware has.
+type settings struct {
+	sensor sensors.Config
+	wiring wiring.Config
+
+	Model      string        `toml:"model"`
+	Smooth     *int          `toml:"smooth"`
+	Confidence *float64      `toml:"confidence"`
+	Duration   time.Duration `toml:"duration"`
+	Bands      bool          `toml:"bands"`
+	// JSON is always so.
+	JSON bool `toml:"json"`
+
+	Record       string        `toml:"record"`
+	FileDuration time.Duration `toml:"file-duration"`
+	FileMB       int64         `toml:"file-mb"`
+	SyncEvery    time.Duration `toml:"sync-every"`
+	Patient      string        `toml:"patient"`
+}
+
+func readSettings(path string) (*settings, error) {
+	s := &settings{sensor: sensors.Config{Speed: 1}, FileDuration: time.Hour, FileMB: 1024, SyncEvery: time.Second}
+	switch err := config.Load(path, s, &s.sensor, &s.wiring); {
+	case errors.Is(err, config.ErrUnknownKey):
+		return nil, fmt.Errorf("%w; %s", err, needsFullProgram)
+	case err != nil:
+		return nil, err
+	case s.sensor.SimPlay != "":
+		return nil, fmt.Errorf("%s: sim-play reads a file; %s", path, needsFullProgram)
+	}
+	return s, nil
+}
+
+func (s *settings) options() (live.Options, error) {
+	o := live.Options{
+		Duration: s.Duration, Folder: s.Record, Record: s.Record != "",
+		Recorder: recorder.Options{FileDuration: s.FileDuration, FileSize: s.FileMB << 20, SyncEvery: s.SyncEvery, Patient: s.Patient},
+	}
+	switch {
+	case s.Duration < 0:
+		return o, errors.New("duration cannot be negative")
+	case s.FileDuration < time.Second || s.SyncEvery < time.Second || s.FileMB < 1 || s.FileMB > 1<<20:
+		return o, fmt.Errorf("file-duration and sync-every must be 1s or more, and file-mb from 1 to %d", 1<<20)
+	case s.Smooth != nil && *s.Smooth < 1:
+		return o, errors.New("smooth must be 1 or more")
+	case s.Confidence != nil && !(*s.Confidence > 0 && *s.Confidence <= 1):
+		return o, errors.New("confidence must be above 0 and at most 1")
+	}
+	if s.Smooth != nil {
+		o.Smoothing.Windows = *s.Smooth
+	}
+	if s.Confidence != nil {
+		o.Smoothing.Confidence = *s.Confidence
+	}
+	return o, nil
+}
