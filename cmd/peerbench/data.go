@@ -59,7 +59,7 @@ func (b *bench) readProblem(path string, trainRows int, class func(label int) in
 		y[i] = class(label)
 	}
 	x, cut := m.X[:len(y)*m.Width], trainRows*m.Width
-	scaler, err := features.Fit(features.Raw, x[:cut], m.Width, nil)
+	scaler, err := features.Fit(features.Raw, features.Rows{X: x[:cut], Width: m.Width})
 	if err != nil {
 		return problem{}, err
 	}

@@ -17,13 +17,15 @@ import (
 
 // signalFlags say how recordings become rows of features.
 type signalFlags struct {
-	Features  string       `group:"Signal" placeholder:"KIND" default:"auto" enum:"auto,eeg,spatial,covariance,raw" help:"Features: eeg, spatial, covariance, raw or auto (the default)."`
+	Features  string       `group:"Signal" placeholder:"KIND" default:"auto" help:"Features: auto (the default), or one or more of eeg, bands, pooled, spatial, covariance, filter-bank, waveform, slow, xdawn, cca, ssvep and raw, joined by +."`
 	Band      frequencies  `group:"Signal" placeholder:"LO,HI" help:"Pass band in Hz, or none. An edge of 0 is open."`
 	Mains     frequencies  `group:"Signal" placeholder:"HZ" help:"Mains frequency to notch: 50, 60 or none. By default both."`
 	Reference string       `group:"Signal" placeholder:"NAME" help:"Subtract a channel, or the average, from all."`
 	Window    signalLength `group:"Signal" placeholder:"LENGTH" help:"Window, in samples or as a duration (default 2s)."`
 	Hop       signalLength `group:"Signal" placeholder:"LENGTH" help:"Step between windows (default half a window)."`
 	Locked    bool         `group:"Signal" help:"Make the epoch one window, and decide once for every marker. Implied by an epoch no longer than the window."`
+	Flicker   frequencies  `group:"Signal" placeholder:"HZ,..." help:"The frequencies of an SSVEP task. A class named by one is that frequency."`
+	Context   int          `group:"Signal" placeholder:"N" help:"Add to each window's features their mean over it and the N windows before."`
 }
 
 // trainFlags are the flags of the commands that fit a new model.
@@ -66,6 +68,10 @@ func (f *signalFlags) check() error {
 		return usagef("--band takes two frequencies, such as 1,40")
 	case len(f.Band) == 2 && f.Band[1] != 0 && f.Band[0] >= f.Band[1]:
 		return usagef("--band must run from low to high")
+	case f.Context < 0:
+		return usagef("--context cannot be negative")
+	case f.featureKind() != "" && f.featureKind().Check() != nil:
+		return usagef("--features: %v", f.featureKind().Check())
 	}
 	return nil
 }
@@ -129,13 +135,16 @@ func (f *trainFlags) options(set *dataset.Set, rate float64, progress *console.P
 
 // spec holds what was given, and leaves the rest to its defaults.
 func (f *signalFlags) spec(set *dataset.Set, rate float64) (pipeline.Spec, error) {
-	if set.Table != nil && (f.Band != nil || f.Mains != nil || f.Reference != "" || f.Window != signalLength{} || f.Hop != signalLength{}) {
-		return pipeline.Spec{}, errors.New("these data are rows of features, which take no --window, --hop, --band, --mains or --reference")
+	if set.Table != nil && (f.Band != nil || f.Mains != nil || f.Reference != "" || f.Window != signalLength{} || f.Hop != signalLength{} || f.Flicker != nil || f.Context != 0) {
+		return pipeline.Spec{}, errors.New("these data are rows of features, which take no --window, --hop, --band, --mains, --reference, --flicker or --context")
 	}
 	rate = cmp.Or(rate, train.Layout(set).Rate)
 	spec := pipeline.Spec{
 		Rate: rate, Band: f.Band, Mains: f.Mains, Reference: f.Reference,
-		Window: f.Window.at(rate), Hop: f.Hop.at(rate), Features: f.featureKind(),
+		Window: f.Window.at(rate), Hop: f.Hop.at(rate), Features: f.featureKind(), Context: f.Context,
+	}
+	if len(f.Flicker) > 0 {
+		spec.Flicker = f.Flicker
 	}
 	var epoch dataset.Epoch
 	for _, r := range set.Recordings {
@@ -160,5 +169,5 @@ func (f *signalFlags) lock(spec *pipeline.Spec, epoch dataset.Epoch) error {
 }
 
 func (f *signalFlags) featureKind() features.Kind {
-	return features.Kind(strings.TrimPrefix(f.Features, "auto"))
+	return features.Kind(strings.ReplaceAll(strings.TrimPrefix(f.Features, "auto"), ",", "+"))
 }

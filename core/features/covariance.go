@@ -6,26 +6,34 @@ import "github.com/spindle-eeg/spindle/core/kernel"
 // a flat channel, or with fewer samples than channels.
 const leastShrinkage = 1e-3
 
-// covariance gives the upper triangle of a window's covariance, row by row.
+var covarianceKind = definition{
+	kind:       Covariance,
+	check:      needFewChannels,
+	width:      func(s Shape) int { return triangle(s.Channels) },
+	names:      func(_ Shape, channels []string) []string { return pairNames(channels) },
+	top:        Shape.top,
+	newMeasure: func(s Shape) func(dst, window []float32) { return newCovariance(s).measure },
+	learner:    tangentLearner(func(Shape) int { return 1 }),
+	scaling:    scaling{shared: true},
+}
+
+// covariance gives a window's covariance.
 type covariance struct {
 	channels, length int
+	gram             *gram
 	centred, scratch []float32
 }
 
 func newCovariance(s Shape) *covariance {
 	return &covariance{
-		channels: s.Channels, length: s.Window,
+		channels: s.Channels, length: s.Window, gram: newGram(s.Channels, s.Window),
 		centred: make([]float32, s.Channels*s.Window), scratch: make([]float32, s.Channels),
 	}
 }
 
-func (v *covariance) names(channels []string) []string { return pairNames("", channels) }
-
-func (v *covariance) extract(dst, window []float32) {
-	for at := 0; at < len(window); at += v.length {
-		centre(v.centred[at:][:v.length], window[at:][:v.length])
-	}
-	variance := covary(dst, v.centred, v.channels)
+func (v *covariance) measure(dst, window []float32) {
+	centreEach(v.centred, window, v.length)
+	variance := v.gram.of(dst, kernel.View(v.centred, v.length))
 	shrink(dst, v.channels, variance, max(leastShrinkage, v.shrinkage(dst, variance)))
 }
 
@@ -55,41 +63,74 @@ func centre(dst, x []float32) {
 	kernel.Rescale(dst, x, kernel.Mean(x), 1)
 }
 
-// covary writes the upper triangle of the covariance of x's rows, whose means are
-// 0, and returns their mean variance, which is never 0.
-func covary(dst, x []float32, rows int) (variance float32) {
-	length := len(x) / rows
-	scale := 1 / float32(length)
-	for i := range rows {
-		for j := i; j < rows; j++ {
-			dst[j-i] = scale * kernel.Dot(x[i*length:][:length], x[j*length:][:length])
-		}
-		variance += dst[0]
-		dst = dst[rows-i:]
+func centreEach(dst, window []float32, length int) {
+	for at := 0; at < len(window); at += length {
+		centre(dst[at:][:length], window[at:][:length])
 	}
-	return variance/float32(rows) + flatRange*flatRange
 }
 
-// shrink moves an upper triangle the given share of the way to the covariance of
-// independent channels of one variance.
-func shrink(upper []float32, rows int, variance, share float32) {
-	kernel.Rescale(upper, upper, 0, 1-share)
+// A gram takes the covariances of matrices with so many rows, whose means are 0.
+type gram struct{ transposed, square kernel.Matrix }
+
+// A matrix product repays the copy that it needs from so many rows on.
+const productRows = 10
+
+// newGram is for rows of at most the given length.
+func newGram(rows, length int) *gram {
+	if rows < productRows {
+		return &gram{}
+	}
+	return &gram{kernel.NewMatrix(length, rows), kernel.NewMatrix(rows, rows)}
+}
+
+// of writes the covariance of x's rows, and returns their mean variance, which is never 0.
+func (g *gram) of(dst []float32, x kernel.Matrix) (variance float32) {
+	rows, scale := x.Rows(), 1/float32(x.Cols())
+	if rows >= productRows {
+		transposed := g.transposed.Slice(0, x.Cols())
+		transposed.Copy(x.T())
+		kernel.Mul(g.square, x, transposed, kernel.Matrix{})
+		pack(dst, g.square, scale)
+		return meanVariance(dst, rows)
+	}
+	upper := dst[:0]
 	for i := range rows {
-		upper[0] += share * variance
-		upper = upper[rows-i:]
+		for j := i; j < rows; j++ {
+			upper = append(upper, scale*kernel.Dot(x.Row(i), x.Row(j)))
+		}
+	}
+	return meanVariance(dst, rows)
+}
+
+func meanVariance(upper []float32, n int) (variance float32) {
+	for i := range n {
+		variance += upper[0]
+		upper = upper[n-i:]
+	}
+	return variance/float32(n) + flatRange*flatRange
+}
+
+// shrink moves a covariance the given share of the way to that of independent
+// channels of one variance.
+func shrink(upper []float32, n int, variance, share float32) {
+	kernel.Rescale(upper, upper, 0, 1-share)
+	addToDiagonal(upper, n, share*variance)
+}
+
+func addToDiagonal(upper []float32, n int, amount float32) {
+	for i := range n {
+		upper[0] += amount
+		upper = upper[n-i:]
 	}
 }
 
 // pairNames names the upper triangle of a matrix over the channels.
-func pairNames(prefix string, channels []string) []string {
+func pairNames(channels []string) []string {
 	var names []string
 	for i, a := range channels {
 		for _, b := range channels[i:] {
-			names = append(names, prefix+a+" with "+b)
+			names = append(names, a+" with "+b)
 		}
 	}
 	return names
 }
-
-// triangle is the number of distinct values in a symmetric n by n matrix.
-func triangle(n int) int { return n * (n + 1) / 2 }

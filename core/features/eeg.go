@@ -15,6 +15,19 @@ const (
 	tiny      = 1e-12
 )
 
+var eegKind = definition{
+	kind:  EEG,
+	check: needRate,
+	width: func(s Shape) int { return s.Channels * len(slices.Concat(planEEG(s).names())) },
+	names: func(s Shape, channels []string) []string {
+		return crossNames(channels, slices.Concat(planEEG(s).names()))
+	},
+	// The autoregressive model sees the whole spectrum, even where it is faint.
+	top:        func(s Shape) float64 { return usableShare * planEEG(s).rate },
+	newMeasure: func(s Shape) func(dst, window []float32) { return newEEG(s).measure },
+	scaling:    scaling{relevance: true, limit: true},
+}
+
 // eeg describes each channel on its own.
 type eeg struct {
 	*eegPlan
@@ -40,23 +53,7 @@ func newEEG(s Shape) *eeg {
 	}
 }
 
-func eegWidth(s Shape) int {
-	logs, others := planEEG(s).names()
-	return s.Channels * (len(logs) + len(others))
-}
-
-func (e *eeg) names(channels []string) []string {
-	each := slices.Concat(e.eegPlan.names())
-	var names []string
-	for _, channel := range channels {
-		for _, name := range each {
-			names = append(names, channel+" "+name)
-		}
-	}
-	return names
-}
-
-func (e *eeg) extract(dst, window []float32) {
+func (e *eeg) measure(dst, window []float32) {
 	for ; len(dst) > 0; dst, window = dst[e.width:], window[e.window:] {
 		e.describe(dst[:e.width], e.decimate(window[:e.window]))
 	}

@@ -12,14 +12,6 @@ const (
 	oversampling = 2.5
 )
 
-// A rhythm is one of the classical EEG bands.
-type rhythm struct {
-	name      string
-	low, high float64
-}
-
-var rhythms = [...]rhythm{{"delta", 0.5, 4}, {"theta", 4, 8}, {"alpha", 8, 13}, {"beta", 13, 30}, {"gamma", 30, 45}}
-
 // An eegPlan says which features a shape of window has room for.
 type eegPlan struct {
 	// stride is how many samples are averaged into one, so that the model and
@@ -44,7 +36,7 @@ func planEEG(s Shape) *eegPlan {
 	}
 	p.edges = bandEdges(s.top())
 	p.rhythms = []int{0}
-	for _, r := range rhythms {
+	for _, r := range classicalRhythms {
 		// A band belongs to the rhythm in which it starts.
 		end, _ := slices.BinarySearch(p.edges[:len(p.edges)-1], r.high)
 		p.rhythms = slices.Compact(append(p.rhythms, end))
@@ -84,7 +76,7 @@ func (p *eegPlan) names() (logs, others []string) {
 	for b := range len(p.edges) - 1 {
 		logs = append(logs, "power "+p.band(b))
 	}
-	for _, r := range rhythms[:len(p.rhythms)-1] {
+	for _, r := range classicalRhythms[:len(p.rhythms)-1] {
 		logs = append(logs, "relative "+r.name)
 	}
 	logs = append(logs, "variance", "kurtosis", "line length", "complexity")

@@ -1,128 +1,45 @@
 package features
 
 import (
-	"fmt"
-	"strconv"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
-// A Kind names a set of features.
-type Kind string
-
-// The kinds of features.
-const (
-	// Raw is the samples themselves.
-	Raw Kind = "raw"
-	// EEG is each channel's spectrum and waveform, summarised.
-	EEG Kind = "eeg"
-	// Spatial is the channels' covariance in each rhythm, relative to the other
-	// rhythms. Of all the kinds it varies least from one person to the next.
-	Spatial Kind = "spatial"
-	// Covariance is the channels' covariance matrix, which a Transform maps to
-	// the tangent space at the training windows' mean.
-	Covariance Kind = "covariance"
-)
-
-const (
-	// MinWindow is the fewest samples that any kind but Raw describes.
-	MinWindow = 16
-	// maxCovarianceChannels bounds Covariance and Spatial, whose cost is cubic in them.
-	maxCovarianceChannels = 256
-)
-
-// A Shape describes the windows that an Extractor is given.
-type Shape struct {
-	// Rate is in samples a second. Only EEG and Spatial need it.
-	Rate float64
-	// Channels and Window are the number of channels and of samples in each.
-	Channels, Window int
-	// Top is the highest frequency to describe, or 0 for all that the rate allows.
-	Top float64
-}
-
-// usableShare of the rate is what a resampler passes unchanged.
-const usableShare = 0.46
-
-func (s Shape) top() float64 {
-	if s.Top > 0 {
-		return min(s.Top, usableShare*s.Rate)
-	}
-	return usableShare * s.Rate
-}
-
-// Validate reports whether the kind exists and can describe such windows.
-func (k Kind) Validate(s Shape) error {
-	switch {
-	case k != Raw && k != EEG && k != Spatial && k != Covariance:
-		return fmt.Errorf("unknown features %q: choose eeg, spatial, covariance or raw", k)
-	case s.Channels < 1 || s.Window < 1:
-		return fmt.Errorf("a window of %d channels by %d samples is empty", s.Channels, s.Window)
-	case k != Raw && s.Window < MinWindow:
-		return fmt.Errorf("%s features need a window of at least %d samples, not %d", k, MinWindow, s.Window)
-	case (k == EEG || k == Spatial) && !(s.Rate > 0):
-		return fmt.Errorf("%s features need a sample rate", k)
-	case (k == Covariance || k == Spatial) && s.Channels > maxCovarianceChannels:
-		return fmt.Errorf("%s features take at most %d channels, not %d", k, maxCovarianceChannels, s.Channels)
-	case k == Spatial && len(spatialRhythms(s)) < 2:
-		return fmt.Errorf("%s features compare rhythms, and a band that ends at %g Hz has too few", k, s.top())
-	}
-	return nil
-}
-
-// Width is the number of features in a row, for a shape that is valid.
-func (k Kind) Width(s Shape) int {
-	switch k {
-	case EEG:
-		return eegWidth(s)
-	case Spatial:
-		return len(spatialRhythms(s)) * triangle(s.Channels)
-	case Covariance:
-		return triangle(s.Channels)
-	default:
-		return s.Channels * s.Window
-	}
-}
-
-// LeastRate is the lowest rate of a recording that, once resampled, holds all the
-// frequencies that the features depend on.
-func (k Kind) LeastRate(s Shape) float64 {
-	switch k {
-	case EEG:
-		// The autoregressive model sees the whole spectrum, even where it is faint.
-		return planEEG(s).rate
-	case Spatial:
-		return min(s.top(), rhythms[len(rhythms)-1].high) / usableShare
-	default:
-		return s.top() / usableShare
-	}
-}
-
-// An Extractor computes one kind of features.
+// An Extractor computes a window's features.
 type Extractor struct {
+	kind  Kind
 	shape Shape
 	width int
-	set   featureSet
+	views []view
 }
 
-type featureSet interface {
-	extract(dst, window []float32)
-	names(channels []string) []string
+// A view is one of an extractor's kinds.
+type view struct {
+	measurer *Measurer
+	// projector and measured are nil if the kind learns nothing.
+	projector *Projector
+	measured  []float32
+	width     int
 }
 
-// NewExtractor returns an extractor for windows of the given shape.
-func NewExtractor(kind Kind, shape Shape) (*Extractor, error) {
+// NewExtractor returns an extractor for windows of the given shape. It keeps
+// learnt, which holds the weights of the kinds, one after another.
+func NewExtractor(kind Kind, shape Shape, learnt []float32) (*Extractor, error) {
 	if err := kind.Validate(shape); err != nil {
 		return nil, err
 	}
-	e := &Extractor{shape: shape, width: kind.Width(shape)}
-	switch kind {
-	case EEG:
-		e.set = newEEG(shape)
-	case Spatial:
-		e.set = newSpatial(shape)
-	case Covariance:
-		e.set = newCovariance(shape)
-	default:
-		e.set = raw{shape.Window}
+	if err := kind.ValidateLearnt(shape, learnt); err != nil {
+		return nil, err
+	}
+	e := &Extractor{kind: kind, shape: shape, width: kind.Width(shape)}
+	for _, k := range kind.Split() {
+		v := view{measurer: k.NewMeasurer(shape), width: k.Width(shape)}
+		if weights := k.Weights(shape); weights > 0 {
+			v.projector, v.measured = k.NewProjector(shape, learnt[:weights]), make([]float32, k.Measured(shape))
+			learnt = learnt[weights:]
+		}
+		e.views = append(e.views, v)
 	}
 	return e, nil
 }
@@ -133,35 +50,166 @@ func (e *Extractor) Width() int { return e.width }
 // Names names each feature after the channels, which are numbered if nil.
 func (e *Extractor) Names(channels []string) []string {
 	if channels == nil {
-		for c := range e.shape.Channels {
-			channels = append(channels, "ch"+strconv.Itoa(c+1))
-		}
+		channels = numberedNames("ch", 1, e.shape.Channels)
 	}
-	return e.set.names(channels)
+	var all []string
+	for _, kind := range e.kind.Split() {
+		names := kind.definition().names(e.shape, channels)
+		if e.shape.Context > 0 {
+			names = append(names, crossNames(names, []string{"in context"})...)
+		}
+		if len(e.views) > 1 {
+			names = crossNames([]string{string(kind)}, names)
+		}
+		all = append(all, names...)
+	}
+	return all
 }
 
-// Extract writes one window's features. They are finite if no sample's
+// Extract writes the next window's features. They are finite if no sample's
 // magnitude exceeds MaxSample.
 func (e *Extractor) Extract(dst, window []float32) {
-	if len(dst) != e.width || len(window) != e.shape.Channels*e.shape.Window {
+	if len(dst) != e.width {
 		panic("features: wrong length")
 	}
-	e.set.extract(dst, window)
+	for _, v := range e.views {
+		if v.projector == nil {
+			v.measurer.Measure(dst[:v.width], window)
+		} else {
+			v.measurer.Measure(v.measured, window)
+			v.projector.Project(dst[:v.width], v.measured)
+		}
+		dst = dst[v.width:]
+	}
 }
 
-// MaxSample is the largest magnitude that a sample may have: a megavolt.
-const MaxSample = 1e12
+// Reset forgets the context, as after a gap.
+func (e *Extractor) Reset() {
+	for _, v := range e.views {
+		v.measurer.Reset()
+	}
+}
 
-type raw struct{ length int }
+// A Measurer does the part of a single kind that learns nothing.
+type Measurer struct {
+	measure       func(dst, window []float32)
+	values, width int
+	// past is a ring of the latest measurements, or nil without a context. Of
+	// its rows, so many are held, and the next to be replaced is at next.
+	past       []float32
+	held, next int
+}
 
-func (raw) extract(dst, window []float32) { copy(dst, window) }
+// NewMeasurer returns a single kind's measurer, for a shape that is valid.
+func (k Kind) NewMeasurer(s Shape) *Measurer {
+	d := k.definition()
+	m := &Measurer{measure: d.newMeasure(s), values: s.Channels * s.Window, width: d.measured(s)}
+	if s.Context > 0 {
+		m.past = make([]float32, (s.Context+1)*m.width)
+	}
+	return m
+}
 
-func (r raw) names(channels []string) []string {
-	var names []string
-	for _, channel := range channels {
-		for i := range r.length {
-			names = append(names, channel+" sample "+strconv.Itoa(i))
+// Measure writes the next window's measurements.
+func (m *Measurer) Measure(dst, window []float32) {
+	if len(window) != m.values {
+		panic("features: wrong length")
+	}
+	m.measure(dst[:m.width], window)
+	if m.past == nil {
+		return
+	}
+	rows := len(m.past) / m.width
+	copy(m.past[m.next*m.width:], dst[:m.width])
+	m.held, m.next = min(m.held+1, rows), (m.next+1)%rows
+	mean := dst[m.width:]
+	clear(mean)
+	for row := range m.held {
+		kernel.Axpy(mean, 1/float32(m.held), m.past[row*m.width:][:m.width])
+	}
+}
+
+// Reset forgets the context, as after a gap.
+func (m *Measurer) Reset() { m.held, m.next = 0, 0 }
+
+// A Projector takes a single kind's measurements to its features.
+type Projector struct {
+	project         func(dst, measured []float32)
+	measured, width int
+}
+
+// NewProjector returns the projector of a kind that learns, for weights from Learn.
+func (k Kind) NewProjector(s Shape, weights []float32) *Projector {
+	d := k.definition()
+	return &Projector{d.learner.newProject(s, weights), d.measured(s), d.width(s)}
+}
+
+// Project takes one or many rows.
+func (p *Projector) Project(dst, measured []float32) {
+	for ; len(measured) > 0; dst, measured = dst[p.width:], measured[p.measured:] {
+		p.project(dst[:p.width], measured[:p.measured])
+	}
+}
+
+// Rows are the rows of a matrix that something is fitted to.
+type Rows struct {
+	X     []float32
+	Width int
+	// Index lists them, or is nil for all.
+	Index []int
+	// Classes holds the class of each, if it has one, and Names names the classes.
+	Classes []int
+	Names   []string
+	// Values holds the target of each in a regression.
+	Values []float32
+}
+
+func (r Rows) len() int {
+	if r.Index == nil {
+		return len(r.X) / r.Width
+	}
+	return len(r.Index)
+}
+
+func (r Rows) row(i int) []float32 {
+	if r.Index != nil {
+		i = r.Index[i]
+	}
+	return r.X[i*r.Width:][:r.Width]
+}
+
+// members lists the rows of each class that has any. In a regression the two
+// classes are the values up to the median and those above it.
+func (r Rows) members() [][]int {
+	classes := r.Classes
+	if r.Values != nil {
+		middle := median(slices.Clone(r.Values))
+		classes = make([]int, len(r.Values))
+		for i, v := range r.Values {
+			if v > middle {
+				classes[i] = 1
+			}
 		}
 	}
-	return names
+	members := make([][]int, slices.Max(classes)+1)
+	for i, class := range classes {
+		members[class] = append(members[class], i)
+	}
+	return slices.DeleteFunc(members, func(rows []int) bool { return rows == nil })
+}
+
+// median reorders its values.
+func median(values []float32) float32 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+var rawKind = definition{
+	kind:  Raw,
+	width: func(s Shape) int { return s.Channels * s.Window },
+	names: func(s Shape, channels []string) []string {
+		return crossNames(channels, numberedNames("sample ", 0, s.Window))
+	},
+	top:        Shape.top,
+	newMeasure: func(Shape) func(dst, window []float32) { return func(dst, window []float32) { copy(dst, window) } },
 }

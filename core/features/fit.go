@@ -7,73 +7,44 @@ import (
 )
 
 const (
-	// softLimit, in standard deviations, stops an artefact in one feature from
+	// SoftLimit, in standard deviations, stops an artefact in one feature from
 	// outweighing all the others.
-	softLimit = 3
+	SoftLimit = 3
 	// relevanceFloor, as a share of the mean relevance, is added to each
 	// feature's, since one may matter without moving any class's mean.
 	relevanceFloor = 0.3
 )
 
-// selection is some rows of a matrix.
-type selection struct {
-	x     []float32
-	width int
-	index []int // nil for all
+// A scaling says how a kind's features are scaled.
+type scaling struct {
+	// shared gives all one scale, which keeps their geometry. Otherwise each is standardised.
+	shared bool
+	// relevance gives more variance to those that tell more about the class.
+	relevance bool
+	// limit softly bounds them.
+	limit bool
 }
 
-func (s selection) len() int {
-	if s.index == nil {
-		return len(s.x) / s.width
-	}
-	return len(s.index)
-}
-
-func (s selection) row(i int) []float32 {
-	if s.index != nil {
-		i = s.index[i]
-	}
-	return s.x[i*s.width:][:s.width]
-}
-
-// Fit is FitToClasses for rows that have no classes.
-func Fit(kind Kind, x []float32, width int, rows []int) (*Transform, error) {
-	return FitToClasses(kind, x, width, rows, nil)
-}
-
-// FitToClasses fits a transform to the given rows of x, or to all if rows is nil.
-// classes holds the class of each of those rows. Whatever the kind, the
-// features come out with a mean of 0 and a mean variance near 1.
-//
-//   - Raw features, which include a table's, are standardised one by one.
-//   - EEG and Spatial features are standardised, weighted by how well each tells
-//     the classes apart, and softly limited.
-//   - Covariances go to the tangent space at their mean. They share one scale,
-//     which keeps that space's geometry.
-func FitToClasses(kind Kind, x []float32, width int, rows, classes []int) (*Transform, error) {
-	training := selection{x, width, rows}
-	if width < 1 || training.len() == 0 {
+// Fit fits a transform to rows of a single kind's features, or of a table's if
+// the kind is Raw. They come out with a mean of 0 and a mean variance near 1.
+func Fit(kind Kind, rows Rows) (*Transform, error) {
+	if rows.Width < 1 || rows.len() == 0 {
 		return nil, errors.New("there are no features to fit a scaler to")
 	}
-	t := &Transform{Scale: make([]float32, width)}
-	if kind == Covariance {
-		if triangle(triangleSide(width)) != width {
-			return nil, errors.New("the rows are not the triangles of covariance matrices")
-		}
-		t.Whitener = fitWhitener(training)
-		training = newTangent(t.Whitener).projectAll(training)
-	}
+	how, t := kind.definition().scaling, &Transform{Scale: make([]float32, rows.Width)}
 	var variances []float64
-	t.Mean, variances = columnMoments(training)
-	weights := slices.Repeat([]float64{1}, width)
-	switch kind {
-	case Covariance:
-		variances = slices.Repeat([]float64{average(variances)}, width)
-	case EEG, Spatial:
-		t.Limit = softLimit
-		if classes != nil {
-			weights = relevance(training, classes, t.Mean, variances)
-		}
+	t.Mean, variances = columnMoments(rows)
+	weights := slices.Repeat([]float64{1}, rows.Width)
+	if how.relevance && rows.Values != nil {
+		weights = relevance(explainedByValue(rows, t.Mean), variances)
+	} else if how.relevance && rows.Classes != nil {
+		weights = relevance(explainedByClass(rows, t.Mean), variances)
+	}
+	if how.shared {
+		variances = slices.Repeat([]float64{average(variances)}, rows.Width)
+	}
+	if how.limit {
+		t.Limit = SoftLimit
 	}
 	for j, variance := range variances {
 		// A column that never varied says nothing, and keeps a scale of 0.
@@ -85,9 +56,9 @@ func FitToClasses(kind Kind, x []float32, width int, rows, classes []int) (*Tran
 }
 
 // columnMoments returns each column's mean and variance.
-func columnMoments(rows selection) (means []float32, variances []float64) {
+func columnMoments(rows Rows) (means []float32, variances []float64) {
 	origin := rows.row(0)
-	sums, squares := make([]float64, rows.width), make([]float64, rows.width)
+	sums, squares := make([]float64, rows.Width), make([]float64, rows.Width)
 	for i := range rows.len() {
 		for j, v := range rows.row(i) {
 			d := float64(v) - float64(origin[j])
@@ -96,7 +67,7 @@ func columnMoments(rows selection) (means []float32, variances []float64) {
 		}
 	}
 	n := float64(rows.len())
-	means = make([]float32, rows.width)
+	means = make([]float32, rows.Width)
 	for j, sum := range sums {
 		means[j] = float32(float64(origin[j]) + sum/n)
 		squares[j] = squares[j]/n - sum*sum/(n*n)
@@ -104,15 +75,10 @@ func columnMoments(rows selection) (means []float32, variances []float64) {
 	return means, squares
 }
 
-// relevance returns the variance that each feature should have: in proportion to
-// its correlation ratio with the class, and 1 on average.
-func relevance(rows selection, classes []int, means []float32, variances []float64) []float64 {
-	members := make([][]int, slices.Max(classes)+1)
-	for i, class := range classes {
-		members[class] = append(members[class], i)
-	}
-	between, sums := make([]float64, rows.width), make([]float64, rows.width)
-	for _, list := range members {
+// explainedByClass returns the variance of each feature's class means.
+func explainedByClass(rows Rows, means []float32) []float64 {
+	between, sums := make([]float64, rows.Width), make([]float64, rows.Width)
+	for _, list := range rows.members() {
 		clear(sums)
 		for _, i := range list {
 			for j, v := range rows.row(i) {
@@ -120,13 +86,34 @@ func relevance(rows selection, classes []int, means []float32, variances []float
 			}
 		}
 		for j, sum := range sums {
-			between[j] += sum * sum / float64(max(1, len(list))) / float64(len(classes))
+			between[j] += sum * sum / float64(len(list)) / float64(rows.len())
 		}
 	}
-	ratios := make([]float64, rows.width)
+	return between
+}
+
+// explainedByValue returns the variance of each feature's regression on the target.
+func explainedByValue(rows Rows, means []float32) []float64 {
+	mean, variance := columnMoments(Rows{X: rows.Values, Width: 1})
+	explained := make([]float64, rows.Width)
+	for i, value := range rows.Values {
+		for j, v := range rows.row(i) {
+			explained[j] += float64(v-means[j]) * float64(value-mean[0]) / float64(rows.len())
+		}
+	}
+	for j, covariance := range explained {
+		explained[j] = covariance * covariance / max(variance[0], 1e-60)
+	}
+	return explained
+}
+
+// relevance returns the variance that each feature should have: in proportion to
+// its correlation with the truth, and 1 on average.
+func relevance(explained, variances []float64) []float64 {
+	ratios := make([]float64, len(variances))
 	for j, variance := range variances {
 		if variance > 0 {
-			ratios[j] = math.Sqrt(between[j] / variance)
+			ratios[j] = math.Sqrt(explained[j] / variance)
 		}
 	}
 	const none = 1e-9 // gives equal weights if no feature is related to the class

@@ -1,114 +1,150 @@
 package features
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"math/bits"
-
-	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/spindle-eeg/spindle/core/dsp"
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
-// spatialTaper is the share of a window that is tapered.
-const spatialTaper = 0.3
-
-// spatial gives, for each rhythm, the logarithm of the channels' covariance in
-// that band, less the mean of that over the rhythms. What the bands share is
-// the head, the electrodes and the gain, so the rest carries over between
-// people.
-type spatial struct {
-	channels int
-	bands    []spatialBand
-
-	taper, centred []float32
-	fft            *fourier.FFT
-	padded         []float64
-	spectrum       []complex128
-	matrix         *symmetric
-	mean           []float32
+// spatialKind gives, for each rhythm, the logarithm of the channels' covariance in
+// that band, less the mean of that over the rhythms. What the bands share is the
+// head, the electrodes and the gain, so the rest carries over between people.
+var spatialKind = definition{
+	kind:       Spatial,
+	check:      classicalRhythms.needCovariances,
+	width:      classicalRhythms.covariances,
+	names:      classicalRhythms.pairNames,
+	top:        classicalRhythms.top,
+	newMeasure: newSpatial,
+	scaling:    scaling{relevance: true, limit: true},
 }
 
-// A spatialBand holds each channel's Fourier coefficients in one rhythm, as real
-// and imaginary parts. Their inner products are the covariance in that band.
-type spatialBand struct {
-	name   string
-	first  int // bin
-	values []float32
+// motorRhythms are where movement shows. The last is the usual single band, which
+// has more samples to go by than the narrow ones.
+var motorRhythms = rhythms{{"theta", 4, 8}, {"mu", 8, 13}, {"low beta", 13, 20}, {"high beta", 20, 30}, {"gamma", 30, 45}, {"mu and beta", 8, 30}}
+
+var filterBankKind = definition{
+	kind:  FilterBank,
+	check: motorRhythms.needCovariances,
+	width: motorRhythms.covariances,
+	names: motorRhythms.pairNames,
+	top:   motorRhythms.top,
+	newMeasure: func(s Shape) func(dst, window []float32) {
+		const taper = 0.1
+		return newCospectra(s, motorRhythms.within(s), dsp.FourierSize(s.Window), taper).measure
+	},
+	learner: tangentLearner(func(s Shape) int { return len(motorRhythms.within(s)) }),
+	scaling: scaling{shared: true, relevance: true, limit: true},
 }
 
-// spatialRhythms returns the rhythms that start well inside the shape's band.
-func spatialRhythms(s Shape) []rhythm {
-	var kept []rhythm
-	for _, r := range rhythms {
-		if r.high = min(r.high, s.top()); r.high > 1.2*r.low {
-			kept = append(kept, r)
+func (r rhythms) needCovariances(s Shape) error {
+	if err := cmp.Or(needRate(s), needFewChannels(s)); err != nil || len(r.within(s)) >= 2 {
+		return err
+	}
+	return fmt.Errorf("compare rhythms, and a band that ends at %g Hz has too few", s.top())
+}
+
+func (r rhythms) covariances(s Shape) int { return len(r.within(s)) * triangle(s.Channels) }
+
+func (r rhythms) pairNames(s Shape, channels []string) []string {
+	return crossNames(r.within(s).names(), pairNames(channels))
+}
+
+func newSpatial(s Shape) func(dst, window []float32) {
+	const taper = 0.3
+	bands := classicalRhythms.within(s)
+	cospectra := newCospectra(s, bands, 1<<bits.Len(uint(s.Window-1)), taper)
+	matrix, logarithm := kernel.NewMatrix(s.Channels, s.Channels), newLogarithm(s.Channels)
+	mean := make([]float32, triangle(s.Channels))
+	return func(dst, window []float32) {
+		cospectra.measure(dst, window)
+		clear(mean)
+		for b := range bands {
+			part := dst[b*len(mean):][:len(mean)]
+			unpack(matrix, part)
+			logarithm.apply(matrix)
+			vectorise(part, matrix)
+			kernel.Axpy(mean, 1/float32(len(bands)), part)
+		}
+		for b := range bands {
+			kernel.Axpy(dst[b*len(mean):][:len(mean)], -1, mean)
 		}
 	}
-	return kept
 }
 
-func newSpatial(s Shape) *spatial {
-	size := 1 << bits.Len(uint(s.Window-1))
-	v := &spatial{
-		channels: s.Channels,
-		taper:    dsp.Tukey(s.Window, spatialTaper),
-		centred:  make([]float32, s.Window),
-		fft:      fourier.NewFFT(size),
-		padded:   make([]float64, size),
-		spectrum: make([]complex128, size/2+1),
-		matrix:   newSymmetric(s.Channels),
-		mean:     make([]float32, triangle(s.Channels)),
-	}
-	// A unitary transform keeps the coefficients as small as the samples' sum of squares.
-	kernel.Rescale(v.taper, v.taper, 0, float32(1/math.Sqrt(float64(size))))
-	bin := func(hz float64) int { return int(math.Ceil(hz / s.Rate * float64(size))) }
-	for _, r := range spatialRhythms(s) {
-		bins := max(1, bin(r.high)-bin(r.low))
-		v.bands = append(v.bands, spatialBand{r.name, bin(r.low), make([]float32, 2*bins*s.Channels)})
-	}
-	return v
+// cospectra gives the channels' covariance in each of some bands, as the inner
+// products of their Fourier coefficients.
+type cospectra struct {
+	*spectrum
+	bands        []binRange
+	coefficients []float32
+	covariance   *gram
 }
 
-func (v *spatial) names(channels []string) []string {
-	var names []string
-	for _, band := range v.bands {
-		names = append(names, pairNames(band.name+" ", channels)...)
-	}
-	return names
+func newCospectra(s Shape, bands rhythms, size int, taper float64) *cospectra {
+	c := &cospectra{bands: bands.bins(s.Rate, size)}
+	c.spectrum = newSpectrum(s.Window, taper, size, span(c.bands))
+	c.coefficients = make([]float32, s.Channels*c.values())
+	c.covariance = newGram(s.Channels, c.values())
+	return c
 }
 
-func (v *spatial) extract(dst, window []float32) {
-	for c := range v.channels {
-		v.transform(c, window[c*len(v.taper):][:len(v.taper)])
-	}
-	width := len(v.mean)
-	clear(v.mean)
-	for b, band := range v.bands {
-		part := dst[b*width:][:width]
-		shrink(part, v.channels, covary(part, band.values, v.channels), leastShrinkage)
-		v.matrix.unpack(part)
-		v.matrix.apply(math.Log)
-		v.matrix.pack(part)
-		kernel.Axpy(v.mean, 1/float32(len(v.bands)), part)
-	}
-	for b := range v.bands {
-		kernel.Axpy(dst[b*width:][:width], -1, v.mean)
+func (c *cospectra) measure(dst, window []float32) {
+	c.transform(c.coefficients, window)
+	coefficients := kernel.View(c.coefficients, c.values())
+	channels := coefficients.Rows()
+	for _, band := range c.bands {
+		part := dst[:triangle(channels)]
+		shrink(part, channels, c.covariance.of(part, coefficients.Columns(c.columns(band))), leastShrinkage)
+		dst = dst[len(part):]
 	}
 }
 
-// transform shares channel c's spectrum out among the bands.
-func (v *spatial) transform(c int, x []float32) {
-	centre(v.centred, x)
-	for i, w := range v.taper {
-		v.padded[i] = float64(w * v.centred[i])
+// A binRange is the Fourier bins from first up to end.
+type binRange struct{ first, end int }
+
+// binsOf returns the bins of a band, of which there is at least one.
+func binsOf(low, high, rate float64, size int) binRange {
+	bin := func(hz float64) int { return int(math.Ceil(hz / rate * float64(size))) }
+	return binRange{bin(low), max(bin(low)+1, bin(high))}
+}
+
+// span returns the least range that holds some others.
+func span(ranges []binRange) binRange {
+	all := ranges[0]
+	for _, r := range ranges {
+		all = binRange{min(all.first, r.first), max(all.end, r.end)}
 	}
-	v.fft.Coefficients(v.spectrum, v.padded)
-	for _, band := range v.bands {
-		length := len(band.values) / v.channels
-		to := band.values[c*length:][:length]
-		for i, z := range v.spectrum[band.first:][:length/2] {
-			to[2*i], to[2*i+1] = float32(real(z)), float32(imag(z))
-		}
+	return all
+}
+
+// A spectrum gives the Fourier coefficients of windows less their means, as real
+// and imaginary parts.
+type spectrum struct {
+	binRange
+	fourier *dsp.Fourier
+	centred []float32
+}
+
+func newSpectrum(length int, taper float64, size int, bins binRange) *spectrum {
+	return &spectrum{bins, dsp.NewFourier(dsp.Tukey(length, taper), size, bins.first, bins.end), make([]float32, length)}
+}
+
+func (r binRange) values() int { return 2 * (r.end - r.first) }
+
+// columns returns where some of the bins are among the values.
+func (r binRange) columns(part binRange) (from, to int) {
+	return 2 * (part.first - r.first), 2 * (part.end - r.first)
+}
+
+// transform takes one or many windows.
+func (s *spectrum) transform(dst, windows []float32) {
+	for ; len(windows) > 0; dst, windows = dst[s.values():], windows[len(s.centred):] {
+		centre(s.centred, windows[:len(s.centred)])
+		s.fourier.Transform(dst, s.centred)
 	}
 }

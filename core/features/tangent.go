@@ -1,56 +1,57 @@
 package features
 
-import (
-	"math"
-
-	"github.com/spindle-eeg/spindle/core/kernel"
-)
+import "github.com/spindle-eeg/spindle/core/kernel"
 
 // A tangent maps covariance matrices to the tangent space at a reference, where
 // straight-line distance approximates the distance between covariances that no
 // mixing of the channels changes (Barachant et al., 2012).
 type tangent struct {
-	whitener kernel.Matrix
-	matrix   *symmetric
+	// whiteners holds the inverse square root of each reference.
+	whiteners       []kernel.Matrix
+	matrix, product kernel.Matrix
+	logarithm       *logarithm
 }
 
-func newTangent(whitener []float32) *tangent {
-	n := side(whitener)
-	t := &tangent{whitener: kernel.NewMatrix(n, n), matrix: newSymmetric(n)}
-	t.whitener.Copy(kernel.View(whitener, n))
+func newTangent(whiteners []float32, n int) *tangent {
+	t := &tangent{matrix: kernel.NewMatrix(n, n), product: kernel.NewMatrix(n, n), logarithm: newLogarithm(n)}
+	for ; len(whiteners) > 0; whiteners = whiteners[n*n:] {
+		t.whiteners = append(t.whiteners, padded(whiteners[:n*n], n))
+	}
 	return t
 }
 
-// project takes an upper triangle to its tangent vector. dst may be upper itself.
-func (t *tangent) project(dst, upper []float32) {
-	t.matrix.unpack(upper)
-	t.matrix.sandwich(t.whitener)
-	t.matrix.apply(math.Log)
-	t.matrix.pack(dst)
-}
-
-// fitWhitener returns the inverse square root of the rows' mean covariance.
-func fitWhitener(rows selection) []float32 {
-	n := triangleSide(rows.width)
-	mean := make([]float32, rows.width)
-	for i := range rows.len() {
-		kernel.Axpy(mean, 1/float32(rows.len()), rows.row(i))
+// project takes one matrix for each reference to its tangent vector. dst may be covariances itself.
+func (t *tangent) project(dst, covariances []float32) {
+	size := triangle(t.matrix.Rows())
+	for i, whitener := range t.whiteners {
+		unpack(t.matrix, covariances[i*size:])
+		kernel.Mul(t.product, whitener, t.matrix, kernel.Matrix{})
+		kernel.Mul(t.matrix, t.product, whitener, kernel.Matrix{})
+		t.logarithm.apply(t.matrix)
+		vectorise(dst[i*size:], t.matrix)
 	}
-	m := newSymmetric(n)
-	m.unpack(mean)
-	m.apply(func(v float64) float64 { return 1 / math.Sqrt(v) })
-	whitener := make([]float32, n*n)
-	kernel.View(whitener, n).Copy(m.Matrix)
-	return whitener
 }
 
-func (t *tangent) projectAll(rows selection) selection {
-	projected := selection{x: make([]float32, rows.len()*rows.width), width: rows.width}
+// fitWhiteners takes as references the means of the first few n by n matrices in each row.
+func fitWhiteners(rows Rows, n, matrices int) (whiteners []float32) {
+	mean := make([]float32, matrices*triangle(n))
 	for i := range rows.len() {
-		t.project(projected.row(i), rows.row(i))
+		kernel.Axpy(mean, 1/float32(rows.len()), rows.row(i)[:len(mean)])
 	}
-	return projected
+	for ; len(mean) > 0; mean = mean[triangle(n):] {
+		whiteners = append(whiteners, inverseRoot(mean, n)...)
+	}
+	return whiteners
 }
 
-// triangleSide is the inverse of triangle.
-func triangleSide(values int) int { return int(math.Sqrt(float64(2 * values))) }
+// tangentLearner is for measurements that are so many covariances of the channels.
+func tangentLearner(matrices func(Shape) int) *learner {
+	return &learner{
+		measured: func(s Shape) int { return matrices(s) * triangle(s.Channels) },
+		weights:  func(s Shape) int { return matrices(s) * s.Channels * s.Channels },
+		fit:      func(s Shape, rows Rows) []float32 { return fitWhiteners(rows, s.Channels, matrices(s)) },
+		newProject: func(s Shape, weights []float32) func(dst, measured []float32) {
+			return newTangent(weights, s.Channels).project
+		},
+	}
+}

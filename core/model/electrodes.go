@@ -106,6 +106,7 @@ func (m *Model) newLossTrial(examples []quality.Example, covariance quality.Cova
 	runner, row, outputs := m.NewRunner(), make([]float32, m.Width()), make([]float32, m.Classifier.Outputs())
 	t := &lossTrial{examples: examples, repairer: quality.NewRepairer(*m.Pipeline, covariance), bad: make([]bool, m.Pipeline.Channels)}
 	t.skill = func(window []float32, truth quality.Example) float32 {
+		extractor.Reset()
 		extractor.Extract(row, window)
 		if runner.run(outputs, row); m.Target != "" {
 			return abs(meanValue-truth.Value) - abs(outputs[0]-truth.Value)

@@ -133,9 +133,13 @@ func (m *Model) needs() (needs []string) {
 // arrays names the vectors outside the classifier. An empty one is not stored.
 func (m *Model) arrays() map[string]*[]float32 {
 	arrays := map[string]*[]float32{
-		"scaler.mean":      &m.Transform.Mean,
-		"scaler.scale":     &m.Transform.Scale,
-		"tangent.whitener": &m.Transform.Whitener,
+		"scaler.mean":  &m.Transform.Mean,
+		"scaler.scale": &m.Transform.Scale,
+	}
+	if p := m.Pipeline; p != nil && p.Features == features.Covariance {
+		arrays["tangent.whitener"] = &p.Learnt
+	} else if p != nil {
+		arrays["features.learnt"] = &p.Learnt
 	}
 	if m.Electrodes != nil {
 		arrays["electrodes.covariance"] = (*[]float32)(&m.Electrodes.Covariance)

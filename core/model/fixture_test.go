@@ -66,7 +66,7 @@ func fit(tb testing.TB, kind string, spec pipeline.Spec, set *dataset.Set) *Mode
 			})
 		}))
 	}
-	m := &Model{Pipeline: &spec, Classes: set.Classes, Transform: must(features.Fit(spec.Features, table.X, table.Width, nil))}
+	m := &Model{Pipeline: &spec, Classes: set.Classes, Transform: must(features.Fit(spec.Features, features.Rows{X: table.X, Width: table.Width}))}
 	m.Transform.NewMapper().Map(table.X, table.X)
 	var err error
 	switch kind {

@@ -94,6 +94,9 @@ func (m *Model) Validate() error {
 		if err := m.Pipeline.Validate(); err != nil {
 			return err
 		}
+		if err := m.Pipeline.ValidateLearnt(); err != nil {
+			return err
+		}
 		if m.Pipeline.Width() != m.Width() {
 			return fmt.Errorf("the pipeline gives %d features and the classifier takes %d", m.Pipeline.Width(), m.Width())
 		}
@@ -157,4 +160,20 @@ func (m *Model) LayerWidths() []int {
 
 func (m *Model) shape() monitor.Shape {
 	return monitor.Shape{Inputs: m.Width(), Classes: m.Classifier.Outputs(), Channels: len(m.Channels()), Layers: m.LayerWidths()}
+}
+
+// Learnt returns the weights of the pipeline's features, if it has any. Like the
+// Transform, they are no part of the model's JSON.
+func (m *Model) Learnt() []float32 {
+	if m.Pipeline == nil {
+		return nil
+	}
+	return m.Pipeline.Learnt
+}
+
+// SetLearnt gives the pipeline, if there is one, the weights of its features.
+func (m *Model) SetLearnt(weights []float32) {
+	if m.Pipeline != nil {
+		m.Pipeline.Learnt = weights
+	}
 }

@@ -83,10 +83,6 @@ func (m *Model) cutting(r *dataset.Recording) *Model {
 // Align returns a table with the columns that the model takes, in its order, or
 // an error that names the difference.
 func (m *Model) Align(table *dataset.Table) (*dataset.Table, error) {
-	// Rows that were written out are in the tangent space already, and would be taken there twice.
-	if len(m.Transform.Whitener) > 0 && m.Pipeline != nil {
-		return nil, errors.New("a model of covariance features takes signals, and these data are rows of a feature table")
-	}
 	table, err := table.Select(m.Columns)
 	if err != nil {
 		return nil, fmt.Errorf("the table has other columns than the model: %w", err)

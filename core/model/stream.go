@@ -72,6 +72,7 @@ func (s *Stream) Flush(emit func(*Decision) error) error {
 func (s *Stream) Reset() {
 	s.windows.Reset()
 	s.screen.Reset()
+	s.extractor.Reset()
 	s.decider.reset()
 	if s.swaps != nil {
 		s.swaps.Reset()
@@ -100,6 +101,9 @@ func (s *Stream) decide(w *pipeline.Window) *Decision {
 	}
 	out.Sample, out.Start, out.End, out.Marker = w.Index, w.Start, w.End, w.Marker
 	out.Channels, out.LeadOff = findings.Readings, w.LeadOff
+	if w.AfterGap {
+		s.extractor.Reset()
+	}
 	s.extractor.Extract(s.row, signal)
 	return s.decider.decide(s.row, usable && !w.AfterGap)
 }

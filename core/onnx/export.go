@@ -22,7 +22,7 @@ const (
 type metadata struct {
 	// Model has no baseline or validation, which are not to be trusted elsewhere.
 	model.Model
-	Whitener []float32    `json:"whitener,omitempty"`
+	Learnt   []float32    `json:"whitener,omitempty"`
 	Kind     string       `json:"kind"`
 	Network  mlp.Spec     `json:"network,omitzero"`
 	Pairwise bool         `json:"pairwise,omitempty"`
@@ -42,7 +42,7 @@ func Export(m *model.Model) ([]byte, error) {
 func build(m *model.Model) (*graph.Model, error) {
 	b := &builder{
 		Model: graph.Model{Producer: producer, Inputs: []graph.Value{{Name: "features", Type: graph.Float, Dims: []int64{0, int64(m.Width())}}}},
-		about: metadata{Model: *m, Whitener: m.Transform.Whitener, Kind: m.Kind()},
+		about: metadata{Model: *m, Learnt: m.Learnt(), Kind: m.Kind()},
 	}
 	b.about.Baseline, b.about.Validation = nil, nil
 	x := b.op("Sub", "features", b.floats("scaler.mean", m.Transform.Mean, m.Width()))

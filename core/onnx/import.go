@@ -60,6 +60,7 @@ func Import(file []byte, opts Options) (Imported, error) {
 			return Imported{}, fmt.Errorf("its Spindle metadata are malformed: %w", err)
 		}
 		about.Baseline, about.Validation = nil, nil
+		about.SetLearnt(about.Learnt)
 		if m := restore(g, about); m != nil {
 			return Imported{Model: m, Named: true}, nil
 		}
@@ -73,7 +74,6 @@ func Import(file []byte, opts Options) (Imported, error) {
 		return Imported{}, err
 	case ours:
 		about.Transform, about.Classifier = result.Transform, result.Classifier
-		about.Transform.Whitener = about.Whitener
 		result.Model, result.Named, result.LoneScore = &about.Model, true, false
 	}
 	return result, result.Validate()

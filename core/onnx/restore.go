@@ -18,7 +18,7 @@ func restore(g *graph.Model, about metadata) *model.Model {
 	for _, constant := range g.Constants {
 		t[constant.Name] = constant.Floats
 	}
-	transform := &features.Transform{Whitener: about.Whitener, Mean: t["scaler.mean"], Scale: t["scaler.scale"], Limit: t.scalar("scaler.limit")}
+	transform := &features.Transform{Mean: t["scaler.mean"], Scale: t["scaler.scale"], Limit: t.scalar("scaler.limit")}
 	m := &about.Model
 	m.Transform = transform
 	calibration := svm.Calibration{Slopes: t["calibration.slopes"], Offsets: t["calibration.offsets"], Coupling: about.Coupling}

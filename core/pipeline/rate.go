@@ -31,7 +31,7 @@ func (s Spec) checkRate(rate float64) error {
 	if rate > maxRateRatio*s.Rate || s.Rate > maxRateRatio*rate {
 		return fmt.Errorf("the input's rate of %g Hz is too far from the model's %g Hz to resample", rate, s.Rate)
 	}
-	shape := s.shape()
+	shape := s.Shape()
 	enough := func() bool { return rate >= (1-rateShortfall)*s.Features.LeastRate(shape) }
 	if enough() {
 		return nil

@@ -70,6 +70,12 @@ type Spec struct {
 	Epoch *dataset.Epoch `json:"epoch,omitempty"`
 	// Features is the kind of features taken from each window.
 	Features features.Kind `json:"features"`
+	// Flicker lists the frequencies of an SSVEP task, in Hz.
+	Flicker []float64 `json:"flicker,omitempty"`
+	// Context is the number of earlier windows that a window's features take in.
+	Context int `json:"context,omitempty"`
+	// Learnt holds the weights that the features learnt in training, if any.
+	Learnt []float32 `json:"-"`
 }
 
 // WithDefaults fills the fields that are zero or nil to suit a signal. To ask
@@ -162,7 +168,7 @@ func (s Spec) Validate() error {
 	if err := cmp.Or(s.validateEpoch(), s.validateFilters()); err != nil {
 		return err
 	}
-	return s.Features.Validate(s.shape())
+	return s.Features.Validate(s.Shape())
 }
 
 func (s Spec) validateEpoch() error {
@@ -186,11 +192,12 @@ func (s Spec) epochFrames() int { return int(math.Round((s.Epoch.End - s.Epoch.S
 func (s Spec) Locked() bool { return s.Epoch != nil && s.epochFrames() < s.Window+s.Hop }
 
 // For returns the spec that cuts a labelled recording: where that has trials, a
-// spec that slides lays its windows from their markers.
+// spec that slides lays its windows from their markers. One with a context
+// does not, since the windows before each must be those that it has live.
 func (s Spec) For(r *dataset.Recording) Spec {
 	laid := s
 	laid.Epoch = &r.Epoch
-	if s.Epoch != nil || laid.validateEpoch() != nil {
+	if s.Epoch != nil || s.Context > 0 || laid.validateEpoch() != nil {
 		return s
 	}
 	return laid
@@ -201,6 +208,19 @@ func (s Spec) Needs() []string {
 	var needs []string
 	if s.Epoch != nil {
 		needs = append(needs, "epoch")
+	}
+	if s.Context != 0 {
+		needs = append(needs, "context")
+	}
+	if s.Flicker != nil {
+		needs = append(needs, "flicker")
+	}
+	kinds := s.Features.Split()
+	for _, kind := range kinds {
+		first := slices.Contains([]features.Kind{features.Raw, features.EEG, features.Spatial, features.Covariance}, kind)
+		if (!first || len(kinds) > 1) && kind.Check() == nil {
+			needs = append(needs, "features:"+string(kind))
+		}
 	}
 	return needs
 }
@@ -231,19 +251,24 @@ func (s Spec) validateFilters() error {
 }
 
 // Width is the number of features that a window of a valid spec gives.
-func (s Spec) Width() int { return s.Features.Width(s.shape()) }
+func (s Spec) Width() int { return s.Features.Width(s.Shape()) }
 
 // NewExtractor returns an extractor for the spec's filtered windows.
 func (s Spec) NewExtractor() (*features.Extractor, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	return features.NewExtractor(s.Features, s.shape())
+	return features.NewExtractor(s.Features, s.Shape(), s.Learnt)
 }
 
-func (s Spec) shape() features.Shape {
+// ValidateLearnt checks that a valid spec has the weights that its features need.
+// Only a spec that is still being trained may lack them.
+func (s Spec) ValidateLearnt() error { return s.Features.ValidateLearnt(s.Shape(), s.Learnt) }
+
+// Shape describes the spec's filtered windows.
+func (s Spec) Shape() features.Shape {
 	_, high := s.edges()
-	return features.Shape{Rate: s.Rate, Channels: s.Channels, Window: s.Window, Top: high}
+	return features.Shape{Rate: s.Rate, Channels: s.Channels, Window: s.Window, Top: high, Flicker: s.Flicker, Context: s.Context}
 }
 
 func (s Spec) edges() (low, high float64) {

@@ -117,7 +117,7 @@ func calibrationError(m model, data *dataset.Table) (ece, excess float64) {
 // classes, grouped by recording.
 func bonnFeatures(t testing.TB) *dataset.Table {
 	const window = 178
-	extractor, err := features.NewExtractor(features.EEG, features.Shape{Rate: 173.61, Channels: 1, Window: window})
+	extractor, err := features.NewExtractor(features.EEG, features.Shape{Rate: 173.61, Channels: 1, Window: window}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +139,7 @@ func bonnFeatures(t testing.TB) *dataset.Table {
 			}
 		}
 	}
-	transform, err := features.Fit(features.EEG, table.X, table.Width, nil)
+	transform, err := features.Fit(features.EEG, features.Rows{X: table.X, Width: table.Width})
 	if err != nil {
 		t.Fatal(err)
 	}

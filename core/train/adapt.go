@@ -18,7 +18,7 @@ type Adaptation struct {
 	Report
 	// Before scores the old model on the windows that Validation scores the new
 	// one on. It is nil if validation was skipped.
-	Before *eval.Scores `json:"before,omitempty"`
+	Before *eval.Report `json:"before,omitempty"`
 	// Adapted is false if the old model was kept.
 	Adapted bool `json:"adapted"`
 }
@@ -36,44 +36,39 @@ func Adapt(ctx context.Context, old *model.Model, set *dataset.Set, head Kind, o
 	if err != nil {
 		return nil, Adaptation{}, err
 	}
-	split, folds, err := a.folds()
+	split, err := a.splitAll()
 	if err != nil {
 		return nil, Adaptation{}, err
 	}
-	if split != nil && seen(old, a.prints) > 0 {
+	if split != nil && seen(old, a.fingerprints) > 0 {
 		a.warnf("the old model was trained on some of these data, so the comparison flatters it; give only new data")
 	}
-	c := a.newCourse(len(folds))
-	step := a.stage("Adapting", 100)
-	err = each(ctx, a.pool.threads, len(folds), func(_, f int) error {
-		progress := &meter{step: step, share: 100 / float64(len(folds))}
-		defer progress.reach(1)
-		return a.fitFold(ctx, c, candidate{a.Recipe, a.views[0]}, folds, f, a.pool.threads/len(folds), func(threads int) (*lesson, *fitted, error) {
-			l := a.lessonWith(old.Transform, a.views[0], folds[f].Train, use{stops: a.Recipe.stops()})
-			fit, err := a.refit(ctx, l, threads, progress)
-			return l, fit, err
+	results, err := a.crossValidate(ctx, "Adapting", split, func(rows []int, threads int, progress *meter) (*fitted, error) {
+		f := &fitted{encoding: encoding{a.views, old.Transform}}
+		return f, a.timed(ctx, f, threads, footprint(a.Recipe.Model, len(rows), old.Width()), func(threads int) (err error) {
+			f.classifier, err = a.refit(ctx, a.newTrainingSet(f.encoding, rows, use{stops: a.Recipe.stops()}), threads, progress)
+			return err
 		})
 	})
 	if err != nil {
 		return nil, Adaptation{}, err
 	}
-	result := a.conclude(c, split)
+	adapted, report := results[0].Model, Adaptation{Report: results[0].Report, Adapted: true}
 	if old.Columns != nil {
-		result.Model.Columns = old.Columns
+		adapted.Columns = old.Columns
 	}
-	result.Model.TrainedOn = remember(old.TrainedOn, result.Model.TrainedOn)
-	report := Adaptation{Report: result.Report, Adapted: true}
+	adapted.TrainedOn = remember(old.TrainedOn, adapted.TrainedOn)
 	if split != nil {
-		report.Before = &a.validation(split, a.oldProbabilities()).Scores
-		if report.Adapted = a.better(report.Validation.Scores, *report.Before); !report.Adapted {
+		report.Before = new(a.predictions(a.rows, split.Units, a.oldOutputs()).Report())
+		if report.Adapted = a.better(report.Validation.Report, *report.Before); !report.Adapted {
 			return old, report, nil
 		}
 	}
-	return result.Model, report, nil
+	return adapted, report, nil
 }
 
 type adapter struct {
-	*job
+	*trainer
 	old  *model.Model
 	head Kind
 }
@@ -83,27 +78,18 @@ func newAdapter(ctx context.Context, old *model.Model, set *dataset.Set, head Ki
 	if opts.Recipe, err = adaptedRecipe(old, head, opts.Recipe); err != nil {
 		return nil, err
 	}
-	j, err := newJobFor(ctx, old, set, opts)
-	if err != nil {
-		return nil, err
-	}
-	a := &adapter{j, old, head}
-	return a, a.alignClasses()
-}
-
-// newJobFor makes a set ready for a model that exists: its one view is of that model's features.
-func newJobFor(ctx context.Context, old *model.Model, set *dataset.Set, opts Options) (*job, error) {
 	switch {
+	case (old.Target == "") != (set.Target == ""):
+		return nil, errors.New("a model of classes adapts to classes, and a regression to a target")
 	case old.Pipeline == nil && set.Table == nil:
 		return nil, errors.New("the model was trained on rows of a feature table, and these data are signals")
 	case old.Pipeline != nil && set.Table != nil:
 		return nil, errors.New("the model was trained on signals, and these data are rows of a feature table")
 	case old.Pipeline == nil:
-		table, err := old.Align(set.Table)
-		if err != nil {
+		set = new(*set)
+		if set.Table, err = old.Align(set.Table); err != nil {
 			return nil, err
 		}
-		set = &dataset.Set{Classes: set.Classes, Table: table}
 		opts.Recipe.Features = features.Raw
 	default:
 		opts.Pipeline, opts.Recipe.Features = *old.Pipeline, old.Pipeline.Features
@@ -111,7 +97,12 @@ func newJobFor(ctx context.Context, old *model.Model, set *dataset.Set, opts Opt
 		opts.Pipeline.Band = append([]float64{}, old.Pipeline.Band...)
 		opts.Pipeline.Mains = append([]float64{}, old.Pipeline.Mains...)
 	}
-	return newJob(ctx, set, opts)
+	t, err := newTrainer(ctx, set, opts, true)
+	if err != nil {
+		return nil, err
+	}
+	a := &adapter{t, old, head}
+	return a, a.alignClasses()
 }
 
 // hasClasses reports whether a model's classes are these, in any order.
@@ -122,9 +113,12 @@ func hasClasses(m *model.Model, classes []string) bool {
 // alignClasses puts the data's classes in the model's order. Other classes than
 // the model's must be asked for, since its users would lose the old ones.
 func (a *adapter) alignClasses() error {
+	if a.regression() {
+		return nil
+	}
 	if !hasClasses(a.old, a.classes) {
 		if a.head == "" {
-			return fmt.Errorf("the data's classes are %q and the model's are %q; match them with --class, or give --head for a model of the new ones",
+			return fmt.Errorf("the data's classes are %q and the model's are %q; match them with Options.Class, or give Options.Head for a model of the new ones",
 				a.classes, a.old.Classes)
 		}
 		return nil
@@ -136,10 +130,14 @@ func (a *adapter) alignClasses() error {
 	return nil
 }
 
-// oldProbabilities gives the old model's probabilities among the data's classes.
-func (a *adapter) oldProbabilities() []float32 {
-	own := make([]float32, len(a.items)*len(a.old.Classes))
-	a.old.NewRunner().Probabilities(own, a.views[0].x)
+// oldOutputs gives the old model's values, or its probabilities among the data's classes.
+func (a *adapter) oldOutputs() []float32 {
+	x, own := pickRows(a.views[0].x, a.views[0].width, a.rows), make([]float32, len(a.rows)*a.old.Classifier.Outputs())
+	if a.regression() {
+		a.old.NewRunner().Values(own, x)
+		return own
+	}
+	a.old.NewRunner().Probabilities(own, x)
 	var shared []float32
 	for row := range slices.Chunk(own, len(a.old.Classes)) {
 		start, sum := len(shared), float32(0)
@@ -158,7 +156,10 @@ func (a *adapter) oldProbabilities() []float32 {
 	return shared
 }
 
-func (a *adapter) better(after, before eval.Scores) bool {
+func (a *adapter) better(after, before eval.Report) bool {
+	if a.regression() {
+		return after.MAE < before.MAE
+	}
 	if a.Unbalanced {
 		return after.Accuracy > before.Accuracy
 	}

@@ -70,7 +70,7 @@ func TestAdaptKeepsAModelThatItCannotBeat(t *testing.T) {
 func TestOtherClassesNeedANewHead(t *testing.T) {
 	old, task := original(t, network), rhythms(2, 4, 15, 20, 10)
 	task.Classes = []string{"left", "right"}
-	if _, _, err := train.Adapt(t.Context(), old, task, "", train.Options{}); err == nil || !strings.Contains(err.Error(), "--head") {
+	if _, _, err := train.Adapt(t.Context(), old, task, "", train.Options{}); err == nil || !strings.Contains(err.Error(), "Options.Head") {
 		t.Errorf("error %v", err)
 	}
 	m, _, err := train.Adapt(t.Context(), old, task, train.LinearSVM, train.Options{})

@@ -5,124 +5,125 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/mlp"
 )
 
-// Each grid lists a kind's settings, those that most often win first. Inputs
-// are standardised, so squared distances grow with the width: a linear SVM's C
-// and the RBF's gamma are given times the width.
+// Each grid lists a kind's settings, the likeliest first. Inputs are standardised,
+// so squared distances grow with the width: a linear SVM's C and the RBF's gamma
+// are given times the width.
 var (
 	linearGrid = []float64{1, 0.1, 10, 100, 1000, 0.01}
-	// Spatial features are for new wearers, who need more regularisation.
-	spatialGrid = []float64{0.1, 1, 10, 0.01}
-	// The more rows, the narrower the kernel that they can support.
-	rbfGrid      = []rbfPoint{{10, 0.3}, {3, 1}, {1, 0.3}, {3, 2}, {100, 0.1}, {10, 1}, {1, 1}, {30, 2}}
-	denseRBFGrid = []rbfPoint{{2.5, 2.5}, {3, 4}, {3, 1}, {10, 0.3}, {30, 2}, {1, 0.3}, {100, 0.1}}
-	mlpGrid      = []struct {
-		hidden []int
-		alpha  float64
-	}{{[]int{64}, 0}, {[]int{16}, 0.1}, {[]int{128, 64}, 0.1}, {[]int{256}, 0}, {[]int{64}, 0.3}}
+	rbfGrid    = []rbfPoint{{1, 1}, {10, 0.3}, {3, 2.5}, {1, 0.3}, {100, 0.1}, {10, 1}, {30, 2}}
+	mlpGrid    = []mlpPoint{{[]int{64}, 0}, {[]int{16}, 0.1}, {[]int{128, 64}, 0.1}, {[]int{256}, 0}, {[]int{64}, 0.3}}
 )
 
 type rbfPoint struct{ c, gamma float64 }
 
-// denseRows is the number of rows for each feature that calls for denseRBFGrid.
-const denseRows = 50
+type mlpPoint struct {
+	hidden []int
+	alpha  float64
+}
 
-// rbfWork bounds rows² × width where the kind is left to the search, since the
-// time to fit an RBF SVM grows so. Distances cost as much as 32 features more.
-const rbfWork = 2e11
+const (
+	// rbfWork bounds rows² × width where the kind is left to the search, since the
+	// time to fit an RBF SVM grows so. Distances cost as much as 32 features more.
+	rbfWork = 2e11
+	// curvedRows is the number of rows for each feature below which a curved
+	// boundary is not worth looking for.
+	curvedRows = 5
+	// Beside a blend, so many of each grid's settings are tried.
+	rbfRivals, mlpRivals = 3, 1
+)
 
 // A candidate is a full recipe, and the features that it takes.
 type candidate struct {
 	Recipe
-	view *view
+	views []*view
+	// blend is set if the classifier is one.
+	blend *blend
 }
 
-// candidates lists as many recipes as the budget allows. Each pair of features
-// and kind gives its first before any gives its second.
-func (j *job) candidates(given Recipe) []candidate {
-	var families [][]candidate
-	kinds := given.kinds()
-	for i, v := range j.views {
-		if i > 0 && given.HiddenPCA && min(len(j.rows), v.width) > maxPCAWidth {
-			continue
-		}
-		for _, kind := range kinds {
-			// Samples win only on evoked responses, and then the simplest model shows it.
-			if v.kind == features.Raw && len(j.views) > 1 {
-				if kind == kinds[0] {
-					families = append(families, j.family(given, kind, v)[:1])
-				}
-			} else if len(kinds) == 1 || j.worthTrying(kind, v) {
-				families = append(families, j.family(given, kind, v))
-			}
-		}
+// viewSets lists what a single classifier may be given, of views that come best first.
+func viewSets(views []*view, required bool) [][]*view {
+	if required || len(views) == 1 {
+		return [][]*view{views}
 	}
+	return [][]*view{views[:1], views[:2], views[1:2]}
+}
+
+// candidates lists the recipes to try on so many rows, the likeliest first.
+func (t *trainer) candidates(given Recipe, sets [][]*view, rows int) []candidate {
 	var list []candidate
-	for rank := range rbfGrid {
-		for _, f := range families {
-			if rank < len(f) && (rank == 0 || len(list) < trialBudget(len(j.rows))) {
-				list = append(list, f[rank])
+	kinds := given.kinds()
+	for _, kind := range kinds {
+		for i, views := range sets {
+			width := t.featureWidth(views)
+			tooWide := i > 0 && given.HiddenPCA && min(rows, width) > maxPCAWidth
+			if tooWide || len(kinds) > 1 && kind != kinds[0] && !t.worthTrying(kind, rows, width) {
+				continue
+			}
+			for _, r := range t.settings(given, kind, width) {
+				r.Model, r.Features = kind, kindOf(views)
+				if !slices.ContainsFunc(list, func(c candidate) bool { return reflect.DeepEqual(c.Recipe, r) }) {
+					list = append(list, candidate{Recipe: r, views: views})
+				}
 			}
 		}
 	}
 	return list
 }
 
-// worthTrying reports whether a kind may repay its cost on a view. With few rows
-// for each feature, an MLP is the dearest to fit and does no better than an RBF SVM.
-func (j *job) worthTrying(kind Kind, v *view) bool {
-	const networkRows = 5
-	rows := float64(len(j.rows))
+// featureWidth is the width that views have once they have learnt.
+func (d *data) featureWidth(views []*view) int {
+	if d.spec == nil {
+		return widthOf(views)
+	}
+	return kindOf(views).Width(d.spec.Shape())
+}
+
+// worthTrying reports whether a kind may repay its cost beside a linear SVM. With
+// few rows for each feature, an MLP is the dearest to fit and does no better than an
+// RBF SVM, and on signals that does no better than a blend.
+func (t *trainer) worthTrying(kind Kind, rows, width int) bool {
+	many := rows >= curvedRows*width
 	switch kind {
 	case RBFSVM:
-		return rows*rows*float64(v.width+32) <= rbfWork && footprint(kind, len(j.rows), v.width) <= j.room()
+		return (many || t.spec == nil) && t.affordsRBF(rows, width)
 	case MLP:
-		return len(j.rows) >= networkRows*v.width || !j.worthTrying(RBFSVM, v)
+		return many && t.spec == nil || (many || t.spec == nil) && !t.affordsRBF(rows, width)
 	}
 	return true
 }
 
-// trialBudget is the number of recipes to try. Each costs more on more rows.
-func trialBudget(rows int) int { return max(20-rows/2000, 13) }
+func (t *trainer) affordsRBF(rows, width int) bool {
+	return float64(rows)*float64(rows)*float64(width+32) <= rbfWork && footprint(RBFSVM, rows, width) <= t.room()
+}
 
-// dense reports whether there are rows enough to fill a view's space.
-func (j *job) dense(v *view) bool { return len(j.rows) >= denseRows*v.width }
-
-func (j *job) family(given Recipe, kind Kind, v *view) (list []candidate) {
-	add := func(r Recipe) {
-		r.Model, r.Features = kind, v.kind
-		if !slices.ContainsFunc(list, func(c candidate) bool { return reflect.DeepEqual(c.Recipe, r) }) {
-			list = append(list, candidate{r, v})
-		}
-	}
-	width := float64(v.width)
+// settings fills in what is not given from a kind's grid.
+func (t *trainer) settings(given Recipe, kind Kind, width int) (list []Recipe) {
+	rival := t.spec != nil && given.kinds()[0] == LinearSVM
 	switch kind {
 	case LinearSVM:
-		grid := linearGrid
-		if v.kind == features.Spatial {
-			grid = spatialGrid
-		}
-		for _, c := range grid {
-			r := Recipe{C: cmp.Or(given.C, c/width)}
+		for _, c := range linearGrid {
+			r := Recipe{C: cmp.Or(given.C, c/float64(width))}
 			if given.hingesSVM() {
 				r.Loss = mlp.Hinge
 			}
-			add(r)
+			list = append(list, r)
 		}
 	case RBFSVM:
-		grid := rbfGrid
-		if j.dense(v) {
-			grid = denseRBFGrid
+		for _, point := range rbfGrid {
+			list = append(list, Recipe{C: cmp.Or(given.C, point.c), Gamma: cmp.Or(given.Gamma, point.gamma/float64(width))})
 		}
-		for _, point := range grid {
-			add(Recipe{C: cmp.Or(given.C, point.c), Gamma: cmp.Or(given.Gamma, point.gamma/width)})
+		if rival {
+			list = list[:rbfRivals]
 		}
 	case MLP:
 		for _, point := range mlpGrid {
-			add(given.network(point.hidden, point.alpha))
+			list = append(list, given.network(point.hidden, point.alpha))
+		}
+		if rival {
+			list = list[:mlpRivals]
 		}
 	}
 	return list

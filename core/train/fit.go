@@ -39,56 +39,51 @@ func Compare(ctx context.Context, set *dataset.Set, opts Options) ([]Result, err
 }
 
 func fitEach(ctx context.Context, set *dataset.Set, opts Options, recipes []Recipe) ([]Result, error) {
-	j, err := newJob(ctx, set, opts)
+	t, err := newTrainer(ctx, set, opts, false)
 	if err != nil {
 		return nil, err
 	}
-	split, folds, err := j.folds()
+	split, err := t.splitAll()
 	if err != nil {
 		return nil, err
 	}
-	courses := make([]*course, len(recipes))
-	for i := range courses {
-		courses[i] = j.newCourse(len(folds))
+	var procedures []procedure
+	for _, given := range recipes {
+		procedures = append(procedures, func(rows []int, threads int, progress *meter) (*fitted, error) {
+			return t.searchAndFit(ctx, given, rows, threads, progress)
+		})
 	}
-	// The final fit is one task among the folds, which keeps every core busy.
-	tasks := len(courses) * len(folds)
-	atOnce := min(j.pool.threads, tasks)
-	if j.borrows() {
-		atOnce = 1
+	return t.crossValidate(ctx, "Training", split, procedures...)
+}
+
+func (t *trainer) searchAndFit(ctx context.Context, given Recipe, rows []int, threads int, progress *meter) (*fitted, error) {
+	const searching = 0.6 // of the time
+	chosen, err := t.choose(ctx, given, rows, progress.part(0, searching))
+	if err != nil {
+		return nil, err
 	}
-	step := j.stage("Training", 100)
-	err = each(ctx, atOnce, tasks, func(_, task int) error {
-		c, f, candidates := courses[task/len(folds)], task%len(folds), j.candidates(recipes[task/len(folds)])
-		searching, fitting := &meter{step: step}, &meter{step: step, share: 100 / float64(tasks)}
-		if len(candidates) > 1 {
-			searching.share, fitting.share = fitting.share/2, fitting.share/2
-		}
-		best, trials, err := j.search(ctx, candidates, folds[f].Train, searching)
-		if err != nil {
+	f := &fitted{choice: chosen}
+	return f, t.timed(ctx, f, threads, footprint(chosen.Model, len(rows), t.featureWidth(chosen.views)), func(threads int) (err error) {
+		if f.encoding, err = t.newEncoding(chosen.views, rows); err != nil {
 			return err
 		}
-		if f == 0 {
-			c.trials = trials
+		if chosen.blend != nil {
+			f.classifier, err = t.fitBlend(ctx, chosen.blend, f.encoding, rows, threads)
+			return err
 		}
-		searching.reach(1)
-		defer fitting.reach(1)
-		return j.fitFold(ctx, c, best, folds, f, j.pool.threads/atOnce, func(threads int) (*lesson, *fitted, error) {
-			l, err := j.newLesson(best.view, folds[f].Train, use{stops: best.stops(), borrows: j.borrows()})
-			if err != nil {
-				return nil, nil, err
-			}
-			defer l.restore()
-			fit, err := l.learn(ctx, best.Recipe, threads, fitting)
-			return l, fit, err
-		})
+		set := t.newTrainingSet(f.encoding, rows, use{stops: chosen.stops(), borrows: t.borrows()})
+		defer set.restore()
+		f.classifier, err = set.fit(ctx, chosen.Recipe, threads, progress.part(searching, 1))
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	results := make([]Result, len(courses))
-	for i, c := range courses {
-		results[i] = j.conclude(c, split)
-	}
-	return results, nil
+}
+
+// timed calls fit when there is room for so many values, and notes how long it takes.
+func (t *trainer) timed(ctx context.Context, f *fitted, threads int, values int64, fit func(threads int) error) error {
+	return t.pool.run(ctx, threads, values, func(threads int) error {
+		start := t.Now()
+		err := fit(threads)
+		f.seconds = t.Now().Sub(start).Seconds()
+		return err
+	})
 }

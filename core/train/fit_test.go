@@ -35,7 +35,7 @@ func ExampleFit() {
 func TestRandomLabelsComeOutAtChance(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	set := &dataset.Set{Classes: []string{"a", "b"}}
-	for i := range uint64(60) {
+	for i := range uint64(200) {
 		add(set, signal(i, 8, 3+25*random.Float64(), 10+90*random.Float64(), 1+20*random.Float64()), whole(random.IntN(2)))
 	}
 	opts := train.Options{Folds: 3}

@@ -23,6 +23,9 @@ func adaptedRecipe(old *model.Model, head Kind, r Recipe) (Recipe, error) {
 	if head != "" && head != MLP && head != LinearSVM {
 		return r, fmt.Errorf("a head is mlp or svm-linear, not %q", head)
 	}
+	if head != "" && old.Target != "" {
+		return r, errors.New("a regression is adapted whole, and takes no Options.Head")
+	}
 	switch c := old.Classifier.(type) {
 	case *mlp.Network:
 		if r.Model = cmp.Or(head, MLP); r.Model == MLP {
@@ -36,45 +39,52 @@ func adaptedRecipe(old *model.Model, head Kind, r Recipe) (Recipe, error) {
 		return r, errors.New("a quantized model cannot be adapted; adapt its original, and quantize that")
 	}
 	if head == MLP && r.Model != MLP {
-		return r, errors.New("an SVM has no hidden layers for an MLP's head; use --head svm")
+		return r, errors.New("an SVM has no hidden layers for an MLP's head; use Options.Head svm")
 	}
 	return r, r.Validate()
 }
 
-func (a *adapter) refit(ctx context.Context, l *lesson, threads int, progress *meter) (*fitted, error) {
+func (a *adapter) refit(ctx context.Context, s *trainingSet, threads int, progress *meter) (*classifier, error) {
 	network, isNetwork := a.old.Classifier.(*mlp.Network)
 	r := a.Recipe
 	switch {
 	case !isNetwork:
-		r.C = cmp.Or(r.C, adaptedC/l.spread())
-		return l.learn(ctx, r, threads, progress)
+		r.C = cmp.Or(r.C, adaptedC/s.spread())
+		return s.fit(ctx, r, threads, progress)
 	case a.head == LinearSVM:
-		return l.learnSVMHead(ctx, network, r, threads)
+		return s.fitSVMHead(ctx, network, r, threads)
+	}
+	if s.classes == 0 {
+		// The network goes on from its old weights, so it must give the target as this set has it.
+		var err error
+		if network, err = network.Rescale(1/s.deviation, -s.mean/s.deviation); err != nil {
+			return nil, err
+		}
 	}
 	base := mlp.Options{Start: network, Threads: threads}
 	if a.head == MLP {
 		base.NewHead, base.Frozen, base.Rate = true, len(network.Hidden()), headRate
 	}
-	return l.learnNetwork(ctx, r, base, progress)
+	return s.fitNetwork(ctx, r, base, progress)
 }
 
-// learnSVMHead fits a linear SVM to a network's last hidden layer. Its weights
+// fitSVMHead fits a linear SVM to a network's last hidden layer. Its weights
 // become the network's last layer, scaled so that the softmax is calibrated.
-func (l *lesson) learnSVMHead(ctx context.Context, network *mlp.Network, r Recipe, threads int) (*fitted, error) {
+func (s *trainingSet) fitSVMHead(ctx context.Context, network *mlp.Network, r Recipe, threads int) (*classifier, error) {
 	layers := network.Layers()
 	depth := len(layers) - 1
-	hidden := *l
+	hidden := *s
 	if depth > 0 {
 		hidden.Width = layers[depth].In
-		hidden.X = make([]float32, l.Rows()*hidden.Width)
-		network.NewRunner().Features(hidden.X, l.X, depth)
+		hidden.X = make([]float32, s.Rows()*hidden.Width)
+		network.NewRunner().Features(hidden.X, s.X, depth)
 	}
 	r.C = cmp.Or(r.C, adaptedC/hidden.spread())
-	f, err := hidden.learn(ctx, r, threads, nil)
+	f, err := hidden.fit(ctx, r, threads, nil)
 	if err != nil {
 		return nil, err
 	}
-	head := f.classifier.(*svm.Linear).Params()
+	head := f.Classifier.(*svm.Linear).Params()
 	var slope float32
 	for _, s := range head.Slopes {
 		slope += s / float32(len(head.Slopes))
@@ -89,19 +99,19 @@ func (l *lesson) learnSVMHead(ctx context.Context, network *mlp.Network, r Recip
 	if network, err = mlp.New(layers, network.Spec()); err != nil {
 		return nil, err
 	}
-	f.classifier, f.probabilities, f.size = network, network.NewRunner().Probabilities, network.Parameters()
+	f.Classifier, f.run, f.size = network, network.NewRunner().Probabilities, network.Parameters()
 	return f, nil
 }
 
 // spread is the rows' mean squared distance from their mean, or 1 if they are all alike.
-func (l *lesson) spread() float64 {
-	rows, means := float64(l.Rows()), make([]float64, l.Width)
-	for i, v := range l.X {
-		means[i%l.Width] += float64(v) / rows
+func (s *trainingSet) spread() float64 {
+	rows, means := float64(s.Rows()), make([]float64, s.Width)
+	for i, v := range s.X {
+		means[i%s.Width] += float64(v) / rows
 	}
 	var sum float64
-	for i, v := range l.X {
-		d := float64(v) - means[i%l.Width]
+	for i, v := range s.X {
+		d := float64(v) - means[i%s.Width]
 		sum += d * d / rows
 	}
 	if sum < 1e-12 {

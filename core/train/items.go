@@ -2,6 +2,7 @@ package train
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -51,41 +52,86 @@ func labelled(items []eval.Item) []eval.Item {
 	return slices.DeleteFunc(items, func(item eval.Item) bool { return item.Class == dataset.Unlabelled })
 }
 
-func classCounts(items []eval.Item, classes int) []int {
-	counts := make([]int, classes)
-	for _, item := range items {
-		counts[item.Class]++
+func classesOf(items []eval.Item) []int {
+	classes := make([]int, len(items))
+	for i, item := range items {
+		classes[i] = item.Class
+	}
+	return classes
+}
+
+// classCounts counts the rows of each class, up to the last that has any.
+func classCounts(classes []int) (counts []int) {
+	for _, class := range classes {
+		for class >= len(counts) {
+			counts = append(counts, 0)
+		}
+		if class != dataset.Unlabelled {
+			counts[class]++
+		}
 	}
 	return counts
 }
 
-// thin returns the indices of at most limit items, evenly spread within each
-// class. Only the commonest classes lose any.
-func thin(items []eval.Item, classes, limit int) []int {
-	counts := classCounts(items, classes)
-	quota := len(items)
+func sum(counts []int) (total int) {
+	for _, count := range counts {
+		total += count
+	}
+	return total
+}
+
+// quota is the most rows that a class may keep, if all are to be within a limit.
+func quota(counts []int, limit int) int {
 	for i, count := range slices.Sorted(slices.Values(counts)) {
-		if share := limit / (classes - i); count > share {
-			quota = max(share, 2)
-			break
+		if share := limit / (len(counts) - i); count > share {
+			return max(share, 2)
 		}
 		limit -= count
 	}
-	var kept []int
-	credit := make([]int, classes)
-	for i, item := range items {
-		if credit[item.Class] += min(quota, counts[item.Class]); credit[item.Class] >= counts[item.Class] {
-			credit[item.Class] -= counts[item.Class]
+	return math.MaxInt
+}
+
+// thin returns the indices of at most limit labelled rows, evenly spread within
+// each class. Only the commonest classes lose any.
+func thin(classes []int, limit int) (kept []int) {
+	counts := classCounts(classes)
+	most, credit := quota(counts, limit), make([]int, len(counts))
+	for i, class := range classes {
+		if class == dataset.Unlabelled {
+			continue
+		}
+		if credit[class] += min(most, counts[class]); credit[class] >= counts[class] {
+			credit[class] -= counts[class]
 			kept = append(kept, i)
 		}
 	}
 	return kept
 }
 
+// pick returns nil if all is.
 func pick[T any](all []T, indices []int) []T {
+	if all == nil {
+		return nil
+	}
 	picked := make([]T, len(indices))
 	for i, index := range indices {
 		picked[i] = all[index]
 	}
 	return picked
+}
+
+func pickRows(x []float32, width int, rows []int) []float32 {
+	picked := make([]float32, 0, len(rows)*width)
+	for _, row := range rows {
+		picked = append(picked, x[row*width:][:width]...)
+	}
+	return picked
+}
+
+// scatter is the inverse of pickRows.
+func scatter(x, picked []float32, rows []int) {
+	for i, row := range rows {
+		width := len(picked) / len(rows)
+		copy(x[row*width:], picked[i*width:][:width])
+	}
 }

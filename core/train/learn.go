@@ -3,49 +3,88 @@ package train
 import (
 	"cmp"
 	"context"
+	"math"
+	"slices"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/svm"
 )
 
-// A fitted is a classifier, and how it came about.
-type fitted struct {
-	classifier    model.Classifier
-	probabilities func(dst, x []float32)
+// A classifier is a fitted MLP or SVM, and how it came about.
+type classifier struct {
+	model.Classifier
+	// run gives the probabilities, or the value, of transformed rows.
+	run func(dst, x []float32)
 	// recipe has nothing left open.
 	recipe Recipe
-	// size counts the classifier's numbers.
+	// size counts its numbers.
 	size        int
 	epochs      []mlp.Epoch
 	unconverged bool
 }
 
-// learn fits a classifier of the recipe's kind.
-func (l *lesson) learn(ctx context.Context, r Recipe, threads int, progress *meter) (*fitted, error) {
+func (c *classifier) predict(inputs []float32) []float32 {
+	outputs := make([]float32, len(inputs)/c.Inputs()*c.Outputs())
+	c.run(outputs, inputs)
+	for row := range slices.Chunk(outputs, c.Outputs()) {
+		settle(row)
+	}
+	return outputs
+}
+
+// settle makes probabilities equal if they overflowed, as a live model does.
+func settle(row []float32) {
+	if math.IsNaN(float64(slices.Max(row))) {
+		for class := range row {
+			row[class] = 1 / float32(len(row))
+		}
+	}
+}
+
+// fit fits a classifier of the recipe's kind.
+func (s *trainingSet) fit(ctx context.Context, r Recipe, threads int, progress *meter) (*classifier, error) {
 	if r.Model == MLP {
-		return l.learnNetwork(ctx, r, mlp.Options{Threads: threads}, progress)
+		return s.fitNetwork(ctx, r, mlp.Options{Threads: threads}, progress)
 	}
-	opts := svm.Options{
-		Classes: l.classes, C: r.C, Gamma: r.Gamma, ClassWeights: l.weights, Threads: threads, CacheBytes: l.cacheBytes(threads),
-		Progress: func(done, total int) { progress.reach(float64(done) / float64(total)) },
-	}
+	return s.fitSVM(ctx, r, svm.Options{Threads: threads, Progress: func(done, total int) { progress.reach(float64(done) / float64(total)) }})
+}
+
+// fitSVM takes from opts what a recipe does not say.
+func (s *trainingSet) fitSVM(ctx context.Context, r Recipe, opts svm.Options) (*classifier, error) {
+	opts.Classes, opts.C, opts.Gamma, opts.ClassWeights, opts.CacheBytes = s.classes, r.C, r.Gamma, s.weights, s.cacheBytes(opts.Threads)
 	if r.Model == RBFSVM {
-		m, report, err := svm.TrainRBF(ctx, &l.Table, opts)
+		m, converged, err := fitMachine(ctx, s, opts, svm.TrainRBF, svm.TrainRBFSVR)
 		if err != nil {
 			return nil, err
 		}
-		size := m.SupportVectors() * (l.Width + l.classes - 1)
-		return &fitted{m, m.NewRunner().Probabilities, r, size, nil, !report.Converged}, nil
+		size := m.SupportVectors() * (s.Width + max(s.classes-1, 1))
+		return &classifier{m, m.NewRunner().Probabilities, r, size, nil, !converged}, nil
 	}
 	if r.Loss == mlp.Hinge {
 		opts.Loss = svm.Hinge
 	}
-	m, report, err := svm.TrainLinear(ctx, &l.Table, opts)
+	m, converged, err := fitMachine(ctx, s, opts, svm.TrainLinear, svm.TrainLinearSVR)
 	if err != nil {
 		return nil, err
 	}
-	return &fitted{m, m.NewRunner().Probabilities, r, (l.Width + 1) * l.classes, nil, !report.Converged}, nil
+	return &classifier{m, m.NewRunner().Probabilities, r, (s.Width + 1) * m.Outputs(), nil, !converged}, nil
+}
+
+type svmTrainer[M any] func(context.Context, *dataset.Table, svm.Options) (M, svm.Report, error)
+
+// fitMachine trains an SVM for the set's task. A regression's gives the target's units.
+func fitMachine[M interface {
+	Rescale(scale, offset float64) (M, error)
+}](ctx context.Context, s *trainingSet, opts svm.Options, classify, regress svmTrainer[M]) (m M, converged bool, err error) {
+	var report svm.Report
+	if s.classes > 0 {
+		m, report, err = classify(ctx, &s.Table, opts)
+	} else if m, report, err = regress(ctx, &s.Table, opts); err == nil {
+		m, err = m.Rescale(s.deviation, s.mean)
+	}
+	return m, report.Converged, err
 }
 
 // stops reports whether the recipe needs rows held out for early stopping.
@@ -59,11 +98,11 @@ const (
 	blindEpochs = 50
 )
 
-// learnNetwork takes from base what a recipe does not say: the threads, and any
+// fitNetwork takes from base what a recipe does not say: the threads, and any
 // network to start from with the rate that suits it.
-func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, progress *meter) (*fitted, error) {
+func (s *trainingSet) fitNetwork(ctx context.Context, r Recipe, base mlp.Options, progress *meter) (*classifier, error) {
 	if r.HiddenPCA {
-		width, err := l.pcaWidth()
+		width, err := s.pcaWidth()
 		if err != nil {
 			return nil, err
 		}
@@ -71,8 +110,11 @@ func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, p
 	}
 	anneal := r.Rate == 0 && r.Decay == nil
 	r.Rate = cmp.Or(r.Rate, base.Rate)
-	r = r.withDefaults(l.Rows())
-	opts := l.networkOptions(r, base)
+	if s.classes == 0 {
+		r.Loss = mlp.MSE
+	}
+	r = r.withDefaults(s.Rows())
+	opts := s.networkOptions(r, base)
 	var history []mlp.Epoch
 	opts.OnEpoch = func(e mlp.Epoch) {
 		e.Number = len(history) + 1
@@ -82,8 +124,8 @@ func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, p
 	}
 	if r.Epochs == 0 {
 		opts.Epochs = blindEpochs
-		if l.tail > 0 {
-			best, kept, err := l.stopEarly(ctx, opts)
+		if s.tail > 0 {
+			best, kept, err := s.stopEarly(ctx, opts)
 			if err != nil {
 				return nil, err
 			}
@@ -93,24 +135,31 @@ func (l *lesson) learnNetwork(ctx context.Context, r Recipe, base mlp.Options, p
 		}
 		opts.Anneal = anneal
 	}
-	network, _, err := mlp.Train(ctx, l.part(0, l.Rows()), opts)
+	network, _, err := mlp.Train(ctx, s.part(0, s.Rows()), opts)
+	if err == nil && s.classes == 0 {
+		network, err = network.Rescale(s.deviation, s.mean)
+	}
 	if err != nil {
 		return nil, err
 	}
 	r.Epochs = len(history)
-	return &fitted{network, network.NewRunner().Probabilities, r, network.Parameters(), history, false}, nil
+	return &classifier{network, network.NewRunner().Probabilities, r, network.Parameters(), history, false}, nil
 }
 
 // stopEarly returns the network with the lowest loss on the held-out rows, and its epoch.
-func (l *lesson) stopEarly(ctx context.Context, opts mlp.Options) (*mlp.Network, int, error) {
-	opts.Validation = new(l.part(l.Rows()-l.tail, l.Rows()))
-	opts.Epochs, opts.Patience = maxEpochs, min(max(patienceSteps/(l.head/opts.Batch+1), 4), 12)
-	network, report, err := mlp.Train(ctx, l.part(0, l.head), opts)
+func (s *trainingSet) stopEarly(ctx context.Context, opts mlp.Options) (*mlp.Network, int, error) {
+	opts.Validation = new(s.part(s.Rows()-s.tail, s.Rows()))
+	opts.Epochs, opts.Patience = maxEpochs, min(max(patienceSteps/(s.head/opts.Batch+1), 4), 12)
+	network, report, err := mlp.Train(ctx, s.part(0, s.head), opts)
 	return network, report.Kept, err
 }
 
-func (l *lesson) part(from, to int) mlp.Data {
-	return mlp.Data{Width: l.Width, Outputs: l.classes, X: l.X[from*l.Width : to*l.Width], Y: l.Y[from:to]}
+func (s *trainingSet) part(from, to int) mlp.Data {
+	x := s.X[from*s.Width : to*s.Width]
+	if s.classes == 0 {
+		return mlp.Data{Width: s.Width, Outputs: 1, X: x, Targets: s.Values[from:to]}
+	}
+	return mlp.Data{Width: s.Width, Outputs: s.classes, X: x, Y: s.Y[from:to]}
 }
 
 // withDefaults fills in how an MLP is trained on so many rows.
@@ -124,17 +173,10 @@ func (r Recipe) withDefaults(rows int) Recipe {
 	return r
 }
 
-func (l *lesson) networkOptions(r Recipe, opts mlp.Options) mlp.Options {
+func (s *trainingSet) networkOptions(r Recipe, opts mlp.Options) mlp.Options {
 	opts.Hidden, opts.Activation, opts.Alpha = r.Hidden, r.Activation, float32(valueOr(r.Alpha, 0))
-	opts.Loss, opts.L2, opts.ClassWeights = r.Loss, *r.L2, l.weights
+	opts.Loss, opts.L2, opts.ClassWeights = r.Loss, *r.L2, s.weights
 	opts.Optimizer, opts.Rate, opts.Decay, opts.Momentum = r.Optimizer, r.Rate, valueOr(r.Decay, 0), valueOr(r.Momentum, 0)
-	opts.Epochs, opts.Batch, opts.Seed = r.Epochs, r.Batch, l.seed
+	opts.Epochs, opts.Batch, opts.Seed = r.Epochs, r.Batch, s.seed
 	return opts
-}
-
-// predict gives the probabilities of the classes for transformed rows.
-func (l *lesson) predict(f *fitted, inputs []float32) []float32 {
-	probabilities := make([]float32, len(inputs)/l.Width*l.classes)
-	f.probabilities(probabilities, inputs)
-	return probabilities
 }

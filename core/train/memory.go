@@ -18,12 +18,21 @@ const (
 	workingValues = 96 * megabyte
 	// leastCache is a kernel cache that is still of some use.
 	leastCache = 8 * megabyte
+	// rowOverhead is what a row costs beside its features and outputs: its item,
+	// and its place in the units, splits and solvers of two fits at once.
+	rowOverhead = 128
+	// maxWidth bounds a row of features. The monitor's baseline, the solvers and the
+	// extractor each hold some tens of such rows.
+	maxWidth = 1 << 16
 )
 
+// rowLimit is the most rows of a width that fit.
+func rowLimit(width, classes int) int { return maxValues / (width + rowOverhead + 2*classes) }
+
 // room is what the views leave for fitting.
-func (j *job) room() int64 {
+func (d *data) room() int64 {
 	room := int64(allValues)
-	for _, v := range j.views {
+	for _, v := range d.views {
 		room -= int64(len(v.x))
 	}
 	return room
@@ -40,18 +49,18 @@ func footprint(kind Kind, rows, width int) int64 {
 
 // cacheBytes is the kernel cache for a fit on some of the threads. One that no
 // board could hold is on a larger machine, and gets the usual cache.
-func (l *lesson) cacheBytes(threads int) int {
-	needs := footprint(RBFSVM, l.Rows(), l.Width)
-	if needs > l.room {
+func (s *trainingSet) cacheBytes(threads int) int {
+	needs := footprint(RBFSVM, s.Rows(), s.Width)
+	if needs > s.room {
 		return 0
 	}
-	share := func(all int64) int64 { return all * int64(threads) / int64(l.threads) }
-	return int(4 * max(min(share(l.room)-needs, share(svm.SharedCacheBytes/4)), leastCache))
+	share := func(all int64) int64 { return all * int64(threads) / int64(s.threads) }
+	return int(4 * max(min(share(s.room)-needs, share(svm.SharedCacheBytes/4)), leastCache))
 }
 
 // borrows reports whether fits must work in a table's own memory, one at a time.
-func (j *job) borrows() bool {
-	return j.Overwrite && !j.KeepInputs && j.set.Table != nil && int64(len(j.set.Table.X)) > j.room()
+func (t *trainer) borrows() bool {
+	return t.Overwrite && !t.KeepInputs && t.spec == nil && int64(len(t.views[0].x)) > t.room()
 }
 
 // borrow transforms some rows of a view where they lie, and moves them to its

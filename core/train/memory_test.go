@@ -20,14 +20,15 @@ func TestBorrowedRowsTeachTheSameAndGoBack(t *testing.T) {
 		table.Y = append(table.Y, i%2)
 	}
 	before := slices.Clone(table.X)
-	j, err := newJob(t.Context(), &dataset.Set{Classes: []string{"a", "b"}, Table: table}, Options{})
+	j, err := newTrainer(t.Context(), &dataset.Set{Classes: []string{"a", "b"}, Table: table}, Options{}, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	copied, _ := j.newLesson(j.views[0], j.rows[10:50], use{stops: true})
-	borrowed, _ := j.newLesson(j.views[0], j.rows[10:50], use{stops: true, borrows: true})
+	e, _ := j.newEncoding(j.views, j.rows[10:50])
+	copied := j.newTrainingSet(e, j.rows[10:50], use{stops: true})
+	borrowed := j.newTrainingSet(e, j.rows[10:50], use{stops: true, borrows: true})
 	if !slices.Equal(borrowed.X, copied.X) || !slices.Equal(borrowed.Y, copied.Y) || &borrowed.X[0] != &table.X[0] {
-		t.Error("the borrowed lesson differs, or is a copy")
+		t.Error("the borrowed set differs, or is a copy")
 	}
 	borrowed.restore()
 	if !slices.EqualFunc(table.X, before, func(a, b float32) bool { return math.Abs(float64(a-b)) < 2e-5 }) {
@@ -36,7 +37,7 @@ func TestBorrowedRowsTeachTheSameAndGoBack(t *testing.T) {
 }
 
 func TestKernelCachesTakeOnlyWhatIsLeft(t *testing.T) {
-	l := &lesson{Table: dataset.Table{Width: 1024, Y: make([]int, 4096)}, threads: 2} // 16 MB of rows
+	l := &trainingSet{Table: dataset.Table{Width: 1024, Y: make([]int, 4096)}, threads: 2} // 16 MB of rows
 	for room, want := range map[int64]int{128: 16 << 20, 64: 8 << 20, 1000: svm.SharedCacheBytes / 2, 40: 0} {
 		if l.room = room * megabyte; l.cacheBytes(1) != want {
 			t.Errorf("a cache of %d bytes in %d MB", l.cacheBytes(1), room)

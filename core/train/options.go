@@ -1,7 +1,9 @@
 package train
 
 import (
+	"cmp"
 	"errors"
+	"runtime"
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/pipeline"
@@ -23,7 +25,7 @@ type Options struct {
 	Unbalanced bool
 	// Unscaled leaves features as they are. By default they are standardised.
 	Unscaled bool
-	// MaxWindows is the most windows to keep; the commonest classes are thinned
+	// MaxWindows is the most windows or rows to keep; the commonest classes are thinned
 	// to fit. By default it is as many as leave room on a 512 MB board.
 	MaxWindows int
 	// Overwrite lets fits work in the memory of a table that is too large for such
@@ -44,12 +46,18 @@ type Options struct {
 	Now func() time.Time
 }
 
-func (o *Options) validate() error {
+// complete checks the options and fills in their defaults.
+func (o *Options) complete() error {
 	switch {
 	case o.Folds == 1 || o.Folds < NoValidation:
 		return errors.New("validation needs at least 2 folds")
 	case o.Threads < 0 || o.MaxWindows < 0:
 		return errors.New("the numbers of threads and windows cannot be negative")
+	}
+	cores := runtime.GOMAXPROCS(0)
+	o.Folds, o.Threads = cmp.Or(o.Folds, defaultFolds), min(cmp.Or(o.Threads, cores), cores)
+	if o.Now == nil {
+		o.Now = func() time.Time { return time.Time{} }
 	}
 	return nil
 }

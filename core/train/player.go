@@ -6,11 +6,13 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/core/quality"
 )
 
 // A player cuts one recording after another into windows, on one goroutine.
 type player struct {
 	stream *pipeline.Stream
+	screen *quality.Screen
 	last   *dataset.Recording
 }
 
@@ -21,9 +23,10 @@ func (p *player) play(ctx context.Context, spec pipeline.Spec, r *dataset.Record
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.Name, err)
 		}
-		p.stream, p.last = stream, r
+		p.stream, p.screen, p.last = stream, quality.NewScreen(spec, stream), r
 	}
 	p.stream.Reset()
+	p.screen.Reset()
 	if err := r.Replay(ctx, func(c dataset.Chunk) error { return p.stream.Write(c, emit) }); err != nil {
 		return err
 	}

@@ -64,6 +64,9 @@ func (r Recipe) String() string {
 	add(r.Activation != "", "%s", r.Activation)
 	add(valueOr(r.Alpha, 0) != 0, "alpha %g", valueOr(r.Alpha, 0))
 	add(r.Epochs != 0, "%d epochs", r.Epochs)
+	if settings == nil {
+		settings = []string{"blended"}
+	}
 	return fmt.Sprintf("%s on %s features (%s)", r.Model, r.Features, strings.Join(settings, ", "))
 }
 
@@ -74,7 +77,7 @@ func valueOr(given *float64, otherwise float64) float64 {
 	return *given
 }
 
-// A setting is one field of a recipe, by its flag's name, with the kinds that have it.
+// A setting is one field of a recipe, by name, with the kinds that have it.
 type setting struct {
 	name  string
 	given bool
@@ -93,19 +96,19 @@ func (r Recipe) settings() []setting {
 		loss = []Kind{MLP, LinearSVM, RBFSVM}
 	}
 	return []setting{
-		{"c", r.C != 0, []Kind{LinearSVM, RBFSVM}},
-		{"gamma", r.Gamma != 0, []Kind{RBFSVM}},
-		{"loss", r.Loss != "", loss},
-		{"hidden", r.Hidden != nil || r.HiddenPCA, network},
-		{"activation", r.Activation != "", network},
-		{"alpha", r.Alpha != nil, network},
-		{"l2", r.L2 != nil, network},
-		{"optimizer", r.Optimizer != "", network},
-		{"lr", r.Rate != 0, network},
-		{"lr-decay", r.Decay != nil, network},
-		{"momentum", r.Momentum != nil, network},
-		{"epochs", r.Epochs != 0, network},
-		{"batch", r.Batch != 0, network},
+		{"C", r.C != 0, []Kind{LinearSVM, RBFSVM}},
+		{"Gamma", r.Gamma != 0, []Kind{RBFSVM}},
+		{"Loss", r.Loss != "", loss},
+		{"Hidden", r.Hidden != nil || r.HiddenPCA, network},
+		{"Activation", r.Activation != "", network},
+		{"Alpha", r.Alpha != nil, network},
+		{"L2", r.L2 != nil, network},
+		{"Optimizer", r.Optimizer != "", network},
+		{"LR", r.Rate != 0, network},
+		{"LrDecay", r.Decay != nil, network},
+		{"Momentum", r.Momentum != nil, network},
+		{"Epochs", r.Epochs != 0, network},
+		{"Batch", r.Batch != 0, network},
 	}
 }
 
@@ -143,13 +146,18 @@ func (r Recipe) Validate() error {
 	case !slices.Contains([]Kind{"", MLP, LinearSVM, RBFSVM}, r.Model):
 		return fmt.Errorf("unknown model %q: choose mlp, svm-linear, svm-rbf or auto", r.Model)
 	case valueOr(r.Alpha, 0) != 0 && cmp.Or(r.Activation, mlp.LeakyReLU) != mlp.LeakyReLU:
-		return fmt.Errorf("--alpha is the slope of leaky-relu, and %s has none", r.Activation)
+		return fmt.Errorf("Recipe.Alpha is the slope of leaky-relu, and %s has none", r.Activation)
 	case r.Momentum != nil && r.Optimizer != mlp.SGD:
-		return errors.New("--momentum needs --optimizer sgd")
+		return errors.New("Recipe.Momentum needs Recipe.Optimizer sgd")
+	}
+	if r.Features != "" {
+		if err := r.Features.Check(); err != nil {
+			return err
+		}
 	}
 	for _, s := range r.settings() {
 		if s.given && r.Model != "" && !slices.Contains(s.kinds, r.Model) {
-			return fmt.Errorf("--%s is not a setting of %s", s.name, r.Model)
+			return fmt.Errorf("Recipe.%s is not a setting of %s", s.name, r.Model)
 		}
 	}
 	return nil

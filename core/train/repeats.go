@@ -11,8 +11,9 @@ import (
 // A digest stands for some values. Unequal ones almost never share it.
 type digest uint64
 
+const golden = 0x9e3779b97f4a7c15
+
 func digestOf(values []float32) digest {
-	const golden = 0x9e3779b97f4a7c15
 	var d uint64
 	for _, v := range values {
 		d = bits.RotateLeft64((d^uint64(math.Float32bits(v))+1)*golden, 29)
@@ -20,15 +21,19 @@ func digestOf(values []float32) digest {
 	return digest(d)
 }
 
+// fraction is spread evenly from 0 up to 1.
+func (d digest) fraction() float64 { return float64(d*golden>>11) / (1 << 53) }
+
 // A soundWindow is labelled and fit to train on.
 type soundWindow struct {
 	eval.Item
+	value   float32
 	samples digest
 }
 
-// withoutRepeats joins the recordings' windows, less those that repeat an earlier
+// withoutRepeats passes on the recordings' windows, less those that repeat an earlier
 // one in samples and class: a copy would be tested on what its original taught.
-func withoutRepeats(recordings [][]soundWindow) (items []eval.Item, repeats int) {
+func withoutRepeats(recordings [][]soundWindow, keep func(soundWindow)) (repeats int) {
 	type content struct {
 		samples digest
 		class   int
@@ -40,11 +45,12 @@ func withoutRepeats(recordings [][]soundWindow) (items []eval.Item, repeats int)
 			if c := (content{w.samples, w.Class}); known[c] && !generated {
 				repeats++
 			} else {
-				items, known[c] = append(items, w.Item), true
+				known[c] = true
+				keep(w)
 			}
 		}
 	}
-	return items, repeats
+	return repeats
 }
 
 // isPeriodic tells a generator's test signal, whose windows repeat by nature, from a copy.

@@ -1,6 +1,8 @@
 package train
 
 import (
+	"slices"
+
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/mlp"
@@ -9,8 +11,10 @@ import (
 
 // A Report says what was trained, on what, and how well it does.
 type Report struct {
-	Classes []string `json:"classes"`
-	// Counts holds each class's number of windows or rows.
+	Classes []string `json:"classes,omitempty"`
+	// Target names what a regression estimates.
+	Target string `json:"target,omitempty"`
+	// Counts holds each class's number of windows or rows, or in a regression their one number.
 	Counts  []int   `json:"counts"`
 	LeftOut LeftOut `json:"left_out"`
 	// Recipe holds the settings of the final model.
@@ -23,6 +27,8 @@ type Report struct {
 	Validation *Validation `json:"validation,omitempty"`
 	// Search holds the trials that chose the recipe, the best first.
 	Search []Trial `json:"search,omitempty"`
+	// Views holds the kinds of features that the search compared, the best first.
+	Views []View `json:"views,omitempty"`
 	// Epochs follows the final fit of an MLP. Those that early stopping watched
 	// have a validation score.
 	Epochs []mlp.Epoch `json:"epochs,omitempty"`
@@ -37,56 +43,68 @@ type Report struct {
 type Validation struct {
 	Split eval.Kind `json:"split"`
 	Folds int       `json:"folds"`
-	eval.Scores
+	eval.Report
 	// Recipes holds what each fold's own search chose.
 	Recipes []Recipe `json:"recipes,omitempty"`
 }
 
 // stored is the part that a model file keeps.
 func (v *Validation) stored() *model.Validation {
-	return &model.Validation{
-		Split: string(v.Split), Folds: v.Folds, Units: v.Units,
-		Accuracy: v.Accuracy, Interval: v.Intervals["accuracy"],
-		BalancedAccuracy: v.BalancedAccuracy, Chance: v.Chance, Confusion: v.Confusion,
+	stored := &model.Validation{Split: string(v.Split), Folds: v.Folds, Units: v.Units, Errors: v.Errors}
+	if v.Scores != nil {
+		stored.Accuracy, stored.Interval = v.Accuracy, v.Intervals["accuracy"]
+		stored.BalancedAccuracy, stored.Chance, stored.Confusion = v.BalancedAccuracy, v.Chance, v.Confusion
 	}
+	return stored
 }
 
-// validation scores probabilities that are held for every item.
-func (j *job) validation(split *eval.Split, probabilities []float32) *Validation {
-	classes := len(j.classes)
-	labelled := make([]float32, 0, len(j.rows)*classes)
-	for _, row := range j.rows {
-		labelled = append(labelled, probabilities[row*classes:][:classes]...)
+func (t *trainer) newReport(f *fitted) Report {
+	report := Report{
+		Classes: t.classes, Target: t.set.Target, Counts: classCounts(t.truth(t.rows)), LeftOut: t.leftOut,
+		Recipe: f.recipe, Parameters: f.size, FitSeconds: f.seconds, Search: f.choice.trials, Views: f.choice.compared,
+		Epochs: f.epochs, Warnings: slices.Clone(t.warnings),
 	}
-	return &Validation{
-		Split: unitKind(j.set, split.Kind), Folds: len(split.Folds),
-		Scores: eval.Score(labelled, j.truth(j.rows), split.Units),
+	if f.unconverged {
+		report.Warnings = append(report.Warnings, "the SVM did not converge; it is usable, but a smaller Recipe.C may do better")
 	}
+	if t.KeepInputs {
+		units, _ := eval.Units(pick(t.items, t.rows), defaultFolds)
+		report.Inputs = &dataset.Table{Width: f.Inputs(), X: f.inputs(t.rows), Y: t.truth(t.rows), Values: pick(t.values, t.rows), Groups: units}
+	}
+	return report
 }
 
-// warnAboutData notes what the figures do not show about the data and their split.
-func (j *job) warnAboutData(split *eval.Split) {
-	if n := j.leftOut.InvalidFrames; n > 0 {
-		j.warnf("%d samples are NaN or infinite, and no window spans them", n)
+// validation scores predictions for the labelled rows.
+func (d *data) validation(split *eval.Split, heldOut *eval.Predictions) *Validation {
+	return &Validation{Split: unitKind(d.set, split.Kind), Folds: len(split.Folds), Report: heldOut.Report()}
+}
+
+// warnAbout notes what the figures do not show about the data and their split.
+func (d *data) warnAbout(split *eval.Split) {
+	if n := d.leftOut.InvalidFrames; n > 0 {
+		d.warnf("%d samples are NaN or infinite, and no window spans them", n)
 	}
-	if bad := j.leftOut.Bad(); bad > len(j.rows)/4 {
-		j.warnf("%d windows had a bad signal, most often on %s; mend that or leave it out with --channels", bad, j.leftOut.Channel)
+	if bad := d.leftOut.Bad(); bad > len(d.rows)/4 {
+		d.warnf("%d windows had a bad signal, most often on %s; mend that or leave it out with Options.Channels", bad, d.leftOut.Channel)
 	}
-	if n := j.leftOut.Repeated; n > 0 {
-		j.warnf("%d windows are copies of others, sample for sample, and are left out", n)
+	if n := d.leftOut.Trials(); n > 0 {
+		d.warnf("%d of the windows that markers ask for are left out: %s", n, d.leftOut.whyTrials())
 	}
-	if j.leftOut.Surplus > 0 {
-		j.warnf("to save memory, %d windows of the commonest classes are in neither training nor the figures; raise --max-windows to use them", j.leftOut.Surplus)
+	if n := d.leftOut.Repeated; n > 0 {
+		d.warnf("%d windows are copies of others, sample for sample, and are left out", n)
 	}
-	if split != nil && split.Kind != eval.ByGroup && j.grouped() {
-		j.warnf("a class lies wholly in one group, so groups could not be held out; the figures are for groups that the model has seen")
+	if d.leftOut.Surplus > 0 {
+		d.warnf("to save memory, %d windows or rows of the commonest classes are in neither training nor the figures; raise Options.MaxWindows to use them", d.leftOut.Surplus)
+	}
+	if split != nil && split.Kind != eval.ByGroup && d.grouped() {
+		d.warnf("a class lies wholly in one group, so groups could not be held out; the figures are for groups that the model has seen")
 	}
 }
 
 // grouped reports whether any group holds more than one recording or row.
-func (j *job) grouped() bool {
+func (d *data) grouped() bool {
 	recordings := map[int]int{}
-	for _, item := range j.items {
+	for _, item := range d.items {
 		if first, seen := recordings[item.Group]; seen && first != item.Recording {
 			return true
 		}

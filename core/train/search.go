@@ -8,24 +8,21 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/eval"
-	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/mlp"
 )
 
 const (
+	// A search has searchFolds, and one more on fewRows or fewer, which cost little.
 	searchFolds = 3
-	// A search sees at most this many rows, and this many values of its widest view.
-	searchRows   = 24000
+	fewRows     = 2000
+	// It sees at most this many rows, and this many values of its widest view.
+	searchRows   = 8000
 	searchValues = 4 << 20
-	// Candidates are dropped only once this many units have been tested.
-	decisiveUnits = 30
 	// Losses this close are a tie, which the smaller model wins.
 	tie = 0.0005
-	// The likeliest candidate starts ahead by the loss of this much of one unit.
-	// On few units the best of many is mostly the luckiest, and does worse afresh.
-	headStart = 0.6
-	// Fewer units than this give no greater head start.
-	fewestUnits = 8
+	// To replace the linear SVM, a recipe must beat it by caution/√units standard
+	// errors: on few units, a lead is mostly luck.
+	caution = 3
 )
 
 // A Trial is how one recipe did inside a search. Its scores chose the model, so
@@ -34,164 +31,205 @@ type Trial struct {
 	Recipe Recipe `json:"recipe"`
 	// Folds counts the search's folds that it was tried on before being dropped.
 	Folds int `json:"folds"`
-	// Loss is the mean of its error rate and half its Brier score.
+	// Loss is the mean of its error rate and half its Brier score. In a regression
+	// it is the mean absolute error over the target's standard deviation.
 	Loss float64 `json:"loss"`
+}
+
+// A View is how one kind of features did inside a search.
+type View struct {
+	Features string `json:"features"`
+	// Correlation is that of its linear SVM's held-out scores with the truth.
+	Correlation float64 `json:"correlation"`
+	// Weight is its share of the blend, or 0 if it was left out.
+	Weight float64 `json:"weight"`
 }
 
 type trial struct {
 	candidate
-	loss, weight float64
-	// lead is its head start.
-	lead        float64
+	// outputs holds what it made of the search's rows when they were held out.
+	outputs     []float32
+	loss        float64
 	folds, size int
 	diverged    error
 }
 
-func (t *trial) mean() float64 {
-	if t.diverged != nil {
-		return math.Inf(1)
-	}
-	return t.loss / t.weight
+// A search chooses a candidate on folds of some rows.
+type search struct {
+	*trainer
+	rows []int
+	// folds and units index the rows.
+	folds []eval.Fold
+	units []int
+	truth *heldOutTruth
 }
 
-// standing stops at 0, so that no head start outranks a smaller model without fault.
-func (t *trial) standing() float64 { return max(t.mean()-t.lead, 0) }
+// A choice is what a search found. Where nothing was compared it has a candidate alone.
+type choice struct {
+	candidate
+	trials   []Trial
+	compared []View
+	heldOut  *eval.Predictions
+}
 
-// search picks a candidate by successive halving on folds of the given rows.
-func (j *job) search(ctx context.Context, candidates []candidate, rows []int, progress *meter) (candidate, []Trial, error) {
-	if len(candidates) == 1 {
-		return candidates[0], nil, nil
-	}
-	widest := slices.MaxFunc(candidates, func(a, b candidate) int { return a.view.width - b.view.width }).view.width
-	rows = pick(rows, thin(pick(j.items, rows), len(j.classes), min(searchRows, max(searchValues/widest, 500))))
-	split, err := j.split(rows, searchFolds)
+// choose searches for what a recipe leaves open.
+func (t *trainer) choose(ctx context.Context, given Recipe, rows []int, progress *meter) (choice, error) {
+	views, err := t.learnUnsupervised(ctx, rows)
 	if err != nil {
+		return choice{}, err
+	}
+	required := t.spec == nil || given.Features != ""
+	likeliest := t.candidates(given, viewSets(views, required), len(rows))
+	// A lone candidate needs no search, unless it is to be blended.
+	blends := t.spec != nil && slices.Contains(given.kinds(), LinearSVM) && (len(views) > 1 || given.C == 0)
+	if len(likeliest) == 1 && !blends && (required || len(views) == 1) {
+		return choice{candidate: likeliest[0]}, nil
+	}
+	s, ok := t.newSearch(views, rows)
+	if !ok {
 		// With too little data to compare on, the likeliest candidate is the best guess.
-		return candidates[0], nil, nil
+		return choice{candidate: likeliest[0]}, nil
 	}
-	trials := make([]*trial, len(candidates))
-	for i, c := range candidates {
-		trials[i] = &trial{candidate: c}
-	}
-	weights := slices.Repeat([]float64{1}, len(j.classes))
-	if !j.Unbalanced {
-		weights = balance(j.truth(rows), len(j.classes))
-	}
-	ranked := slices.Clone(trials)
-	alive, units := ranked, evidence(j.truth(rows), split.Units)
-	for f, fold := range split.Folds {
-		if err := j.round(ctx, alive, fold, weights); err != nil {
-			return candidate{}, nil, err
+	var found choice
+	var blended []*trial
+	if blends || !required && len(views) > 1 {
+		b := t.newBlend(given, views, len(s.rows))
+		if blended, found.compared, err = s.tryBlend(ctx, b, required); err != nil {
+			return choice{}, err
 		}
-		favoured := j.favourite(trials, split.Kind, unmixed(j.truth(rows), split.Units))
+		views = b.chosenViews()
+	}
+	progress.reach(0.3)
+	var others []*trial
+	for _, c := range t.candidates(given, viewSets(views, required), len(rows)) {
+		if !blends || c.Model != LinearSVM {
+			others = append(others, &trial{candidate: c, outputs: make([]float32, len(s.rows)*t.outputs())})
+		}
+	}
+	if !blends {
+		blended = nil
+	}
+	if err := s.halve(ctx, others, progress); err != nil {
+		return choice{}, err
+	}
+	trials := append(blended, others...)
+	slices.SortStableFunc(trials, byStanding)
+	best := s.winner(trials)
+	found.candidate, found.trials = best.candidate, summarize(best, trials)
+	found.heldOut = t.predictions(s.rows, s.units, best.outputs)
+	return found, best.diverged
+}
+
+// learnUnsupervised gives their weights to the views that learn without the
+// classes. Those cannot flatter a held-out score, so a search's folds share them.
+func (t *trainer) learnUnsupervised(ctx context.Context, rows []int) ([]*view, error) {
+	views := slices.Clone(t.views)
+	err := each(ctx, t.Threads, len(views), func(_, i int) error {
+		if !views[i].unlearnt || views[i].kind.Supervised() {
+			return nil
+		}
+		return t.pool.run(ctx, 1, 0, func(int) error {
+			views[i] = t.learn(views[i], rows)
+			return nil
+		})
+	})
+	return views, err
+}
+
+func (t *trainer) newSearch(views []*view, rows []int) (*search, bool) {
+	// Each trial keeps its outputs, which with many classes cost more than the features.
+	const usualTrials = 8
+	widest := max(slices.MaxFunc(views, func(a, b *view) int { return a.width - b.width }).width, usualTrials*t.outputs())
+	rows = pick(rows, thin(t.truth(rows), min(searchRows, max(searchValues/widest, 500))))
+	folds := searchFolds
+	if len(rows) <= fewRows {
+		folds++
+	}
+	split, err := t.split(rows, folds, t.Seed)
+	if err != nil {
+		return nil, false
+	}
+	return &search{t, rows, split.Folds, split.Units, t.newHeldOutTruth(rows)}, true
+}
+
+// tryBlend weighs a blend, and returns it as a trial.
+func (s *search) tryBlend(ctx context.Context, b *blend, required bool) ([]*trial, []View, error) {
+	if err := s.scoreMembers(ctx, b); err != nil {
+		return nil, nil, err
+	}
+	all := slices.Clone(b.views)
+	t := &trial{outputs: b.weigh(s.truth, required), folds: len(s.folds)}
+	t.candidate = candidate{b.recipe, b.chosenViews(), b}
+	t.Features, t.loss = kindOf(t.views), s.meanLoss(t.outputs, s.folds)
+	var compared []View
+	for _, v := range all {
+		compared = append(compared, View{Features: string(v.kind), Correlation: v.correlation})
+		if slices.Contains(b.views, v) {
+			compared[len(compared)-1].Weight = v.share
+		}
+	}
+	slices.SortStableFunc(compared, func(a, b View) int { return cmp.Compare(b.Correlation, a.Correlation) })
+	return []*trial{t}, compared, nil
+}
+
+// halve tries candidates on one fold after another, and goes on with the best third.
+func (s *search) halve(ctx context.Context, trials []*trial, progress *meter) error {
+	const fewest = 2
+	alive := slices.Clone(trials)
+	for f, fold := range s.folds {
+		if err := s.round(ctx, alive, fold); err != nil {
+			return err
+		}
 		for _, t := range alive {
-			if t.lead = 0; t == favoured {
-				t.lead = headStart / float64(max(units, fewestUnits))
-			}
+			t.folds, t.loss = f+1, s.meanLoss(t.outputs, s.folds[:f+1])
 		}
-		// Those dropped stay behind, so that all end up in order.
-		slices.SortStableFunc(alive, func(a, b *trial) int { return cmp.Compare(a.mean()-a.lead, b.mean()-b.lead) })
-		if units*(f+1) >= decisiveUnits*len(split.Folds) {
-			alive = alive[:min(len(alive), max(len(alive)/3, 3))]
+		slices.SortStableFunc(alive, byStanding)
+		// The best linear SVM stays, since the others are measured against it.
+		linear := slices.IndexFunc(alive, func(t *trial) bool { return t.Model == LinearSVM })
+		kept := min(len(alive), max(len(alive)/3, fewest))
+		if linear >= kept {
+			alive[kept], kept = alive[linear], kept+1
 		}
-		progress.reach(math.Sqrt(float64(f+1) / float64(len(split.Folds))))
+		alive = alive[:kept]
+		progress.reach(0.3 + 0.7*math.Sqrt(float64(f+1)/float64(len(s.folds))))
 	}
-	return winner(alive).candidate, summarize(ranked), alive[0].diverged
+	return nil
 }
 
-// favourite is the trial that is likeliest to win on new data: the first with
-// the features that suit the task. Spatial features carry over between wearers.
-// Within a wearer each channel's own features serve best. If they find little
-// where each recording has one class, the recordings differ as wearers do;
-// elsewhere the classes differ between channels, as in motor imagery.
-func (j *job) favourite(trials []*trial, split eval.Kind, unmixed bool) *trial {
-	const little = 2.0 / 3 // of the loss of guessing
-	guessing := 0.75 * (1 - 1/float64(len(j.classes)))
-	suited := trials[0].Features
-	findsLittle := trials[0].mean() > little*guessing
-	if split == eval.ByGroup || findsLittle && split == eval.ByRecording && unmixed {
-		suited = features.Spatial
-	} else if findsLittle {
-		suited = features.Covariance
-	}
-	first := trials[max(0, slices.IndexFunc(trials, func(t *trial) bool { return t.Features == suited }))]
-	// Thousands of windows of a few channels repay a curved boundary.
-	for _, t := range trials {
-		if t.view == first.view && t.Features == features.EEG && t.Model == RBFSVM && j.dense(t.view) {
-			return t
+// byStanding puts those that lasted longer first, and then those with less loss.
+func byStanding(a, b *trial) int {
+	if (a.diverged == nil) != (b.diverged == nil) {
+		if a.diverged == nil {
+			return -1
 		}
+		return 1
 	}
-	return first
+	return cmp.Or(b.folds-a.folds, cmp.Compare(a.loss, b.loss))
 }
 
-// evidence is the number of units, but at most what it would be if every class
-// were in as few as the rarest.
-func evidence(truth, units []int) int {
-	holders := make([]int, slices.Max(truth)+1)
-	seen := map[[2]int]bool{}
-	for i, class := range truth {
-		if pair := [2]int{class, units[i]}; !seen[pair] {
-			seen[pair] = true
-			holders[class]++
-		}
-	}
-	return min(slices.Max(units)+1, slices.Min(holders)*len(holders))
-}
-
-// unmixed reports whether each unit holds one class alone.
-func unmixed(truth, units []int) bool {
-	classOf := map[int]int{}
-	for i, unit := range units {
-		if class, seen := classOf[unit]; seen && class != truth[i] {
-			return false
-		}
-		classOf[unit] = truth[i]
-	}
-	return true
-}
-
-// winner is the smallest of the trials that tie with the first.
-func winner(ranked []*trial) *trial {
-	best := ranked[0]
-	for _, t := range ranked {
-		if t.standing() <= ranked[0].standing()+tie && t.size < best.size {
-			best = t
-		}
-	}
-	return best
-}
-
-func summarize(trials []*trial) (summary []Trial) {
-	for _, t := range trials {
-		if t.diverged == nil {
-			summary = append(summary, Trial{t.Recipe, t.folds, t.mean()})
-		}
-	}
-	return summary
-}
-
-// round tries candidates on one fold. Those of a view share its transform.
-func (j *job) round(ctx context.Context, trials []*trial, fold eval.Fold, weights []float64) error {
-	truth := j.truth(fold.Test)
-	for _, v := range j.views {
-		batch := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.view != v })
-		if len(batch) == 0 {
-			continue
-		}
-		var l *lesson
+// round tries candidates on one fold. Those of the same views share their inputs.
+func (s *search) round(ctx context.Context, trials []*trial, fold eval.Fold) error {
+	for left := slices.Clone(trials); len(left) > 0; {
+		views := left[0].views
+		alike := func(t *trial) bool { return slices.Equal(t.views, views) }
+		batch := slices.DeleteFunc(slices.Clone(left), func(t *trial) bool { return !alike(t) })
+		left = slices.DeleteFunc(left, alike)
+		var set *trainingSet
 		var tests []float32
-		err := j.pool.run(ctx, 1, 0, func(int) (err error) {
-			if l, err = j.newLesson(v, fold.Train, use{stops: true}); err == nil {
-				tests = l.inputs(v, fold.Test)
+		err := s.pool.run(ctx, 1, 0, func(int) error {
+			e, err := s.newEncoding(views, pick(s.rows, fold.Train))
+			if err == nil {
+				stops := slices.ContainsFunc(batch, func(t *trial) bool { return t.stops() })
+				set, tests = s.newTrainingSet(e, pick(s.rows, fold.Train), use{stops: stops}), e.inputs(pick(s.rows, fold.Test))
 			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		err = each(ctx, j.pool.threads, len(batch), func(_, i int) error {
-			return j.pool.run(ctx, 1, footprint(batch[i].Model, l.Rows(), l.Width), func(threads int) error {
-				return batch[i].try(ctx, l, threads, tests, truth, weights)
+		err = each(ctx, s.Threads, len(batch), func(_, i int) error {
+			return s.pool.run(ctx, 1, footprint(batch[i].Model, set.Rows(), set.Width), func(threads int) error {
+				return batch[i].try(ctx, set, threads, tests, fold.Test)
 			})
 		})
 		if err != nil {
@@ -201,39 +239,70 @@ func (j *job) round(ctx context.Context, trials []*trial, fold eval.Fold, weight
 	return nil
 }
 
-// try fits the candidate and adds its loss on the test rows. Errors alone tie
-// too often on few rows, so the Brier score counts as much.
-func (t *trial) try(ctx context.Context, l *lesson, threads int, tests []float32, truth []int, weights []float64) error {
-	f, err := l.learn(ctx, t.Recipe, threads, nil)
+// try fits the candidate, and keeps its outputs for the test rows in their places.
+func (t *trial) try(ctx context.Context, set *trainingSet, threads int, tests []float32, places []int) error {
+	c, err := set.fit(ctx, t.Recipe, threads, nil)
 	if errors.Is(err, mlp.ErrDiverged) {
 		t.diverged = err
 		return nil
 	} else if err != nil {
 		return err
 	}
-	t.folds, t.size = t.folds+1, max(t.size, f.size)
-	probabilities := l.predict(f, tests)
-	for i, class := range truth {
-		row := settle(probabilities[i*l.classes:][:l.classes])
-		brier := 1 - 2*float64(row[class])
-		for _, p := range row {
-			brier += float64(p) * float64(p)
-		}
-		loss := brier / 4
-		if eval.Label(row) != class {
-			loss += 0.5
-		}
-		t.loss, t.weight = t.loss+weights[class]*loss, t.weight+weights[class]
-	}
+	t.size = max(t.size, c.size)
+	scatter(t.outputs, c.predict(tests), places)
 	return nil
 }
 
-// settle makes probabilities equal if they overflowed, as a live model does.
-func settle(row []float32) []float32 {
-	if math.IsNaN(float64(slices.Max(row))) {
-		for class := range row {
-			row[class] = 1 / float32(len(row))
+func (s *search) meanLoss(outputs []float32, folds []eval.Fold) float64 {
+	var loss, weight float64
+	for _, fold := range folds {
+		for _, row := range fold.Test {
+			loss += s.truth.weights[row] * s.truth.loss(row, outputs)
+			weight += s.truth.weights[row]
 		}
 	}
-	return row
+	return loss / weight
+}
+
+// winner is the smallest of the trials that tie with the first, unless that does
+// not clearly beat the best linear SVM.
+func (s *search) winner(ranked []*trial) *trial {
+	best := ranked[0]
+	for _, t := range ranked {
+		if t.diverged == nil && t.folds == best.folds && t.loss <= ranked[0].loss+tie && t.size < best.size {
+			best = t
+		}
+	}
+	linear := slices.IndexFunc(ranked, func(t *trial) bool { return t.Model == LinearSVM })
+	if linear >= 0 && best.Model != LinearSVM && !s.clearlyBeats(best, ranked[linear]) {
+		return ranked[linear]
+	}
+	return best
+}
+
+// clearlyBeats compares two trials' losses unit by unit.
+func (s *search) clearlyBeats(a, b *trial) bool {
+	gains, weights := make([]float64, slices.Max(s.units)+1), make([]float64, slices.Max(s.units)+1)
+	for row, unit := range s.units {
+		gains[unit] += s.truth.weights[row] * (s.truth.loss(row, b.outputs) - s.truth.loss(row, a.outputs))
+		weights[unit] += s.truth.weights[row]
+	}
+	gain, units := b.loss-a.loss, float64(len(gains))
+	var variance float64
+	for unit, own := range gains {
+		excess := own - gain*weights[unit]
+		variance += excess * excess * units / (units - 1)
+	}
+	return gain > caution/math.Sqrt(units)*math.Sqrt(variance)
+}
+
+// summarize lists the winner, and then the other trials in order.
+func summarize(winner *trial, trials []*trial) []Trial {
+	summary := []Trial{{winner.Recipe, winner.folds, winner.loss}}
+	for _, t := range trials {
+		if t != winner && t.diverged == nil {
+			summary = append(summary, Trial{t.Recipe, t.folds, t.loss})
+		}
+	}
+	return summary
 }

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
+	"sort"
+	"sync/atomic"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
@@ -12,55 +16,80 @@ import (
 	"github.com/spindle-eeg/spindle/core/quality"
 )
 
-// LeftOut counts the labelled windows that were neither trained on nor scored.
-type LeftOut struct {
-	Flat    int `json:"flat"`
-	Railed  int `json:"railed"`
-	Glitch  int `json:"glitch"`
-	LeadOff int `json:"lead_off"`
-	// Channel names the channel that spoiled the most windows.
-	Channel string `json:"worst_channel,omitempty"`
-	// Repeated counts copies of other windows, which were used once.
-	Repeated int `json:"repeated"`
-	// Surplus counts sound windows of the commonest classes that did not fit in memory.
-	Surplus int `json:"surplus"`
-	// InvalidFrames counts frames that held NaN or infinity, and so were gaps.
-	InvalidFrames int64 `json:"invalid_frames"`
-}
-
-// Bad is the number of windows left out for their signal.
-func (l LeftOut) Bad() int { return l.Flat + l.Railed + l.Glitch + l.LeadOff }
-
 // A survey lists the windows worth training on, before any features are taken.
 type survey struct {
-	items []eval.Item
+	items  []eval.Item
+	values []float32
 	// windows counts all windows, labelled or not.
 	windows int
 	leftOut LeftOut
-	// spoiled counts bad windows by channel, and lost by class.
-	spoiled, lost []int
+	// repaired counts the sound windows that have a minority of bad channels.
+	repaired int
+	// spoiled counts bad windows by electrode. By class, lost counts those and sound the others.
+	spoiled     map[string]int
+	lost, sound []int
 }
 
+// A surveyor adds recordings to a survey of its own, on one goroutine.
 type surveyor struct {
 	survey
 	player
-	spec    pipeline.Spec
-	checker *quality.Checker
+	data *data
+	// shares holds the share of each class's sound windows to list, and room how
+	// many more all the surveyors may list.
+	shares []float64
+	room   *atomic.Int64
 }
 
-func (j *job) survey(ctx context.Context, spec pipeline.Spec) (*survey, error) {
-	recordings := j.set.Recordings
-	newSurvey := func() survey {
-		return survey{spoiled: make([]int, spec.Channels), lost: make([]int, len(j.set.Classes))}
+// survey lists the windows to train on. Those with a few bad channels are among
+// them, as they are live, unless there is no clean one to learn their repair from.
+func (d *data) survey(ctx context.Context, opts Options) (*survey, error) {
+	found, err := d.surveyWithin(ctx, opts)
+	if err != nil || found.repaired == 0 {
+		return found, err
 	}
-	surveyors := make([]surveyor, min(j.pool.threads, len(recordings)))
+	clean, err := quality.Sample(ctx, *d.spec, d.set)
+	if err != nil {
+		return nil, err
+	}
+	if d.covariance = quality.NewCovariance(clean, d.spec.Channels); d.covariance == nil {
+		d.irreparable = true
+		return d.surveyWithin(ctx, opts)
+	}
+	d.warnf("%d windows have a bad electrode, most often %s, which is rebuilt from the others", found.repaired, found.leftOut.Channel)
+	return found, nil
+}
+
+// surveyWithin lists every sound window if they are few enough. Otherwise it has only
+// counted them, and goes through again for a sample of the commonest classes.
+func (d *data) surveyWithin(ctx context.Context, opts Options) (*survey, error) {
+	room := max(opts.MaxWindows, rowLimit(0, 0))
+	shares := slices.Repeat([]float64{1}, max(len(d.set.Classes), 1))
+	found, err := d.surveyShares(ctx, opts, shares, room)
+	if err != nil || sum(found.sound) <= room {
+		return found, err
+	}
+	for class, count := range found.sound {
+		shares[class] = float64(quota(found.sound, room)) / float64(max(count, 1))
+	}
+	return d.surveyShares(ctx, opts, shares, math.MaxInt)
+}
+
+func (d *data) surveyShares(ctx context.Context, opts Options, shares []float64, room int) (*survey, error) {
+	recordings := d.set.Recordings
+	newSurvey := func() survey {
+		return survey{spoiled: map[string]int{}, lost: make([]int, len(shares)), sound: make([]int, len(shares))}
+	}
+	var left atomic.Int64
+	left.Store(int64(room))
+	surveyors := make([]surveyor, min(opts.Threads, len(recordings)))
 	for i := range surveyors {
-		surveyors[i] = surveyor{survey: newSurvey(), spec: unfiltered(spec), checker: quality.NewChecker(spec.Rate, spec.Window)}
+		surveyors[i] = surveyor{survey: newSurvey(), data: d, shares: shares, room: &left}
 	}
 	found := make([][]soundWindow, len(recordings))
-	step := j.stage("Checking the signal", len(recordings))
+	step := opts.stage("Checking the signal", len(recordings))
 	err := each(ctx, len(surveyors), len(recordings), func(worker, i int) (err error) {
-		found[i], err = surveyors[worker].visit(ctx, j.sources, i)
+		found[i], err = surveyors[worker].visit(ctx, i)
 		step(1)
 		return err
 	})
@@ -68,14 +97,18 @@ func (j *job) survey(ctx context.Context, spec pipeline.Spec) (*survey, error) {
 		return nil, err
 	}
 	total := newSurvey()
-	total.items, total.leftOut.Repeated = withoutRepeats(found)
 	for i := range surveyors {
 		total.add(&surveyors[i].survey)
 	}
-	if worst := slices.Index(total.spoiled, slices.Max(total.spoiled)); total.spoiled[worst] > 0 {
-		total.leftOut.Channel = fmt.Sprint("channel ", worst+1)
-		if spec.Names != nil {
-			total.leftOut.Channel = spec.Names[worst]
+	total.leftOut.Repeated = withoutRepeats(found, func(w soundWindow) {
+		if total.items = append(total.items, w.Item); d.regression() {
+			total.values = append(total.values, w.value)
+		}
+	})
+	total.leftOut.Surplus = sum(total.sound) - total.leftOut.Repeated - len(total.items)
+	for _, name := range slices.Sorted(maps.Keys(total.spoiled)) {
+		if total.spoiled[name] > total.spoiled[total.leftOut.Channel] {
+			total.leftOut.Channel = name
 		}
 	}
 	return &total, nil
@@ -83,95 +116,137 @@ func (j *job) survey(ctx context.Context, spec pipeline.Spec) (*survey, error) {
 
 func (s *survey) add(other *survey) {
 	s.windows += other.windows
-	s.leftOut.Flat += other.leftOut.Flat
-	s.leftOut.Railed += other.leftOut.Railed
-	s.leftOut.Glitch += other.leftOut.Glitch
-	s.leftOut.LeadOff += other.leftOut.LeadOff
-	s.leftOut.InvalidFrames += other.leftOut.InvalidFrames
+	s.repaired += other.repaired
+	s.leftOut.add(other.leftOut)
 	for c, n := range other.spoiled {
 		s.spoiled[c] += n
 	}
-	for class, n := range other.lost {
-		s.lost[class] += n
+	for class := range other.lost {
+		s.lost[class] += other.lost[class]
+		s.sound[class] += other.sound[class]
 	}
 }
 
 // visit returns a recording's sound windows.
-func (s *surveyor) visit(ctx context.Context, from *sources, recording int) ([]soundWindow, error) {
+func (s *surveyor) visit(ctx context.Context, recording int) ([]soundWindow, error) {
+	// windows holds those that are listed, and enough of the others to number the trials by.
 	var windows []eval.Item
-	var sound []soundWindow
+	var listed []soundWindow
 	var places []int
-	r := &from.recordings[recording]
-	labels := new(dataset.Set).NewLabeller(r, s.spec.Rate)
-	err := s.play(ctx, s.spec, r, func(w *pipeline.Window) error {
-		item := from.window(recording, w.Start, w.End)
-		switch item.Class, _ = labels.Label(w.Start, w.End); {
-		case item.Class == dataset.Unlabelled:
-		case s.sound(w):
-			sound, places = append(sound, soundWindow{samples: digestOf(w.Raw)}), append(places, len(windows))
-		default:
-			s.lost[item.Class]++
+	r := withLabelledMarkers(s.data.set.Recordings[recording])
+	labels := s.data.set.NewLabeller(&r, s.data.spec.Rate)
+	err := s.play(ctx, unfiltered(*s.data.spec), &r, func(w *pipeline.Window) error {
+		s.windows++
+		found := soundWindow{Item: s.data.sources.window(recording, w.Start, w.End)}
+		found.Class, found.value = labels.Label(w.Start, w.End)
+		if s.list(&found, w) {
+			listed, places = append(listed, found), append(places, len(windows))
+		} else if last := len(windows) - 1; last >= 0 && windows[last].Class == found.Class && windows[last].Recording == found.Recording {
+			return nil
 		}
-		windows = append(windows, item)
+		windows = append(windows, found.Item)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.windows += len(windows)
-	s.leftOut.InvalidFrames += s.stream.Invalid()
+	dropped := s.stream.Dropped()
+	s.leftOut.add(LeftOut{InvalidFrames: s.stream.Invalid(), Edge: dropped.Edge, Gap: dropped.Gap})
 	for take := range byRecording(windows) {
 		numberTrials(take)
 	}
 	for i, place := range places {
-		sound[i].Item = windows[place]
+		if listed[i].Item = windows[place]; s.data.spec.Locked() {
+			listed[i].Trial = place
+		}
 	}
-	return sound, nil
+	return listed, nil
 }
 
-// sound reports whether a window is fit to train on, and counts it if not.
-func (s *surveyor) sound(w *pipeline.Window) bool {
-	worst := quality.None
-	for c := range s.spec.Channels {
-		defect := s.checker.Check(w.Raw[c*s.spec.Window:][:s.spec.Window], s.stream.Rails(c)).Defect
-		if defect != quality.None || w.LeadOff>>c&1 != 0 {
-			s.spoiled[c]++
+// withLabelledMarkers keeps the markers that begin a trial, so that only those count as dropped.
+func withLabelledMarkers(r dataset.Recording) dataset.Recording {
+	if r.Epoch == (dataset.Epoch{}) {
+		return r
+	}
+	r.Markers = slices.DeleteFunc(slices.Clone(r.Markers), func(marker dataset.Event) bool {
+		const rounding = 1e-6
+		start := max(marker.Onset+r.Epoch.Start, 0)
+		i := sort.Search(len(r.Spans), func(i int) bool { return r.Spans[i].Start > start-rounding })
+		return i == len(r.Spans) || r.Spans[i].Start > start+rounding
+	})
+	return r
+}
+
+// list counts a window, and reports whether it is to be listed.
+func (s *surveyor) list(found *soundWindow, w *pipeline.Window) bool {
+	findings := s.screen.Check(w)
+	switch {
+	case found.Class == dataset.Unlabelled:
+		if w.Marker != "" {
+			s.leftOut.Disputed++
 		}
-		worst = max(worst, defect)
+		return false
+	case !s.isSound(findings):
+		s.lost[found.Class]++
+		return false
+	}
+	s.sound[found.Class]++
+	// Drawing by the samples is even, and treats a copy as its original.
+	found.samples = digestOf(w.Raw)
+	return found.samples.fraction() < s.shares[found.Class] && s.room.Add(-1) >= 0
+}
+
+// isSound reports whether a window is fit to train on, and counts it if not.
+func (s *surveyor) isSound(f *quality.Findings) bool {
+	worst, glitches := quality.None, false
+	for row, reading := range f.Readings {
+		if reading.Defect != quality.None || f.Faulty(row) {
+			s.spoiled[s.screen.Names()[row]]++
+		}
+		worst, glitches = max(worst, reading.Defect), glitches || reading.Defect == quality.Glitch
 	}
 	switch {
-	case w.LeadOff != 0:
+	case worst == quality.Glitch:
+		s.leftOut.Glitch++
+	case f.BadCount == 0:
+		return true
+	case f.Repairable() && !glitches && !s.data.irreparable:
+		s.repaired++
+		return true
+	case f.LeadOff != 0 || f.LooseReference:
 		s.leftOut.LeadOff++
 	case worst == quality.Railed:
 		s.leftOut.Railed++
-	case worst == quality.Flat:
-		s.leftOut.Flat++
-	case worst == quality.Glitch:
-		s.leftOut.Glitch++
 	default:
-		return true
+		s.leftOut.Flat++
 	}
 	return false
 }
 
 // explain says why a class, or every class, came out without windows.
-func (s *survey) explain(spec pipeline.Spec, classes []string) error {
-	counts := classCounts(s.items, len(classes))
+func (s *survey) explain(spec pipeline.Spec, set *dataset.Set) error {
+	subject := func(class int) string {
+		if set.Target != "" {
+			return fmt.Sprintf("the target %q", set.Target)
+		}
+		return fmt.Sprintf("class %q", set.Classes[class])
+	}
 	for class, lost := range s.lost {
-		if lost > 0 && counts[class] == 0 {
-			return fmt.Errorf("every window of class %q is flat, railed, glitching or has an electrode off, most often on %s; mend that or leave it out with --channels",
-				classes[class], s.leftOut.Channel)
+		if lost > 0 && s.sound[class] == 0 {
+			return fmt.Errorf("every window of %s is flat, railed, glitching or has an electrode off, most often on %s; mend that or leave it out with Options.Channels",
+				subject(class), cmp.Or(s.leftOut.Channel, "the reference"))
 		}
 	}
 	window := fmt.Sprintf("%d samples (%.3g s)", spec.Window, float64(spec.Window)/cmp.Or(spec.Rate, 1))
-	switch {
-	case s.leftOut.InvalidFrames > 0 && slices.Contains(counts, 0):
-		return fmt.Errorf("%d samples are NaN or infinite, and class %q has no whole window of %s without any",
-			s.leftOut.InvalidFrames, classes[slices.Index(counts, 0)], window)
+	switch empty := slices.Index(s.sound, 0); {
+	case s.leftOut.InvalidFrames > 0 && empty >= 0 && (set.Target != "" || set.Classes != nil):
+		return fmt.Errorf("%d samples are NaN or infinite, and %s has no whole window of %s without any", s.leftOut.InvalidFrames, subject(empty), window)
 	case len(s.items) > 0:
 		return nil
+	case s.leftOut.Trials() > 0:
+		return fmt.Errorf("no trial can be used: %s", s.leftOut.whyTrials())
 	case s.windows == 0:
-		return fmt.Errorf("no recording is as long as a window of %s; shorten --window", window)
+		return fmt.Errorf("no recording is as long as a window of %s; shorten Options.Window", window)
 	}
-	return fmt.Errorf("no window of %s lies wholly inside a labelled stretch; shorten --window or --hop, or give --epoch", window)
+	return fmt.Errorf("no window of %s lies wholly inside a labelled stretch; shorten Options.Window or Options.Hop, or give Options.Epoch", window)
 }

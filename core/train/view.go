@@ -13,105 +13,181 @@ import (
 	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
-// maxTriedWidth bounds the features that are tried without being asked for.
-const maxTriedWidth = 2700
-
-// A view is one kind of features, with a row for each of a job's items. Nothing
-// in it is fitted, so all folds share it.
+// A view is one kind of features, with a row for each item.
 type view struct {
-	kind features.Kind
-	// spec is nil for a table.
-	spec  *pipeline.Spec
+	kind  features.Kind
 	width int
 	x     []float32
+	// unlearnt is set while the rows are measurements, for want of the kind's weights.
+	unlearnt bool
+	learnt   []float32
 }
 
 func (v *view) row(i int) []float32 { return v.x[i*v.width:][:v.width] }
 
-func (j *job) loadTable() error {
-	table := j.set.Table
-	if cmp.Or(j.Recipe.Features, features.Raw) != features.Raw {
-		return fmt.Errorf("%s features need a signal, and these data are rows of features; if each row is a window of samples, give --rate", j.Recipe.Features)
+func kindOf(views []*view) features.Kind {
+	var kinds []features.Kind
+	for _, v := range views {
+		kinds = append(kinds, v.kind)
 	}
-	if at := slices.IndexFunc(table.X, func(v float32) bool { return v-v != 0 }); at >= 0 {
-		return fmt.Errorf("feature %d of row %d is %v", at%table.Width+1, at/table.Width+1, table.X[at])
-	}
-	j.items, j.views = rowItems(table), []*view{{kind: features.Raw, width: table.Width, x: table.X}}
-	if repeats := tieRepeats(j.items, j.views[0]); repeats > 0 {
-		j.warnf("%d rows are copies of others, so validation keeps each with its original", repeats)
-	}
-	return j.keepClasses()
+	return features.Join(kinds...)
 }
 
-func (j *job) loadRecordings(ctx context.Context) error {
-	specs, err := j.specs(ctx)
+func widthOf(views []*view) (width int) {
+	for _, v := range views {
+		width += v.width
+	}
+	return width
+}
+
+// training describes some rows of a view to package features.
+func (d *data) training(v *view, rows []int) features.Rows {
+	return features.Rows{X: v.x, Width: v.width, Index: rows, Classes: d.truth(rows), Names: d.classes, Values: pick(d.values, rows)}
+}
+
+// learn returns a view's features for every item, by weights from some rows.
+func (d *data) learn(v *view, rows []int) *view {
+	if !v.unlearnt {
+		return v
+	}
+	shape := d.spec.Shape()
+	learnt := &view{kind: v.kind, width: v.kind.Width(shape), learnt: v.kind.Learn(shape, d.training(v, rows))}
+	learnt.x = make([]float32, len(d.items)*learnt.width)
+	v.kind.NewProjector(shape, learnt.learnt).Project(learnt.x, v.x)
+	return learnt
+}
+
+func (d *data) learnAll(views []*view, rows []int) []*view {
+	learnt := make([]*view, len(views))
+	for i, v := range views {
+		learnt[i] = d.learn(v, rows)
+	}
+	return learnt
+}
+
+func (d *data) loadRecordings(ctx context.Context, opts Options, fixed bool) error {
+	spec, err := d.plan(ctx, opts)
 	if err != nil {
 		return err
 	}
-	j.sources = newSources(j.set.Recordings)
-	found, err := j.survey(ctx, specs[0])
+	d.spec, d.sources = &spec, newSources(d.set.Recordings)
+	found, err := d.survey(ctx, opts)
 	if err != nil {
 		return err
 	}
-	if err := found.explain(specs[0], j.set.Classes); err != nil {
+	if err := found.explain(spec, d.set); err != nil {
 		return err
 	}
-	// Samples seldom win, so they are not worth the loss of any windows.
-	width := 0
-	for _, spec := range specs {
-		if width > 0 && spec.Features == features.Raw && len(found.items) > maxValues/4/spec.Width() {
-			continue
-		}
-		width += spec.Width()
-		j.views = append(j.views, &view{kind: spec.Features, spec: &spec, width: spec.Width()})
-	}
-	j.items = pick(found.items, thin(found.items, len(j.set.Classes), cmp.Or(j.MaxWindows, maxValues/width)))
-	j.leftOut = found.leftOut
-	j.leftOut.Surplus = len(found.items) - len(j.items)
-	if len(j.items) > math.MaxInt/4/width {
-		return errors.New("so many windows do not fit in memory; lower --max-windows")
-	}
-	if err := j.keepClasses(); err != nil {
+	if fixed {
+		d.views = []*view{{kind: spec.Features, width: spec.Width(), learnt: spec.Learnt}}
+	} else if d.views, err = newViews(spec, len(found.items), opts.Recipe.Features == ""); err != nil {
 		return err
 	}
-	return j.extract(ctx)
+	spec.Features = kindOf(d.views)
+	width := widthOf(d.views)
+	kept := thin(classesOf(found.items), cmp.Or(opts.MaxWindows, rowLimit(width, len(d.set.Classes))))
+	if len(kept) > math.MaxInt/4/width {
+		return errors.New("so many windows do not fit in memory; lower Options.MaxWindows")
+	}
+	d.items, d.values, d.leftOut = pick(found.items, kept), pick(found.values, kept), found.leftOut
+	d.leftOut.Surplus += len(found.items) - len(kept)
+	if err := d.keepClasses(); err != nil {
+		return err
+	}
+	return d.extract(ctx, opts, fixed)
 }
 
-// specs gives a pipeline for each kind of features to try. They cut the same windows.
-func (j *job) specs(ctx context.Context) ([]pipeline.Spec, error) {
+// plan fills in the pipeline. Unless the recipe names the features, they are all
+// the kinds that are worth a try.
+func (d *data) plan(ctx context.Context, opts Options) (pipeline.Spec, error) {
 	precut := 0
-	if first := j.set.Recordings[0]; first.Precut {
+	if first := d.set.Recordings[0]; first.Precut {
 		err := first.Play(ctx, func(c dataset.Chunk) error {
 			precut += len(c.Samples) / first.Layout.Channels
 			return nil
 		})
 		if err != nil {
-			return nil, err
+			return pipeline.Spec{}, err
 		}
 	}
-	kinds := []features.Kind{j.Recipe.Features}
-	if j.Recipe.Features == "" {
-		kinds = []features.Kind{features.EEG, features.Spatial, features.Covariance, features.Raw}
+	spec := opts.Pipeline
+	spec.Features = opts.Recipe.Features
+	spec = spec.WithDefaults(Layout(d.set), precut)
+	if opts.Recipe.Features != "" {
+		return spec, spec.Validate()
 	}
-	var specs []pipeline.Spec
-	var firstErr error
-	for _, kind := range kinds {
-		spec := j.Pipeline
-		spec.Features = kind
-		spec = spec.WithDefaults(Layout(j.set), precut)
-		if err := spec.Validate(); err != nil {
-			firstErr = cmp.Or(firstErr, err)
-			continue
-		}
-		enoughChannels := kind == features.EEG || kind == features.Raw || spec.Channels > 1
-		if len(kinds) == 1 || enoughChannels && (specs == nil || spec.Width() <= maxTriedWidth) {
-			specs = append(specs, spec)
+	trials := precut > 0 || spec.Epoch != nil
+	var kinds []features.Kind
+	for _, kind := range kindsToTry(spec, trials) {
+		if spec.Features = kind; spec.Validate() == nil {
+			kinds = append(kinds, kind)
 		}
 	}
-	if specs == nil {
-		return nil, firstErr
+	// Samples are what is left for a window that is too short, or has no rate.
+	if kinds == nil || spec.Rate == 0 {
+		kinds = append(kinds, features.Raw)
 	}
-	return specs, nil
+	spec.Features = features.Join(kinds...)
+	return spec, spec.Validate()
+}
+
+// kindsToTry lists the kinds that could say anything about such windows, those
+// that are likeliest to matter first. A waveform means something only in trials,
+// whose windows start at an event.
+func kindsToTry(spec pipeline.Spec, trials bool) []features.Kind {
+	var kinds []features.Kind
+	if spec.Flicker != nil {
+		kinds = append(kinds, features.CCA)
+		if spec.Channels > 1 {
+			kinds = append(kinds, features.SSVEP)
+		}
+	} else if trials {
+		kinds = append(kinds, features.Waveform, features.XDawn, features.Slow)
+	}
+	kinds = append(kinds, features.Bands, features.EEG)
+	switch {
+	case spec.Channels == 1:
+	case spec.Rate == 0:
+		kinds = append(kinds, features.Covariance)
+	case spec.Epoch != nil:
+		kinds = append(kinds, features.FilterBank, features.Spatial)
+	default:
+		kinds = append(kinds, features.Pooled, features.FilterBank, features.Spatial)
+	}
+	return kinds
+}
+
+// A kind that is wider than cheapWidth is tried without being asked for only if all
+// its rows together are within wideValues, and it is no wider than that allows 100 of.
+const (
+	cheapWidth = 2700
+	wideValues = 2 << 20
+)
+
+// newViews returns an empty view for each of the spec's kinds or, if they are
+// optional, for those that so many windows can afford.
+func newViews(spec pipeline.Spec, windows int, optional bool) ([]*view, error) {
+	var all, affordable []*view
+	for _, kind := range spec.Features.Split() {
+		v := &view{kind: kind, width: kind.Measured(spec.Shape()), unlearnt: kind.Weights(spec.Shape()) > 0}
+		all = append(all, v)
+		if v.width <= cheapWidth || v.width <= wideValues/max(windows, 100) {
+			affordable = append(affordable, v)
+		}
+	}
+	switch {
+	case optional && affordable != nil:
+		return affordable, nil
+	case optional:
+		all = []*view{slices.MinFunc(all, func(a, b *view) int { return a.width - b.width })}
+	}
+	// With fewer windows than this, nothing that wide can be learnt.
+	const fewestWindows = 500
+	if width := widthOf(all); rowLimit(width, 0) < min(windows, fewestWindows) || width > maxWidth {
+		return nil, fmt.Errorf("%s features of %d channels are %d values a window, which is too many to train on; choose fewer Options.Channels or other Recipe.Features",
+			kindOf(all), spec.Channels, width)
+	}
+	return all, nil
 }
 
 // Layout is the signal that a model fitted to a set takes by default: the

@@ -45,7 +45,7 @@ func Rows(seed uint64, classes int) *dataset.Table {
 func Train(tb testing.TB, kind string, classes int, limit float32) *model.Model {
 	tb.Helper()
 	t := Rows(0, classes)
-	m := &model.Model{Transform: Must(features.Fit(features.Raw, t.X, t.Width, nil))}
+	m := &model.Model{Transform: Must(features.Fit(features.Raw, features.Rows{X: t.X, Width: t.Width}))}
 	m.Transform.Limit = limit
 	m.Transform.NewMapper().Map(t.X, t.X)
 	trainLinear, trainRBF := svm.TrainLinear, svm.TrainRBF

@@ -38,7 +38,7 @@ type companion struct {
 	model.Model
 	// Coupling is the model's own, where svm-predict would choose another.
 	Coupling svm.Coupling `json:"coupling,omitempty"`
-	Whitener []float32    `json:"whitener,omitempty"`
+	Learnt   []float32    `json:"whitener,omitempty"`
 	Mean     []float32    `json:"mean"`
 	Scale    []float32    `json:"scale"`
 	Limit    float32      `json:"limit,omitempty"`
@@ -62,7 +62,7 @@ func Export(m *model.Model, format Format, path string) (Exported, error) {
 		return result, err
 	}
 	t := m.Transform
-	c := companion{checksum.Sum32(), *m, coupling(m.Classifier), t.Whitener, t.Mean, t.Scale, t.Limit}
+	c := companion{checksum.Sum32(), *m, coupling(m.Classifier), m.Learnt(), t.Mean, t.Scale, t.Limit}
 	c.Baseline, c.Validation = nil, nil
 	rest, err := json.Marshal(c)
 	if err != nil {

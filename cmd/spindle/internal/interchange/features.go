@@ -26,8 +26,7 @@ func IsLIBSVMData(path string) (bool, error) {
 }
 
 // Features returns a row for each window or row of a set, in the order that a
-// model decides on them. Covariances are in the tangent space even if not scaled,
-// since no exported file can take them there. It may change a table in the set,
+// model decides on them. It may change a table in the set,
 // rather than hold it twice.
 func Features(ctx context.Context, m *model.Model, set *dataset.Set, scaled bool) (*table.Matrix, error) {
 	matrix := &table.Matrix{Width: m.Width(), Names: m.Columns}
@@ -40,7 +39,6 @@ func Features(ctx context.Context, m *model.Model, set *dataset.Set, scaled bool
 	transform := m.Transform
 	if !scaled {
 		transform = unscaled(m.Width())
-		transform.Whitener = m.Transform.Whitener
 	}
 	transform.NewMapper().Map(matrix.X, matrix.X)
 	if m.Pipeline == nil {

@@ -186,7 +186,8 @@ func (a *Imported) readCompanion(file *libsvm.File, path string, checksum uint32
 	opts.Note("the scaler, the class names and any pipeline come from %s", path)
 	a.Model, a.named, file.Coupling = &c.Model, true, c.Coupling
 	a.Baseline, a.Validation = nil, nil
-	a.Transform = &features.Transform{Whitener: c.Whitener, Mean: c.Mean, Scale: c.Scale, Limit: c.Limit}
+	a.SetLearnt(c.Learnt)
+	a.Transform = &features.Transform{Mean: c.Mean, Scale: c.Scale, Limit: c.Limit}
 	return nil
 }
 
@@ -286,7 +287,7 @@ func (a *Imported) adopt(like *model.Model, scaled bool) error {
 	if a.Width() != like.Width() {
 		return fmt.Errorf("it takes %d features, and the model given with --like makes %d", a.Width(), like.Width())
 	}
-	a.Pipeline, a.Columns, a.Transform.Whitener = like.Pipeline, like.Columns, like.Transform.Whitener
+	a.Pipeline, a.Columns = like.Pipeline, like.Columns
 	if !scaled {
 		return nil
 	}

@@ -17,8 +17,8 @@ import (
 // Training lays out a training run, which must have kept its inputs. The warnings are all that the terminal gave.
 func Training(name string, set *dataset.Set, m *model.Model, r *train.Report, warnings []string) *page.Page {
 	p := &page.Page{Title: "Training of " + name, Facts: trainingFacts(set, m, r), Notes: slices.Clone(warnings)}
-	if v := r.Validation; v != nil {
-		if warning := scorecard.ChanceWarning(v.Scores); warning != "" {
+	if v := r.Validation; v != nil && v.Scores != nil {
+		if warning := scorecard.ChanceWarning(*v.Scores); warning != "" {
 			p.Notes = slices.Insert(p.Notes, 0, strings.ReplaceAll(warning, "\n", " "))
 		}
 	}

@@ -32,7 +32,7 @@ func Training(w io.Writer, m *model.Model, r train.Report) {
 	}
 	Split(w, v)
 	fmt.Fprintln(w)
-	Report(w, r.Classes, eval.Report{Scores: &v.Scores}, v.Split)
+	Report(w, r.Classes, v.Report, v.Split)
 	fmt.Fprint(w, "\n", Caveat(v.Split))
 }
 

@@ -110,7 +110,7 @@ func standardise(d *Data, rows []int) (*features.Transform, error) {
 }
 
 func standardiseWithCopies(d *Data, rows []int) (*features.Transform, error) {
-	return features.FitToClasses(d.Features, d.X, d.Width, rows, d.classesOf(rows))
+	return features.Fit(d.Features, features.Rows{X: d.X, Width: d.Width, Index: rows, Classes: d.classesOf(rows)})
 }
 
 // unitRange takes each feature to between −1 and 1, as LIBSVM's guide advises.

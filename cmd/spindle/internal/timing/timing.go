@@ -71,14 +71,6 @@ func Classify(m *model.Model, rows []float32) Latency {
 
 // typicalRows draws features like those that the model was trained on.
 func typicalRows(m *model.Model) []float32 {
-	// Rows in general are not covariance matrices, so those come from a signal.
-	if len(m.Transform.Whitener) > 0 && m.Pipeline != nil {
-		if extractor, err := m.Pipeline.NewExtractor(); err == nil {
-			row := make([]float32, m.Width())
-			extractor.Extract(row, noise(m.Pipeline.Channels*m.Pipeline.Window, 20))
-			return slices.Repeat(row, BatchRows)
-		}
-	}
 	rows := noise(BatchRows*m.Width(), 1)
 	for i, z := range rows {
 		feature := i % m.Width()

@@ -1,0 +1,302 @@
+package features
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/dsp"
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+// Filter-bank CCA, after Chen et al. (2015). Each sub-band starts below one more
+// harmonic of the lowest frequency, and counts less than the last.
+const (
+	harmonics   = 3
+	subBandEdge = 0.8
+	// tones counts the sines and cosines of one frequency.
+	tones        = 2 * harmonics
+	flickerTaper = 0.1
+)
+
+var subBandWeights = []float32{1.25, 0.67}
+
+// filterCounts are how many of the learnt filters each set of SSVEP features uses.
+var filterCounts = []int{1, 2, 4}
+
+var ccaKind = definition{
+	kind:  CCA,
+	check: needFlicker,
+	width: func(s Shape) int { return len(s.Flicker) },
+	names: func(s Shape, _ []string) []string { return flickerNames(s) },
+	top:   flickerTop,
+	newMeasure: func(s Shape) func(dst, window []float32) {
+		p := planFlicker(s)
+		measure, measured := p.newMeasure(s), make([]float32, s.Channels*p.width())
+		correlator := p.newCorrelator([]int{s.Channels})
+		return func(dst, window []float32) {
+			measure(measured, window)
+			correlator.correlate(dst, kernel.View(measured, p.width()))
+		}
+	},
+	scaling: scaling{limit: true},
+}
+
+// ssvepKind is CCA on a few spatial components. With every channel to choose from,
+// CCA finds something like any frequency in any window; with the components that
+// held the wearer's response in training, it finds far less by chance.
+var ssvepKind = definition{
+	kind:  SSVEP,
+	check: needFlicker,
+	width: func(s Shape) int { return len(usedFilters(s)) * len(s.Flicker) },
+	names: func(s Shape, _ []string) []string {
+		var sets []string
+		for _, count := range usedFilters(s) {
+			sets = append(sets, fmt.Sprint("first ", count))
+		}
+		return crossNames(sets, flickerNames(s))
+	},
+	top:        flickerTop,
+	newMeasure: func(s Shape) func(dst, window []float32) { return planFlicker(s).newMeasure(s) },
+	learner: &learner{
+		supervised: true,
+		measured:   func(s Shape) int { return s.Channels * planFlicker(s).width() },
+		weights:    func(s Shape) int { return slices.Max(usedFilters(s)) * s.Channels },
+		fit:        fitFlickerFilters,
+		newProject: func(s Shape, weights []float32) func(dst, measured []float32) {
+			p, filters := planFlicker(s), kernel.View(weights, s.Channels)
+			channels, components := kernel.NewMatrix(s.Channels, p.width()), kernel.NewMatrix(filters.Rows(), p.width())
+			correlator := p.newCorrelator(usedFilters(s))
+			return func(dst, measured []float32) {
+				channels.Copy(kernel.View(measured, p.width()))
+				kernel.Mul(components, filters, channels, kernel.Matrix{})
+				correlator.correlate(dst, components)
+			}
+		},
+	},
+	scaling: scaling{limit: true},
+}
+
+func needFlicker(s Shape) error {
+	if len(s.Flicker) == 0 {
+		return errors.New("need the frequencies of Options.Flicker")
+	}
+	return cmp.Or(needFewChannels(s), needShortWindow(s, tones*len(s.Flicker)))
+}
+
+func usedFilters(s Shape) []int {
+	return slices.DeleteFunc(slices.Clone(filterCounts), func(count int) bool { return count > s.Channels })
+}
+
+func flickerNames(s Shape) (names []string) {
+	for _, hz := range s.Flicker {
+		names = append(names, fmt.Sprintf("%g Hz", hz))
+	}
+	return names
+}
+
+// flickerTop takes in the last harmonic, and enough of the spectrum to estimate the noise.
+func flickerTop(s Shape) float64 {
+	const margin, least = 4, 45
+	return min(s.top(), max(harmonics*slices.Max(s.Flicker)+margin, least))
+}
+
+// A flickerPlan says what is measured of each channel: its products with the tones
+// of every frequency, and then its Fourier coefficients.
+type flickerPlan struct {
+	flicker []float64
+	size    int
+	// Each sub-band starts at an edge, and has some of the first one's bins.
+	edges    []float64
+	subBands []binRange
+}
+
+func planFlicker(s Shape) flickerPlan {
+	p := flickerPlan{flicker: s.Flicker, size: dsp.FourierSize(s.Window)}
+	for b := range subBandWeights {
+		harmonic := float64(b+1) * slices.Min(s.Flicker)
+		if harmonic < flickerTop(s) {
+			p.edges = append(p.edges, subBandEdge*harmonic)
+			p.subBands = append(p.subBands, binsOf(subBandEdge*harmonic, flickerTop(s), s.Rate, p.size))
+		}
+	}
+	return p
+}
+
+func (p flickerPlan) tones() int { return tones * len(p.flicker) }
+
+func (p flickerPlan) width() int { return p.tones() + span(p.subBands).values() }
+
+// coefficients returns a sub-band's part of the measurements.
+func (p flickerPlan) coefficients(measured kernel.Matrix, subBand int) kernel.Matrix {
+	from, to := span(p.subBands).columns(p.subBands[subBand])
+	return measured.Columns(p.tones()+from, p.tones()+to)
+}
+
+func (p flickerPlan) newMeasure(s Shape) func(dst, window []float32) {
+	// The tones are on the scale of the Fourier coefficients. One above the top stays 0.
+	basis := kernel.NewMatrix(s.Window, p.tones())
+	for i, weight := range dsp.Tukey(s.Window, flickerTaper) {
+		scale := float64(weight) / math.Sqrt(float64(s.Window))
+		for t := 0; t < p.tones(); t += 2 {
+			if hz := p.toneHz(t); hz < flickerTop(s) {
+				sin, cos := math.Sincos(2 * math.Pi * hz * float64(i) / s.Rate)
+				basis.Row(i)[t], basis.Row(i)[t+1] = float32(scale*cos), float32(scale*sin)
+			}
+		}
+	}
+	spectrum := newSpectrum(s.Window, flickerTaper, p.size, span(p.subBands))
+	centred, width := make([]float32, s.Channels*s.Window), p.width()
+	return func(dst, window []float32) {
+		centreEach(centred, window, s.Window)
+		kernel.Mul(kernel.View(dst, width).Columns(0, p.tones()), kernel.View(centred, s.Window), basis, kernel.Matrix{})
+		for c := range s.Channels {
+			spectrum.fourier.Transform(dst[c*width+p.tones():], centred[c*s.Window:][:s.Window])
+		}
+	}
+}
+
+func (p flickerPlan) toneHz(tone int) float64 {
+	return p.flicker[tone/tones] * float64(tone%tones/2+1)
+}
+
+// A correlator gives the logarithm of the weighted sum, over the sub-bands, of the
+// squared canonical correlation with each frequency.
+type correlator struct {
+	flickerPlan
+	// counts lists, rising, the numbers of leading rows to give it for.
+	counts        []int
+	covariance    *gram
+	noise, whited []float32
+}
+
+func (p flickerPlan) newCorrelator(counts []int) *correlator {
+	rows := slices.Max(counts)
+	return &correlator{p, counts, newGram(rows, p.width()), make([]float32, triangle(rows)), make([]float32, rows*p.tones())}
+}
+
+func (c *correlator) correlate(dst []float32, measured kernel.Matrix) {
+	rows, whited := measured.Rows(), kernel.View(c.whited, c.tones())
+	clear(dst)
+	for b, edge := range c.edges {
+		coefficients := c.coefficients(measured, b)
+		shrink(c.noise, rows, c.covariance.of(c.noise, coefficients), leastShrinkage)
+		cholesky(c.noise, rows)
+		whited.Copy(measured.Columns(0, c.tones()))
+		whiten(c.whited, c.noise, rows)
+		weight := subBandWeights[b] / float32(coefficients.Cols())
+		for f := range c.flicker {
+			first := f * tones
+			for c.toneHz(first) < edge {
+				first += 2
+			}
+			var products toneMatrix
+			row := 0
+			for set, count := range c.counts {
+				for ; row < count; row++ {
+					products.addOuter(whited.Row(row)[first : (f+1)*tones])
+				}
+				dst[set*len(c.flicker)+f] += weight * products.largestEigenvalue()
+			}
+		}
+	}
+	kernel.Log(dst, dst)
+}
+
+type toneMatrix [tones][tones]float32
+
+func (m *toneMatrix) addOuter(x []float32) {
+	for i, a := range x {
+		for j, b := range x {
+			m[i][j] += a * b
+		}
+	}
+}
+
+// largestEigenvalue weighs the eigenvalues by their 32nd powers, which is within
+// 1 % of the largest even where two nearly tie.
+func (m *toneMatrix) largestEigenvalue() float32 {
+	const squarings = 5
+	var trace float32
+	for i := range m {
+		trace += m[i][i]
+	}
+	if !(trace > tiny) {
+		return tiny
+	}
+	var power [tones][tones]float64
+	for i := range m {
+		for j, v := range m[i] {
+			power[i][j] = float64(v / trace)
+		}
+	}
+	for range squarings {
+		last := power
+		for i := range last {
+			a := &last[i]
+			for j := range i + 1 {
+				b := &last[j]
+				sum := a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + (a[3]*b[3] + a[4]*b[4] + a[5]*b[5])
+				power[i][j], power[j][i] = sum, sum
+			}
+		}
+	}
+	var weighted, weights float64
+	for i := range m {
+		weights += power[i][i]
+		for j, v := range m[i] {
+			weighted += power[i][j] * float64(v)
+		}
+	}
+	return float32(weighted / weights)
+}
+
+// fitFlickerFilters finds the spatial filters that raise the response most above
+// the noise. All frequencies share them, since the response comes from one place.
+func fitFlickerFilters(s Shape, rows Rows) []float32 {
+	p, n := planFlicker(s), s.Channels
+	covariance := newGram(n, p.width())
+	signal, noise, one := make([]float32, triangle(n)), make([]float32, triangle(n)), make([]float32, triangle(n))
+	for i, frequency := range attended(s, rows) {
+		if frequency < 0 {
+			continue
+		}
+		measured := kernel.View(rows.row(i)[:n*p.width()], p.width())
+		// Every window counts alike, however loud.
+		weight := 1 / covariance.of(one, p.coefficients(measured, 0))
+		kernel.Axpy(noise, weight, one)
+		covariance.of(one, measured.Columns(frequency*tones, (frequency+1)*tones))
+		kernel.Axpy(signal, weight, one)
+	}
+	shrink(noise, n, max(meanVariance(noise, n), leastShrinkage), leastShrinkage)
+	whitener, square, product := padded(inverseRoot(noise, n), n), kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
+	unpack(square, signal)
+	kernel.Mul(product, whitener, square, kernel.Matrix{})
+	kernel.Mul(square, product, whitener, kernel.Matrix{})
+	pack(signal, square, 1)
+	_, vectors := eigen(signal, n)
+	filters := make([]float32, slices.Max(usedFilters(s))*n)
+	kernel.Mul(kernel.View(filters, n), kernel.View(vectors[:len(filters)], n), whitener, kernel.Matrix{})
+	return filters
+}
+
+// attended returns the frequency that each row's class names, or -1. If none names
+// any, each row is taken to follow the frequency that it is most like.
+func attended(s Shape, rows Rows) []int {
+	frequencies := slices.Repeat([]int{-1}, rows.len())
+	if slices.ContainsFunc(rows.Names, func(name string) bool { return s.FlickerOf(name) >= 0 }) {
+		for i, class := range rows.Classes {
+			frequencies[i] = s.FlickerOf(rows.Names[class])
+		}
+		return frequencies
+	}
+	p := planFlicker(s)
+	correlator, scores := p.newCorrelator([]int{s.Channels}), make([]float32, len(s.Flicker))
+	for i := range frequencies {
+		correlator.correlate(scores, kernel.View(rows.row(i)[:s.Channels*p.width()], p.width()))
+		frequencies[i] = slices.Index(scores, slices.Max(scores))
+	}
+	return frequencies
+}

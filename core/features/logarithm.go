@@ -1,0 +1,246 @@
+package features
+
+import (
+	"math"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+)
+
+// The logarithm is the integral over s of 1/(1+s) - 1/(x+s). By the trapezoid rule
+// in log s it becomes a short sum of poles, w/(x+s), which errs by about 2e-6.
+const (
+	// poleStep is the logarithm of the ratio of one pole to the next.
+	poleStep = 1.25
+	// Poles reach this factor beyond the spectrum. One more on each side stands
+	// for all the rest.
+	poleMargin = 12
+	// leastEigenvalue is the smallest share of the mean eigenvalue that float32
+	// entries resolve. A matrix with a smaller one has as much added to them all.
+	leastEigenvalue = 1e-7
+	// maxPoles covers the widest spectrum that is then left.
+	maxPoles = 32
+)
+
+// A logarithm takes the logarithms of positive definite matrices without finding
+// their eigenvectors, which would take several times as long. It reduces a matrix
+// to a tridiagonal one, whose inverse at each pole costs one product an element.
+type logarithm struct {
+	n int
+	// a is the upper triangle in a square, on its way to diagonal and beside.
+	a, diagonal, beside []float64
+	v, w                []float64
+	// rotation takes the matrix to its tridiagonal form.
+	rotation, inner, product kernel.Matrix
+	reflector, along         kernel.Matrix
+	// ratios and inverses hold, for each row and pole, the ratio of an element of
+	// the inverse to the one below it, and the element on the diagonal.
+	ratios, inverses [][maxPoles]float64
+	poles, weights   []float64
+}
+
+func newLogarithm(n int) *logarithm {
+	return &logarithm{
+		n: n, a: make([]float64, n*n), diagonal: make([]float64, n), beside: make([]float64, n),
+		v: make([]float64, n), w: make([]float64, n),
+		rotation: kernel.NewMatrix(n, n), inner: kernel.NewMatrix(n, n), product: kernel.NewMatrix(n, n),
+		reflector: kernel.NewMatrix(2, n), along: kernel.NewMatrix(1, n),
+		ratios: make([][maxPoles]float64, n), inverses: make([][maxPoles]float64, n),
+		poles: make([]float64, 0, maxPoles), weights: make([]float64, 0, maxPoles),
+	}
+}
+
+// apply replaces m by its logarithm, or by NaN if it is not finite.
+func (l *logarithm) apply(m kernel.Matrix) {
+	var mean float64
+	for i := range l.n {
+		mean += float64(m.Row(i)[i]) / float64(l.n)
+	}
+	mean = max(mean, 1e-37)
+	for i := range l.n {
+		to := l.a[i*l.n+i:]
+		for j, v := range m.Row(i)[i:] {
+			to[j] = float64(v) * (1 / mean)
+		}
+	}
+	l.tridiagonalise()
+	least, ok := l.makeDefinite()
+	if !ok {
+		for i := range l.n {
+			kernel.Rescale(m.Row(i), m.Row(i), float32(math.NaN()), 1)
+		}
+		return
+	}
+	l.placePoles(least)
+	l.invert()
+	l.sumPoles(math.Log(mean))
+	kernel.Mul(l.product, l.inner, l.rotation, kernel.Matrix{})
+	kernel.Mul(m, l.rotation.T(), l.product, kernel.Matrix{})
+}
+
+// tridiagonalise reflects away one row after another, by Householder's method.
+func (l *logarithm) tridiagonalise() {
+	n := l.n
+	clear(l.rotation.Values())
+	for i := range n {
+		l.rotation.Row(i)[i] = 1
+	}
+	for k := range n {
+		row := l.a[k*n+k+1 : k*n+n]
+		l.diagonal[k], l.beside[k] = l.a[k*n+k], 0
+		if len(row) == 0 {
+			break
+		}
+		var rest float64
+		for _, x := range row[1:] {
+			rest += x * x
+		}
+		if l.beside[k] = row[0]; rest < 1e-60 {
+			continue
+		}
+		// The reflection is I - v·vᵀ.
+		norm := math.Copysign(math.Sqrt(rest+row[0]*row[0]), row[0])
+		row[0] += norm
+		scale, v := 1/math.Sqrt(norm*row[0]), l.v[:len(row)]
+		for j, x := range row {
+			v[j] = scale * x
+		}
+		l.beside[k] = -norm
+		l.reflect(k+1, v)
+		l.rotate(k+1, v)
+	}
+}
+
+// reflect applies a reflection to both sides of the rows and columns from first on.
+func (l *logarithm) reflect(first int, v []float64) {
+	w := l.w[:len(v)]
+	clear(w)
+	var along float64
+	for i, vi := range v {
+		at := (first + i) * (l.n + 1)
+		row := l.a[at+1:][:len(v)-i-1]
+		v, to := v[i+1:][:len(row)], w[i+1:][:len(row)]
+		// Two sums, so that neither waits for itself.
+		even, odd := w[i]+l.a[at]*vi, 0.0
+		for j, x := range row {
+			even, odd = odd, even+x*v[j]
+			to[j] += x * vi
+		}
+		w[i] = even + odd
+		along += w[i] * vi
+	}
+	for i, vi := range v {
+		w[i] -= along / 2 * vi
+	}
+	for i, vi := range v {
+		row := l.a[(first+i)*(l.n+1):][:len(v)-i]
+		wi, v, w := w[i], v[i:][:len(row)], w[i:][:len(row)]
+		for j, x := range row {
+			row[j] = x - vi*w[j] - wi*v[j]
+		}
+	}
+}
+
+// rotate adds a reflection to the rotation.
+func (l *logarithm) rotate(first int, v []float64) {
+	plus, minus := l.reflector.Row(0)[:len(v)], l.reflector.Row(1)[:len(v)]
+	for j, x := range v {
+		plus[j], minus[j] = float32(x), float32(-x)
+	}
+	rows := l.rotation.Slice(first, l.n)
+	kernel.Mul(l.along, kernel.View(plus, len(v)), rows, kernel.Matrix{})
+	kernel.Mul(rows, kernel.View(minus, 1), l.along, rows)
+}
+
+// makeDefinite raises the diagonal until no eigenvalue is lost in rounding, and
+// returns a bound below them all.
+func (l *logarithm) makeDefinite() (least float64, ok bool) {
+	l.poles = append(l.poles[:0], 0)
+	for shift := leastEigenvalue; shift < 1; shift *= 2 {
+		if l.invert() {
+			var trace float64
+			for i := range l.inverses {
+				trace += l.inverses[i][0]
+			}
+			if trace*leastEigenvalue < float64(l.n) {
+				return 1 / trace, true
+			}
+		}
+		for i := range l.diagonal {
+			l.diagonal[i] += shift
+		}
+	}
+	return 0, false
+}
+
+func (l *logarithm) placePoles(least float64) {
+	// No eigenvalue exceeds Gershgorin's bound.
+	var most, above float64
+	for i, d := range l.diagonal {
+		most = max(most, d+above+math.Abs(l.beside[i]))
+		above = math.Abs(l.beside[i])
+	}
+	l.poles, l.weights = l.poles[:0], l.weights[:0]
+	add := func(pole, weight float64) { l.poles, l.weights = append(l.poles, pole), append(l.weights, weight) }
+	// Each outer pole matches two terms of the series of those that it stands for.
+	q := math.Exp(-poleStep)
+	pole := least / poleMargin
+	add(pole*q/(1+q), poleStep*pole*q/(1-q))
+	for ; pole < most*poleMargin && len(l.poles) < maxPoles-2; pole /= q {
+		add(pole, poleStep*pole)
+	}
+	add(pole, poleStep*pole)
+	far := pole * (1 + q) / q
+	add(far, far*far*poleStep*q/(1-q)/pole)
+}
+
+// invert fills in the ratios and inverses, and reports whether every pivot was positive.
+func (l *logarithm) invert() (definite bool) {
+	definite = true
+	for p, pole := range l.poles {
+		l.inverses[0][p] = l.diagonal[0] + pole
+	}
+	for i, beside := range l.beside {
+		for p, pole := range l.poles {
+			pivot := l.inverses[i][p]
+			definite = definite && pivot > 0
+			l.inverses[i][p] = 1 / pivot
+			if l.ratios[i][p] = -beside * l.inverses[i][p]; i+1 < l.n {
+				l.inverses[i+1][p] = l.diagonal[i+1] + pole + beside*l.ratios[i][p]
+			}
+		}
+	}
+	for i := l.n - 2; i >= 0; i-- {
+		for p := range l.poles {
+			l.inverses[i][p] += l.ratios[i][p] * l.ratios[i][p] * l.inverses[i+1][p]
+		}
+	}
+	return definite
+}
+
+// sumPoles sets inner to the logarithm of the tridiagonal matrix, plus offset.
+func (l *logarithm) sumPoles(offset float64) {
+	for p, pole := range l.poles {
+		offset += l.weights[p] / (1 + pole)
+	}
+	inner := l.inner.Values()
+	stride := len(inner) / l.n
+	for j := range l.n {
+		var column [maxPoles]float64
+		terms, sum := column[:len(l.poles)], offset
+		for p, weight := range l.weights {
+			terms[p] = -weight * l.inverses[j][p]
+			sum += terms[p]
+		}
+		inner[j*stride+j] = float32(sum)
+		for i := j - 1; i >= 0; i-- {
+			ratios := l.ratios[i][:len(terms)]
+			// The tiny start keeps a far element from being a slow denormal.
+			sum = 1e-20
+			for p, ratio := range ratios {
+				terms[p] *= ratio
+				sum += terms[p]
+			}
+			inner[i*stride+j], inner[j*stride+i] = float32(sum), float32(sum)
+		}
+	}
+}
