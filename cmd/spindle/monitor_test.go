@@ -266,14 +266,14 @@ func TestMonitorOnEyes(t *testing.T) {
 	flags := data.Flags{Channels: []string{"Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2"}}
 	classes, clips := loadClips(t, flags, nil, "open="+root+"/*/*R01.edf", "closed="+root+"/*/*R02.edf")
 	_, tasks := loadClips(t, flags, nil, "open="+root+"/S00[12]/*R04.edf", "open="+root+"/S003/*R0[367].edf")
-	tr := trial{classes: classes, spec: pipeline.Spec{Window: 320}, outside: []string{"swapped channels"}}
-	tr.harmless, tr.others = map[string][]clip{}, map[string][]clip{}
+	tr := trial{classes: classes, spec: pipeline.Spec{Window: 320}}
+	tr.harmless = map[string][]clip{}
 	for _, c := range tasks {
 		tr.harmless["other runs of known wearers"] = append(tr.harmless["other runs of known wearers"], c.seconds(0, 120))
 	}
 	for i, c := range clips {
 		if i%8 >= 6 {
-			tr.others["new wearers"] = append(tr.others["new wearers"], c.seconds(0, 60))
+			tr.harmless["new wearers"] = append(tr.harmless["new wearers"], c.seconds(0, 60))
 			continue
 		}
 		tr.training, tr.heldOut = append(tr.training, c.seconds(0, 30)), append(tr.heldOut, c.seconds(30, 60))

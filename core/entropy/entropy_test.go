@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/entropy"
+	"github.com/spindle-eeg/spindle/core/internal/reference"
 	"github.com/spindle-eeg/spindle/core/testenv"
 )
 
@@ -72,31 +73,32 @@ func TestNothingAllocates(t *testing.T) {
 }
 
 func TestAgainstSciPy(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts Python")
-	}
-	python := testenv.Python(t, "numpy", "scipy")
 	var layers [][]float32
 	for _, n := range []int{2, 7, 32, 82, 256, 5389} {
 		layers = append(layers, layer(n, 0), layer(n, 0.1), layer(n, 1))
 	}
-	input := filepath.Join(t.TempDir(), "layers.json")
-	text, err := json.Marshal(layers)
-	if err == nil {
-		err = os.WriteFile(input, text, 0o600)
-	}
-	var want []float64
-	if err == nil {
-		err = json.Unmarshal(testenv.Run(t, python, "testdata/oracle.py", input), &want)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, x := range layers {
-		if got := entropy.Of(x); math.Abs(float64(got)-want[i]) > 1e-4 {
-			t.Errorf("%d units: got %g, want %g", len(x), got, want[i])
+	ask := func(t *testing.T) []float64 {
+		input := filepath.Join(t.TempDir(), "layers.json")
+		text, err := json.Marshal(layers)
+		if err == nil {
+			err = os.WriteFile(input, text, 0o600)
 		}
+		var want []float64
+		if err == nil {
+			err = json.Unmarshal(testenv.Run(t, testenv.Python(t, "numpy", "scipy"), "testdata/oracle.py", input), &want)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return want
 	}
+	reference.Check(t, "entropies", func(t *testing.T, want []float64) {
+		for i, x := range layers {
+			if got := entropy.Of(x); math.Abs(float64(got)-want[i]) > 1e-4 {
+				t.Errorf("%d units: got %g, want %g", len(x), got, want[i])
+			}
+		}
+	}, ask)
 }
 
 func BenchmarkOf(b *testing.B) {

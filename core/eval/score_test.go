@@ -10,11 +10,11 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/eval"
+	"github.com/spindle-eeg/spindle/core/internal/reference"
 	"github.com/spindle-eeg/spindle/core/testenv"
 )
 
 func TestScoresMatchScikitLearn(t *testing.T) {
-	python := testenv.Python(t, "sklearn")
 	random := rand.New(rand.NewPCG(1, 2))
 	var truth []int
 	var probabilities []float32
@@ -28,14 +28,16 @@ func TestScoresMatchScikitLearn(t *testing.T) {
 		truth = append(truth, class)
 		probabilities = append(probabilities, votes[0]/13, votes[1]/13, votes[2]/13, votes[3]/13)
 	}
-	given, _ := json.Marshal(map[string]any{"truth": truth, "probabilities": probabilities})
-	path := filepath.Join(t.TempDir(), "given.json")
-	if err := os.WriteFile(path, given, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var want eval.Scores
-	if err := json.Unmarshal(testenv.Run(t, python, "testdata/scores.py", path), &want); err != nil {
-		t.Fatal(err)
+	ask := func(t *testing.T) (want eval.Scores) {
+		given, _ := json.Marshal(map[string]any{"truth": truth, "probabilities": probabilities})
+		path := filepath.Join(t.TempDir(), "given.json")
+		if err := os.WriteFile(path, given, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := json.Unmarshal(testenv.Run(t, testenv.Python(t, "sklearn"), "testdata/scores.py", path), &want); err != nil {
+			t.Fatal(err)
+		}
+		return want
 	}
 	got := eval.Score(probabilities, truth, nil)
 	flatten := func(s eval.Scores) []float64 {
@@ -45,14 +47,16 @@ func TestScoresMatchScikitLearn(t *testing.T) {
 		}
 		return all
 	}
-	for i, value := range flatten(got) {
-		if math.Abs(value-flatten(want)[i]) > 1e-6 {
-			t.Fatalf("scores\n%v, want\n%v", flatten(got), flatten(want))
+	reference.Check(t, "scores", func(t *testing.T, want eval.Scores) {
+		for i, value := range flatten(got) {
+			if math.Abs(value-flatten(want)[i]) > 1e-6 {
+				t.Fatalf("scores\n%v, want\n%v", flatten(got), flatten(want))
+			}
 		}
-	}
-	if !reflect.DeepEqual(got.Confusion, want.Confusion) {
-		t.Errorf("confusion %v, want %v", got.Confusion, want.Confusion)
-	}
+		if !reflect.DeepEqual(got.Confusion, want.Confusion) {
+			t.Errorf("confusion %v, want %v", got.Confusion, want.Confusion)
+		}
+	}, ask)
 }
 
 // scoreRecordings scores two-class recordings whose windows are right as told.
