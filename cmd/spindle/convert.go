@@ -11,8 +11,9 @@ import (
 )
 
 type convertCmd struct {
-	In  string `arg:"" help:"A recording, the folder of one run, or a table."`
-	Out string `arg:"" help:"The file to write: .edf, .bdf or .csv; for a table, .csv, .npy or .libsvm."`
+	In   string `arg:"" help:"A recording, the folder of one run, or a table. With --bids, a folder of runs."`
+	Out  string `arg:"" help:"The file to write: .edf, .bdf or .csv; for a table, .csv, .npy or .libsvm. With --bids, the data set's folder."`
+	BIDS bool   `name:"bids" help:"Add every run in the folder to a BIDS data set, which is made if need be."`
 	data.Flags
 }
 
@@ -20,10 +21,14 @@ func (*convertCmd) Help() string {
 	return `Keeps annotations, gaps, units and the wearer's code. BDF+ has 24 bits and EDF+ has 16.
 
     spindle convert OpenBCI-RAW.txt session.bdf
-    spindle convert --channels O1,O2 session.bdf occipital.csv`
+    spindle convert --channels O1,O2 session.bdf occipital.csv
+    spindle convert nights study --bids`
 }
 
 func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
+	if c.BIDS {
+		return c.toBIDS(ctx, out)
+	}
 	if err := convert.CheckName(c.Out); err != nil {
 		return usagef("%w", err)
 	}

@@ -3,7 +3,6 @@ package history
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -104,25 +103,6 @@ func tally(events []Event, kinds ...string) []Tally {
 	return tallies
 }
 
-// A wallClock gives the time of day of a run's seconds, which count samples.
-type wallClock struct {
-	// anchor is the time at the given seconds, or zero if it is unknown.
-	anchor  time.Time
-	seconds float64
-	// pace is the true length of one of those seconds.
-	pace float64
-}
-
-func (c wallClock) at(seconds float64) time.Time {
-	if c.anchor.IsZero() {
-		return time.Time{}
-	}
-	return c.anchor.Add(time.Duration((seconds - c.seconds) * c.pace * float64(time.Second))).Round(time.Millisecond)
-}
-
-// mostRateError is more than any oscillator's. A rate that is further out is a replay's, at another speed.
-const mostRateError = 0.05
-
 // readAnnotations follows the log, whose states it stands in for if there were none.
 func (r *Run) readAnnotations(annotations []dataset.Event) {
 	var states []Event
@@ -141,14 +121,8 @@ func (r *Run) readAnnotations(annotations []dataset.Event) {
 			states = append(states, e)
 			continue
 		case "rate":
-			if rate, _ := strconv.ParseFloat(e.Text, 64); math.Abs(rate/r.Rate-1) < mostRateError {
-				r.clock.pace = r.Rate / rate
-			}
 			continue
 		case "clock":
-			if at, err := time.Parse(time.RFC3339, e.Text); err == nil {
-				r.clock.anchor, r.clock.seconds = at, e.Start
-			}
 			e.Text = "set to " + e.Text
 		case "note", "still":
 			e.Kind = kindMarker

@@ -17,6 +17,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
+	"github.com/spindle-eeg/spindle/device/recorder"
 )
 
 // The ways in which a run ends.
@@ -58,7 +59,7 @@ type Run struct {
 	ending edf.Ending
 	// unsure is set for a run that noted no ending, and whose last record is not padded as only a stop pads it.
 	unsure bool
-	clock  wallClock
+	clock  recorder.Clock
 	// end is that of the last frame, or of the outage that followed it.
 	end            float64
 	events, health eventList
@@ -106,7 +107,7 @@ func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*R
 	info := file.Signal.Info
 	r := &Run{
 		Files: file.Paths, Wearer: file.Wearer, Rate: info.Rate, Ended: finished,
-		ending: file.Ending, clock: wallClock{anchor: info.Start, pace: 1}, grid: grid{width: finestColumn},
+		ending: file.Ending, clock: recorder.ReadClock(file.Signal), grid: grid{width: finestColumn},
 	}
 	r.unsure = file.Run != "" && r.ending == edf.Unstated
 	if r.ending == edf.NotFinal || r.ending == edf.Unfinished {
@@ -130,11 +131,11 @@ func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*R
 }
 
 func (r *Run) summarise() {
-	r.Start = r.clock.at(r.grid.origin)
+	r.Start = r.clock.At(r.grid.origin)
 	r.Events = append([]Event{}, r.events.list...)
 	slices.SortStableFunc(r.Events, func(a, b Event) int { return cmp.Compare(a.Start, b.Start) })
 	for i, e := range r.Events {
-		r.Events[i].Start, r.Events[i].Seconds, r.Events[i].Time = tidy(e.Start), tidy(e.Seconds), r.clock.at(e.Start)
+		r.Events[i].Start, r.Events[i].Seconds, r.Events[i].Time = tidy(e.Start), tidy(e.Seconds), r.clock.At(e.Start)
 	}
 	r.States = tally(r.Events, kindState)
 	if r.value == nil {

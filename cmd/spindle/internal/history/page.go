@@ -91,7 +91,7 @@ func (r *Run) section() page.Section {
 	s := page.Section{
 		Title: filepath.Base(r.Files[0]), Text: r.signal() + ".",
 		Facts: append(r.facts(), page.Fact{Name: "Channels", Value: strings.Join(r.Channels, ", ")}),
-		Time:  &page.TimeAxis{Span: page.Span{Start: r.grid.origin, End: r.end}, Clock: [2]time.Time{r.Start, r.clock.at(r.end)}},
+		Time:  &page.TimeAxis{Span: page.Span{Start: r.grid.origin, End: r.end}, Clock: [2]time.Time{r.Start, r.clock.At(r.end)}},
 	}
 	if r.Ended != finished {
 		s.Notes = []string{"This run did not finish. The shares below leave out whatever time it did not record."}
