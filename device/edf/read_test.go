@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -202,6 +203,18 @@ func FuzzFile(f *testing.F) {
 			if source, err := file.Source(group); err == nil {
 				sourcetest.Collect(t, source, 0, 5)
 			}
+		}
+		_, _, _ = file.Main(), file.Wearer(), edf.Is(data)
+		for i := range file.Signals {
+			levels, _ := file.Levels(i)
+			for _, level := range levels {
+				if _, err := strconv.ParseFloat(level.Text, 64); err != nil || !(level.Duration > 0) {
+					t.Errorf("got the level %+v", level)
+				}
+			}
+		}
+		if run, first := edf.PartOf(data); run != file.Run || first != file.First {
+			t.Errorf("the first bytes give part %d of %q", first, run)
 		}
 		if run, err := edf.Join([]*edf.File{file}); err == nil && !slices.Equal(run.Signals, file.Signals) {
 			t.Error("joining changed the signals")

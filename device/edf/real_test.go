@@ -2,6 +2,8 @@ package edf_test
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -116,5 +118,19 @@ func sameContent(t *testing.T, to, from *edf.File) {
 		}) {
 			t.Errorf("%s: %+v became %+v", from.Name, s, c)
 		}
+	}
+}
+
+// testdata/reference.py made the files and the answers.
+func TestStoredFilesReadAsInEdfio(t *testing.T) {
+	var readings map[string]edftest.Reading
+	text, err := os.ReadFile("testdata/reference.json")
+	if err := cmp.Or(err, json.Unmarshal(text, &readings)); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"reference.edf", "reference.bdf"} {
+		f := openPath(t, filepath.Join("testdata", name))
+		edftest.SameSamples(t, f, readings[name])
+		edftest.SameAnnotations(t, name, f.Annotations, readings[name].Annotations)
 	}
 }
