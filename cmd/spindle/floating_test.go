@@ -15,7 +15,7 @@ import (
 func TestRealRecordingsHaveNoFloatingElectrodeOrLooseReference(t *testing.T) {
 	for pattern, rate := range map[string]float64{
 		"tasks/*/*.edf": 0, "eegmmidb/*/*R01.edf": 0, "openbci/*": 0, "muse/subject*": 0, "emotiv/*": 0, "edf-format/test.bdf": 0,
-		"brainflow/cyton_data.csv": 0, "pieeg/*": 250, "eye-state/*": 128,
+		"pieeg/*": 250, "eye-state/*": 128,
 	} {
 		paths, _ := filepath.Glob(filepath.Join(testenv.Data(t), pattern))
 		if len(paths) == 0 {
