@@ -18,6 +18,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
+	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
@@ -246,4 +247,27 @@ func TestReadingStopsWithItsContext(t *testing.T) {
 			t.Errorf("got %v after %d reads, leaving %v", err, reads, left)
 		}
 	}
+}
+
+func TestAPairIsOffIfEitherElectrodeIs(t *testing.T) {
+	whole := describe(t, folder(t, "a.edf", edfOf("", named("Fp1,F7,O1")...)), files.Options{})
+	var content bytes.Buffer
+	loose := func() (device.Source, error) {
+		source, err := whole.Signal.Open()
+		return secondOff{source}, err
+	}
+	if _, err := edf.Write(t.Context(), &content, loose, nil, edf.EDF); err != nil {
+		t.Fatal(err)
+	}
+	block := device.NewBlock(3, 1)
+	err := open(t, folder(t, "a.edf", content.String()), files.Options{Channels: []string{"Fp1-F7", "Fp1-O1", "F7-O1"}}).Read(t.Context(), block)
+	expect(t, fmt.Sprintf("%03b %v", block.LeadOff, err), "101 <nil>")
+}
+
+type secondOff struct{ device.Source }
+
+func (s secondOff) Read(ctx context.Context, b *device.Block) error {
+	err := s.Source.Read(ctx, b)
+	b.LeadOff = 0b10
+	return err
 }

@@ -134,3 +134,21 @@ func ExampleLoadSet() {
 	fmt.Println(set.Classes, recording.Layout.Names, recording.Spans[0].Start, recording.Spans[0].End)
 	// Output: [blink] [Fp1 Fp2] 0.004 0.504
 }
+
+func TestAHypnogramThatStartsLaterIsMovedOntoTheRecordingsClock(t *testing.T) {
+	recording := edfOf("", wave{name: "Cz"})
+	later := strings.Replace(edfOf("", wave{name: "Marker", at: func(i int) int { return i / 320 }}), "10.11.12", "10.11.14", 1)
+	expect(t, describe(t, folder(t, "SC4001E0-PSG.edf", recording, "SC4001EC-Hypnogram.edf", later), files.Options{}).Signal.Events, "[{7 0 1}]")
+}
+
+func TestTextPlaysFromMemoryAsFromItsFile(t *testing.T) {
+	set, err := files.LoadSet(t.Context(), []string{"testdata/blink.csv"}, files.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		var played []any
+		err := set.Recordings[0].Play(t.Context(), func(c dataset.Chunk) error { played = append(played, c.Index, fmt.Sprint(c.Samples)); return nil })
+		expect(t, append(played, err), "[0 [1.5 2 80 75] 3 [40 38] <nil>]")
+	}
+}
