@@ -32,7 +32,7 @@ type studyCmd struct {
 	Repeats quantity  `group:"Study" placeholder:"N" help:"Seeds for each setting."`
 	Epochs  quantity  `group:"Study" placeholder:"N" help:"Epochs for each network."`
 	MaxRows quantity  `group:"Study" placeholder:"N" help:"Most rows or windows of a data set to use."`
-	LR      positive  `group:"Study" placeholder:"X" name:"lr" help:"Learning rate of the classifiers."`
+	LR      positive  `group:"Study" placeholder:"X" name:"lr" help:"Learning rate of the networks that train on DATA."`
 	From    string    `group:"Study" placeholder:"MODEL" help:"For transfer: take the features from this MLP's frozen layers."`
 	Seed    uint32    `group:"Study" placeholder:"N" help:"Seed for the splits and the first weights."`
 	Threads quantity  `group:"Study" placeholder:"N" help:"Most cores to use (default all). It does not change the results."`
@@ -48,7 +48,7 @@ func (*studyCmd) Help() string {
     svm-vs-mlp  an RBF SVM against an MLP, with and without a leaky split
     margin      an MLP with the margin criterion, as a set of SVMs
     shapes      five shapes at three widths, and the best α for each
-    domains     α in regression and in classification
+    domains     α in regression and in classification, or in your own --target
     transfer    α in a head on frozen features
     entropy     each layer's entropy and KL divergence during training
 
@@ -108,6 +108,8 @@ func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
 		return opts, usagef("--alphas must be from 0 to 1, with at least one above 0")
 	case c.Repeats > mostRepeats:
 		return opts, usagef("--repeats can be %d at most", mostRepeats)
+	case c.Labels.Target != "" && (c.Name != "domains" || c.Data == nil):
+		return opts, usagef("only domains takes --target, and then it needs DATA")
 	case c.From != "" && c.Name != "transfer":
 		return opts, usagef("only transfer takes --from")
 	case c.From != "" && c.signalGiven():

@@ -17,6 +17,8 @@ type Data struct {
 	*train.Examples
 	// slides is set for the slides' own data, in their three classes.
 	slides bool
+	// target names the value of a regression, whose rows are all of one class.
+	target string
 }
 
 func (d *Data) row(i int) []float32 { return d.X[i*d.Width:][:d.Width] }
@@ -101,6 +103,14 @@ func (d *Data) classesOf(rows []int) []int {
 	return each(rows, func(row int) int { return d.Items[row].Class })
 }
 
+// valuesOf is nil unless the data are a regression's.
+func (d *Data) valuesOf(rows []int) []float32 {
+	if d.target == "" {
+		return nil
+	}
+	return each(rows, func(row int) float32 { return d.Values[row] })
+}
+
 // A scaling fits a transform to some of the data's rows.
 type scaling func(d *Data, rows []int) (*features.Transform, error)
 
@@ -110,7 +120,7 @@ func standardise(d *Data, rows []int) (*features.Transform, error) {
 }
 
 func standardiseWithCopies(d *Data, rows []int) (*features.Transform, error) {
-	return features.Fit(d.Features, features.Rows{X: d.X, Width: d.Width, Index: rows, Classes: d.classesOf(rows)})
+	return features.Fit(d.Features, features.Rows{X: d.X, Width: d.Width, Index: rows, Classes: d.classesOf(rows), Values: d.valuesOf(rows)})
 }
 
 // unitRange takes each feature to between −1 and 1, as LIBSVM's guide advises.
@@ -161,8 +171,12 @@ func (r *runner) describe(d *Data, s split) {
 	for _, class := range d.classesOf(s.Test) {
 		shares[class] += 1 / float64(len(s.Test))
 	}
-	r.used = append(r.used, fmt.Sprintf("%s: %d classes, %d %s features; %d rows to train on and %d held out by %s; chance is %.1f %%",
-		d.Name, len(d.Classes), d.Width, d.Features, len(s.Train), len(s.Test), s.kind.Noun(), 100*slices.Max(shares)))
+	task := fmt.Sprintf("%d classes, where chance is %.1f %%", len(d.Classes), 100*slices.Max(shares))
+	if d.target != "" {
+		task = "the value of " + d.target
+	}
+	r.used = append(r.used, fmt.Sprintf("%s: %s; %d %s features; %d rows to train on and %d held out by %s",
+		d.Name, task, d.Width, d.Features, len(s.Train), len(s.Test), s.kind.Noun()))
 	if len(s.Test) < fewRows {
 		r.notef("%s holds out only %s, so chance may decide a verdict, whatever its standard error.", d.Name, console.Count(len(s.Test), "row"))
 	}

@@ -27,8 +27,16 @@ const (
 	regressionCentre = 4
 )
 
-// adamEpochs is the most that the centred regression gets, however small the other data.
-const adamEpochs = 4
+const (
+	adamRate = 0.001
+	// adamEpochs is the most that the centred regression gets, however small the other data.
+	adamEpochs = 4
+)
+
+// adam trains the regression's network much further than the authors' steps do.
+func adam(t *task, rate float64, epochs int) fit {
+	return fit{Task: t, Hidden: wideHidden, Init: mlp.Glorot, Optimizer: mlp.Adam, Rate: rate, Anneal: true, Epochs: epochs, Batch: paperBatch}
+}
 
 var regressionWidths = [...]int{8, 16, 24}
 
@@ -59,6 +67,9 @@ type classification struct {
 }
 
 func runDomains(ctx context.Context, r *runner) (findings, error) {
+	if r.data[0].target != "" {
+		return runTarget(ctx, r)
+	}
 	f := &domainsFindings{}
 	for _, d := range r.data {
 		t, err := r.holdOutThird(d, unitPixels)
@@ -99,10 +110,7 @@ func (f *domainsFindings) regress(ctx context.Context, r *runner) error {
 			Epochs: r.Passes, Batch: (len(t.train.Targets)*r.Passes + regressionSteps - 1) / regressionSteps,
 		})
 	}
-	fits = append(fits, fit{
-		Task: equation3(rows, regressionWidths[1], 0, r.Seed), Hidden: wideHidden, Init: mlp.Glorot,
-		Optimizer: mlp.Adam, Rate: 0.001, Anneal: true, Epochs: min(r.Epochs, adamEpochs), Batch: paperBatch,
-	})
+	fits = append(fits, adam(equation3(rows, regressionWidths[1], 0, r.Seed), adamRate, min(r.Epochs, adamEpochs)))
 	sweeps, err := r.sweeps(ctx, "Equation 3", fits)
 	if err != nil {
 		return err
@@ -111,7 +119,7 @@ func (f *domainsFindings) regress(ctx context.Context, r *runner) error {
 	for i, s := range sweeps {
 		test := fits[i].Task.test
 		all = append(all, regression{
-			Features: test.Width, Batch: fits[i].Batch, Loss: s.curve(func(h history) float64 { return h.last(validationLoss) }),
+			Features: test.Width, Batch: fits[i].Batch, Loss: s.curve(history.lastValidationLoss),
 			Variance: stat.Variance(widen(test.Targets), nil),
 		})
 	}

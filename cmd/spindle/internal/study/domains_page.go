@@ -18,6 +18,11 @@ var (
 	paperMSE = page.Series{Name: "paper, 16 features", X: []float64{0, 0.3, 0.6, 1}, Y: []float64{0.0136, 0.0182, 0.0314, 0.0447}, Style: page.Rings, Colour: 1}
 )
 
+const (
+	regressionClaim = "In regression the loss rises with α."
+	domainsClaim    = "Classification depends much less on α than regression does."
+)
+
 func (f *domainsFindings) claims() []page.Claim {
 	span := fmt.Sprintf("α = 0 to %g", slices.Max(f.Settings.Alphas))
 	regressions := each(f.Regressions, func(r regression) curve { return r.Loss })
@@ -31,7 +36,7 @@ func (f *domainsFindings) claims() []page.Claim {
 		}
 	}
 	return []page.Claim{
-		judge("In regression the loss rises with α.", "MSE from "+span+": "+list(f.Regressions, func(r regression) string {
+		judge(regressionClaim, "MSE from "+span+": "+list(f.Regressions, func(r regression) string {
 			return fmt.Sprintf("%d features %s", r.Features, r.Loss.ends("%.3g"))
 		}), each(regressions, curve.rise)...),
 		f.Settings.needsLinear(judge("A nonlinear target needs a nonlinear network.",
@@ -43,7 +48,7 @@ func (f *domainsFindings) claims() []page.Claim {
 		f.Settings.needsLeaky(judge("In classification too, α = 0 has the lowest loss.", list(f.Classifications, func(c classification) string {
 			return fmt.Sprintf("%s is lowest at α = %g, and goes from %s", c.Data, c.BestAlpha, c.Loss.ends("%.3f"))
 		}), overReLU(classifications)...)),
-		judge("Classification depends much less on α than regression does.",
+		judge(domainsClaim,
 			fmt.Sprintf("From %s the loss is multiplied by %s in regression, and by %s in classification; ∞ is divergence.",
 				span, join(each(regressions, curve.factor)), join(each(classifications, curve.factor))), weaker...),
 		f.Settings.needsLinear(judge("Classification does not blow up, even at α = 1.", "Runs that diverged: "+list(f.Classifications, func(c classification) string {

@@ -146,7 +146,10 @@ func (s *Study) Prepare(ctx context.Context, name string, set *dataset.Set, opts
 	if bad := examples.LeftOut.Bad(); bad > 0 {
 		examples.Warnings = append(examples.Warnings, fmt.Sprintf("Left out of %s for a bad signal: %s.", name, console.Count(bad, "window")))
 	}
-	return &Data{name, examples, asGiven && slices.Equal(examples.Classes, slidesClasses)}, nil
+	if set.Target != "" {
+		examples.Classes = []string{set.Target}
+	}
+	return &Data{name, examples, asGiven && slices.Equal(examples.Classes, slidesClasses), set.Target}, nil
 }
 
 // samplesAsRows makes a table of recordings that are one labelled window each.

@@ -113,6 +113,9 @@ func (s *Study) settings(data []*Data, opts Options) Settings {
 	if s.SweepsAlpha() && opts.Size == Default {
 		settings.Epochs *= min(max(settings.Rows/len(data[0].Items), 1), mostStretch)
 	}
+	if data[0].target != "" {
+		settings.Rate, settings.Passes = adamRate, 0
+	}
 	return opts.Settings.or(settings)
 }
 
@@ -181,7 +184,7 @@ func (r *Result) Page() *page.Page {
 		p.Facts = append(p.Facts, page.Fact{Name: "Data", Value: data})
 	}
 	p.Facts = append(p.Facts, page.Fact{Name: "Settings", Value: s.Settings.String()})
-	if r.study.SweepsAlpha() {
+	if _, own := r.findings.(*targetFindings); r.study.SweepsAlpha() && !own {
 		p.Facts = append(p.Facts, page.Fact{Name: "With --full", Value: r.study.full.or(r.study.defaults).String()})
 	}
 	p.Facts = append(p.Facts, page.Fact{Name: "Work", Value: s.work()})

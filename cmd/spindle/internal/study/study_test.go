@@ -243,6 +243,30 @@ func TestDivergenceIsAResult(t *testing.T) {
 	}
 }
 
+func TestAUsersRegression(t *testing.T) {
+	// The target is 500 + 100 |x|: no line beats its mean, whose squared error is 10000 (1 − 2/π).
+	rng, table := rand.New(rand.NewPCG(1, 2)), &dataset.Table{Width: 1}
+	for range 600 {
+		x := rng.NormFloat64()
+		table.X, table.Y, table.Values = append(table.X, float32(x)), append(table.Y, 0), append(table.Values, float32(500+100*math.Abs(x)))
+	}
+	d := must(domainsStudy.Prepare(t.Context(), "vee", &dataset.Set{Target: "depth", Table: table}, train.Options{}))
+	r := must(runQuick(t.Context(), &domainsStudy, d, filepath.Join(t.TempDir(), "journal"), Options{Settings: Settings{Alphas: []float64{0, 1}, Epochs: 6}}))
+	f := r.findings.(*targetFindings)
+	mean, loss := f.Regressions[0].Variance, f.Regressions[0].Loss
+	for name, c := range map[string][3]float64{
+		"the mean": {mean, 2900, 4400}, "ReLU": {loss[0].Mean, 0, mean / 5}, "a linear network": {loss[1].Mean, 0.9 * mean, 1.2 * mean},
+		"linear SVR": {f.LinearSVR, 0.9 * mean, 1.2 * mean}, "RBF SVR": {f.RBFSVR, 1, mean / 10},
+	} {
+		if !(c[0] >= c[1] && c[0] <= c[2]) {
+			t.Errorf("the MSE of %s is %g, want %g to %g", name, c[0], c[1], c[2])
+		}
+	}
+	if f.Claims[0].Verdict != page.Held || !strings.Contains(figures(t, r), "the regression of depth") {
+		t.Errorf("the claims are %v", f.Claims)
+	}
+}
+
 func writeIDX(t *testing.T, path string, values []byte, shape ...uint32) {
 	t.Helper()
 	file := must(os.Create(path))

@@ -73,7 +73,9 @@ func (h history) last(figure func(mlp.Epoch) float64) float64 {
 	return figure(h.Epochs[len(h.Epochs)-1])
 }
 
-func validationLoss(e mlp.Epoch) float64 { return e.Validation.Loss }
+func (h history) lastValidationLoss() float64 {
+	return h.last(func(e mlp.Epoch) float64 { return e.Validation.Loss })
+}
 
 func trainingLoss(e mlp.Epoch) float64 { return e.Training.Loss }
 

@@ -42,6 +42,9 @@ func (d *Data) inputs(rows []int, transform *features.Transform) mlp.Data {
 	for i, row := range rows {
 		mapper.Map(x[i*d.Width:][:d.Width], d.row(row))
 	}
+	if d.target != "" {
+		return mlp.Data{X: x, Width: d.Width, Outputs: 1, Targets: d.valuesOf(rows)}
+	}
 	return mlp.Data{X: x, Width: d.Width, Outputs: len(d.Classes), Y: d.classesOf(rows)}
 }
 
