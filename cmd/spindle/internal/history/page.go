@@ -112,11 +112,11 @@ func (r *Run) section() page.Section {
 	routine := func(e Event) bool { return e.Kind == kindState || e.Kind == kindDecision }
 	answers := r.eventTable("States and decisions", ofKind(r.Events, kindState, kindDecision))
 	answers.Folded = true
-	s.Tables = slices.DeleteFunc(append(s.Tables,
+	s.Tables = append(s.Tables,
 		r.table("State", r.States), r.answerTable(), r.healthTable(), r.table("Cause of drift or fault", r.Causes),
 		r.table("Cause of gap", r.Gaps), r.table("Electrode off", r.LeadOff), r.table("Flat", r.Flat), r.table("Clipped", r.Clipped),
 		r.table("Marker", r.Markers), r.eventTable("Events", slices.DeleteFunc(slices.Clone(r.Events), routine)), answers,
-	), func(t page.Table) bool { return t.Rows == nil })
+	)
 	return s
 }
 

@@ -101,6 +101,9 @@ func (w htmlWriter) section(s Section) {
 }
 
 func (w htmlWriter) table(t Table) {
+	if t.Rows == nil {
+		return
+	}
 	if t.Folded {
 		w.printf("<details><summary>%s</summary>", t.Caption)
 		defer w.printf("</details>\n")

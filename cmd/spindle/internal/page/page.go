@@ -52,6 +52,7 @@ type Section struct {
 }
 
 // A Table has a heading for each column. Each row's first cell heads that row.
+// One without rows is left out.
 type Table struct {
 	Caption string
 	Head    []string

@@ -59,6 +59,9 @@ func signalFacts(p *pipeline.Spec) []page.Fact {
 	if p.Epoch != nil {
 		window += fmt.Sprintf(", from %g to %g s after each marker", p.Epoch.Start, p.Epoch.End)
 	}
+	if p.Context > 0 {
+		window += ", with " + console.Count(p.Context, "earlier window")
+	}
 	var filters []string
 	if len(p.Band) == 2 && p.Band[0] > 0 {
 		filters = append(filters, fmt.Sprintf("high-pass at %g Hz", p.Band[0]))
@@ -72,6 +75,7 @@ func signalFacts(p *pipeline.Spec) []page.Fact {
 	return []page.Fact{
 		{Name: "Signal", Value: channels}, {Name: "Reference", Value: p.Reference},
 		{Name: "Filters", Value: strings.Join(filters, ", ")}, {Name: "Window", Value: window},
+		{Name: "Flicker, Hz", Value: strings.Trim(fmt.Sprint(p.Flicker), "[]")},
 	}
 }
 

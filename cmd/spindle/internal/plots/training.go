@@ -22,8 +22,8 @@ func Training(name string, set *dataset.Set, m *model.Model, r *train.Report, wa
 			p.Notes = slices.Insert(p.Notes, 0, strings.ReplaceAll(warning, "\n", " "))
 		}
 	}
-	p.Sections = []page.Section{validationSection(r), searchSection(r), epochsSection(r.Epochs), projectionSection(r)}
-	if network, ok := m.Classifier.(*mlp.Network); ok && len(network.Hidden()) > 0 {
+	p.Sections = []page.Section{validationSection(r), searchSection(r), epochsSection(r), projectionSection(r)}
+	if network, ok := m.Classifier.(*mlp.Network); ok && len(network.Hidden()) > 0 && r.Target == "" {
 		p.Sections = append(p.Sections, page.Section{
 			Title: "Hidden activity", Charts: Activity(r.Classes, MeanActivity(network, r.Inputs.X, r.Inputs.Y)),
 			Text: "Each point is a unit of the last hidden layer, at its mean output for two classes. One that lies on the line is as active for both.",
@@ -41,32 +41,72 @@ func Interval(share float64, bounds eval.Interval) string {
 func validationSection(r *train.Report) page.Section {
 	v := r.Validation
 	if v == nil {
-		return page.Section{Title: "Validation", Text: "Validation was skipped, so there is no accuracy and no confusion matrix."}
-	}
-	scores := page.Table{Caption: "Scores, %", Head: []string{"", "Held out (95 % interval)", "Chance"}}
-	scores.Add("Accuracy", Interval(v.Accuracy, v.Intervals["accuracy"]), fmt.Sprintf("%.1f", 100*v.Chance))
-	scores.Add("Balanced accuracy", Interval(v.BalancedAccuracy, v.Intervals["balanced_accuracy"]), fmt.Sprintf("%.1f", 100*v.BalancedChance))
-	for i, class := range v.PerClass {
-		scores.Add("Recall of "+r.Classes[i], Interval(class.Recall, class.RecallInterval), "")
+		return page.Section{Title: "Validation", Text: "Validation was skipped, so there are no scores."}
 	}
 	text := fmt.Sprintf("%d folds over %s. Each row was scored by the one fold that did not train on it.", v.Folds, v.Split.Count(v.Units))
-	return page.Section{
-		Title:  "Validation",
-		Text:   strings.TrimSpace(text + " " + strings.ReplaceAll(scorecard.Caveat(v.Split), "\n", " ")),
-		Tables: []page.Table{scores, Confusion("Confusion matrix", r.Classes, Shares(v.Confusion))},
+	s := page.Section{Title: "Validation", Text: strings.TrimSpace(text + " " + strings.ReplaceAll(scorecard.Caveat(v.Split), "\n", " "))}
+	if v.Errors != nil {
+		s.Tables = []page.Table{errorTable(r.Target, v.Errors)}
+	} else {
+		s.Tables = []page.Table{scoreTable(r.Classes, v.Scores), Confusion("Confusion matrix", r.Classes, Shares(v.Confusion))}
 	}
+	if len(v.ByUnit) > 1 {
+		s.Tables = append(s.Tables, unitTable(v))
+	}
+	return s
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.1f", 100*share) }
+
+func scoreTable(classes []string, s *eval.Scores) page.Table {
+	t := page.Table{Caption: "Scores, %", Head: []string{"", "Held out (95 % interval)", "Chance"}}
+	t.Add("Accuracy", Interval(s.Accuracy, s.Intervals["accuracy"]), percent(s.Chance))
+	t.Add("Balanced accuracy", Interval(s.BalancedAccuracy, s.Intervals["balanced_accuracy"]), percent(s.BalancedChance))
+	if s.AUC != nil {
+		t.Add("AUC", Interval(*s.AUC, s.Intervals["auc"]), percent(0.5))
+	}
+	for i, class := range s.PerClass {
+		t.Add("Recall of "+classes[i], Interval(class.Recall, class.RecallInterval), "")
+	}
+	return t
+}
+
+func errorTable(target string, e *eval.Errors) page.Table {
+	t := page.Table{Caption: "Errors in " + target, Head: []string{"", "Held out", "Always the mean"}}
+	t.Add("Mean absolute error", fmt.Sprintf("%.4g", e.MAE), fmt.Sprintf("%.4g", e.ConstantMAE))
+	t.Add("RMS error", fmt.Sprintf("%.4g", e.RMSE), "")
+	t.Add("Correlation", fmt.Sprintf("%.3f", e.R), "")
+	return t
+}
+
+func unitTable(v *train.Validation) page.Table {
+	t := page.Table{Caption: "By " + v.Split.Noun(), Head: []string{"", "Rows", "Accuracy, %"}}
+	for _, u := range v.ByUnit {
+		if u.MAE != nil {
+			t.Head[2] = "Mean absolute error"
+			t.Add(u.Name, fmt.Sprint(u.Items), fmt.Sprintf("%.4g", *u.MAE))
+		} else {
+			t.Add(u.Name, fmt.Sprint(u.Items), percent(*u.Accuracy))
+		}
+	}
+	return t
 }
 
 func searchSection(r *train.Report) page.Section {
-	if len(r.Search) == 0 {
+	if len(r.Search) == 0 && len(r.Views) == 0 {
 		return page.Section{Title: "Search", Text: "The settings were given, so there was no search."}
+	}
+	views := page.Table{Head: []string{"Features", "Correlation with the truth", "Share of the blend, %"}}
+	for _, v := range r.Views {
+		views.Add(v.Features, fmt.Sprintf("%.3f", v.Correlation), percent(v.Weight))
+		views.Rows[len(views.Rows)-1][2].Shade = v.Weight
 	}
 	trials := page.Table{Head: []string{"Recipe, in order of preference", "Folds tried", "Loss"}}
 	for _, t := range r.Search {
 		trials.Add(t.Recipe.String(), fmt.Sprint(t.Folds), fmt.Sprintf("%.4f", t.Loss))
 	}
-	s := page.Section{Title: "Search", Tables: []page.Table{trials}, Text: "These losses chose the model, so they flatter it. " +
-		"The validation above repeats the whole search in each fold, and does not."}
+	s := page.Section{Title: "Search", Tables: []page.Table{views, trials}, Text: "These figures chose the model, so they flatter it. " +
+		"Validation repeats the whole search in each fold, and does not."}
 	if v := r.Validation; v != nil && v.Recipes != nil {
 		folds := page.Table{Head: []string{"Fold", "What its own search chose"}, Prose: true}
 		for i, recipe := range v.Recipes {
@@ -77,8 +117,8 @@ func searchSection(r *train.Report) page.Section {
 	return s
 }
 
-func epochsSection(epochs []mlp.Epoch) page.Section {
-	s := page.Section{Title: "Learning and entropy"}
+func epochsSection(r *train.Report) page.Section {
+	s, epochs := page.Section{Title: "Learning and entropy"}, r.Epochs
 	if len(epochs) == 0 {
 		s.Text = "An SVM is solved rather than trained in epochs, so it has no learning curves, entropy profile or hidden activity. Give --model mlp to see them."
 		return s
@@ -97,8 +137,10 @@ func epochsSection(epochs []mlp.Epoch) page.Section {
 	s.Charts = []page.Chart{
 		Learning("Loss", "Loss", column(epochs, func(e mlp.Epoch) float64 { return e.Training.Loss }),
 			column(watched, func(e mlp.Epoch) float64 { return e.Validation.Loss })),
-		Learning("Accuracy", "Accuracy, %", column(epochs, func(e mlp.Epoch) float64 { return 100 * e.Training.Accuracy }),
-			column(watched, func(e mlp.Epoch) float64 { return 100 * e.Validation.Accuracy })),
+	}
+	if r.Target == "" {
+		s.Charts = append(s.Charts, Learning("Accuracy", "Accuracy, %", column(epochs, func(e mlp.Epoch) float64 { return 100 * e.Training.Accuracy }),
+			column(watched, func(e mlp.Epoch) float64 { return 100 * e.Validation.Accuracy })))
 	}
 	var layers [][]float64
 	for layer := range epochs[0].Entropy {
@@ -111,12 +153,27 @@ func epochsSection(epochs []mlp.Epoch) page.Section {
 }
 
 func projectionSection(r *train.Report) page.Section {
-	s := page.Section{Title: "Principal components", Columns: 4, Text: "A sample of each class, as the classifier receives it."}
+	s := page.Section{Title: "Principal components", Columns: 4, Text: "A sample of the rows, as the classifier receives it."}
 	pca, err := train.NewPCA(r.Inputs.X, r.Inputs.Width)
 	if err != nil {
 		s.Text = fmt.Sprintf("These %d rows of %d features are too few or too wide to analyse.", r.Inputs.Rows(), r.Inputs.Width)
 		return s
 	}
-	s.Charts = Projection(pca, r.Inputs.X, r.Inputs.Y, r.Classes)
+	classes, y := r.Classes, r.Inputs.Y
+	if r.Target != "" {
+		classes, y = thirds(r.Target, r.Inputs.Values)
+	}
+	s.Charts = Projection(pca, r.Inputs.X, y, classes)
 	return s
+}
+
+// thirds sorts a regression's rows into three classes of about one size, to colour them by.
+func thirds(target string, values []float32) (classes []string, y []int) {
+	sorted := slices.Sorted(slices.Values(values))
+	edges := []float32{sorted[len(sorted)/3], sorted[2*len(sorted)/3]}
+	for _, v := range values {
+		third, _ := slices.BinarySearch(edges, v)
+		y = append(y, third)
+	}
+	return []string{fmt.Sprintf("%s up to %.3g", target, edges[0]), fmt.Sprintf("up to %.3g", edges[1]), "above"}, y
 }
