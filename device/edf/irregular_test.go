@@ -57,7 +57,7 @@ func TestAWildValueDoesNotFlattenItsChannel(t *testing.T) {
 		wild     float32
 		clipped  bool
 		accuracy float64
-	}{{edf.BDF, 2e9, true, 0.3}, {edf.BDF, -1e30, true, 0.3}, {edf.EDF, 2e6, true, 0.3}, {edf.BDF, 2e5, false, 0.01}, {edf.EDF, 2e4, false, 0.2}} {
+	}{{edf.BDF, 2e9, true, 0.01}, {edf.BDF, -1e30, true, 0.01}, {edf.EDF, 2e6, true, 0.3}, {edf.BDF, 2e5, false, 0.01}, {edf.EDF, 2e4, false, 0.2}} {
 		values := make([]float32, 1000)
 		for i := range values {
 			values[i] = 4200 + float32(i*i%41)

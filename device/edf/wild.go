@@ -48,7 +48,7 @@ func (s *spread) reach(low, high float32, steps float64) (float32, float32) {
 	if s.changes.total < fewestChanges || (float64(high)-float64(low))/steps < change/2 {
 		return low, high
 	}
-	// The usual change keeps 64 steps, if the usual values allow.
-	limit := float32(max(2*s.values.bound(usualShare), steps*change/128))
+	// Half of the bits go to the usual change, if the usual values allow.
+	limit := float32(max(2*s.values.bound(usualShare), 2*math.Sqrt(steps)*change))
 	return max(low, -limit), min(high, limit)
 }
