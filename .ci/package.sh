@@ -30,6 +30,10 @@ for binary in "$dist"/spindle-linux-*; do
 	[ "$(stat -c %s "$binary")" -le 32000000 ] || fail "$binary is over 32 MB"
 	expect 'no dynamic section' readelf --dynamic "$binary"
 done
+for binary in "$dist"/spindle-run-linux-*; do
+	[ "$(stat -c %s "$binary")" -le 8000000 ] || fail "$binary is over 8 MB"
+	expect 'no dynamic section' readelf --dynamic "$binary"
+done
 git clone -q "file://$checkout" clone
 make -s -C clone dist NFPM="$checkout/.tools/bin/nfpm"
 diff "$dist/SHA256SUMS" clone/dist/SHA256SUMS || fail 'a clone built other bytes'
@@ -52,6 +56,29 @@ expect closed cat native.txt
 labels qemu-aarch64 -cpu cortex-a53 "$dist/spindle-linux-arm64" | cmp - native.txt
 labels qemu-arm -cpu arm1176 "$dist/spindle-linux-armv6" | cmp - native.txt
 
+echo '-- the firmware gives the decisions of predict, in little memory, and can carry its model'
+decisions() { sed -E 's/"(source|time)":"[^"]*",//g'; }
+# firmware TARGET EMULATOR… compares the two programs of one target.
+firmware() {
+	printf 'source = "sim"\nspeed = 0\nduration = "40s"\nmodel = "eyes.safetensors"\nrecord = "%s-night"\n' "$1" >firmware.toml
+	"${@:2}" "$dist/spindle-run-linux-$1" --config firmware.toml </dev/null 2>/dev/null | decisions >live.txt
+	expect '"state":"closed"' cat live.txt
+	"${@:2}" "$dist/spindle-linux-$1" predict eyes.safetensors "$1-night" --json | decisions | cmp - live.txt
+}
+firmware arm64 qemu-aarch64 -cpu cortex-a53
+firmware armv6 qemu-arm -cpu arm1176
+firmware amd64 env
+make -s -C clone build MODEL="$work/eyes.safetensors"
+grep -v -e model -e record firmware.toml >built-in.toml
+clone/bin/spindle-run --config built-in.toml </dev/null 2>/dev/null | decisions | cmp - live.txt
+sed -e 's/speed = 0/speed = 20/' -e '/duration/d' firmware.toml >paced.toml
+"$dist/spindle-run-linux-amd64" --config paced.toml </dev/null >/dev/null 2>&1 &
+sleep 5
+resident=$(awk '/VmHWM/ {print $2}' "/proc/$!/status")
+kill $!
+wait $!
+[ "$resident" -le $((12000000 / 1024)) ] || fail "spindle-run takes $resident kB"
+
 echo '-- make install, a stock go install, and the library'
 make -s -C clone install PREFIX="$work/prefix"
 demo prefix/bin/spindle
@@ -59,7 +86,7 @@ demo prefix/bin/spindle
 expect 'scalar.*make build' stock/spindle version
 expect 'make build' stock/spindle doctor --source sim
 mkdir user
-sed -n '/^package main$/,/^}$/p' clone/docs/library.md >user/main.go
+sed -n '/^package main$/,/^}$/{p;/^}$/q}' clone/docs/library.md >user/main.go
 (
 	cd user
 	go mod init example.org/user 2>/dev/null
@@ -76,6 +103,7 @@ echo '-- the package'
 trap 'dpkg --purge spindle >/dev/null 2>&1; rm -rf "$work" /var/lib/spindle' EXIT
 dpkg --install "$dist"/spindle_*_amd64.deb >/dev/null
 demo /usr/bin/spindle
+/usr/bin/spindle-run --config /etc/spindle/spindle.toml --reset-pins
 [ -z "$(systemd-analyze verify /lib/systemd/system/spindle.service 2>&1)" ] || fail 'systemd-analyze objects to the unit'
 [ "$(systemctl is-enabled spindle.service)" = disabled ] || fail 'installing enabled the service'
 # shellcheck disable=SC2016 # the inner shell expands it

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -84,13 +85,18 @@ func parse(path string) (values map[string]any, _ error) {
 	return values, nil
 }
 
+// A List is a field whose items may hold commas. For a []string, "a,b" is two items.
+type List []string
+
 // Load sets the fields of structs, given by pointer, from the keys that their
-// toml tags name. The other fields keep their values.
+// toml tags name. The other fields keep their values. An unknown key is an
+// error, but the known ones are set all the same.
 func Load(path string, structs ...any) error {
 	settings, err := Read(path)
 	if err != nil {
 		return err
 	}
+	var unknown error
 	fields := map[string]reflect.Value{}
 	for _, target := range structs {
 		for field, value := range reflect.ValueOf(target).Elem().Fields() {
@@ -102,15 +108,16 @@ func Load(path string, structs ...any) error {
 	for _, s := range settings {
 		field, known := fields[s.Key]
 		if !known {
-			return fmt.Errorf("%s: %w %q", path, ErrUnknownKey, s.Written)
+			unknown = cmp.Or(unknown, fmt.Errorf("%s: %w %q", path, ErrUnknownKey, s.Written))
+			continue
 		}
-		if text := strings.Join(s.Values, ","); s.IsList && field.Kind() == reflect.Slice {
+		if text := strings.Join(s.Values, ","); s.IsList && field.Kind() == reflect.Slice || field.Type() == reflect.TypeFor[List]() {
 			field.Set(reflect.ValueOf(s.Values))
 		} else if err := set(field, text); err != nil {
 			return fmt.Errorf("%s: %s: %w", path, s.Written, err)
 		}
 	}
-	return nil
+	return unknown
 }
 
 func set(field reflect.Value, text string) (err error) {

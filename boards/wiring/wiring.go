@@ -56,6 +56,26 @@ func (c Config) Openers(o live.Options) ([]live.Opener, error) {
 	return openers, nil
 }
 
+// Reset makes the pins inactive and the LED dark. It is for after a program was
+// killed, since some kernels keep a line's level when its owner dies.
+func (c Config) Reset() (err error) {
+	rest := func(name string, level gpio.Level) {
+		line, openErr := sensors.OpenPin(name, level)
+		if err = errors.Join(err, openErr); openErr == nil {
+			err = errors.Join(err, line.Close())
+		}
+	}
+	for _, text := range c.Pin {
+		if rule, err := pin.ParseRule(text); err == nil { // otherwise it was never driven
+			rest(rule.Line, gpio.Level(c.ActiveLow))
+		}
+	}
+	if c.StatusPin != "" {
+		rest(c.StatusPin, gpio.Low)
+	}
+	return err
+}
+
 // checkRule lets a session that records go on with a model that does not suit
 // the rule, since the model may be the one at fault. The pin then has a problem.
 func checkRule(rule pin.Rule, o live.Options) error {

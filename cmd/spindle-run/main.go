@@ -28,7 +28,11 @@ const (
 	// exitUsage tells systemd that a restart would not help.
 	exitUsage = 2
 
-	usage = "usage: spindle-run --config FILE"
+	usage = "usage: spindle-run --config FILE [--reset-pins]"
+	help  = `
+
+Records and classifies as FILE says. Its keys are flags of "spindle run".
+With --reset-pins it only makes the file's pins inactive, as after a kill.`
 )
 
 // builtIn is the model for a config file that names none. It is empty unless
@@ -42,7 +46,7 @@ type usageError struct{ error }
 
 func main() {
 	// The heap is a few fixed buffers, so collecting early is cheap and keeps memory flat.
-	debug.SetGCPercent(25)
+	debug.SetGCPercent(10)
 	// Neither a closed pipe nor reading the terminal from the background may end a recording.
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -60,12 +64,15 @@ func main() {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	flags := flag.NewFlagSet("spindle-run", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	path := flags.String("config", "", "")
+	path, reset := flags.String("config", "", ""), flags.Bool("reset-pins", false, "")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-		_, err = fmt.Fprintf(stdout, "%s\n\nRecords and classifies as FILE says. Its keys are flags of \"spindle run\".\n", usage)
+		_, err = fmt.Fprintln(stdout, usage+help)
 		return err
 	} else if err != nil || *path == "" || flags.NArg() > 0 {
 		return usageError{errors.New(usage + `; for flags, use "spindle run"`)}
+	}
+	if *reset {
+		return resetPins(*path)
 	}
 	s, err := readSettings(*path)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spindle-eeg/spindle/boards/config"
 	"github.com/spindle-eeg/spindle/boards/sensors"
 	"github.com/spindle-eeg/spindle/boards/wiring"
+	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/recorder"
 )
@@ -22,6 +23,7 @@ type settings struct {
 	Model      string        `toml:"model"`
 	Smooth     *int          `toml:"smooth"`
 	Confidence *float64      `toml:"confidence"`
+	Alarm      config.List   `toml:"alarm"`
 	Duration   time.Duration `toml:"duration"`
 	Bands      bool          `toml:"bands"`
 	// JSON is always so.
@@ -47,6 +49,15 @@ func readSettings(path string) (*settings, error) {
 	return s, nil
 }
 
+// resetPins takes the full program's config file too.
+func resetPins(path string) error {
+	var lines wiring.Config
+	if err := config.Load(path, &lines); err != nil && !errors.Is(err, config.ErrUnknownKey) {
+		return usageError{err}
+	}
+	return lines.Reset()
+}
+
 func (s *settings) options() (live.Options, error) {
 	o := live.Options{
 		Duration: s.Duration, Folder: s.Record, Record: s.Record != "",
@@ -68,5 +79,7 @@ func (s *settings) options() (live.Options, error) {
 	if s.Confidence != nil {
 		o.Smoothing.Confidence = *s.Confidence
 	}
-	return o, nil
+	var err error
+	o.Smoothing.Alarms, err = model.ParseAlarms(s.Alarm)
+	return o, err
 }

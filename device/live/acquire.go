@@ -78,6 +78,6 @@ func (s *Session) checkDuration() {
 // endTimeline marks a gap that no later frame will.
 func (s *Session) endTimeline() {
 	if p := s.timeline.stop(); p.outage != "" {
-		s.Annotate(dataset.Event{Onset: s.seconds(p.end), Text: outagePrefix + p.outage})
+		s.Annotate(dataset.Event{Onset: s.seconds(p.end), Duration: p.silence.Seconds(), Text: outagePrefix + p.outage})
 	}
 }

@@ -58,6 +58,8 @@ type engine struct {
 	// began is the time of its first frame, once it has had one.
 	began    float64
 	hasBegun bool
+	// decided is the end of its latest window.
+	decided float64
 }
 
 // hasSeenAnEpoch reports whether a locked model can take over, though no marker has let it decide.
@@ -77,8 +79,12 @@ type classifier struct {
 	session *Session
 	input   *queue.Queue[entry, float32]
 	offered atomic.Pointer[engine]
-	// skippedFrom is the first frame that the model is missing, or -1. It belongs to putFrames.
+	// due is the frame before which no window can end, so that run need not wake for every block.
+	due atomic.Int64
+
+	// These belong to putFrames. skippedFrom is the first frame that the model is missing, or -1.
 	skippedFrom int64
+	lastQueued  *recording
 
 	// These belong to run.
 	current, next         *engine
@@ -150,7 +156,12 @@ func (c *classifier) putFrames(b *device.Block, r *recording) {
 	if !c.wanted.Load() {
 		return
 	}
-	if !c.input.Put(entry{index: b.Index, leadOff: b.LeadOff, isBreak: b.Break, recording: r}, b.Samples, s.options.Lossless) {
+	put := c.input.Put
+	if b.End() < c.due.Load() && c.offered.Load() == nil && r == c.lastQueued {
+		put = c.input.Hold
+	}
+	c.lastQueued = r
+	if !put(entry{index: b.Index, leadOff: b.LeadOff, isBreak: b.Break, recording: r}, b.Samples, s.options.Lossless) {
 		if c.skippedFrom < 0 {
 			c.skippedFrom = b.Index
 		}
@@ -185,11 +196,21 @@ func (c *classifier) run() {
 		for i := range batch.Len() {
 			c.take(batch.At(i))
 		}
+		c.due.Store(c.nextDue())
 	}
 	c.flushMarkers()
 	if c.current != nil {
 		_ = c.current.stream.Flush(c.fromCurrent)
 	}
+}
+
+// nextDue errs on the early side. Only a model that slides alone keeps a timetable.
+func (c *classifier) nextDue() int64 {
+	e := c.current
+	if e == nil || c.next != nil || e.model.Pipeline.Epoch != nil {
+		return 0
+	}
+	return int64((e.decided + float64(e.model.Pipeline.Hop)/e.model.Pipeline.Rate) * c.session.info.Rate)
 }
 
 func (c *classifier) take(e entry, samples []float32) {
@@ -280,6 +301,7 @@ func (c *classifier) promote(frame int64) {
 
 func (c *classifier) publish(d *model.Decision) {
 	s, e := c.session, c.current
+	e.decided = d.End
 	c.post(d)
 	c.decision = Decision{Decision: *d, By: e.model, encoder: &e.encoder}
 	if r := c.recording; r != nil && r == e.recording {

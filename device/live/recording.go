@@ -92,7 +92,7 @@ func (s *Session) StartRecording() error {
 		return nil
 	}
 	info := s.info
-	info.Start = s.startForNow()
+	info.Start, info.Wearer = s.startForNow(), all.options.Code()
 	options := all.options
 	options.Notify = func(note string) { s.Notef("%s", note) }
 	writer, err := recorder.New(s.options.Folder, info, options)

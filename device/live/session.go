@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,6 +80,7 @@ func New(ctx context.Context, source device.Source, o Options) (*Session, error)
 	if o.Record || o.Folder != "" && !o.Lossless {
 		source = recorder.Prepare(ctx, source)
 	}
+	o.Recorder.Patient = cmp.Or(o.Recorder.Patient, source.Info().Wearer)
 	o.Recorder.Wait = o.Recorder.Wait || o.Lossless
 	s := &Session{source: source, info: source.Info(), options: o, notes: make(chan string, queuedNotes)}
 	s.running, s.stop = context.WithCancel(context.Background())

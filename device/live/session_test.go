@@ -301,3 +301,27 @@ type stuckOutput struct {
 }
 
 func (s *stuckOutput) Serve(context.Context, *live.Session) { <-s.released }
+
+// A punctual output notes the latest that any decision came after its window's last frame.
+type punctual struct {
+	livetest.Log
+	session *live.Session
+	worst   float64
+}
+
+func (p *punctual) Decide(d *live.Decision) { p.worst = max(p.worst, p.session.Brief().Seconds-d.End) }
+
+func TestDecisionComesWithTheBlockThatEndsItsWindow(t *testing.T) {
+	file := livetest.Model(t)
+	synctest.Test(t, func(t *testing.T) {
+		p := &punctual{}
+		b := livetest.NewBench(t, live.Options{Model: file, Outputs: []live.Output{p}}, "stall@7s+130ms")
+		p.session = b.Session
+		b.At(3.33)
+		must(t, b.StartRecording())
+		b.At(12)
+		if must(t, b.Stop()); p.worst >= 0.02 || len(b.Log.Lines()) < 40 {
+			t.Errorf("one of %d decisions was %v s late", len(b.Log.Lines()), p.worst)
+		}
+	})
+}

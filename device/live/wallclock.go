@@ -3,14 +3,11 @@ package live
 import (
 	"time"
 
-	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/recorder"
 )
 
-const (
-	clockPrefix = dataset.OwnPrefix + "clock "
-	// clockTolerance is the least error of the wall clock that is worth putting right.
-	clockTolerance = time.Second
-)
+// clockTolerance is the least error of the wall clock that is worth putting right.
+const clockTolerance = time.Second
 
 // startForNow returns the time of frame 0 that dates the present frame rightly.
 // That is the source's own, unless the clock has been set or the sensor has drifted from it.
@@ -44,6 +41,6 @@ func (s *Session) checkWallClock() {
 	r.dated = time.Now()
 	p := s.timeline.now()
 	at := wallTime(p.sampled).Format("2006-01-02T15:04:05.000Z07:00")
-	r.annotate(s.seconds(p.end), 0, clockPrefix+at)
+	r.annotate(s.seconds(p.end), 0, recorder.ClockPrefix+at)
 	s.Notef("the clock was set: %.2f s is %s, as the recording now notes", s.seconds(p.end), at)
 }

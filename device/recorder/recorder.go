@@ -41,11 +41,8 @@ type Options struct {
 
 // Code returns the wearer's code alone, as a file's header will have it.
 func (o Options) Code() string {
-	fields := strings.Fields(o.Patient)
-	if len(fields) >= 4 && len(fields[1]) == 1 {
-		return fields[0]
-	}
-	return strings.Join(fields, "_")
+	h := edf.Header{Patient: o.Patient}
+	return cmp.Or(h.Wearer(), strings.Join(strings.Fields(o.Patient), "_"))
 }
 
 // Status is a snapshot of a Recorder.
@@ -122,7 +119,7 @@ func header(info device.Info, opts Options) (edf.Header, error) {
 		return h, err
 	}
 	// Chance, not the clock, keeps one run's files apart from another's.
-	h.Run, h.Patient = strings.ToLower(rand.Text()[:10]), opts.Patient
+	h.Run, h.Patient = strings.ToLower(rand.Text()[:10]), cmp.Or(opts.Patient, info.Wearer)
 	_, err = edf.NewEncoder(h, firstRoom).Header(0)
 	return h, err
 }

@@ -24,14 +24,24 @@ func New[H, V any](entries, values int) *Queue[H, V] {
 }
 
 // Put copies an entry into the queue, and reports whether it did, as Add does.
-func (q *Queue[H, V]) Put(head H, values []V, wait bool) bool {
+func (q *Queue[H, V]) Put(head H, values []V, wait bool) bool { return q.put(head, values, wait, Due) }
+
+// Hold is Put for an entry that is not worth waking the consumer for, unless the queue is half full.
+func (q *Queue[H, V]) Hold(head H, values []V, wait bool) bool {
+	return q.put(head, values, wait, Held)
+}
+
+func (q *Queue[H, V]) put(head H, values []V, wait bool, outcome Outcome) bool {
 	return len(values) <= q.values && q.Add(wait, func(b *Batch[H, V]) Outcome {
 		if len(b.heads) == cap(b.heads) || len(b.values)+len(values) > cap(b.values) {
 			return Full
 		}
 		b.values = append(b.values, values...)
 		b.heads, b.ends = append(b.heads, head), append(b.ends, len(b.values))
-		return Due
+		if 2*len(b.heads) >= cap(b.heads) || 2*len(b.values) > cap(b.values) {
+			return Due
+		}
+		return outcome
 	})
 }
 

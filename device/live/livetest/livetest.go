@@ -63,47 +63,62 @@ func (s *Source) Status() supervise.Status { return s.supervisor.Status() }
 // Sim opens the simulated board, and gives the options a folder.
 func Sim(t testing.TB, o *live.Options, speed float64, faults ...string) *Source {
 	t.Helper()
+	source := simulate(speed, faults)
+	t.Cleanup(func() { source.Close() })
+	o.Folder = t.TempDir()
+	return source
+}
+
+// sure is for what only a mistake in a test can make fail.
+func sure[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func simulate(speed float64, faults []string) *Source {
 	names := sim.Names(8)
 	wearer := sim.NewWearer(names, Rate, 0)
 	setUp := ads1299sim.Options{Signal: wearer}
 	for _, text := range faults {
-		fault, err := sim.ParseFault(text, names)
-		Must(t, err)
-		setUp.Faults = append(setUp.Faults, fault)
+		setUp.Faults = append(setUp.Faults, sure(sim.ParseFault(text, names)))
 	}
 	board := ads1299sim.New(setUp)
 	driver := ads1299.Options{Name: "sim", Rate: Rate, Gain: 24, Names: names, LeadOff: true, Latency: sim.BlockSpan(speed), Clock: &board.Clock}
-	supervisor, err := supervise.New(t.Context(), func(ctx context.Context) (device.Source, error) {
+	supervisor := sure(supervise.New(context.Background(), func(ctx context.Context) (device.Source, error) {
 		return ads1299.New(ctx, driver, board.Wiring())
-	}, supervise.Options{Clock: &board.Clock, SameClock: true})
-	Must(t, err)
-	t.Cleanup(func() { supervisor.Close() })
-	o.Folder = t.TempDir()
+	}, supervise.Options{Clock: &board.Clock, SameClock: true}))
 	return &Source{board.Pace(supervisor, speed), wearer, supervisor}
 }
 
 // Train fits a small network quickly, and saves it.
 func Train(ctx context.Context, trials *dataset.Set, path string) (*model.Model, string, error) {
-	m, _, err := train.Fit(ctx, trials, train.Options{
-		Pipeline: pipeline.Spec{Window: Window, Hop: Hop}, Folds: train.NoValidation,
-		Recipe: train.Recipe{Model: train.MLP, Features: features.EEG, Hidden: []int{32, 16}, Epochs: 30, L2: new(1e-3)},
-	})
+	m, err := fit(ctx, trials)
 	if err != nil {
 		return nil, "", err
 	}
 	return m, "trained", m.Save(path)
 }
 
+func fit(ctx context.Context, trials *dataset.Set) (*model.Model, error) {
+	m, _, err := train.Fit(ctx, trials, train.Options{
+		Pipeline: pipeline.Spec{Window: Window, Hop: Hop}, Folds: train.NoValidation,
+		Recipe: train.Recipe{Model: train.MLP, Features: features.EEG, Hidden: []int{32, 16}, Epochs: 30, L2: new(1e-3)},
+	})
+	return m, err
+}
+
 // Eyes returns 80 s of the simulated wearer, who takes turns with eyes open and closed.
-func Eyes(t testing.TB) *dataset.Set {
-	t.Helper()
+func Eyes() *dataset.Set {
 	const turns, reaction = 8, 1.5
 	turn := sim.Turn.Seconds()
-	source := Sim(t, &live.Options{}, 0)
+	source := simulate(0, nil)
+	defer source.Close()
 	signal := dataset.Recording{Name: "sim", Group: "sim", Layout: source.Info().Layout()}
 	var samples []float32
 	for b := device.NewBlock(signal.Layout.Channels, Rate); float64(b.End()) < turns*turn*Rate; samples = append(samples, b.Samples...) {
-		Must(t, source.Read(t.Context(), b))
+		sure(b, source.Read(context.Background(), b))
 	}
 	signal.Play = func(_ context.Context, yield func(dataset.Chunk) error) error {
 		return yield(dataset.Chunk{Samples: samples})
@@ -114,24 +129,21 @@ func Eyes(t testing.TB) *dataset.Set {
 	return &dataset.Set{Classes: []string{sim.Open, sim.Closed}, Recordings: []dataset.Recording{signal}}
 }
 
-var eyes struct {
-	sync.Mutex
-	model *model.Model
+var eyes = sync.OnceValue(func() *model.Model { return sure(fit(context.Background(), Eyes())) })
+
+// Session returns a session of the simulated wearer and a model of their eyes,
+// which runs as fast as it can. It suits an example, which has no test to fail.
+func Session(d time.Duration, outputs ...live.Output) *live.Session {
+	o := live.Options{Model: &live.ModelFile{Path: "eyes", Model: eyes()}, Lossless: true, Duration: d, Outputs: outputs}
+	return sure(live.New(context.Background(), simulate(0, nil), o))
 }
 
 // Model returns a new file that holds a model of the simulated wearer's eyes.
 // Its classes are "open" and "closed", unless two other names are given.
 func Model(t testing.TB, names ...string) *live.ModelFile {
 	t.Helper()
-	eyes.Lock()
-	defer eyes.Unlock()
 	path := filepath.Join(t.TempDir(), "eyes.safetensors")
-	if eyes.model == nil {
-		var err error
-		eyes.model, _, err = Train(t.Context(), Eyes(t), path)
-		Must(t, err)
-	}
-	m := *eyes.model
+	m := *eyes()
 	if names != nil {
 		m.Classes = names
 	}

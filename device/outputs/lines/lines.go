@@ -16,6 +16,8 @@ import (
 const (
 	queuedLines     = 2048
 	queuedLineBytes = 512 << 10
+	// A session that waits loses nothing by a short queue.
+	waitingLineBytes = 128 << 10
 )
 
 // An Output writes a line for each decision. Only whole lines are ever dropped.
@@ -41,7 +43,11 @@ type Options struct {
 
 // New returns an output that writes to w.
 func New(w io.Writer, o Options) *Output {
-	return &Output{Tally: live.Tally{Name: "stdout"}, w: w, options: o, queue: queue.New[struct{}, byte](queuedLines, queuedLineBytes)}
+	size := queuedLineBytes
+	if o.Wait {
+		size = waitingLineBytes
+	}
+	return &Output{Tally: live.Tally{Name: "stdout"}, w: w, options: o, queue: queue.New[struct{}, byte](queuedLines, size)}
 }
 
 // Decide queues a decision.
