@@ -162,6 +162,9 @@ func TestAddingKeepsWhatIsThere(t *testing.T) {
 	if name := filepath.Base(runs[0].Path); name != "sub-P1_task-recording_run-008_eeg.bdf" {
 		t.Fatal(name)
 	}
+	if !strings.Contains(contents(t, runs[0].Path), "spindle:cut") {
+		t.Error("a run without its last file does not say so")
+	}
 
 	renamed := strings.Replace(runs[0].Path, "task-recording", "task-sleep", 1)
 	corrected := strings.Replace(renamed, "_eeg.bdf", "_events.tsv", 1)

@@ -52,6 +52,9 @@ func (d *dataSet) add(ctx context.Context, file *files.File, opts Options) (Run,
 			opts.Warnf("%s has no wearer's code, so it goes under sub-%s with any others", file.Paths[0], anonymous)
 		}
 		signal.Events = slices.Insert(signal.Events, 0, source.annotation())
+		if file.Ending.Cut() {
+			signal.Events = slices.Insert(signal.Events, 1, dataset.Event{Text: dataset.OwnPrefix + "cut"})
+		}
 		if err = d.prepare(stem); err == nil {
 			err = writeRun(ctx, stem, signal, opts)
 		}

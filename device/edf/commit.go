@@ -37,6 +37,9 @@ const (
 	Unfinished Ending = "unfinished"
 )
 
+// Cut reports whether a run whose last file has this ending was not stopped in good order.
+func (e Ending) Cut() bool { return e == NotFinal || e == Unfinished }
+
 func endingOf(head []byte) Ending {
 	switch e := Ending(text(head[len(head)-intentWidth:])); e {
 	case Unstated, Final, NotFinal:

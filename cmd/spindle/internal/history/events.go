@@ -113,7 +113,7 @@ func (r *Run) readAnnotations(annotations []dataset.Event) {
 			e.Kind = strings.TrimSuffix(e.Kind, ":")
 		}
 		if a.Text == "" || edf.IsMark(a) {
-			r.unsure = r.unsure && e.end() < r.grid.end+instant
+			r.padded = r.padded || e.end() > r.grid.end+instant
 			continue // the signal itself showed the gaps and the electrodes
 		}
 		switch e.Kind {
@@ -124,6 +124,11 @@ func (r *Run) readAnnotations(annotations []dataset.Event) {
 			continue
 		case "clock":
 			e.Text = "set to " + e.Text
+		case kindCut: // a converted file has no seal to say so
+			if r.Ended == finished {
+				r.Ended = cut
+			}
+			continue
 		case "note", "still":
 			e.Kind = kindMarker
 		case "ended":
@@ -133,7 +138,7 @@ func (r *Run) readAnnotations(annotations []dataset.Event) {
 		r.events.add(e)
 	}
 	if r.Decisions == 0 {
-		r.events.list = append(r.events.list, r.untilNext(states)...)
+		r.events.list = append(r.events.list, outside(ofKind(r.events.list, kindGap), r.untilNext(states))...)
 	}
 	if r.Ended == cut {
 		r.events.add(Event{Kind: kindCut, Start: r.grid.end, Text: "the recording stops here, but the run was not stopped"})
@@ -155,4 +160,24 @@ func (r *Run) untilNext(events []Event) (within []Event) {
 		}
 	}
 	return within
+}
+
+// outside cuts gaps out of stretches. Both are in order, and neither overlaps its own kind.
+func outside(gaps, stretches []Event) (pieces []Event) {
+	for _, e := range stretches {
+		for end := e.end(); e.Start < end; {
+			for len(gaps) > 0 && gaps[0].end() <= e.Start {
+				gaps = gaps[1:]
+			}
+			stop, resume := end, end
+			if len(gaps) > 0 && gaps[0].Start < end {
+				stop, resume = gaps[0].Start, gaps[0].end()
+			}
+			if e.Seconds = stop - e.Start; e.Seconds > 0 {
+				pieces = append(pieces, e)
+			}
+			e.Start = resume
+		}
+	}
+	return pieces
 }

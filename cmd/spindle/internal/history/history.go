@@ -57,8 +57,8 @@ type Run struct {
 	Notes  []string `json:"notes,omitempty"`
 
 	ending edf.Ending
-	// unsure is set for a run that noted no ending, and whose last record is not padded as only a stop pads it.
-	unsure bool
+	// padded is set if the last record is, and unsure if nothing shows how the run ended.
+	padded, unsure bool
 	clock  recorder.Clock
 	// end is that of the last frame, or of the outage that followed it.
 	end            float64
@@ -109,8 +109,7 @@ func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*R
 		Files: file.Paths, Wearer: file.Wearer, Rate: info.Rate, Ended: finished,
 		ending: file.Ending, clock: recorder.ReadClock(file.Signal), grid: grid{width: finestColumn},
 	}
-	r.unsure = file.Run != "" && r.ending == edf.Unstated
-	if r.ending == edf.NotFinal || r.ending == edf.Unfinished {
+	if r.ending.Cut() {
 		r.Ended = cut
 	}
 	for i, channel := range info.Channels {
@@ -123,7 +122,9 @@ func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*R
 		return nil, err
 	}
 	r.readAnnotations(file.Signal.Events)
-	if r.unsure = r.unsure && r.Ended == finished; r.unsure {
+	// The recorder pads a record only when it is stopped.
+	r.unsure = r.Ended == finished && r.ending == edf.Unstated && (file.Run == "" || !r.padded)
+	if r.unsure && file.Run != "" {
 		r.Notes = append(r.Notes, "The version that recorded "+filepath.Base(r.Files[0])+" did not note its end. If it was cut off and then repaired, nothing shows it.")
 	}
 	r.summarise()

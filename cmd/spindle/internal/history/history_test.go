@@ -182,8 +182,8 @@ func TestAnOutageIsAGapThatEndsTheRun(t *testing.T) {
 }
 
 func TestStatesComeFromTheRecordingIfThereIsNoLog(t *testing.T) {
-	r := readTones(t, 15, "", dataset.Event{Onset: 2, Text: "spindle:state a"}, dataset.Event{Onset: 9, Text: "spindle:state b"})
-	if got := describe(r.States); got != "a: 1 from 2 for 7; b: 1 from 9 for 6; " {
+	r := readTones(t, 30, "", dataset.Event{Onset: 2, Text: "spindle:state a"}, dataset.Event{Onset: 9, Text: "spindle:state b"})
+	if got := describe(r.States); got != "a: 1 from 2 for 7; b: 2 from 9 for 20; " {
 		t.Errorf("the states are %s", got)
 	}
 }
@@ -222,6 +222,7 @@ func TestHowARunEnded(t *testing.T) {
 		{edf.NotFinal, nil, cut, "cut off at 0:00:15: it was killed"},
 		{edf.Unfinished, nil, cut, "unless it is still being recorded"},
 		{edf.Unstated, padding, finished, "Ended: finished."},
+		{edf.Unstated, []dataset.Event{{Onset: 0, Text: "spindle:cut"}}, cut, "cut off"},
 		{edf.Unstated, nil, finished, "as far as its files show"},
 	} {
 		file := toneFile(t, 15, c.annotations)

@@ -80,11 +80,10 @@ func (r *Run) gapSummary() string {
 	for _, t := range r.Gaps {
 		gaps, lost = gaps+t.Times, lost+t.Seconds
 	}
-	text := fmt.Sprintf("%d, of %.2f s in all", gaps, lost)
 	if r.Ended == outage && r.end < r.grid.end+instant {
-		text += " and an outage of unknown length"
+		return fmt.Sprintf("%d, of which the last has an unknown length and any others took %.2f s", gaps, lost)
 	}
-	return text
+	return fmt.Sprintf("%d, of %.2f s in all", gaps, lost)
 }
 
 func (r *Run) section() page.Section {
@@ -94,7 +93,7 @@ func (r *Run) section() page.Section {
 		Time:  &page.TimeAxis{Span: page.Span{Start: r.grid.origin, End: r.end}, Clock: [2]time.Time{r.Start, r.clock.At(r.end)}},
 	}
 	if r.Ended != finished {
-		s.Notes = []string{"This run did not finish. The shares below leave out whatever time it did not record."}
+		s.Notes = []string{"This run did not finish. The shares below are of the time up to " + page.Clock(r.end) + "."}
 	}
 	s.Notes = append(s.Notes, r.Notes...)
 	for _, night := range r.Sleep {

@@ -99,8 +99,8 @@ func (f *domainsFindings) regressionSection() page.Section {
 	return page.Section{
 		Title: "Figure 3, left: the regression of Equation 3", Columns: 2,
 		Text: fmt.Sprintf("The authors' script adds %d to every feature and takes %d steps of SGD on all the rows. Each step here sees %d rows. "+
-			"After those steps, %d of the %d settings do better than guessing the mean. On the right the features are centred and Adam trains the network, "+
-			"which takes it much further."+missingPoints, regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
+			"After those steps, %d of the %d settings do better than guessing the mean. In the second plot the features are centred, "+
+			"and Adam trains the network."+missingPoints, regressionCentre, regressionSteps, f.Regressions[0].Batch, learnt, len(alphas)*len(f.Regressions)),
 		Charts: []page.Chart{theirs, {
 			Title: "Centred, with Adam", X: alphaAxis(alphas), Y: mse,
 			Series: []page.Series{f.Centred.Loss.series(console.Count(f.Centred.Features, "feature"), alphas, 1), guess},
