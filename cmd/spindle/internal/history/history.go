@@ -59,7 +59,7 @@ type Run struct {
 	ending edf.Ending
 	// padded is set if the last record is, and unsure if nothing shows how the run ended.
 	padded, unsure bool
-	clock  recorder.Clock
+	clock          recorder.Clock
 	// end is that of the last frame, or of the outage that followed it.
 	end            float64
 	events, health eventList
