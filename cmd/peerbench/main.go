@@ -38,6 +38,8 @@ var rows = []row{
 	{"edf-decisions", contests, (*bench).edfDecisions},
 	{"edf-read", contests, (*bench).edfRead},
 	{"csv-read", contests, (*bench).csvRead},
+	{"mlp-shapes", againstC, (*bench).shapes},
+	{"mlp-cold", coldRuns, (*bench).coldShapes},
 	{"compact-bonn", compact, (*bench).compactBonn},
 	{"compact-mnist", compact, (*bench).compactMNIST},
 	{"forms", forms, (*bench).forms},

@@ -73,10 +73,14 @@ func (b *bench) shareNetwork(s shape) (*mlp.Network, problem, error) {
 	if err != nil {
 		return nil, p, err
 	}
+	return network, p, errors.Join(b.shareLayers(network), b.shareProblem(p))
+}
+
+func (b *bench) shareLayers(network *mlp.Network) (err error) {
 	for i, layer := range network.Layers() {
 		err = errors.Join(err, b.share(fmt.Sprint("weights", i), layer.Weights, layer.In), b.share(fmt.Sprint("bias", i), layer.Bias, layer.Out))
 	}
-	return network, p, errors.Join(err, b.shareProblem(p))
+	return err
 }
 
 // timeAndScore runs a classifier on a problem's test rows.

@@ -16,7 +16,7 @@ import (
 	arrays "github.com/spindle-eeg/spindle/device/table"
 )
 
-//go:embed peers/*.py peers/*.cpp
+//go:embed peers/*.py peers/*.cpp peers/*.c peers/*.h
 var scripts embed.FS
 
 // An environment is a folder of conda-forge packages.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -21,6 +20,8 @@ type result struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`
 	Score   float64 `json:"score"`
+	// P99 is the 99th percentile of the seconds, where that is measured.
+	P99 float64 `json:"p99"`
 }
 
 // A contest is one row of the main table.
@@ -71,7 +72,7 @@ func (r *report) compare(c contest, ours result, peers []result) error {
 	if len(peers) == 0 {
 		return fmt.Errorf("%s: no peer finished", c.work)
 	}
-	slices.SortFunc(peers, func(a, b result) int { return cmp.Compare(a.Seconds, b.Seconds) })
+	slices.SortFunc(peers, bySeconds)
 	var times []string
 	for _, p := range peers {
 		if !(math.Abs(p.Score-ours.Score) <= c.tolerance) {

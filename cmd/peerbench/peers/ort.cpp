@@ -1,17 +1,16 @@
-// ort-timer MODEL ROWS WIDTH BATCH prints the median seconds a row that ONNX Runtime
-// takes on one thread. ROWS holds 256 rows of float32. Every tensor is made beforehand.
+// ort-timer MODEL ROWS WIDTH BATCH FLUSH times ONNX Runtime on one thread, with warm
+// caches if FLUSH is 0. ROWS holds 256 rows of float32. Every tensor is made beforehand.
 #include <onnxruntime_cxx_api.h>
 
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
 #include <fstream>
 #include <string>
 #include <vector>
 
+#include "timer.h"
+
 int main(int argc, char** argv) {
-  if (argc != 5) return 2;
-  const int64_t rows = 256, width = std::stol(argv[3]), batch = std::stol(argv[4]);
+  if (argc != 6) return 2;
+  const int64_t rows = ROWS, width = std::stol(argv[3]), batch = std::stol(argv[4]);
   std::vector<float> x(rows * width);
   if (!std::ifstream(argv[2], std::ios::binary).read(reinterpret_cast<char*>(x.data()), 4 * x.size())) return 1;
 
@@ -31,17 +30,11 @@ int main(int argc, char** argv) {
   const Ort::RunOptions run;
   auto outputs = session.Run(run, &in_name, &inputs[0], 1, &out_name, 1);
 
-  using clock = std::chrono::steady_clock;
-  const auto since = [](clock::time_point start) { return std::chrono::duration<double>(clock::now() - start).count(); };
-  std::vector<double> times;
-  for (const auto first = clock::now(); times.size() < 15 && (times.size() < 3 || since(first) < 0.5);) {
-    int64_t done = 0;
-    const auto start = clock::now();
-    for (; since(start) < 0.01; done += rows) {
-      for (auto& input : inputs) session.Run(run, &in_name, &input, 1, &out_name, outputs.data(), 1);
-    }
-    times.push_back(since(start) / done);
+  auto call = [&](long i) { session.Run(run, &in_name, &inputs[i], 1, &out_name, outputs.data(), 1); };
+  const work through = [](void* state, long i) { (*static_cast<decltype(call)*>(state))(i); };
+  if (const size_t flush = std::stoul(argv[5]); flush > 0) {
+    time_cold(through, &call, flush);
+  } else {
+    time_warm(through, &call, rows / batch);
   }
-  std::sort(times.begin(), times.end());
-  std::printf("%g\n", times[times.size() / 2]);
 }

@@ -17,11 +17,11 @@ def build_timer() -> Path:
     return timer
 
 
-def measure(name: str, model: str, batch: int) -> Result:
-    """Times a model whose first output is labels or probabilities."""
+def measure(name: str, model: str, batch: int, flush: int = 0) -> Result:
+    """Times a model whose first output is labels or probabilities. With flush, the caches are cold."""
     x, y = load("test")
     x[:BATCH_ROWS].tofile("rows.f32")
-    seconds = subprocess.check_output([build_timer(), model, "rows.f32", str(x.shape[1]), str(batch)])
+    seconds, slow = subprocess.check_output([build_timer(), model, "rows.f32", str(x.shape[1]), str(batch), str(flush)]).split()
     session = onnxruntime.InferenceSession(model)
     answers = session.run(None, {session.get_inputs()[0].name: x})[0]
-    return result(name, float(seconds), accuracy(answers.argmax(1) if answers.ndim > 1 else answers, y))
+    return result(name, float(seconds), accuracy(answers.argmax(1) if answers.ndim > 1 else answers, y)) | {"p99": float(slow)}
