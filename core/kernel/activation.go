@@ -3,6 +3,7 @@ package kernel
 // An Activation is a function applied to each output of a layer.
 type Activation struct {
 	curve curve
+	// slope is that below zero, of the identity or a leaky ReLU.
 	slope float32
 }
 
@@ -17,7 +18,7 @@ const (
 
 // The activations that have no parameter.
 var (
-	Identity = Activation{curve: identity}
+	Identity = Activation{identity, 1}
 	Sigmoid  = Activation{curve: sigmoid}
 	Tanh     = Activation{curve: tanh}
 )

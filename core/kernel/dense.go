@@ -2,15 +2,17 @@ package kernel
 
 import (
 	"slices"
-	"sync/atomic"
+	"unsafe"
 )
 
 const (
-	// maxLoose is the most outputs that are faster as dot products than as a
-	// strip that is mostly padding.
-	maxLoose = 4
+	// maxDotted is the most outputs for which a layer is all dot products. A wider
+	// one is faster as slabs, which share each input among a batch and skip zeros.
+	maxDotted = 128
 	// denseRows is how many rows are activated at a time, while still cached.
 	denseRows = 64
+	// cachedWeights take 16 KB, half of the smallest data cache.
+	cachedWeights = 4096
 	// scalarSlab is the width of a slab for the scalar form, which has no passes.
 	scalarSlab = 256
 )
@@ -22,13 +24,11 @@ type Packed struct {
 	// pass wide, so that a single row reads straight through memory.
 	slabs []Matrix
 	wide  int
-	// loose holds the weights of the other outputs, a vector of inputs at a time.
-	// The last vector ends with the inputs, and is zero where it overlaps.
-	loose [][maxLoose]block
-	// bias is followed by maxLoose zeros.
+	// The other outputs are dot products, eight at a time and then four.
+	eights, fours dots
+	denseEights   eightsKernel
+	// bias is followed by four zeros.
 	bias []float32
-	// turns counts the single rows that a large layer has been given.
-	turns atomic.Uint32
 }
 
 // Pack copies w, which has out rows of in finite weights, and bias, which has
@@ -43,11 +43,15 @@ func Pack(w, bias []float32, in, out int) *Packed {
 func (p *Packed) Repack(w, bias []float32, in, out int) {
 	mustMatch(len(w), in*out)
 	p.in, p.out, p.wide = in, out, out
-	p.slabs, p.loose = p.slabs[:0], p.loose[:0]
-	if loose := out % stripWidth; loose > 0 && loose <= maxLoose && in >= lanes {
-		p.wide -= loose
-		p.loose = zeroed(p.loose, roundUp(in, lanes)/lanes)
+	eights := 0
+	switch left := out % stripWidth; {
+	case in < lanes:
+	case vectorized && out <= maxDotted && in >= 2*lanes:
+		p.wide, eights = 0, out&^7
+	case left <= 4: // They would fill little of a strip.
+		p.wide -= left
 	}
+	p.slabs = p.slabs[:0]
 	for j := 0; j < p.wide; {
 		cols := min(p.wide-j, scalarSlab)
 		if vectorized {
@@ -59,10 +63,11 @@ func (p *Packed) Repack(w, bias []float32, in, out int) {
 		slab.Copy(View(w[j*in:][:cols*in], in).T())
 		j += cols
 	}
-	for i, v := range w[p.wide*in:] {
-		*p.looseWeight(i) = v
-	}
-	p.bias = zeroed(p.bias, out+maxLoose)
+	var step int
+	step, p.denseEights = eightsFor(in)
+	p.eights.pack(w, in, p.wide, eights, 8, step)
+	p.fours.pack(w, in, p.wide+eights, out-p.wide-eights, 4, lanes)
+	p.bias = zeroed(p.bias, out+4)
 	if bias != nil {
 		mustMatch(len(bias), out)
 		copy(p.bias, bias)
@@ -76,13 +81,6 @@ func zeroed[T any](s []T, n int) []T {
 	return s
 }
 
-// looseWeight finds the i-th weight of the loose outputs, counted row by row.
-func (p *Packed) looseWeight(i int) *float32 {
-	j, k := i/p.in, i%p.in
-	n := k / lanes
-	return &p.loose[n][j][k-min(n*lanes, p.in-lanes)]
-}
-
 // Unpack returns the weights and bias, as Pack took them, in new slices.
 func (p *Packed) Unpack() (w, bias []float32) {
 	w = make([]float32, p.in*p.out)
@@ -91,34 +89,100 @@ func (p *Packed) Unpack() (w, bias []float32) {
 		View(left[:slab.cols*p.in], p.in).Copy(slab.T())
 		left = left[slab.cols*p.in:]
 	}
-	for i := range left {
-		left[i] = *p.looseWeight(i)
+	for _, d := range []*dots{&p.eights, &p.fours} {
+		d.pair(w, p.in, func(packed, plain []float32) { copy(plain, packed) })
 	}
 	return w, slices.Clone(p.bias[:p.out])
 }
 
-// These set the wide and the loose outputs of some rows, before activation.
+// A dots holds the weights of some outputs that are taken as dot products, a group
+// at a time, so that each vector of inputs is loaded once for the group.
+//
+// A group has a step for each vector of inputs, with that vector's weights for
+// each output in turn. The first step takes the last inputs, and its weights are
+// zero where it overlaps the others, which start from the first input.
+type dots struct {
+	weights []float32
+	// They are count outputs from first. A step has lanes inputs, and group outputs.
+	first, count, steps, group, lanes int
+}
+
+func (d *dots) pack(w []float32, in, first, count, group, lanes int) {
+	d.first, d.count, d.steps, d.group, d.lanes = first, count, roundUp(in, lanes)/lanes, group, lanes
+	if count == 0 {
+		return
+	}
+	// The room after the last step keeps a pointer to its end within the slice.
+	size := roundUp(count, group)*d.steps*lanes + group*lanes
+	if cap(d.weights) < size {
+		d.weights = aligned(make([]float32, size+cacheLine))
+	}
+	d.weights = zeroed(d.weights, size)
+	d.pair(w, in, func(packed, plain []float32) { copy(packed, plain) })
+}
+
+// pair gives visit each run of packed weights, with the same run of w.
+func (d *dots) pair(w []float32, in int, visit func(packed, plain []float32)) {
+	step := d.group * d.lanes
+	for j := range d.count {
+		row, packed := w[(d.first+j)*in:][:in], d.weights[j/d.group*d.steps*step+j%d.group*d.lanes:]
+		whole := (d.steps - 1) * d.lanes
+		visit(packed[d.lanes-(in-whole):d.lanes], row[whole:])
+		for n := range d.steps - 1 {
+			visit(packed[(n+1)*step:][:d.lanes], row[n*d.lanes:][:d.lanes])
+		}
+	}
+}
+
+// An eightsKernel sets count outputs of a row, from output j, and ends in a leaky
+// ReLU of the given slope. eightsFor chooses one, with its lanes, for a number of inputs.
+type eightsKernel func(p *Packed, dst, x *float32, j, count int, slope float32)
+
 var (
-	denseWide  = denseWideScalar
-	denseLoose = denseLooseScalar
+	// denseWide sets the wide outputs of some rows.
+	denseWide = denseWideScalar
+	// denseFours sets a row's last outputs, and ends in a leaky ReLU of the given slope.
+	denseFours = denseFoursScalar
 )
 
 // Dense sets each row of dst to act(w·row + bias) for the same row of x.
 func (p *Packed) Dense(dst, x []float32, act Activation) {
-	rows := 1
-	if len(x) != p.in {
-		rows = len(x) / p.in
+	if len(x) != p.in || len(dst) != p.out || p.wide > 0 || act.curve > leaky {
+		p.denseRows(dst, x, act)
+		return
 	}
+	// A live window through a narrow layer takes little longer than these calls.
+	if p.eights.count > 0 {
+		p.denseEights(p, &dst[0], &x[0], 0, p.eights.count, act.slope)
+	}
+	if p.fours.count > 0 {
+		denseFours(p, &dst[0], &x[0], act.slope)
+	}
+}
+
+func (p *Packed) denseRows(dst, x []float32, act Activation) {
+	rows := len(x) / p.in
 	mustMatch(len(x), rows*p.in)
 	mustMatch(len(dst), rows*p.out)
+	slope := Identity.slope
+	if p.wide == 0 && act.curve == leaky {
+		slope, act = act.slope, Identity
+	}
+	// So many outputs have weights that stay in the smallest cache for all the rows.
+	cached := max(cachedWeights/p.in&^7, 8)
 	for lo := 0; lo < rows; lo += denseRows {
 		n := min(denseRows, rows-lo)
 		dst, x := dst[lo*p.out:][:n*p.out], x[lo*p.in:][:n*p.in]
-		if p.wide < p.out {
-			denseLoose(p, dst, x)
-		}
 		if p.wide > 0 {
 			denseWide(p, dst, x, n)
+		}
+		for j := 0; j < p.eights.count; j += cached {
+			for i := range n {
+				p.denseEights(p, &dst[i*p.out], &x[i*p.in], j, min(cached, p.eights.count-j), slope)
+			}
+		}
+		for i := 0; i < n && p.fours.count > 0; i++ {
+			denseFours(p, &dst[i*p.out], &x[i*p.in], slope)
 		}
 		act.Apply(dst)
 	}
@@ -133,16 +197,17 @@ func denseWideScalar(p *Packed, dst, x []float32, rows int) {
 	}
 }
 
-func denseLooseScalar(p *Packed, dst, x []float32) {
-	for ; len(x) > 0; dst, x = dst[p.out:], x[p.in:] {
-		var s0, s1, s2, s3 float32
-		for n := range p.loose {
-			w := &p.loose[n]
-			for i, v := range (*block)(x[min(n*lanes, p.in-lanes):]) {
-				s0, s1, s2, s3 = s0+v*w[0][i], s1+v*w[1][i], s2+v*w[2][i], s3+v*w[3][i]
-			}
+// denseFoursScalar has one group, since the scalar form is faster on slabs.
+func denseFoursScalar(p *Packed, row, inputs *float32, slope float32) {
+	d, dst, x := &p.fours, unsafe.Slice(row, p.out), unsafe.Slice(inputs, p.in)
+	var s0, s1, s2, s3 float32
+	for n, at := 0, p.in-lanes; n < d.steps; n, at = n+1, n*lanes {
+		w := (*[4 * lanes]float32)(d.weights[n*4*lanes:])
+		for i, v := range (*block)(x[at:]) {
+			s0, s1, s2, s3 = s0+v*w[i], s1+v*w[lanes+i], s2+v*w[2*lanes+i], s3+v*w[3*lanes+i]
 		}
-		bias := p.bias[p.wide:]
-		copy(dst[p.wide:p.out], []float32{s0 + bias[0], s1 + bias[1], s2 + bias[2], s3 + bias[3]})
 	}
+	bias := p.bias[d.first:]
+	copy(dst[d.first:], []float32{s0 + bias[0], s1 + bias[1], s2 + bias[2], s3 + bias[3]})
+	leakScalar(dst[d.first:], slope)
 }

@@ -9,62 +9,80 @@ import (
 
 func init() {
 	accelerate(&denseWide, denseWideVector)
-	accelerate(&denseLoose, denseLooseVector)
+	accelerate(&denseFours, denseFoursVector)
 }
 
 func denseWideVector(p *Packed, dst, x []float32, rows int) {
 	if rows == 1 {
 		copy(dst, p.bias[:p.wide])
-		if p.in*p.wide < largeLayer {
-			addProductVector(dst, x, 1, p.in, p.slabs)
-		} else {
-			p.addByTurns(dst, x)
-		}
+		addProductVector(dst, x, 1, p.in, p.slabs)
 		return
 	}
 	mulSlabs(&Matrix{dst, rows, p.wide, p.out, 1, false}, &Matrix{x, rows, p.in, p.in, 1, false},
 		p.slabs, &Matrix{p.bias, 1, p.wide, 0, 1, false})
 }
 
-// largeLayer is the weights in 512 KB, which is the second cache of many processors.
-const largeLayer = 1 << 17
+// at views the values from i after p, with no check of their end.
+func at[T any](p *float32, i int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), 4*i)) }
 
-// addByTurns adds one row's product to dst. That takes as long as the weights take
-// to arrive from memory, so each row begins at the end where the last one
-// finished, with those that are still in the cache.
-func (p *Packed) addByTurns(dst, x []float32) {
-	const parts = 4
-	backwards := p.turns.Add(1)%2 == 0
-	for part := range parts {
-		if backwards {
-			part = parts - 1 - part
+// denseEightsVector needs two steps or more.
+func denseEightsVector(p *Packed, dst, x *float32, j, count int, slope float32) {
+	alpha, end := splat(slope), at[vec](x, p.in-lanes)
+	to, bias, steps := at[eight](dst, j), at[eight](unsafe.SliceData(p.bias), j), p.eights.steps
+	for w := at[[8]vec](unsafe.SliceData(p.eights.weights), j*steps*lanes); count > 0; to, bias, count = next(to), next(bias), count-8 {
+		last := *end
+		s0, s1, s2, s3 := last.Mul(w[0]), last.Mul(w[1]), last.Mul(w[2]), last.Mul(w[3])
+		s4, s5, s6, s7 := last.Mul(w[4]), last.Mul(w[5]), last.Mul(w[6]), last.Mul(w[7])
+		w = next(w)
+		for v, left := at[vec](x, 0), steps; ; v = next(v) {
+			x := *v
+			s0, s1, s2, s3 = plusProduct(s0, x, w[0]), plusProduct(s1, x, w[1]), plusProduct(s2, x, w[2]), plusProduct(s3, x, w[3])
+			s4, s5, s6, s7 = plusProduct(s4, x, w[4]), plusProduct(s5, x, w[5]), plusProduct(s6, x, w[6]), plusProduct(s7, x, w[7])
+			if w, left = next(w), left-1; left == 1 {
+				break
+			}
 		}
-		lo, hi, first := len(p.slabs)*part/parts, len(p.slabs)*(part+1)/parts, 0
-		for i := range lo {
-			first += p.slabs[i].cols
-		}
-		addProductVector(dst[first:], x, 1, p.in, p.slabs[lo:hi])
-	}
-}
-
-func denseLooseVector(p *Packed, dst, x []float32) {
-	bias := archsimd.LoadFloat32x4(p.bias[p.wide:])
-	first, last := (*[maxLoose]vec)(unsafe.Pointer(&p.loose[0])), (*[maxLoose]vec)(unsafe.Pointer(&p.loose[len(p.loose)-1]))
-	for at, to := 0, p.wide; at < len(x); at, to = at+p.in, to+p.out {
-		end := *(*vec)(unsafe.Pointer(&x[at+p.in-lanes]))
-		s0, s1, s2, s3 := last[0].Mul(end), last[1].Mul(end), last[2].Mul(end), last[3].Mul(end)
-		for w, v := first, unsafe.Pointer(&x[at]); w != last; w, v = next(w), unsafe.Add(v, lanes*4) {
-			x := *(*vec)(v)
-			s0, s1 = plusProduct(s0, w[0], x), plusProduct(s1, w[1], x)
-			s2, s3 = plusProduct(s2, w[2], x), plusProduct(s3, w[3], x)
-		}
-		// The sums move as integers, since a scalar float would be an SSE instruction.
-		var sums [maxLoose]uint32
-		sumEach(s0, s1, s2, s3).Add(bias).ToBits().StoreArray(&sums)
-		out := dst[to : to+p.out-p.wide]
-		for j := range out {
-			*(*uint32)(unsafe.Pointer(&out[j])) = sums[j%maxLoose]
-		}
+		finishEight(to, bias, addPairs(addPairs(s0, s1), addPairs(s2, s3)), addPairs(addPairs(s4, s5), addPairs(s6, s7)), alpha)
 	}
 	leave()
+}
+
+// An eight is so many values.
+type eight = [8 / lanes]vec
+
+// leakOne is a leaky ReLU. Adding zero turns -0 into 0.
+func leakOne(v, alpha vec) vec { return v.Max(v.MulAdd(alpha, vec{})) }
+
+func denseFoursVector(p *Packed, dst, x *float32, slope float32) {
+	type four = archsimd.Float32x4
+	d, alpha, end := &p.fours, archsimd.BroadcastFloat32x4(slope), at[vec](x, p.in-lanes)
+	to, bias := at[[4]uint32](dst, d.first), at[four](unsafe.SliceData(p.bias), d.first)
+	for w, count := at[[4]vec](unsafe.SliceData(d.weights), 0), d.count; ; to, bias, count = next(to), next(bias), count-4 {
+		last := *end
+		s0, s1, s2, s3 := last.Mul(w[0]), last.Mul(w[1]), last.Mul(w[2]), last.Mul(w[3])
+		w = next(w)
+		for v, left := at[vec](x, 0), d.steps; left > 1; w, v, left = next(w), next(v), left-1 {
+			x := *v
+			s0, s1, s2, s3 = plusProduct(s0, x, w[0]), plusProduct(s1, x, w[1]), plusProduct(s2, x, w[2]), plusProduct(s3, x, w[3])
+		}
+		sums := sumEach(s0, s1, s2, s3).Add(*bias)
+		// The sums move as integers, since a scalar float would be an SSE instruction.
+		bits := sums.Max(sums.MulAdd(alpha, four{})).ToBits()
+		switch count {
+		default:
+			bits.StoreArray(to)
+		case 3:
+			to[2] = bits.GetElem(2)
+			fallthrough
+		case 2:
+			to[1] = bits.GetElem(1)
+			fallthrough
+		case 1:
+			to[0] = bits.GetElem(0)
+		}
+		if count <= 4 {
+			leave()
+			return
+		}
+	}
 }

@@ -41,7 +41,6 @@ const (
 	sqrtHalfBits = 0x3f3504f3
 )
 
-// expScalar writes x as n·ln 2 + r and returns 2ⁿ·eʳ.
 func expScalar(dst, x []float32) {
 	dst = dst[:len(x)]
 	for i, v := range x {
@@ -52,12 +51,18 @@ func expScalar(dst, x []float32) {
 		if v > expHigh {
 			v = expHigh
 		}
-		biased := v*math.Log2E + rounder
-		n := biased - rounder
-		r := v - n*ln2High - n*ln2Low
-		p := ((((exp5*r+exp4)*r+exp3)*r+exp2)*r+1)*r + 1
-		dst[i] = p * math.Float32frombits(math.Float32bits(biased)<<mantissaBits)
+		dst[i] = expWithin(v)
 	}
+}
+
+// expWithin writes x, from expLow to expHigh, as n·ln 2 + r and returns 2ⁿ·eʳ.
+func expWithin(x float32) float32 {
+	biased := x*math.Log2E + rounder
+	n := biased - rounder
+	r := x - n*ln2High - n*ln2Low
+	// The halves of the polynomial do not wait for each other.
+	q := r * r
+	return (1 + r + q*(exp2+exp3*r+q*(exp4+exp5*r))) * math.Float32frombits(math.Float32bits(biased)<<mantissaBits)
 }
 
 // logScalar writes x as 2ⁿ·m with m between √½ and √2, and sums the series for

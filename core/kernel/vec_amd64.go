@@ -61,9 +61,14 @@ func sum(v vec) float32 {
 	return h.ConcatAddPairs(h).GetElem(0)
 }
 
+// addPairs adds neighbours, of a and then of b, within each half.
+func addPairs(a, b vec) vec {
+	return a.ConcatPermuteScalarsGrouped(0, 2, 4, 6, b).Add(a.ConcatPermuteScalarsGrouped(1, 3, 5, 7, b))
+}
+
 // sumEach adds the lanes of each of four vectors.
 func sumEach(a, b, c, d vec) archsimd.Float32x4 {
-	s := a.ConcatAddPairsGrouped(b).ConcatAddPairsGrouped(c.ConcatAddPairsGrouped(d))
+	s := addPairs(addPairs(a, b), addPairs(c, d))
 	return s.GetLo().Add(s.GetHi())
 }
 

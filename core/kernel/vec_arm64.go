@@ -43,6 +43,9 @@ func sum(v vec) float32 {
 	return v.ConcatAddPairs(v).GetElem(0)
 }
 
+// addPairs adds neighbours, of a and then of b.
+func addPairs(a, b vec) vec { return a.ConcatAddPairs(b) }
+
 // sumEach adds the lanes of each of four vectors.
 func sumEach(a, b, c, d vec) archsimd.Float32x4 {
 	return a.ConcatAddPairs(b).ConcatAddPairs(c.ConcatAddPairs(d))

@@ -21,7 +21,7 @@ type Runner struct {
 func newRunner(s *shape, layers []dense) *Runner {
 	r := &Runner{shape: s, layers: layers}
 	for _, width := range s.Hidden() {
-		outputs := make([]float32, batchRows*width)
+		outputs := kernel.NewMatrix(1, batchRows*width).Row(0) // It starts on a cache line.
 		r.hidden, r.first = append(r.hidden, outputs), append(r.first, outputs[:width:width])
 	}
 	return r
@@ -56,10 +56,15 @@ func (r *Runner) Layers() [][]float32 { return r.first }
 func (r *Runner) run(dst, x []float32, depth int) {
 	widths := r.shape.widths
 	in, out := widths[0], widths[depth]
-	rows := 1
-	if len(x) != in {
-		rows = len(x) / in
+	if len(x) == in && len(dst) == out {
+		for i, next := range r.first[:depth-1] {
+			r.layers[i](next, x)
+			x = next
+		}
+		r.layers[depth-1](dst, x)
+		return
 	}
+	rows := len(x) / in
 	if len(x) != rows*in || len(dst) != rows*out {
 		panic("mlp: the lengths of the input and output do not fit the network")
 	}
