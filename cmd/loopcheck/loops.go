@@ -1,74 +1,64 @@
 package main
 
-// hotLoops lists every vector loop, beside the scalar loop that it replaces.
+// hotLoops lists every vector loop, beside the plain C of testdata/plain.c that does
+// its job. The first ones take most of a decision or of a training run.
+//
+// Where a floor is set, C has instructions that Go cannot emit: paired and
+// interleaving loads and stores, rounding conversions and widening multiply-adds.
 var hotLoops = []pair{
-	{job: "Matrix tile, multiply-adds", vector: loop{"kernel.tile", "fmla", 4}, scalar: scalarRows, peak: perCore{1: 4, 2: 8}},
-	{job: "One row, four strips, multiply-adds", vector: loop{"kernel.addFourStrips", "fmla", 4}, scalar: scalarRows},
-	{job: "One row, five strips, multiply-adds", vector: loop{"kernel.addFiveStrips", "fmla", 4}, scalar: scalarRows},
-	products.pair("Narrow layer, multiply-adds", "denseLooseVector", "denseLooseScalar"),
-	{job: "int8 layer, multiply-adds", vector: loop{"quant.sumSpans", "smull", 8}, scalar: loop{"quant.sumWords", "madd|mul", 2}},
-	{job: "int8 range", vector: loop{"quant.largestInSpans", "smax ", 4}, scalar: loop{"quant.denseScalar", "csel", 1}},
-	{job: "int8 rounding", vector: loop{"quant.roundSpans", "fmul", 4}, scalar: loop{"quant.denseScalar", "sxtb", 1}},
-	products.pair("Dot product", "dotVector", "dotScalar"),
-	stores.pair("Axpy", "axpyVector", "axpyScalar"),
-	stores.pair("Exp", "expBlocks", "expScalar"),
-	stores.pair("Leaky ReLU", "leakVector", "leakScalar"),
-	stores.pair("Leaky ReLU's gradient", "leakSlopeVector", "leakSlopeScalar"),
-	stores.pair("Momentum", "momentumVector", "momentumScalar"),
-	counter{"fmin ", "ldr"}.pair("Extremes, for entropy", "extremesVector", "extremesScalar"),
-	counter{"fmin ", "fmadd"}.pair("Signal checks", "surveyVector", "SurveyOf"),
-	stores.pair("RBF kernel", "gaussianBlocks", "gaussianScalar"),
-	products.pair("SMO gradient, multiply-adds", "combineVector", "combineScalar"),
-	counter{"fsub", "fsub"}.pair("Mean", "sumBlocksAbout", "sumAboutScalar"),
-	counter{"fsub", "fsub"}.pair("Resampling", "dotAboutVector", "dotAboutScalar"),
-	stores.pair("Rescale", "rescaleVector", "rescaleScalar"),
-	stores.pair("Taper", "multiplyVector", "multiplyScalar"),
-	stores.pair("Lattice, for autoregression", "latticeVector", "latticeScalar"),
-	products.pair("Correlation, multiply-adds", "correlateVector", "correlateScalar"),
+	products.pair("Narrow layer, eight outputs", "denseEightsVector", "layer"),
+	products.pair("Narrow layer, four outputs", "denseFoursVector", "layer"),
+	products.pair("Wide layer, four strips", "addFourStrips", "layer"),
+	products.pair("Wide layer, five strips", "addFiveStrips", "layer"),
+	{job: "Matrix tile", ours: loop{"kernel.tile", products}, plain: loop{"product", products}, peak: perCore{1: 4, 2: 8}},
+	{job: "int8 layer", ours: loop{"quant.sumSpans", "smull"}, plain: loop{"int8_dot", "smull|smlal|sdot|mla"}, floor: perCore{0: 0.95, 2: 0.95}},
+	products.pair("Filters", "cascadeVector", "section"),
+	products.pair("Correlation", "correlateVector", "dot"),
+	products.pair("Dot product", "dotVector", "dot"),
+	marker("fsub").pair("Resampling", "dotAboutVector", "dot_about"),
+	stores.pair("Lattice, for autoregression", "latticeVector", "lattice"),
+	stores.pair("Differences and moments", "differenceVector", "difference").atLeast(perCore{2: 0.85}),
+	minima.pair("Signal checks", "surveyVector", "survey"),
+	stores.pair("RBF kernel", "gaussianStrips", "gaussian"),
+	products.pair("SMO gradient", "combineVector", "axpy"),
+	stores.pair("SMO step", "smoStepVector", "smo_step"),
+	divisions.pair("SMO partner", "smoPartnerVector", "smo_partner"),
+	divisions.pair("Adam", "adamVector", "adam"),
 
-	// The A72's model divides four values in the time of two scalar divisions.
-	divisions.pair("Log", "logBlocks", "logScalar").atLeast(perCore{1: 2.5}),
-	divisions.pair("Sigmoid and tanh, after Exp", "squashBlocks", "squashScalar").atLeast(perCore{1: 1.9}),
-	divisions.pair("Adam", "adamVector", "adamScalar").atLeast(perCore{1: 1.9}),
-	counter{"fdiv", `fcmp s\d+, #0`}.pair("SMO partner", "smoPartnerVector", "smoPartnerScalar").atLeast(perCore{1: 1.9}),
-
-	// The A72 starts two scalar operations in a cycle, but only one on four lanes.
-	stores.pair("SMO step", "smoStepVector", "smoStepScalar").atLeast(perCore{1: 2.7}),
-	stores.pair("Sigmoid's and tanh's gradient", "bellSlopeVector", "bellSlopeScalar").atLeast(perCore{1: 2.3}),
-	stores.pair("Standardise", "standardizeVector", "standardizeScalar").atLeast(perCore{1: 2.6}),
-	stores.pair("Differences and moments", "differenceVector", "differenceScalar").atLeast(perCore{1: 2.6}),
-
-	// A NEON register holds only two float64s.
-	{
-		job: "Filters, multiply-adds", floor: perCore{2: 2.7},
-		vector: loop{"kernel.cascadeVector", "fmla", 2}, scalar: loop{"kernel.(*Cascade).filterFrom", "fmadd", 1},
-	},
-	conversions.pair("EDF samples", "unpackFour", "unpackScalar").atLeast(perCore{2.2, 1.4, 1.5}),
-	conversions.pair("EDF samples, under four signals", "unpackFew", "unpackScalar").atLeast(perCore{1.8, 1.3, 1.3}),
-
-	// The scalar form has only loads and stores, and the vector form must shuffle too.
-	counter{"fsub", "fmadd"}.pair("Precise dot product", "preciseDotVector", "preciseDotScalar").atLeast(perCore{2.2, 2, 2.3}),
-	stores.pair("Transpose", "dealVector", "dealScalar").atLeast(perCore{1.6, 1.7, 2.7}),
+	stores.pair("Momentum", "momentumVector", "momentum").atLeast(perCore{0: 0.9}),
+	stores.pair("Exp", "expStrips", "exponential").atLeast(perCore{0.8, 0.8, 0.85}),
+	divisions.pair("Log", "logStrips", "logarithm").atLeast(perCore{1: 0.95, 2: 0.9}),
+	divisions.pair("Sigmoid and tanh, after Exp", "squashStrips", "squash").atLeast(perCore{0: 0.8, 2: 0.85}),
+	stores.pair("Their gradient", "bellSlopeVector", "bell_slope").atLeast(perCore{1: 0.73, 2: 0.66}),
+	stores.pair("Leaky ReLU", "leakVector", "leak").atLeast(perCore{0: 0.78, 2: 0.42}),
+	stores.pair("Its gradient", "leakSlopeVector", "leak_slope").atLeast(perCore{2: 0.78}),
+	stores.pair("Axpy", "axpyVector", "axpy"),
+	stores.pair("Rescale", "rescaleVector", "rescale").atLeast(perCore{2: 0.73}),
+	stores.pair("Standardise", "standardizeVector", "standardize"),
+	stores.pair("Taper", "multiplyVector", "multiply"),
+	minima.pair("Extremes", "extremesVector", "extremes").atLeast(perCore{0: 0.9, 2: 0.78}),
+	marker("fsub").pair("Mean", "sumAboutVector", "sum_about"),
+	{job: "Precise dot product", ours: loop{"kernel.preciseDotVector", "fsub"}, plain: loop{"precise_dot", products}, floor: perCore{0.4, 0.89, 0.86}},
+	{job: "int8 range", ours: loop{"quant.largestInSpans", "smax "}, plain: loop{"int8_range", "fmax"}, floor: perCore{0: 0.66}},
+	{job: "int8 rounding", ours: loop{"quant.roundSpans", "fmul"}, plain: loop{"int8_round", "fmul"}, floor: perCore{0: 0.73}},
+	marker("scvtf").pair("EDF samples", "unpackFour", "unpack").atLeast(perCore{0.56, 0.57, 0.77}),
+	marker("scvtf").pair("EDF samples, under four signals", "unpackFew", "unpack").atLeast(perCore{0.46, 0.54, 0.68}),
+	stores.pair("Transpose", "dealVector", "transpose").atLeast(perCore{0.3, 0.4, 0.73}),
 }
 
-var scalarRows = loop{"kernel.addRowsScalar", "fmadd", 1}
-
-// A counter holds the markers for the two forms of a float32 loop.
-type counter struct{ vector, scalar string }
-
-var (
-	products    = counter{"fmla", "fmadd"}
-	divisions   = counter{"fdiv", "fdiv"}
-	conversions = counter{"scvtf", "scvtf"}
-	stores      = counter{"stu?r q", "stu?r [sw]"}
+const (
+	products  marker = "fmla|fmadd"
+	divisions marker = "fdiv"
+	minima    marker = "fmin"
+	stores    marker = `st(u?r|p) [qsw]\d+,.* \[x`
 )
 
-// pair names two functions of package kernel.
-func (c counter) pair(job, vector, scalar string) pair {
-	return pair{job: job, vector: loop{"kernel." + vector, c.vector, 4}, scalar: loop{"kernel." + scalar, c.scalar, 1}}
+// pair names a function of package kernel and one of plain C, whose work m counts.
+func (m marker) pair(job, ours, plain string) pair {
+	return pair{job: job, ours: loop{"kernel." + ours, m}, plain: loop{plain, m}}
 }
 
-// atLeast records a miss of the target, and how much worse it may not get.
+// atLeast records where a loop is behind C, and how much worse it may not get.
 func (k pair) atLeast(floor perCore) pair {
 	k.floor = floor
 	return k

@@ -18,6 +18,7 @@ func needLLVM(t *testing.T) {
 	}
 	testenv.Program(t, objdump)
 	testenv.Program(t, mca)
+	testenv.Program(t, clang)
 	t.Parallel()
 }
 
@@ -57,12 +58,21 @@ func TestTheSSECliffIsFound(t *testing.T) {
 
 func TestSlowAndUnlistedLoopsAreFound(t *testing.T) {
 	p := compileSlow(t, "arm64")
-	slow := pair{vector: loop{"slow.chained", "fmla", 4}, scalar: loop{"slow.plain", "fmadd", 1}}
-	mustMention(t, checkSpeeds(io.Discard, p, []pair{slow}), "too slow on cortex-a72", "too slow on neoverse-n1", "miss")
-	mustMention(t, checkSpeeds(io.Discard, p, []pair{slow.atLeast(perCore{2.9, 2.9, 2.9})}), "too slow")
+	plain, err := compilePlain()
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := func(k pair) error { return checkSpeeds(io.Discard, p, plain, []pair{k}) }
+	slow := pair{ours: loop{"slow.chained", products}, plain: loop{"dot", products}}
+	mustMention(t, check(slow), "too slow on cortex-a72", "too slow on neoverse-n1", "of C")
+	mustMention(t, check(slow.atLeast(perCore{0.9, 0.9, 0.9})), "too slow")
+	slow = slow.atLeast(perCore{0.01, 0.01, 0.01})
+	if err := check(slow); err != nil {
+		t.Errorf("a loop above its floor was blamed: %v", err)
+	}
 	slow.peak = perCore{1: 4, 2: 8}
-	mustMention(t, checkSpeeds(io.Discard, p, []pair{slow}), "of peak")
-	slow.vector.marker = "fdiv"
-	mustMention(t, checkSpeeds(io.Discard, p, []pair{slow}), "has no loop")
+	mustMention(t, check(slow), "of peak")
+	slow.ours.marker = divisions
+	mustMention(t, check(slow), "has no loop")
 	mustMention(t, checkCoverage(p, nil), "slow.chained has a vector loop that is not modelled")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	_ "embed"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,7 +14,10 @@ import (
 	"strings"
 )
 
-const objdump, mca = "llvm-objdump-19", "llvm-mca-19"
+const objdump, mca, clang = "llvm-objdump-19", "llvm-mca-19", "clang-19"
+
+//go:embed testdata/plain.c
+var plainC string
 
 // A program holds functions by short name, such as "kernel.tile".
 type program map[string]function
@@ -40,7 +44,7 @@ func compile(arch string, packages ...string) (program, error) {
 	p := program{}
 	for _, pkg := range packages {
 		binary := filepath.Join(dir, path.Base(pkg))
-		build := exec.Command("go", "test", "-c", "-vet=off", "-o", binary, pkg)
+		build := exec.Command("go", "test", "-c", "-vet=off", "-ldflags=", "-o", binary, pkg)
 		build.Env = append(os.Environ(), "GOARCH="+arch, "GOOS=linux", "GOEXPERIMENT=simd", "CGO_ENABLED=0")
 		if _, err := output(build); err != nil {
 			return nil, err
@@ -52,6 +56,32 @@ func compile(arch string, packages ...string) (program, error) {
 		p.parse(listing, pkg)
 	}
 	return p, nil
+}
+
+// compilePlain builds the plain loops for each core, as fast as clang can make them.
+func compilePlain() (programs [len(cores)]program, err error) {
+	for i, core := range cores {
+		build := exec.Command(clang, "--target=aarch64-linux-gnu", "-mcpu="+core, "-O3", "-ffast-math", "-ffreestanding", "-xc", "-c", "-o-", "-")
+		build.Stdin = strings.NewReader(plainC)
+		object, err := output(build)
+		if err != nil {
+			return programs, err
+		}
+		list := exec.Command(objdump, "--disassemble", "--no-show-raw-insn", "--mcpu="+core, "-")
+		list.Stdin = strings.NewReader(object)
+		listing, err := output(list)
+		if err != nil {
+			return programs, err
+		}
+		programs[i] = program{}
+		for text := range strings.SplitSeq(listing, "\n\n") {
+			heading, body, _ := strings.Cut(text, ">:\n")
+			if _, name, ok := strings.Cut(heading, "<"); ok {
+				programs[i][name] = parseFunction(body)
+			}
+		}
+	}
+	return programs, nil
 }
 
 func output(cmd *exec.Cmd) (string, error) {

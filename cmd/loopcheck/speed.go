@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -18,47 +19,52 @@ var cores = [...]string{"cortex-a53", "cortex-a72", "neoverse-n1"}
 type perCore = [len(cores)]float64
 
 const (
-	// The matrix kernel must reach peakShare of the cores' multiply-adds a cycle,
-	// and any other loop must be gainTarget times as fast as its scalar form.
-	peakShare  = 0.9
-	gainTarget = 3
+	// The matrix kernel must reach peakShare of the cores' multiply-adds a cycle.
+	peakShare = 0.9
+	// level is the ratio from which a loop counts as being as fast as C.
+	level = 0.975
 )
+
+// A marker matches the instructions that count the work done, so that the figures
+// follow any unrolling. Each stands for the values in its first operand.
+type marker string
 
 // A loop names the hottest loop of a function.
 type loop struct {
 	function string
-	// marker matches the instructions that count the work done, so that the
-	// figures follow any unrolling. Each stands for as many values as this.
-	marker string
-	values float64
+	marker   marker
 }
 
-// A pair is the two forms of a kernel.
+// A pair is a kernel, and its definition in C.
 type pair struct {
-	job            string
-	vector, scalar loop
-	// peak, where set, is a core's limit, and the target is a share of it.
+	job         string
+	ours, plain loop
+	// peak, where set, is a core's limit, of which the kernel must reach a share.
 	peak perCore
-	// floor, where set, is a gain under the target that must not fall further.
+	// floor, where set, is a ratio to C under 1 that must not fall further.
 	floor perCore
 }
 
 // checkSpeeds prints a Markdown table of the modelled speeds, and returns those
-// that are too low.
-func checkSpeeds(out io.Writer, p program, pairs []pair) error {
+// that are too low. plain holds the C, as built for each core.
+func checkSpeeds(out io.Writer, ours program, plain [len(cores)]program, pairs []pair) error {
 	var slow []error
 	fmt.Fprintf(out, "| Loop | %s |\n|---%s|\n", strings.Join(cores[:], " | "), strings.Repeat("|---", len(cores)))
 	for _, k := range pairs {
 		fmt.Fprintf(out, "| %s |", k.job)
 		for i, core := range cores {
-			vector, err := k.vector.rate(p, core)
-			scalar, err2 := k.scalar.rate(p, core)
+			rate, err := k.ours.rate(ours, core)
+			plainRate, err2 := k.plain.rate(plain[i], core)
 			if err := cmp.Or(err, err2); err != nil {
 				return err
 			}
-			cell, ok := k.judge(i, vector, scalar)
-			if fmt.Fprintf(out, " %s |", cell); !ok {
-				slow = append(slow, fmt.Errorf("%s is too slow on %s: %s", k.vector.function, core, cell))
+			ratio := rate / plainRate
+			fmt.Fprintf(out, " %.2f (%.1f×) |", rate, ratio)
+			if ratio < cmp.Or(k.floor[i], level) {
+				slow = append(slow, fmt.Errorf("%s is too slow on %s: %.3f of C", k.ours.function, core, ratio))
+			}
+			if rate < peakShare*k.peak[i] {
+				slow = append(slow, fmt.Errorf("%s is too slow on %s: %.2f of peak", k.ours.function, core, rate/k.peak[i]))
 			}
 		}
 		fmt.Fprintln(out)
@@ -66,17 +72,27 @@ func checkSpeeds(out io.Writer, p program, pairs []pair) error {
 	return errors.Join(slow...)
 }
 
-// judge describes the values a cycle on one core, and says whether they will do.
-func (k pair) judge(core int, vector, scalar float64) (string, bool) {
-	gain := vector / scalar
-	switch {
-	case k.peak[core] > 0:
-		share := vector / k.peak[core]
-		return fmt.Sprintf("%.2f (%.1f×, %.0f %% of peak)", vector, gain, 100*share), share >= peakShare
-	case gain < gainTarget:
-		return fmt.Sprintf("%.2f (%.1f×, **miss**)", vector, gain), gain >= cmp.Or(k.floor[core], gainTarget)
+var firstOperand = regexp.MustCompile(`^(?:(q)\d+|v\d+\.(\d+)[bhsd])`)
+
+// values counts the work of the instructions that match.
+func (f function) values(marker *regexp.Regexp) (total int) {
+	for _, in := range f {
+		if !marker.MatchString(in.String()) {
+			continue
+		}
+		lanes := 1
+		if match := firstOperand.FindStringSubmatch(in.operands); match != nil {
+			lanes, _ = strconv.Atoi(cmp.Or(match[2], "4")) // It is digits.
+		}
+		switch in.op {
+		case "stp":
+			lanes *= 2
+		case "sdot":
+			lanes *= 4
+		}
+		total += lanes
 	}
-	return fmt.Sprintf("%.2f (%.1f×)", vector, gain), true
+	return total
 }
 
 var arithmetic = regexp.MustCompile(`^f(n?m(ul|add|sub|l)|add|sub|div|sqrt)`)
@@ -88,7 +104,7 @@ func (l loop) rate(p program, core string) (float64, error) {
 	if !ok {
 		return 0, fmt.Errorf("there is no function %s", l.function)
 	}
-	marker := regexp.MustCompile("^(" + l.marker + ")")
+	marker := regexp.MustCompile("^(" + string(l.marker) + ")")
 	paths := slices.DeleteFunc(f.loops(), func(path function) bool {
 		return path.count(marker) == 0 || slices.ContainsFunc(path, instruction.isCall)
 	})
@@ -96,10 +112,10 @@ func (l loop) rate(p program, core string) (float64, error) {
 		return 0, fmt.Errorf("%s has no loop that holds %q and is free of calls", l.function, l.marker)
 	}
 	path := slices.MaxFunc(paths, func(a, b function) int {
-		return cmp.Or(a.count(marker)-b.count(marker), a.count(arithmetic)-b.count(arithmetic), len(b)-len(a))
+		return cmp.Or(a.values(marker)-b.values(marker), a.count(arithmetic)-b.count(arithmetic), len(b)-len(a))
 	})
 	cycles, err := path.cycles(core)
-	return float64(path.count(marker)) * l.values / cycles, err
+	return float64(path.values(marker)) / cycles, err
 }
 
 var vectorArithmetic = regexp.MustCompile(`^(f|smull|smax|zip).* v\d+\.(2d|4s|8h)`)
@@ -108,7 +124,7 @@ var vectorArithmetic = regexp.MustCompile(`^(f|smull|smax|zip).* v\d+\.(2d|4s|8h
 func checkCoverage(p program, pairs []pair) error {
 	var missing []error
 	for _, name := range slices.Sorted(maps.Keys(p)) {
-		listed := slices.ContainsFunc(pairs, func(k pair) bool { return k.vector.function == name })
+		listed := slices.ContainsFunc(pairs, func(k pair) bool { return k.ours.function == name })
 		if !listed && slices.ContainsFunc(p[name].loops(), func(path function) bool { return path.count(vectorArithmetic) > 0 }) {
 			missing = append(missing, fmt.Errorf("%s has a vector loop that is not modelled: add it to hotLoops", name))
 		}

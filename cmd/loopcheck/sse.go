@@ -88,5 +88,5 @@ func (t *tracer) step(e entry, in instruction, dirty bool) bool {
 	case in.op == "retq" && dirty:
 		t.exits[e] = true
 	}
-	return dirty || strings.Contains(in.operands, "%ymm")
+	return dirty || strings.Contains(in.operands, "%ymm") || strings.Contains(in.operands, "%zmm")
 }

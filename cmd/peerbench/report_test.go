@@ -9,7 +9,7 @@ import (
 
 func TestRatioIsAgainstTheFastestPeer(t *testing.T) {
 	var r report
-	peers := []result{{"slow", 9e-3, 90}, {"quick", 3e-3, 90.1}}
+	peers := []result{{Name: "slow", Seconds: 9e-3, Score: 90}, {Name: "quick", Seconds: 3e-3, Score: 90.1}}
 	if err := r.compare(contest{"Work", 2, "accuracy", 0.5}, result{Seconds: 2e-3, Score: 90}, peers); err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +21,7 @@ func TestRatioIsAgainstTheFastestPeer(t *testing.T) {
 
 func TestUnequalResultsAreNotCompared(t *testing.T) {
 	var r report
-	err := r.compare(contest{"Work", 2, "accuracy", 0.5}, result{Seconds: 1, Score: 80}, []result{{"peer", 9, 90}})
+	err := r.compare(contest{"Work", 2, "accuracy", 0.5}, result{Seconds: 1, Score: 80}, []result{{Name: "peer", Seconds: 9, Score: 90}})
 	if err == nil || len(r.rows) > 0 {
 		t.Errorf("got %v and %v", err, r.rows)
 	}

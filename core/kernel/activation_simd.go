@@ -10,65 +10,97 @@ func init() {
 }
 
 func leakVector(x []float32, slope float32) {
-	leakScalar(rest(x), slope)
 	var zero vec // Adding it turns -0 into 0.
 	alpha := splat(slope)
-	xs := blocks(x)
-	for i := range xs {
-		v := load(&xs[i])
-		v.Max(v.MulAdd(alpha, zero)).StoreArray(&xs[i])
+	xs, n, x := quads(x)
+	for ; n > 0; xs = next(xs) {
+		a, b, c, d := xs[0], xs[1], xs[2], xs[3]
+		e, f, g, h := a.MulAdd(alpha, zero), b.MulAdd(alpha, zero), c.MulAdd(alpha, zero), d.MulAdd(alpha, zero)
+		a, b, c, d = a.Max(e), b.Max(f), c.Max(g), d.Max(h)
+		xs[3], xs[2], xs[1], xs[0] = d, c, b, a
+		if n--; n == 0 {
+			break
+		}
+	}
+	for i := 0; i < len(x); i += lanes {
+		leakOne(loadPart(x[i:]), alpha).StorePart(x[i:])
 	}
 	leave()
 }
 
 func squashVector(x []float32, height float32) {
+	var last partStrip
 	h := splat(height)
-	squashBlocks(blocks(x), h)
-	if len(rest(x)) > 0 {
-		last := loadPart(rest(x))
-		tail := blockOf(&last)
-		squashBlocks(tail, h)
-		last.StorePart(rest(x))
+	xs, x := strips(x)
+	squashStrips(xs, h)
+	if len(x) > 0 {
+		last.load(x)
+		squashStrips(last[:], h)
+		last.store(x)
 	}
 	leave()
 }
 
 //go:noinline
-func squashBlocks(x []block, h vec) {
+func squashStrips(x []strip, h vec) {
 	one, limit := splat(1), splat(squashLimit)
 	minusH, low := h.Neg(), one.Sub(h)
 	for i := range x {
-		v := load(&x[i]).Mul(minusH)
-		limit.IfElse(v.Greater(limit), v).StoreArray(&x[i])
+		u, v := x[i][0], x[i][1]
+		u, v = u.Mul(minusH), v.Mul(minusH)
+		x[i][1], x[i][0] = limit.IfElse(v.Greater(limit), v), limit.IfElse(u.Greater(limit), u)
 	}
-	expBlocks(x, x)
+	expStrips(x, x)
 	for i := range x {
-		h.Div(load(&x[i]).Add(one)).Add(low).StoreArray(&x[i])
+		u, v := x[i][0], x[i][1]
+		u, v = u.Add(one), v.Add(one)
+		u, v = h.Div(u), h.Div(v)
+		x[i][1], x[i][0] = v.Add(low), u.Add(low)
 	}
 }
 
 func leakSlopeVector(delta, y []float32, slope float32) {
-	leakSlopeScalar(rest(delta), rest(y), slope)
 	var zero vec
 	alpha := splat(slope)
-	ys := blocks(y)
-	ds := blocks(delta)[:len(ys)]
-	for i := range ys {
-		d := load(&ds[i])
-		d.IfElse(load(&ys[i]).Greater(zero), d.Mul(alpha)).StoreArray(&ds[i])
+	ys, n, y := quads(y)
+	ds, _, delta := quads(delta)
+	for ; n > 0; ys, ds = next(ys), next(ds) {
+		e, f, g, h := ys[0], ys[1], ys[2], ys[3]
+		a, b, c, d := ds[0], ds[1], ds[2], ds[3]
+		p, q, r, s := e.Greater(zero), f.Greater(zero), g.Greater(zero), h.Greater(zero)
+		e, f, g, h = a.Mul(alpha), b.Mul(alpha), c.Mul(alpha), d.Mul(alpha)
+		a, b, c, d = a.IfElse(p, e), b.IfElse(q, f), c.IfElse(r, g), d.IfElse(s, h)
+		ds[3], ds[2], ds[1], ds[0] = d, c, b, a
+		if n--; n == 0 {
+			break
+		}
+	}
+	for i := 0; i < len(y); i += lanes {
+		d := loadPart(delta[i:])
+		d.IfElse(loadPart(y[i:]).Greater(zero), d.Mul(alpha)).StorePart(delta[i:])
 	}
 	leave()
 }
 
 func bellSlopeVector(delta, y []float32, low float32) {
-	ys, y := strips(y)
-	ds, delta := strips(delta)
-	bellSlopeScalar(delta, y, low)
 	floor, one := splat(low), splat(1)
-	ds = ds[:len(ys)]
-	for i := range ys {
-		d, a, b := &ds[i], ys[i][0], ys[i][1]
-		d[0], d[1] = d[0].Mul(a.Sub(floor).Mul(one.Sub(a))), d[1].Mul(b.Sub(floor).Mul(one.Sub(b)))
+	ys, n, y := quads(y)
+	ds, _, delta := quads(delta)
+	for ; n > 0; ys, ds = next(ys), next(ds) {
+		a, b, c, d := ys[0], ys[1], ys[2], ys[3]
+		e, f, g, h := one.Sub(a), one.Sub(b), one.Sub(c), one.Sub(d)
+		a, b, c, d = a.Sub(floor), b.Sub(floor), c.Sub(floor), d.Sub(floor)
+		a, b, c, d = a.Mul(e), b.Mul(f), c.Mul(g), d.Mul(h)
+		e, f, g, h = ds[0], ds[1], ds[2], ds[3]
+		a, b, c, d = a.Mul(e), b.Mul(f), c.Mul(g), d.Mul(h)
+		ds[3], ds[2], ds[1], ds[0] = d, c, b, a
+		if n--; n == 0 {
+			break
+		}
+	}
+	for i := 0; i < len(y); i += lanes {
+		v := loadPart(y[i:])
+		loadPart(delta[i:]).Mul(v.Sub(floor).Mul(one.Sub(v))).StorePart(delta[i:])
 	}
 	leave()
 }

@@ -23,10 +23,19 @@ func cascadeVector(c *Cascade, dst, x []float32) int {
 			for k := range state {
 				s, z := &sections[k], &state[k]
 				b0, b1, b2, a1, a2, z1, z2 := s.b0, s.b1, s.b2, s.a1, s.a2, z.z1, z.z2
-				v0, z1, z2 = biquad(v0, z1, z2, b0, b1, b2, a1, a2, floor)
-				v1, z1, z2 = biquad(v1, z1, z2, b0, b1, b2, a1, a2, floor)
-				v2, z1, z2 = biquad(v2, z1, z2, b0, b1, b2, a1, a2, floor)
-				v3, z.z1, z.z2 = biquad(v3, z1, z2, b0, b1, b2, a1, a2, floor)
+				// This is biquad four times over, in the order that makes each step wait least.
+				t := v0.MulAdd(b2, floor)
+				v0, z2 = v0.MulAdd(b0, z1), v0.MulAdd(b1, z2)
+				z1, z2 = v0.MulAdd(a1, z2), v0.MulAdd(a2, t)
+				t = v1.MulAdd(b2, floor)
+				v1, z2 = v1.MulAdd(b0, z1), v1.MulAdd(b1, z2)
+				z1, z2 = v1.MulAdd(a1, z2), v1.MulAdd(a2, t)
+				t = v2.MulAdd(b2, floor)
+				v2, z2 = v2.MulAdd(b0, z1), v2.MulAdd(b1, z2)
+				z1, z2 = v2.MulAdd(a1, z2), v2.MulAdd(a2, t)
+				t = v3.MulAdd(b2, floor)
+				v3, z2 = v3.MulAdd(b0, z1), v3.MulAdd(b1, z2)
+				z.z2, z.z1 = v3.MulAdd(a2, t), v3.MulAdd(a1, z2)
 			}
 			narrow((*group)(dst[i:]), v0)
 			narrow((*group)(dst[i+step:]), v1)

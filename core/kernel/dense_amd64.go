@@ -35,7 +35,7 @@ func denseEightsAVX512(p *Packed, dst, x *float32, j, count int, slope float32) 
 	const lanes = 16
 	alpha, end := splat(slope), at[wide](x, p.in-lanes)
 	to, bias, steps := at[eight](dst, j), at[eight](unsafe.SliceData(p.bias), j), p.eights.steps
-	for w := at[[8]wide](unsafe.SliceData(p.eights.weights), j*steps*lanes); count > 0; to, bias, count = next(to), next(bias), count-8 {
+	for w := at[[8]wide](unsafe.SliceData(p.eights.weights), j*steps*lanes); ; to, bias = next(to), next(bias) {
 		last := *end
 		s0, s1, s2, s3 := last.Mul(w[0]), last.Mul(w[1]), last.Mul(w[2]), last.Mul(w[3])
 		s4, s5, s6, s7 := last.Mul(w[4]), last.Mul(w[5]), last.Mul(w[6]), last.Mul(w[7])
@@ -50,6 +50,9 @@ func denseEightsAVX512(p *Packed, dst, x *float32, j, count int, slope float32) 
 		}
 		low, high := addWidePairs(addWidePairs(s0, s1), addWidePairs(s2, s3)), addWidePairs(addWidePairs(s4, s5), addWidePairs(s6, s7))
 		finishEight(to, bias, low.GetLo().Add(low.GetHi()), high.GetLo().Add(high.GetHi()), alpha)
+		if count -= 8; count == 0 {
+			break
+		}
 	}
 	leave()
 }

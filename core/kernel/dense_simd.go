@@ -29,7 +29,7 @@ func at[T any](p *float32, i int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p),
 func denseEightsVector(p *Packed, dst, x *float32, j, count int, slope float32) {
 	alpha, end := splat(slope), at[vec](x, p.in-lanes)
 	to, bias, steps := at[eight](dst, j), at[eight](unsafe.SliceData(p.bias), j), p.eights.steps
-	for w := at[[8]vec](unsafe.SliceData(p.eights.weights), j*steps*lanes); count > 0; to, bias, count = next(to), next(bias), count-8 {
+	for w := at[[8]vec](unsafe.SliceData(p.eights.weights), j*steps*lanes); ; to, bias = next(to), next(bias) {
 		last := *end
 		s0, s1, s2, s3 := last.Mul(w[0]), last.Mul(w[1]), last.Mul(w[2]), last.Mul(w[3])
 		s4, s5, s6, s7 := last.Mul(w[4]), last.Mul(w[5]), last.Mul(w[6]), last.Mul(w[7])
@@ -43,6 +43,9 @@ func denseEightsVector(p *Packed, dst, x *float32, j, count int, slope float32) 
 			}
 		}
 		finishEight(to, bias, addPairs(addPairs(s0, s1), addPairs(s2, s3)), addPairs(addPairs(s4, s5), addPairs(s6, s7)), alpha)
+		if count -= 8; count == 0 {
+			break
+		}
 	}
 	leave()
 }
@@ -56,29 +59,29 @@ func leakOne(v, alpha vec) vec { return v.Max(v.MulAdd(alpha, vec{})) }
 func denseFoursVector(p *Packed, dst, x *float32, slope float32) {
 	type four = archsimd.Float32x4
 	d, alpha, end := &p.fours, archsimd.BroadcastFloat32x4(slope), at[vec](x, p.in-lanes)
-	to, bias := at[[4]uint32](dst, d.first), at[four](unsafe.SliceData(p.bias), d.first)
-	for w, count := at[[4]vec](unsafe.SliceData(d.weights), 0), d.count; ; to, bias, count = next(to), next(bias), count-4 {
+	to, bias := at[uint32](dst, d.first), at[four](unsafe.SliceData(p.bias), d.first)
+	for w, count := at[[4]vec](unsafe.SliceData(d.weights), 0), d.count; ; to, bias, count = (*uint32)(unsafe.Add(unsafe.Pointer(to), 16)), next(bias), count-4 {
 		last := *end
 		s0, s1, s2, s3 := last.Mul(w[0]), last.Mul(w[1]), last.Mul(w[2]), last.Mul(w[3])
 		w = next(w)
-		for v, left := at[vec](x, 0), d.steps; left > 1; w, v, left = next(w), next(v), left-1 {
-			x := *v
+		for v, left := unsafe.Pointer(x), d.steps; left > 1; w, v, left = next(w), unsafe.Add(v, 4*lanes), left-1 {
+			x := *(*vec)(v)
 			s0, s1, s2, s3 = plusProduct(s0, x, w[0]), plusProduct(s1, x, w[1]), plusProduct(s2, x, w[2]), plusProduct(s3, x, w[3])
 		}
 		sums := sumEach(s0, s1, s2, s3).Add(*bias)
 		// The sums move as integers, since a scalar float would be an SSE instruction.
-		bits := sums.Max(sums.MulAdd(alpha, four{})).ToBits()
+		bits := sums.Max(sums.Mul(alpha).Add(four{})).ToBits()
 		switch count {
 		default:
-			bits.StoreArray(to)
+			bits.StoreArray((*[4]uint32)(unsafe.Pointer(to)))
 		case 3:
-			to[2] = bits.GetElem(2)
+			*next(next(to)) = bits.GetElem(2)
 			fallthrough
 		case 2:
-			to[1] = bits.GetElem(1)
+			*next(to) = bits.GetElem(1)
 			fallthrough
 		case 1:
-			to[0] = bits.GetElem(0)
+			*to = bits.GetElem(0)
 		}
 		if count <= 4 {
 			leave()

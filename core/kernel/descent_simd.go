@@ -7,10 +7,10 @@ func init() {
 	accelerate(&momentum, momentumVector)
 }
 
-// vectors returns the range of vectors that covers the row starting at a value.
-// The limit is there to spare the loop its bounds checks.
-func (r rowLayout) vectors(at, limit int) (first, end uint) {
-	return uint(at) / lanes, min(uint(at+r.cols+lanes-1)/lanes, uint(limit))
+// vectors returns the range of vectors, or strips, that covers the row starting at a
+// value. The limit is there to spare the loop its bounds checks.
+func (r rowLayout) vectors(at, width, limit int) (first, end uint) {
+	return uint(at) / uint(width), min(uint(at+r.cols+width-1)/uint(width), uint(limit))
 }
 
 func adamVector(a Adam, rows rowLayout, w, gradient, mean, square []float32) {
@@ -18,17 +18,26 @@ func adamVector(a Adam, rows rowLayout, w, gradient, mean, square []float32) {
 	beta1, beta2, gain1, gain2 := splat(a.Beta1), splat(a.Beta2), splat(rest1), splat(rest2)
 	rate, epsilon, l2 := splat(minusRate), splat(a.Epsilon), splat(a.L2)
 	leastWeight, leastMean, leastSquare := splat(tinyWeight), splat(tinyMean), splat(tinySquare)
-	ws := blocks(w[:rows.end])
-	gs, ms, ss := blocks(gradient)[:len(ws)], blocks(mean)[:len(ws)], blocks(square)[:len(ws)]
+	ws, _ := strips(w[:rows.end])
+	along := func(s []float32) []strip { whole, _ := strips(s); return whole[:len(ws)] }
+	gs, ms, ss := along(gradient), along(mean), along(square)
 	for at := 0; at < rows.end; at += rows.step {
-		for i, end := rows.vectors(at, len(ws)); i < end; i++ {
-			x := load(&ws[i])
-			g := x.MulAdd(l2, load(&gs[i]))
-			m := flushVec(load(&ms[i]).MulAdd(beta1, g.Mul(gain1)), leastMean)
-			s := g.Mul(gain2).MulAdd(g, load(&ss[i]).MulAdd(beta2, leastSquare))
-			m.StoreArray(&ms[i])
-			s.StoreArray(&ss[i])
-			flushVec(m.Div(s.Sqrt().Add(epsilon)).MulAdd(rate, x), leastWeight).StoreArray(&ws[i])
+		for i, end := rows.vectors(at, stripWidth, len(ws)); i < end; i++ {
+			x, y, g, h := ws[i][0], ws[i][1], gs[i][0], gs[i][1]
+			s, t, m, n := ss[i][0], ss[i][1], ms[i][0], ms[i][1]
+			g, h = x.MulAdd(l2, g), y.MulAdd(l2, h)
+			s, t = s.MulAdd(beta2, leastSquare), t.MulAdd(beta2, leastSquare)
+			p, q := g.Mul(gain2), h.Mul(gain2)
+			u, v := g.Mul(gain1), h.Mul(gain1)
+			s, t = p.MulAdd(g, s), q.MulAdd(h, t)
+			m, n = m.MulAdd(beta1, u), n.MulAdd(beta1, v)
+			p, q = s.Sqrt(), t.Sqrt()
+			m, n = flushVec(m, leastMean), flushVec(n, leastMean)
+			p, q = p.Add(epsilon), q.Add(epsilon)
+			p, q = m.Div(p), n.Div(q)
+			x, y = p.MulAdd(rate, x), q.MulAdd(rate, y)
+			ms[i][1], ms[i][0], ss[i][1], ss[i][0] = n, m, t, s
+			ws[i][1], ws[i][0] = flushVec(y, leastWeight), flushVec(x, leastWeight)
 		}
 	}
 	leave()
@@ -41,7 +50,7 @@ func momentumVector(m Momentum, rows rowLayout, w, gradient, velocity []float32)
 	ws := blocks(w[:rows.end])
 	gs, vs := blocks(gradient)[:len(ws)], blocks(velocity)[:len(ws)]
 	for at := 0; at < rows.end; at += rows.step {
-		for i, end := rows.vectors(at, len(ws)); i < end; i++ {
+		for i, end := rows.vectors(at, lanes, len(ws)); i < end; i++ {
 			x := load(&ws[i])
 			v := flushVec(load(&vs[i]).MulAdd(keep, x.MulAdd(l2, load(&gs[i]))), leastMean)
 			v.StoreArray(&vs[i])

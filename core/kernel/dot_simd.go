@@ -28,15 +28,21 @@ func dotVector(x, y []float32) float32 {
 	return total
 }
 
-func axpyVector(dst []float32, a float32, x []float32) {
-	scale := splat(a)
-	xs := blocks(x)
-	ds := blocks(dst)[:len(xs)]
-	for i := range xs {
-		load(&xs[i]).MulAdd(scale, load(&ds[i])).StoreArray(&ds[i])
+func axpyVector(dst []float32, factor float32, x []float32) {
+	scale := splat(factor)
+	xs, n, x := quads(x)
+	ds, _, dst := quads(dst)
+	for ; n > 0; xs, ds = next(xs), next(ds) {
+		a, b, c, d := xs[0], xs[1], xs[2], xs[3]
+		e, f, g, h := ds[0], ds[1], ds[2], ds[3]
+		a, b, c, d = a.MulAdd(scale, e), b.MulAdd(scale, f), c.MulAdd(scale, g), d.MulAdd(scale, h)
+		ds[3], ds[2], ds[1], ds[0] = d, c, b, a
+		if n--; n == 0 {
+			break
+		}
 	}
-	if tail := rest(dst); len(tail) > 0 {
-		loadPart(rest(x)).MulAdd(scale, loadPart(tail)).StorePart(tail)
+	for i := 0; i < len(x); i += lanes {
+		loadPart(x[i:]).MulAdd(scale, loadPart(dst[i:])).StorePart(dst[i:])
 	}
 	leave()
 }

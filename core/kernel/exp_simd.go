@@ -10,64 +10,78 @@ func init() {
 }
 
 func expVector(dst, x []float32) {
-	expBlocks(blocks(dst), blocks(x))
-	if len(rest(x)) > 0 {
-		last := loadPart(rest(x))
-		tail := blockOf(&last)
-		expBlocks(tail, tail)
-		last.StorePart(rest(dst))
+	var last partStrip
+	ds, dst := strips(dst)
+	xs, x := strips(x)
+	expStrips(ds, xs)
+	if len(x) > 0 {
+		last.load(x)
+		expStrips(last[:], last[:])
+		last.store(dst)
 	}
 	leave()
 }
 
-func expBlocks(dst, x []block) {
+// expStrips compares and selects, since Min could lose a NaN on amd64.
+func expStrips(dst, x []strip) {
+	var zero vec
 	low, high, one := splat(expLow), splat(expHigh), splat(1)
 	log2e, round, places := splat(math.Log2E), splat(rounder), splatInt(mantissaBits)
 	minusHigh, minusLow := splat(-ln2High), splat(-ln2Low)
 	c2, c3, c4, c5 := splat(exp2), splat(exp3), splat(exp4), splat(exp5)
 	dst = dst[:len(x)]
 	for i := range x {
-		in := load(&x[i])
-		v := clamp(in, low, high)
-		biased := v.MulAdd(log2e, round)
-		n := biased.Sub(round)
-		r := n.MulAdd(minusLow, n.MulAdd(minusHigh, v))
-		p := r.MulAdd(c5, c4).MulAdd(r, c3).MulAdd(r, c2).MulAdd(r, one).MulAdd(r, one)
-		power := shiftLeft(biased, places)
-		p.Mul(power.Masked(in.GreaterEqual(low))).StoreArray(&dst[i])
+		a, b := x[i][0], x[i][1]
+		u, v := high.IfElse(a.Greater(high), a), high.IfElse(b.Greater(high), b)
+		m, n := u.MulAdd(log2e, round), v.MulAdd(log2e, round)
+		p, q := m.Sub(round), n.Sub(round)
+		u, v = p.MulAdd(minusHigh, u), q.MulAdd(minusHigh, v)
+		u, v = p.MulAdd(minusLow, u), q.MulAdd(minusLow, v)
+		p, q = u.MulAdd(c5, c4), v.MulAdd(c5, c4)
+		p, q = p.MulAdd(u, c3), q.MulAdd(v, c3)
+		p, q = p.MulAdd(u, c2), q.MulAdd(v, c2)
+		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
+		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
+		p, q = p.Mul(shiftLeft(m, places)), q.Mul(shiftLeft(n, places))
+		dst[i][1], dst[i][0] = zero.IfElse(b.Less(low), q), zero.IfElse(a.Less(low), p)
 	}
 }
 
 func logVector(dst, x []float32) {
-	logBlocks(blocks(dst), blocks(x))
-	if len(rest(x)) > 0 {
-		last := loadPart(rest(x))
-		tail := blockOf(&last)
-		logBlocks(tail, tail)
-		last.StorePart(rest(dst))
+	var last partStrip
+	ds, dst := strips(dst)
+	xs, x := strips(x)
+	logStrips(ds, xs)
+	if len(x) > 0 {
+		last.load(x)
+		logStrips(last[:], last[:])
+		last.store(dst)
 	}
 	leave()
 }
 
-func logBlocks(dst, x []block) {
+func logStrips(dst, x []strip) {
 	low, high, one, two := splat(smallestNormal), splat(math.MaxFloat32), splat(1), splat(2)
 	c3, c5, c7, ln2 := splat(2.0/3), splat(2.0/5), splat(2.0/7), splat(math.Ln2/(1<<mantissaBits))
 	sqrtHalf, exponent := splatInt(sqrtHalfBits), splatInt(-1<<mantissaBits)
 	dst = dst[:len(x)]
 	for i := range x {
-		in := load(&x[i])
-		bits := in.Max(low).Min(high).ToBits().BitsToInt32()
-		n := bits.Sub(sqrtHalf).And(exponent) // It stays in the exponent's place.
-		m := bits.Sub(n).ToBits().BitsToFloat32()
-		s := m.Sub(one).Div(m.Add(one))
-		q := s.Mul(s)
-		series := q.MulAdd(c7, c5).MulAdd(q, c3).MulAdd(q, two).Mul(s)
-		n.ConvertToFloat32().MulAdd(ln2, series).IfElse(in.Equal(in), in).StoreArray(&dst[i])
+		a, b := x[i][0], x[i][1]
+		u, v := a.Max(low), b.Max(low)
+		j, k := u.Min(high).ToBits().BitsToInt32(), v.Min(high).ToBits().BitsToInt32()
+		m, n := j.Sub(sqrtHalf), k.Sub(sqrtHalf)
+		m, n = m.And(exponent), n.And(exponent) // They stay in the exponent's place.
+		u, v = j.Sub(m).ToBits().BitsToFloat32(), k.Sub(n).ToBits().BitsToFloat32()
+		p, q := u.Add(one), v.Add(one)
+		u, v = u.Sub(one), v.Sub(one)
+		u, v = u.Div(p), v.Div(q)
+		s, t := u.Mul(u), v.Mul(v)
+		p, q = s.MulAdd(c7, c5), t.MulAdd(c7, c5)
+		p, q = p.MulAdd(s, c3), q.MulAdd(t, c3)
+		p, q = p.MulAdd(s, two), q.MulAdd(t, two)
+		s, t = m.ConvertToFloat32(), n.ConvertToFloat32()
+		p, q = p.Mul(u), q.Mul(v)
+		p, q = s.MulAdd(ln2, p), t.MulAdd(ln2, q)
+		dst[i][1], dst[i][0] = q.IfElse(b.Equal(b), b), p.IfElse(a.Equal(a), a)
 	}
-}
-
-// clamp holds v between low and high. It must keep NaN, which on amd64 depends
-// on an order of operands that the compiler is free to change.
-func clamp(v, low, high vec) vec {
-	return low.IfElse(v.Less(low), high.IfElse(v.Greater(high), v))
 }

@@ -9,54 +9,74 @@ func init() {
 	accelerate(&combine, combineVector)
 }
 
+// gaussianVector is expVector without the care for range and NaN that a kernel
+// value does not need, which halves its work.
 func gaussianVector(dst, x []float32, shift float32) {
+	var last partStrip
 	by := splat(shift)
-	gaussianBlocks(blocks(dst), blocks(x), by)
-	if len(rest(x)) > 0 {
-		last := loadPart(rest(x))
-		tail := blockOf(&last)
-		gaussianBlocks(tail, tail, by)
-		last.StorePart(rest(dst))
+	ds, dst := strips(dst)
+	xs, x := strips(x)
+	gaussianStrips(ds, xs, by)
+	if len(x) > 0 {
+		last.load(x)
+		gaussianStrips(last[:], last[:], by)
+		last.store(dst)
 	}
 	leave()
 }
 
-// gaussianBlocks is expBlocks without the care for range and NaN that a kernel
-// value does not need, which halves its work.
-func gaussianBlocks(dst, x []block, shift vec) {
+func gaussianStrips(dst, x []strip, shift vec) {
 	var zero vec
 	low, one, places := splat(gaussianFloor), splat(1), splatInt(mantissaBits)
 	log2e, round, minusLn2 := splat(math.Log2E), splat(rounder), splat(-math.Ln2)
 	c2, c3, c4, c5 := splat(exp2), splat(exp3), splat(exp4), splat(exp5)
 	dst = dst[:len(x)]
 	for i := range x {
-		v := load(&x[i]).Add(shift).Max(low).Min(zero)
-		biased := v.MulAdd(log2e, round)
-		r := biased.Sub(round).MulAdd(minusLn2, v)
-		p := r.MulAdd(c5, c4).MulAdd(r, c3).MulAdd(r, c2).MulAdd(r, one).MulAdd(r, one)
-		p.Mul(shiftLeft(biased, places)).StoreArray(&dst[i])
+		u, v := x[i][0], x[i][1]
+		u, v = u.Add(shift), v.Add(shift)
+		u, v = u.Max(low), v.Max(low)
+		u, v = u.Min(zero), v.Min(zero)
+		m, n := u.MulAdd(log2e, round), v.MulAdd(log2e, round)
+		p, q := m.Sub(round), n.Sub(round)
+		u, v = p.MulAdd(minusLn2, u), q.MulAdd(minusLn2, v)
+		p, q = u.MulAdd(c5, c4), v.MulAdd(c5, c4)
+		p, q = p.MulAdd(u, c3), q.MulAdd(v, c3)
+		p, q = p.MulAdd(u, c2), q.MulAdd(v, c2)
+		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
+		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
+		dst[i][1], dst[i][0] = q.Mul(shiftLeft(n, places)), p.Mul(shiftLeft(m, places))
 	}
 }
 
 func combineVector(dst []float32, rows *[combineRows][]float32, weights *[combineRows]float32) {
 	w0, w1, w2, w3 := splat(weights[0]), splat(weights[1]), splat(weights[2]), splat(weights[3])
 	w4, w5, w6, w7 := splat(weights[4]), splat(weights[5]), splat(weights[6]), splat(weights[7])
-	d := blocks(dst)
-	r0, r1, r2, r3 := blocks(rows[0])[:len(d)], blocks(rows[1])[:len(d)], blocks(rows[2])[:len(d)], blocks(rows[3])[:len(d)]
-	r4, r5, r6, r7 := blocks(rows[4])[:len(d)], blocks(rows[5])[:len(d)], blocks(rows[6])[:len(d)], blocks(rows[7])[:len(d)]
+	d, tail := strips(dst)
+	along := func(k int) []strip { s, _ := strips(rows[k]); return s[:len(d)] }
+	r0, r1, r2, r3, r4, r5, r6, r7 := along(0), along(1), along(2), along(3), along(4), along(5), along(6), along(7)
 	for i := range d {
-		s := load(&r0[i]).MulAdd(w0, load(&d[i]))
-		s = load(&r2[i]).MulAdd(w2, load(&r1[i]).MulAdd(w1, s))
-		s = load(&r4[i]).MulAdd(w4, load(&r3[i]).MulAdd(w3, s))
-		s = load(&r6[i]).MulAdd(w6, load(&r5[i]).MulAdd(w5, s))
-		load(&r7[i]).MulAdd(w7, s).StoreArray(&d[i])
+		s, t, a, b, c, e := d[i][0], d[i][1], r0[i][0], r0[i][1], r1[i][0], r1[i][1]
+		s, t = a.MulAdd(w0, s), b.MulAdd(w0, t)
+		a, b = r2[i][0], r2[i][1]
+		s, t = c.MulAdd(w1, s), e.MulAdd(w1, t)
+		c, e = r3[i][0], r3[i][1]
+		s, t = a.MulAdd(w2, s), b.MulAdd(w2, t)
+		a, b = r4[i][0], r4[i][1]
+		s, t = c.MulAdd(w3, s), e.MulAdd(w3, t)
+		c, e = r5[i][0], r5[i][1]
+		s, t = a.MulAdd(w4, s), b.MulAdd(w4, t)
+		a, b = r6[i][0], r6[i][1]
+		s, t = c.MulAdd(w5, s), e.MulAdd(w5, t)
+		c, e = r7[i][0], r7[i][1]
+		s, t = a.MulAdd(w6, s), b.MulAdd(w6, t)
+		d[i][1], d[i][0] = e.MulAdd(w7, t), c.MulAdd(w7, s)
 	}
-	if tail := rest(dst); len(tail) > 0 {
-		s := loadPart(tail)
+	for i := len(dst) - len(tail); i < len(dst); i += lanes {
+		s := loadPart(dst[i:])
 		for k := range rows {
-			s = loadPart(rest(rows[k])).MulAdd(splat(weights[k]), s)
+			s = loadPart(rows[k][i:]).MulAdd(splat(weights[k]), s)
 		}
-		s.StorePart(tail)
+		s.StorePart(dst[i:])
 	}
 	leave()
 }

@@ -18,15 +18,4 @@ func chained(x [][4]float32) archsimd.Float32x4 {
 	return sum
 }
 
-//go:noinline
-func plain(x []float32) (a, b, c, d float32) {
-	for _, v := range x {
-		a, b, c, d = a+v*v, b+v*v, c+v*v, d+v*v
-	}
-	return a, b, c, d
-}
-
-func TestLink(t *testing.T) {
-	t.Log(chained(nil))
-	t.Log(plain(nil))
-}
+func TestLink(t *testing.T) { t.Log(chained(nil)) }
