@@ -56,6 +56,10 @@ func (c *adaptCmd) Run(ctx context.Context, out *console.Console) error {
 		if report.Adapted {
 			verdict = "The new model is better, and is saved."
 		}
+		if m.Target != "" {
+			fmt.Fprintf(w, "\nMean absolute error on held-out data: %.4g before, %.4g after.\n%s\n", report.Before.MAE, report.Validation.MAE, verdict)
+			return
+		}
 		fmt.Fprintf(w, "\nBalanced accuracy on held-out data: %s before, %s after.\n%s\n",
 			scorecard.Percent(report.Before.BalancedAccuracy), scorecard.Percent(report.Validation.BalancedAccuracy), verdict)
 	})

@@ -69,6 +69,10 @@ func (c *compareCmd) Run(ctx context.Context, out *console.Console) error {
 
 func printComparison(w io.Writer, models []comparedModel) {
 	v := models[0].Validation
+	if v.Errors != nil {
+		printErrors(w, models)
+		return
+	}
 	fmt.Fprintf(w, "\nModel\tAccuracy\tOver %s\tBalanced\tSize\tLatency\tFit\n", v.Split.Count(v.Units))
 	for _, m := range models {
 		v := m.Validation
@@ -82,5 +86,17 @@ func printComparison(w io.Writer, models []comparedModel) {
 			verdict = ": no better than chance"
 		}
 		fmt.Fprintf(w, "%v%s\n", m.Recipe, verdict)
+	}
+}
+
+func printErrors(w io.Writer, models []comparedModel) {
+	fmt.Fprintln(w, "\nModel\tMean absolute error\tRMS error\tCorrelation\tSize\tLatency\tFit")
+	for _, m := range models {
+		v := m.Validation
+		fmt.Fprintf(w, "%s\t%.4g\t%.4g\t%.3f\t%.1f kB\t%s\t%.2f s\n", m.Model, v.MAE, v.RMSE, v.R, float64(m.Bytes)/1000, timing.Format(m.Single), m.FitSeconds)
+	}
+	fmt.Fprintf(w, "the mean\t%.4g\n\n", models[0].Validation.ConstantMAE)
+	for _, m := range models {
+		fmt.Fprintln(w, m.Recipe)
 	}
 }

@@ -34,6 +34,9 @@ func (e *Encoder) AppendJSON(b []byte, d *Decision) []byte {
 	b = appendString(append(b, `],"health":`...), d.Health.String())
 	b = appendOptional(b, `,"cause":`, d.Cause)
 	b = appendOptional(b, `,"contact":`, d.Contact)
+	if d.ExpectedAccuracy > 0 {
+		b = strconv.AppendFloat(append(b, `,"expected_accuracy":`...), float64(d.ExpectedAccuracy), 'g', 3, 32)
+	}
 	b = appendMonitor(b, d)
 	b = appendOptional(b, `,"model":`, d.Model)
 	return append(b, "}\n"...)
@@ -49,11 +52,7 @@ func (e *Encoder) appendAnswer(b []byte, d *Decision) []byte {
 		b = appendString(comma(b, class), e.Classes[class])
 		b = strconv.AppendFloat(append(b, ':'), float64(p), 'g', -1, 32)
 	}
-	b = appendString(append(b, `},"state":`...), d.State)
-	if d.ExpectedAccuracy > 0 {
-		b = strconv.AppendFloat(append(b, `,"expected_accuracy":`...), float64(d.ExpectedAccuracy), 'g', 3, 32)
-	}
-	return b
+	return appendString(append(b, `},"state":`...), d.State)
 }
 
 func appendMonitor(b []byte, d *Decision) []byte {

@@ -16,8 +16,10 @@ const (
 	// The state may be this much less often right for being unknown when in doubt.
 	doubtCost = 0.0025
 	// Training data seldom hold many changes of class, so they understate what a
-	// delay costs. It is kept to this many seconds, or else to one window.
-	maxDelay = 4
+	// delay costs. It is kept to this many seconds, or else to one window, and
+	// to this share of the time that a class lasts.
+	maxDelay      = 2
+	maxDelayShare = 0.1
 	// A value changes all the time, so there the held-out error shows the cost.
 	maxValueWindows = 16
 )
@@ -63,9 +65,11 @@ func (m *Model) tunePolicy(p *eval.Predictions) {
 			best, loss = longer, l
 		}
 	}
+	// Few items cannot show that doubt costs little, so one more error is imagined.
+	affordable := loss + doubtCost - 1/float64(len(p.Items))
 	for _, confidence := range confidences {
 		surer := Smoothing{Windows: best.Windows, Confidence: confidence}
-		if m.Target == "" && confidence > best.Confidence && m.policyLoss(p, surer) <= loss+doubtCost {
+		if m.Target == "" && confidence > best.Confidence && m.policyLoss(p, surer) <= affordable {
 			best = surer
 		}
 	}
@@ -73,7 +77,7 @@ func (m *Model) tunePolicy(p *eval.Predictions) {
 	if m.Target == "" {
 		p.States = make([]int16, len(p.Items))
 	}
-	m.replay(p, Smoothing{}, false, func(i int, d *Decision) {
+	m.replay(p, Smoothing{}, func(i int, d *Decision) {
 		if m.Target != "" {
 			p.Outputs[i] = d.Value
 		} else {
@@ -84,29 +88,33 @@ func (m *Model) tunePolicy(p *eval.Predictions) {
 
 // smoothingsFor lists the numbers of windows that are worth trying beyond one.
 func (m *Model) smoothingsFor(p *eval.Predictions) []int {
-	successive := 0
+	recordings, stretches := 1, 1
 	for i := 1; i < len(p.Items); i++ {
-		if p.Items[i].Recording == p.Items[i-1].Recording {
-			successive++
+		if p.Items[i].Recording != p.Items[i-1].Recording {
+			recordings++
+			stretches++
+		} else if p.Items[i].Class != p.Items[i-1].Class {
+			stretches++
 		}
 	}
-	if m.Pipeline == nil || m.locked() || 2*successive < len(p.Items) {
+	if m.Pipeline == nil || m.locked() || 2*recordings > len(p.Items) {
 		return nil
 	}
+	lasting := float64(len(p.Items)) / float64(stretches)
 	return slices.DeleteFunc(slices.Clone(smoothings), func(windows int) bool {
 		if m.Target != "" {
 			return windows > maxValueWindows
 		}
-		return lateWindows(windows) > 1 && m.Delay(Smoothing{Windows: windows}) > maxDelay
+		late := lateWindows(windows)
+		return float64(late) > maxDelayShare*lasting || late > 1 && m.Delay(Smoothing{Windows: windows}) > maxDelay
 	})
 }
 
-// policyLoss is the share of wrong states, or the mean absolute error. Recordings
-// are joined end to end, so that a delay costs something even if each has one class.
+// policyLoss is the share of wrong states, or the mean absolute error.
 func (m *Model) policyLoss(p *eval.Predictions, s Smoothing) float64 {
 	var loss float64
 	s.Alarms = []Alarm{}
-	m.replay(p, s, true, func(i int, d *Decision) {
+	m.replay(p, s, func(i int, d *Decision) {
 		if m.Target != "" {
 			loss += float64(abs(d.Value - p.Targets[i]))
 		} else if d.State != m.Classes[p.Items[i].Class] {
@@ -117,12 +125,12 @@ func (m *Model) policyLoss(p *eval.Predictions, s Smoothing) float64 {
 }
 
 // replay takes predictions through a policy.
-func (m *Model) replay(p *eval.Predictions, s Smoothing, joined bool, each func(i int, d *Decision)) {
+func (m *Model) replay(p *eval.Predictions, s Smoothing, each func(i int, d *Decision)) {
 	policy, width := m.NewPolicy(s), m.Classifier.Outputs()
 	var d Decision
 	for i, item := range p.Items {
 		isRow := item.End == item.Start
-		if isRow || !joined && i > 0 && item.Recording != p.Items[i-1].Recording {
+		if isRow || i > 0 && item.Recording != p.Items[i-1].Recording {
 			policy.Reset()
 		}
 		d.Start, d.End, d.Probabilities, d.Value = item.Start, item.End, p.Outputs[i*width:][:width], p.Outputs[i*width]

@@ -76,7 +76,9 @@ func (t *trainer) newReport(f *fitted) Report {
 
 // validation scores predictions for the labelled rows.
 func (d *data) validation(split *eval.Split, heldOut *eval.Predictions) *Validation {
-	return &Validation{Split: unitKind(d.set, split.Kind), Folds: len(split.Folds), Report: heldOut.Report()}
+	kind := unitKind(d.set, split.Kind)
+	heldOut.Names = unitNames(d.set, heldOut.Items, heldOut.Units, kind)
+	return &Validation{Split: kind, Folds: len(split.Folds), Report: heldOut.Report()}
 }
 
 // warnAbout notes what the figures do not show about the data and their split.

@@ -20,6 +20,13 @@ func Training(w io.Writer, m *model.Model, r train.Report) {
 	if len(r.Search) > 0 {
 		fmt.Fprintf(w, "Search\tthe best of %d recipes\n", len(r.Search))
 	}
+	if len(r.Views) > 1 {
+		var views []string
+		for _, v := range r.Views {
+			views = append(views, fmt.Sprintf("%s %.2f", v.Features, v.Correlation))
+		}
+		fmt.Fprintf(w, "Features\t%s (held-out correlation with the truth)\n", strings.Join(views, ", "))
+	}
 	if len(r.Epochs) > 0 {
 		fmt.Fprintf(w, "Entropy\t%s nats by layer, from %s in the first epoch\n", numbers(r.Epochs[len(r.Epochs)-1].Entropy), numbers(r.Epochs[0].Entropy))
 	}
@@ -42,11 +49,19 @@ func Data(w io.Writer, m *model.Model, r train.Report) {
 	for _, count := range r.Counts {
 		total += count
 	}
-	if p := m.Pipeline; p == nil {
-		fmt.Fprintf(w, "Data\t%d rows of %s, in %d classes\n", total, console.Count(m.Width(), "feature"), len(r.Classes))
-	} else {
-		fmt.Fprintf(w, "Data\t%d windows of %d samples, every %d; %s at %.6g Hz; %d classes\n",
-			total, p.Window, p.Hop, console.Count(p.Channels, "channel"), p.Rate, len(r.Classes))
+	preposition, task := "in ", fmt.Sprintf("%d classes", len(m.Classes))
+	if m.Target != "" {
+		preposition, task = "for ", "the value of " + console.Text(m.Target)
+	}
+	switch p := m.Pipeline; {
+	case p == nil:
+		fmt.Fprintf(w, "Data\t%d rows of %s, %s\n", total, console.Count(m.Width(), "feature"), preposition+task)
+	case p.Locked():
+		fmt.Fprintf(w, "Data\t%d trials from %g to %g s after each marker; %s at %.6g Hz; %s\n",
+			total, p.Epoch.Start, p.Epoch.End, console.Count(p.Channels, "channel"), p.Rate, task)
+	default:
+		fmt.Fprintf(w, "Data\t%d windows of %d samples, every %d; %s at %.6g Hz; %s\n",
+			total, p.Window, p.Hop, console.Count(p.Channels, "channel"), p.Rate, task)
 	}
 	if text := LeftOut(r.LeftOut); text != "" {
 		fmt.Fprintf(w, "Left out\t%s\n", text)
