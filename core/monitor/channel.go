@@ -2,8 +2,12 @@ package monitor
 
 import "github.com/spindle-eeg/spindle/core/quality"
 
-// Hum has begun if it is this many times what the run has had so far.
-const humStep = 2
+const (
+	// Hum has begun if it is this many times what the run has had so far.
+	humStep = 2
+	// A run needs this many windows before anything can change within it.
+	leastHistory = 2
+)
 
 // A Channel is the baseline of one channel's unfiltered signal.
 type Channel struct {
@@ -22,7 +26,11 @@ type channelWatch struct {
 	usualHum          float32
 	humWindows, risen int
 
-	humBegun, glitching, humming, large, small tally
+	// usualSlope is the mean of those of the run's slopes that were in training's range.
+	usualSlope   float32
+	slopeWindows int
+
+	humBegun, leftRange, glitching, humming, large, small tally
 }
 
 // observe returns what has changed within this run, which is drift, and what has
@@ -39,6 +47,11 @@ func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) 
 	if w.humming.add(humming) {
 		contact = hum
 	}
+	if w.leftRange.add(w.stepsOutOfRange(r.Slope, baseline.Slope)) {
+		if change = fell; r.Slope > w.usualSlope {
+			change = rose
+		}
+	}
 	if stepped, direction := w.level.observe(r, class, baseline.ClassSlopes); stepped {
 		change = direction
 	}
@@ -51,13 +64,24 @@ func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) 
 	return change, contact
 }
 
+// stepsOutOfRange reports whether a level is beyond training's range, and also far
+// from where the run had it. No class accounts for that.
+func (w *channelWatch) stepsOutOfRange(slope float32, usual Band) bool {
+	if slope < usual.Low || slope > usual.High {
+		return w.slopeWindows >= leastHistory && !within(stepRatio, slope, w.usualSlope)
+	}
+	w.slopeWindows++
+	w.usualSlope += (slope - w.usualSlope) / float32(min(w.slopeWindows, levelMemory))
+	return false
+}
+
 // humRose reports whether a window hums far more than the run did before.
 func (w *channelWatch) humRose(r quality.Reading, humming bool) bool {
 	if r.Curve == 0 {
 		return false
 	}
 	share := r.Hum / r.Curve
-	if humming && w.humWindows >= 2 && share > humStep*w.usualHum {
+	if humming && w.humWindows >= leastHistory && share > humStep*w.usualHum {
 		if w.risen++; w.risen < stepLifetime {
 			return true
 		}

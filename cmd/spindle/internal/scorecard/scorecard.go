@@ -51,7 +51,7 @@ func Data(w io.Writer, m *model.Model, r train.Report) {
 	}
 	preposition, task := "in ", fmt.Sprintf("%d classes", len(m.Classes))
 	if m.Target != "" {
-		preposition, task = "for ", "the value of " + console.Text(m.Target)
+		preposition, task = "for ", "the value of "+console.Text(m.Target)
 	}
 	switch p := m.Pipeline; {
 	case p == nil:

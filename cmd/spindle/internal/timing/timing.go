@@ -51,7 +51,7 @@ type Latency struct {
 // Classify times a model on one window at a time and on a batch. The rows are
 // real features if there are any, since zeros can be skipped, and else generated.
 func Classify(m *model.Model, rows []float32) Latency {
-	width, classes := m.Width(), len(m.Classes)
+	width, classes := m.Width(), m.Classifier.Outputs()
 	if len(rows) == 0 {
 		rows = typicalRows(m)
 	}
