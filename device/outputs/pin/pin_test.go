@@ -31,7 +31,7 @@ func TestPinFollowsTheStateAndRestsOnAFaultAndAtTheEnd(t *testing.T) {
 			line, began := &wire{}, time.Now()
 			must(t, line.Out(!active))
 			s := livetest.NewBench(t, live.Options{Model: file, Outputs: []live.Output{New(Rule{Line: "GPIO17", Test: '=', State: "closed"}, line, active)}},
-				"lead-off:O1@13s+1s", "lead-off:O2@13s+1s", "unplug@18s+2s")
+				"lead-off:O1@13s+1s", "lead-off:O2@13s+1s", "lead-off:P7@13s+1s", "lead-off:P8@13s+1s", "unplug@18s+2s")
 			for _, want := range []struct {
 				at    time.Duration
 				level gpio.Level
