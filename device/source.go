@@ -83,7 +83,7 @@ type Block struct {
 	Counts []int32
 	// Lost is the number of frames missing just before Index.
 	Lost int64
-	// Cause says why they are missing.
+	// Cause says why they are missing, or why there is a Break.
 	Cause string
 	// LeadOff has bit c set if the sensor reports channel c's electrode off
 	// throughout the block. A source ends a block where this changes.

@@ -47,12 +47,12 @@ func (b *bench) readProblem(path string, trainRows int, class func(label int) in
 		return problem{}, err
 	}
 	m := file.Matrix
-	if m == nil || len(m.Labels) < trainRows+batchRows {
+	if m == nil || m.Classes == nil || m.Rows() < trainRows+batchRows {
 		return problem{}, fmt.Errorf("%s has too few labelled rows", path)
 	}
-	y := make([]int, min(len(m.Labels), trainRows+10_000))
+	y := make([]int, min(m.Rows(), trainRows+10_000))
 	for i := range y {
-		label, err := strconv.Atoi(m.Labels[i])
+		label, err := strconv.Atoi(m.LabelAt(i))
 		if err != nil {
 			return problem{}, err
 		}
@@ -86,11 +86,11 @@ func (b *bench) shareProblem(p problem) (err error) {
 
 // saveLIBSVM writes rows in LIBSVM's format, and returns the path.
 func (b *bench) saveLIBSVM(name string, t *dataset.Table) (string, error) {
-	m := &arrays.Matrix{Width: t.Width, X: t.X}
-	for _, class := range t.Y {
-		m.Labels = append(m.Labels, strconv.Itoa(class))
+	m := &arrays.Matrix{Table: *t}
+	for class := range slices.Max(t.Y) + 1 {
+		m.Classes = append(m.Classes, strconv.Itoa(class))
 	}
-	return b.path(name), b.save(name, m.WriteLIBSVM)
+	return b.path(name), b.save(name, func(w io.Writer) error { return m.Write(w, arrays.LIBSVM) })
 }
 
 func (b *bench) save(name string, write func(io.Writer) error) error {

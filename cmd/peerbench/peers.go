@@ -7,12 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	arrays "github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -109,5 +111,6 @@ func (b *bench) path(name string) string { return filepath.Join(b.scratch, name)
 
 // share saves a matrix for the peers.
 func (b *bench) share(name string, x []float32, width int) error {
-	return b.save(name+".npy", (&arrays.Matrix{Width: width, X: x}).WriteNPY)
+	m := &arrays.Matrix{Table: dataset.Table{Width: width, X: x, Y: make([]int, len(x)/width)}}
+	return b.save(name+".npy", func(w io.Writer) error { return m.Write(w, arrays.NPY) })
 }

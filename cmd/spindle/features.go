@@ -66,7 +66,7 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	} else if dropped > 0 {
 		out.Notef("windows without a label are left out (%d); --unlabelled writes them all", dropped)
 	}
-	if sparse && matrix.Labels != nil {
+	if sparse && matrix.Classes != nil {
 		result.Labels = interchange.NumberLabels(matrix, m, set)
 	}
 	if result.Result, err = convert.Table(c.Output, matrix, nil); err != nil {

@@ -1,6 +1,7 @@
 package bids
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -11,7 +12,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
-	"github.com/spindle-eeg/spindle/device/table"
+	"github.com/spindle-eeg/spindle/device/internal/input"
 )
 
 // An origin says which recording a BDF file was made from. It is that file's
@@ -43,7 +44,7 @@ func originOf(file *files.File) (origin, error) {
 	if o.id != "" {
 		return o, nil
 	}
-	in, err := table.OpenInput(file.Paths[0])
+	in, err := input.Open(context.Background(), file.Paths[0])
 	if err != nil {
 		return o, err
 	}

@@ -97,44 +97,48 @@ func (l *loader) noteUnlabelled(it *item, fate string) {
 	}
 }
 
-// rowClasses returns the class of each row of a table.
-func (l *loader) rowClasses(it *item) []int {
+// classifyRows turns a table's own classes into the set's, in place, and returns them.
+func (l *loader) classifyRows(it *item) []int {
 	m := it.file.Matrix
-	classes := slices.Repeat([]int{l.classIndex(it.label)}, m.Rows())
 	if l.Unlabelled || it.label != "" {
-		return classes
-	}
-	if l.Background != "" {
-		classes = slices.Repeat([]int{l.classIndex(l.Background)}, m.Rows())
-	} else {
-		l.noteUnlabelled(it, "left out")
-	}
-	known, blank := map[string]int{}, 0
-	for row, label := range m.Labels {
-		class, ok := known[label]
-		if !ok {
-			class = l.classIndex(label)
-			known[label] = class
+		class := l.classIndex(it.label)
+		for row := range m.Y {
+			m.Y[row] = class
 		}
-		if l.Background != "" && class == dataset.Unlabelled {
-			continue
+		return m.Y
+	}
+	// The first is for rows without a label. In a regression the others are of class 0.
+	classes := []int{l.classIndex(l.Background), 0}
+	if l.Target == "" {
+		classes = classes[:1]
+		for _, label := range m.Classes {
+			class := l.classIndex(label)
+			if class == dataset.Unlabelled {
+				class = classes[0]
+			}
+			classes = append(classes, class)
 		}
-		if classes[row] = class; label == "" {
+	}
+	blank := 0
+	for row, own := range m.Y {
+		if m.Y[row] = classes[own-dataset.Unlabelled]; own == dataset.Unlabelled && l.Background == "" {
 			blank++
 		}
 	}
-	if blank > 0 {
+	if blank == m.Rows() {
+		l.noteUnlabelled(it, "left out")
+	} else if blank > 0 {
 		l.notes.add(it.paths[0], fmt.Sprintf("%s: %d rows have no label, and are left out", it.paths[0], blank))
 	}
-	return classes
+	return m.Y
 }
 
 // rowValue is a row's target in a regression, and otherwise 0.
 func (l *loader) rowValue(it *item, row int) float32 {
-	if it.label != "" || it.file.Matrix.Labels == nil {
+	if it.label != "" || it.file.Matrix.Values == nil {
 		return l.value(it.label)
 	}
-	return l.value(it.file.Matrix.Labels[row])
+	return it.file.Matrix.Values[row]
 }
 
 // windows makes each row of a table a recording of one window.
@@ -148,7 +152,7 @@ func (l *loader) windows(it *item) ([]dataset.Recording, error) {
 		l.notes.add(it.paths[0], it.paths[0]+" does not say which recording each row was cut from, so validation may flatter the model")
 	}
 	recordings, gapped := make([]dataset.Recording, 0, m.Rows()), 0
-	for row, class := range l.rowClasses(it) {
+	for row, class := range l.classifyRows(it) {
 		samples := m.X[row*m.Width:][:m.Width]
 		if slices.ContainsFunc(samples, func(v float32) bool { return v-v != 0 }) {
 			gapped++
@@ -190,7 +194,7 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 		return nil, err
 	}
 	t := &dataset.Table{Width: width, Columns: columns}
-	grouped := l.GroupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.file.Matrix.Groups != nil || it.bySubject || it.copyOf != nil })
+	grouped := l.GroupBy != nil || slices.ContainsFunc(items, func(it *item) bool { return it.rows != nil || it.bySubject || it.copyOf != nil })
 	numbers := map[string]int{}
 	for _, it := range items {
 		m := it.file.Matrix
@@ -199,10 +203,13 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 			return nil, err
 		}
 		if t.X == nil && m.Width == width {
-			t.X = m.X[:0] // rows only move up, so the first file's need no second copy
+			t.X, t.Y, t.Values = m.X[:0], m.Y[:0], m.Values[:0] // rows only move up, so the first file's need no second copy
+		}
+		if grouped && !l.Unlabelled {
+			t.Groups = slices.Grow(t.Groups, m.Rows())
 		}
 		before := t.Rows()
-		for row, class := range l.rowClasses(it) {
+		for row, class := range l.classifyRows(it) {
 			if class == dataset.Unlabelled && !l.Unlabelled {
 				continue
 			}
@@ -220,6 +227,9 @@ func (l *loader) table(items []*item) (*dataset.Table, error) {
 			}
 		}
 		t.Parts = append(t.Parts, dataset.Part{Name: it.paths[0], Rows: t.Rows() - before})
+	}
+	if l.Target == "" {
+		t.Values = nil
 	}
 	return t, nil
 }
@@ -258,17 +268,17 @@ func (l *loader) alignColumns(items []*item) (columns []string, err error) {
 	for _, it := range items {
 		m := it.file.Matrix
 		if columns == nil {
-			columns, owner = m.Names, it.paths[0]
+			columns, owner = m.Columns, it.paths[0]
 		}
 		// In training, no file's columns may be dropped unseen: tableWidth refuses it.
 		if !ofModel && m.Width > len(columns) {
 			continue
 		}
-		aligned, err := (&dataset.Table{Width: m.Width, Columns: m.Names, X: m.X}).Select(columns)
+		aligned, err := m.Select(columns)
 		if err != nil {
 			return nil, fmt.Errorf("%s has other columns than %s: %w", it.paths[0], owner, err)
 		}
-		m.Width, m.Names, m.X = aligned.Width, aligned.Columns, aligned.X
+		m.Table = *aligned
 	}
 	return columns, nil
 }

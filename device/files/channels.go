@@ -38,14 +38,12 @@ func openTable(ctx context.Context, path string, opts Options) (*File, error) {
 		for _, note := range notes {
 			opts.Warnf("%s", note)
 		}
-		file := &File{Paths: []string{path}, Format: content.Format, Matrix: content.Matrix}
-		if s := content.Signal; s != nil {
-			file.Signal = &device.Signal{Info: s.Info, Events: s.Annotations, Open: s.Open}
-			file.Takes, file.Unsure = s.Takes, s.Unsure
+		file := &File{
+			Paths: []string{path}, Format: content.Format, Assumed: content.Assumed,
+			Signal: content.Signal, Takes: content.Takes, Unsure: content.Unsure, Matrix: content.Matrix,
+		}
+		if file.Signal != nil {
 			file.markBad(opts)
-			if s.Unused != nil {
-				file.assume("left out: %s", someOf(s.Unused))
-			}
 		}
 		if !slices.Equal(own.Channels, opts.Channels) {
 			if file.Matrix != nil {

@@ -1,10 +1,11 @@
 package files
 
 import (
+	"context"
 	"crypto/sha256"
 	"io"
 
-	"github.com/spindle-eeg/spindle/device/table"
+	"github.com/spindle-eeg/spindle/device/internal/input"
 )
 
 // joinCopies gives one group to the copies of a file, and to the parts of a run,
@@ -39,7 +40,7 @@ func fingerprint(it *item) (string, error) {
 	if it.file.Run != "" {
 		return it.file.Run, nil
 	}
-	in, err := table.OpenInput(it.paths[0])
+	in, err := input.Open(context.Background(), it.paths[0])
 	if err != nil {
 		return "", err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/internal/input"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -146,7 +147,7 @@ func (f *lazyFile) ReadAt(dst []byte, offset int64) (int, error) {
 }
 
 func (f *lazyFile) open() error {
-	in, err := table.OpenInput(f.path)
+	in, err := input.Open(context.Background(), f.path)
 	if err != nil {
 		return err
 	}

@@ -122,7 +122,7 @@ func loadTable(ctx context.Context, path string, opts Options) (*File, error) {
 	apart.LabelColumn, apart.Target = "", ""
 	if opts.Labels == "" && opts.column() != "" {
 		file, err := openTable(ctx, path, opts)
-		if err == nil || findSidecar([]string{path}) == "" && findRowLabels(path) == "" {
+		if !errors.Is(err, table.ErrNoColumn) || findSidecar([]string{path}) == "" && findRowLabels(path) == "" {
 			return file, err
 		}
 	}
@@ -131,7 +131,7 @@ func loadTable(ctx context.Context, path string, opts Options) (*File, error) {
 		return nil, err
 	}
 	if file.Matrix != nil {
-		return file, file.addRowLabels(opts)
+		return file, file.addRowLabels(ctx, opts)
 	}
 	return file, file.relabel(ctx, opts)
 }

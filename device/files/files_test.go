@@ -80,7 +80,7 @@ func TestLabelsBesideATable(t *testing.T) {
 	} {
 		root := folder(t, names[0], images, names[1], names[2])
 		file, err := files.Describe(t.Context(), root, files.Options{})
-		if err != nil || !slices.Equal(file.Matrix.Labels, []string{"26", "1"}) {
+		if err != nil || !slices.Equal(file.Matrix.Classes, []string{"26", "1"}) {
 			t.Errorf("%q gives %v", names[:2], err)
 		}
 	}

@@ -2,12 +2,14 @@ package files
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/device/internal/input"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -55,7 +57,7 @@ func checkForeign(path string) error {
 // readHead returns the first bytes of a file, looking through gzip. Whoever
 // reads the file in earnest reports why it cannot be.
 func readHead(path string) []byte {
-	in, err := table.OpenInput(path)
+	in, err := input.Open(context.Background(), path)
 	if err != nil {
 		return nil
 	}

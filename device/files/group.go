@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/table"
@@ -33,7 +32,7 @@ func (l *loader) group(items []*item) error {
 		return err
 	}
 	if l.GroupBy == nil {
-		divideSoleGroup(items)
+		l.groupRows(items)
 	}
 	inTakes := severalInTakes(items)
 	for _, it := range items {
@@ -98,18 +97,43 @@ func severalInTakes(items []*item) bool {
 	return len(seen) > 2
 }
 
-// divideSoleGroup turns to the tables' subgroups, or else to their files, if all their rows are of one group.
-func divideSoleGroup(items []*item) {
+// timeBlockRows is the length of the blocks that keep neighbouring rows of a timed
+// table, which resemble each other, on one side of a split.
+const timeBlockRows = 32
+
+// groupRows groups each table's rows by its widest identifier. Where there is none, or
+// all the rows of all the tables have the same, it turns to the next one, or else to blocks of
+// time, or else to the files.
+func (l *loader) groupRows(items []*item) {
+	sole := !slices.ContainsFunc(items, func(it *item) bool {
+		m := it.file.Matrix
+		return m == nil || m.IDs == nil || len(m.IDs[0].Texts) > 1 || m.IDs[0].Texts[0] != items[0].file.Matrix.IDs[0].Texts[0]
+	})
 	for _, it := range items {
 		m := it.file.Matrix
-		if m == nil || m.IDs == nil || slices.ContainsFunc(m.Groups, func(group string) bool { return group != items[0].file.Matrix.Groups[0] }) {
-			return
+		if m == nil || it.bySubject {
+			continue
 		}
-	}
-	for _, it := range items {
-		m := it.file.Matrix
-		if m.IDs, m.Groups = nil, m.Subgroups; m.Groups == nil && len(items) > 1 {
-			m.Groups = slices.Repeat([]string{it.group}, m.Rows())
+		switch i := slices.IndexFunc(m.IDs, func(id table.ID) bool { return !sole || len(id.Texts) > 1 }); {
+		case i >= 0:
+			id := m.IDs[i]
+			if l.assumed.add(it.paths[0], "groups: "+id.Name); sole { // a session's number means nothing in another file
+				id.Texts = slices.Clone(id.Texts)
+				for i, text := range id.Texts {
+					id.Texts[i] = it.group + text
+				}
+			}
+			it.rows = id.At
+		case m.Timed && m.Rows() >= 10*timeBlockRows:
+			blocks := make([]string, m.Rows()/timeBlockRows+1)
+			for i := range blocks {
+				blocks[i] = fmt.Sprint(it.group, "#", i)
+			}
+			if it.rows = func(row int) string { return blocks[row/timeBlockRows] }; l.Model == nil {
+				l.notes.add(it.paths[0], it.paths[0]+": its groups are blocks of time, so the figures are for this recording alone")
+			}
+		case sole && len(items) > 1:
+			it.rows = func(int) string { return it.group }
 		}
 	}
 }
@@ -172,36 +196,37 @@ func (l *loader) captureInPath(path string) (string, bool) {
 	return l.capture(absolute(path))
 }
 
-// rowGroups names the unit of each row of a table. It is nil if the rows are independent.
-func (l *loader) rowGroups(it *item) ([]string, error) {
+// rowGroups returns what names the unit of each row of a table. It is nil if the rows are independent.
+func (l *loader) rowGroups(it *item) (func(row int) string, error) {
 	m := it.file.Matrix
 	switch {
 	case l.GroupBy == nil && !it.bySubject:
-		if m.Groups != nil && strings.HasPrefix(m.Groups[0], table.TimeBlockPrefix) && !l.Unlabelled && l.Model == nil {
-			l.notes.add(it.paths[0], it.paths[0]+": its groups are blocks of time, so the figures are for this recording alone")
-		}
-		return m.Groups, nil
+		return it.rows, nil
 	case it.bySubject || m.IDs == nil:
-		return slices.Repeat([]string{it.group}, m.Rows()), nil
+		return func(int) string { return it.group }, nil
 	}
-	groups := make([]string, m.Rows())
-	for row, id := range m.IDs {
+	ids := slices.DeleteFunc(slices.Clone(m.IDs), func(id table.ID) bool { return id.Derived })
+	groups, texts := make([]string, m.Rows()), make([]string, len(ids))
+	for row := range groups {
+		same := row > 0
+		for i := range ids {
+			same, texts[i] = same && texts[i] == ids[i].At(row), ids[i].At(row)
+		}
 		var err error
-		if groups[row], err = l.captureInID(it, id); err != nil {
+		if same {
+			groups[row] = groups[row-1]
+		} else if groups[row], err = l.captureInID(it, texts...); err != nil {
 			return nil, err
 		}
 	}
-	return groups, nil
+	return func(row int) string { return groups[row] }, nil
 }
 
 // rowGroup is the unit of one row. A row without any is a unit of its own, along
 // with the same row of a copy of its file.
-func (it *item) rowGroup(groups []string, row int) string {
-	switch {
-	case groups == nil || groups[row] == "":
+func (it *item) rowGroup(groups func(int) string, row int) string {
+	if groups == nil || groups(row) == "" {
 		return fmt.Sprint(it.group, "#", row+1)
-	case it.file.Matrix.IDs == nil && groups[row] != it.group:
-		return it.group + groups[row] // a block of time in this file
 	}
-	return groups[row]
+	return groups(row)
 }

@@ -22,7 +22,7 @@ var ErrNoLabels = errors.New("no labels")
 func (it *item) ownLabels() map[string]bool {
 	labels := map[string]bool{}
 	if m := it.file.Matrix; m != nil {
-		for _, label := range m.Labels {
+		for _, label := range m.Classes {
 			labels[label] = true
 		}
 	} else {
@@ -86,9 +86,7 @@ func (it *item) hasMarkers() bool {
 func (l *loader) checkValues(items []*item) error {
 	for _, it := range items {
 		labels := []string{it.label}
-		if m := it.file.Matrix; it.label == "" && m != nil {
-			labels = m.Labels
-		} else if it.label == "" {
+		if it.label == "" && it.file.Signal != nil {
 			for _, e := range it.file.Signal.Events {
 				if e.IsLabel() {
 					labels = append(labels, e.Text)

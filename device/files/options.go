@@ -11,6 +11,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device/table"
+	"github.com/spindle-eeg/spindle/device/table/xlsx"
 )
 
 // Options supply what files do not say. The zero value is ready for use. An option
@@ -128,6 +129,9 @@ func (o Options) preferred() []string {
 	if o.Prefer != nil {
 		return o.Prefer
 	}
+	if o.width() > 0 {
+		return o.Model.Columns
+	}
 	return o.spec().Names
 }
 
@@ -145,7 +149,7 @@ func (o Options) column() string { return cmp.Or(o.LabelColumn, o.Target) }
 
 func (o Options) forTables() table.Options {
 	return table.Options{
-		Rate: cmp.Or(o.Rate, o.spec().Rate), Channels: o.Channels, Prefer: o.preferred(), Rows: o.Rows,
-		LabelColumn: o.column(), Width: o.width(), Warn: o.Warn, Progress: o.Progress,
+		Rate: o.Rate, Channels: o.Channels, Rows: o.Rows, LabelColumn: o.LabelColumn, Target: o.Target,
+		Prefer: o.preferred(), PreferRate: o.spec().Rate, Width: o.width(), Workbook: xlsx.Text, Warn: o.Warn, Progress: o.Progress,
 	}
 }

@@ -1,13 +1,12 @@
 package files
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/spindle-eeg/spindle/device/table"
 )
 
 // twins pairs a word in the name of a file of features with the word that stands
@@ -21,17 +20,16 @@ var labelSuffixes = []string{".labels", "_labels", "-labels"}
 
 // addRowLabels takes a table's labels from the file that the options name or, if
 // it has none, from one beside it.
-func (f *File) addRowLabels(opts Options) (err error) {
-	if f.Sidecar = opts.Labels; f.Sidecar == "" && (f.Matrix.Labels == nil || opts.column() != "") {
+func (f *File) addRowLabels(ctx context.Context, opts Options) error {
+	if f.Sidecar = opts.Labels; f.Sidecar == "" && (f.Matrix.Classes == nil || opts.column() != "") {
 		f.Sidecar = findRowLabels(f.Paths[0])
 	}
-	if opts.LabelColumn != "" && opts.LabelColumn != "none" || opts.Target != "" && f.Sidecar == "" {
-		return fmt.Errorf("%s has no column called %s, or its labels are in a file of their own", f.Paths[0], opts.column())
+	if f.Sidecar == "" && opts.column() != "" {
+		return fmt.Errorf("%s has no column called %s", f.Paths[0], opts.column())
+	} else if f.Sidecar == "" {
+		return nil
 	}
-	if f.Sidecar != "" {
-		f.Matrix.Labels, err = table.ReadLabels(f.Sidecar, f.Matrix.Rows())
-	}
-	return err
+	return f.Matrix.ReadLabels(ctx, f.Sidecar, opts.forTables())
 }
 
 func findRowLabels(path string) string {

@@ -64,6 +64,8 @@ type item struct {
 	bySubject bool
 	// takes is nil unless a column divides its samples.
 	takes []dataset.Take
+	// rows names the unit of each row of a table, or is nil.
+	rows func(row int) string
 	// copyOf is an earlier item of the same content or run, or nil.
 	copyOf *item
 }

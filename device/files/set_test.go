@@ -107,7 +107,7 @@ func TestLoadSet(t *testing.T) {
 		{"m/a.csv", Options{Class: classes("stop"), Background: "rest"}, "[stop rest] m/a.csv{0 5 1} {5 8 0} {8 +Inf 1}"},
 		{"m/plain.csv m/a.csv", Options{Background: "no"}, "[go no stop] m/plain.csv{0 +Inf 1} m/a.csv{0 1 1} {1 5 0} {5 8 2} {8 10 0} {10 +Inf 1}"},
 		{"v", Options{Target: "depth"}, "[] v/a.csv{0 5 97.5} {10 15 -3}"},
-		{"v", Options{Target: "trial_type"}, `v/a.csv: its trial_type is "x", which is not a number`},
+		{"v", Options{Target: "trial_type"}, `v/a_events.tsv, line 2: the target "x" is not a number`},
 		{"n", Options{Unlabelled: true}, "[] n/eeg_8_channels.csv n/with_events.csv n/x.txt n/y.txt"},
 		{"start", Options{}, "[x y] start/x/a.csv{0 +Inf 0} start/y/a.csv{0 +Inf 1}"},
 		{"t", Options{}, "[-1 1 2 10] [1 0 0 0 2 0 3 0 0 0 0 4] [1 0 3 2] []"},
@@ -124,9 +124,11 @@ func TestLoadSet(t *testing.T) {
 		{"d", Options{Class: classes("a=open", "b=shot")}, `Options.Class names "shot", but the data's labels are "open" "shut"`},
 		{"d", Options{Class: classes("a=open", "b=open")}, `Options.Class puts the label "open" in both "a" and "b"`},
 		{"d", Options{GroupBy: regexp.MustCompile(`sub-(\d)`)}, `Options.GroupBy sub-(\d) captures nothing in d/open/s1.txt`},
-		{"t/a.svm d/shut", Options{Unlabelled: true}, "t/a.svm is a table of features and d/shut/s1.txt is a recording, and one model cannot take both"},
+		{"t/a.svm d/shut", Options{Unlabelled: true, Model: &model.Model{Pipeline: &pipeline.Spec{Rate: 100}}}, "t/a.svm is a table of features and d/shut/s1.txt is a recording, and one model cannot take both"},
 	} {
-		test.opts.Rate = 100
+		if !strings.ContainsAny(test.args[:1], "tf") { // those are tables of features
+			test.opts.Rate = 100
+		}
 		if got := describe(LoadSet(t.Context(), strings.Fields(test.args), test.opts)); got != test.want {
 			t.Errorf("%s %+v:\ngot  %s\nwant %s", test.args, test.opts, got, test.want)
 		}
@@ -153,12 +155,12 @@ func TestGroupsNeedNoFlag(t *testing.T) {
 		"rows/sub-1_a.svm", "1 1:1\n2 1:2\n", "rows/sub-1_b.svm", "1 1:3\n", "rows/sub-2_a.svm", "2 1:4\n",
 		"alone.csv", "subject,session,p,label\nk,a,1,x\nk,a,2,y\nk,b,3,x\nk,b,4,y\n")
 	for _, test := range []struct{ args, groupBy, want string }{
-		{"x=people.csv", "", "[x] people.csv[{0 ann} {11 ann} {23 bob} {35 ann}]{0 +Inf 0}"},
-		{"x=people.csv", "^(.)", "[x] people.csv[{0 a} {11 a} {23 b} {35 a}]{0 +Inf 0}"},
-		{"x=sessions.csv", "", "[x] sessions.csv[{0 1} {23 2}]{0 +Inf 0}"},
-		{"x=other.csv x=each/1.csv", "", "[x] other.csv[{0 other.csv} {11 other.csv}]{0 +Inf 0} each/1.csv[{0 each/1.csv}]{0 +Inf 0}"},
+		{"x=people.csv", "", "[x] people.csv[{0 ann} {10 ann} {20 bob} {30 ann}]{0 +Inf 0}"},
+		{"x=people.csv", "^(.)", "[x] people.csv[{0 a} {10 a} {20 b} {30 a}]{0 +Inf 0}"},
+		{"x=sessions.csv", "", "[x] sessions.csv[{0 1} {20 2}]{0 +Inf 0}"},
+		{"x=other.csv x=each/1.csv", "", "[x] other.csv[{0 other.csv} {10 other.csv}]{0 +Inf 0} each/1.csv[{0 each/1.csv}]{0 +Inf 0}"},
 		{"x=each", "", "[x] each/1.csv[{0 ann}]{0 +Inf 0} each/2.csv[{0 ann}]{0 +Inf 0} each/3.csv[{0 bob}]{0 +Inf 0}"},
-		{"marked.csv", "", "[go] marked.csv[{0 ann} {5.5 bob}]{1 5.5 0}"},
+		{"marked.csv", "", "[go] marked.csv[{0 ann} {5 bob}]{1 5 0}"},
 		{"x=mixed.csv", "", "mixed.csv: its rows go back and forth between the values of"},
 		{"x=sub-all", "", "[x] sub-all/sub-01/b.txt@sub-01{0 +Inf 0} sub-all/sub-01_a.txt@sub-01{0 +Inf 0} sub-all/sub-02_a.txt@sub-02{0 +Inf 0}"},
 		{"x=sub-all/sub-01*", "", "[x] sub-all/sub-01/b.txt{0 +Inf 0} sub-all/sub-01_a.txt{0 +Inf 0}"},
@@ -166,6 +168,9 @@ func TestGroupsNeedNoFlag(t *testing.T) {
 		{"alone.csv", "", "[x y] [1 2 3 4] [0 1 0 1] [0 0 1 1]"},
 	} {
 		opts := Options{Rate: 1}
+		if test.args == "rows" || test.args == "alone.csv" {
+			opts.Rate = 0
+		}
 		if test.groupBy != "" {
 			opts.GroupBy = regexp.MustCompile(test.groupBy)
 		}

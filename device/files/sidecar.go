@@ -3,13 +3,11 @@ package files
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -51,7 +49,7 @@ func (f *File) relabel(ctx context.Context, opts Options) error {
 
 // relabelFrom takes the labels of one part of a run from a file or, given the part -1, all.
 func (f *File) relabelFrom(ctx context.Context, path string, part int, opts Options) error {
-	labels, err := readEvents(ctx, path, f.Signal.Info, opts)
+	labels, err := f.readEvents(ctx, path, opts)
 	if err != nil {
 		return err
 	}
@@ -91,20 +89,23 @@ func shifted(events []dataset.Event, seconds float64) []dataset.Event {
 	return events
 }
 
-// readEvents reads a table of events, an EDF file of annotations, or a CHB-MIT summary.
-func readEvents(ctx context.Context, path string, recording device.Info, opts Options) ([]dataset.Event, error) {
+// readEvents reads a text file of labels, or an EDF file of annotations.
+func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dataset.Event, error) {
 	format, err := table.Sniff(path)
 	switch {
 	case err != nil:
 		return nil, err
-	case format != table.EDF && !strings.HasSuffix(path, summarySuffix):
-		return table.ReadEvents(path, opts.forTables())
-	case opts.column() != "":
+	case format == table.EDF && opts.column() != "":
 		return nil, fmt.Errorf("the labels are in %s, which has no column called %s", path, opts.column())
 	case format == table.EDF:
-		return readHypnogram(ctx, path, recording, opts)
+		return readHypnogram(ctx, path, f.Signal.Info, opts)
 	}
-	return readSummary(path, recording.Name)
+	events, assumed, err := table.ReadEvents(ctx, path, f.Signal.Info, opts.forTables())
+	if len(events) > 0 {
+		f.Assumed = slices.DeleteFunc(f.Assumed, func(line string) bool { return strings.HasPrefix(line, "labels:") })
+	}
+	f.assume("labels: in a file of events, %s", assumed)
+	return events, err
 }
 
 // WouldLabel reports whether a table of events at path may be read as a recording's labels.
@@ -189,40 +190,3 @@ func readHypnogram(ctx context.Context, path string, recording device.Info, opts
 }
 
 const summarySuffix = "-summary.txt"
-
-// readSummary labels a recording's seizures, and all the time between them, from
-// the notes that CHB-MIT keeps for each patient.
-func readSummary(path, recording string) ([]dataset.Event, error) {
-	var labels []dataset.Event
-	listed, inside, quietFrom, onset := false, false, 0.0, math.NaN()
-	err := table.ReadRecords(path, '\t', func(cells []string) error {
-		name, value, _ := strings.Cut(strings.ToLower(strings.Join(cells, " ")), ":")
-		if value = strings.TrimSpace(value); name == "file name" {
-			inside = strings.EqualFold(value, strings.TrimSuffix(filepath.Base(recording), ".gz"))
-			listed = listed || inside
-		}
-		if !inside || !strings.HasPrefix(name, "seizure") {
-			return nil
-		}
-		seconds, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(value, "seconds")), 64)
-		switch {
-		case err != nil || !(math.Abs(seconds) < 1e12):
-			return fmt.Errorf("%q is not a time in seconds", value)
-		case strings.HasSuffix(name, "start time"):
-			onset = seconds
-		case !(onset >= quietFrom && seconds > onset):
-			return errors.New("a seizure ends before it starts, or overlaps another")
-		default:
-			if onset > quietFrom {
-				labels = append(labels, dataset.Event{Onset: quietFrom, Duration: onset - quietFrom, Text: "background"})
-			}
-			labels = append(labels, dataset.Event{Onset: onset, Duration: seconds - onset, Text: "seizure"})
-			quietFrom = seconds
-		}
-		return nil
-	})
-	if !listed {
-		return nil, err
-	}
-	return append(labels, dataset.Event{Onset: quietFrom, Text: "background"}), err
-}

@@ -155,7 +155,7 @@ func checkBlock(t testing.TB, info device.Info, b, previous *device.Block, room 
 		t.Fatalf("block at %d has %d frames, %d samples and %d counts", b.Index, b.Frames, len(b.Samples), len(b.Counts))
 	case b.Lost < 0 || b.Index != previous.End()+b.Lost:
 		t.Fatalf("block at %d says that %d frames were lost, but the one before ended at %d", b.Index, b.Lost, previous.End())
-	case (b.Lost > 0) != (b.Cause != ""):
+	case (b.Lost > 0) != (b.Cause != "") && !b.Break:
 		t.Fatalf("block at %d has lost %d frames with the cause %q", b.Index, b.Lost, b.Cause)
 	case b.Clock < previous.Clock && previous.Frames > 0:
 		t.Fatalf("the clock went back from %v to %v", previous.Clock, b.Clock)

@@ -1,223 +1,69 @@
 package table
 
 import (
-	"bytes"
-	"encoding/binary"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/table/internal/array"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/schema"
 )
 
-const npyMagic = "\x93NUMPY"
-
-// idxTypes gives IDX's element types in NumPy's notation.
-var idxTypes = [256]string{8: ">u1", 9: ">i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-
-// An array is the content of an IDX or npy file. Its first axis counts rows, and
-// the others make up a row.
-type array struct {
-	path        string
-	kind        byte // NumPy's letter: b, u, i, f, S or U
-	size        int  // bytes in an element
-	bigEndian   bool
-	columnMajor bool
-	shape       []int64
-	rows, width int
-	// data holds the elements in hand: all of them, or one block.
-	data []byte
-}
-
-func loadArray(path string, timeFirst bool) (*array, error) {
-	in, err := OpenInput(path)
+// readArray reads an IDX or npy file as one example to a row.
+func readArray(ctx context.Context, path string, opts Options) (*Matrix, error) {
+	if len(opts.Channels) > 0 {
+		return nil, fmt.Errorf("%s is read as rows of features, which have no channels; give Options.Rows samples if it is a recording", path)
+	}
+	a, err := array.Open(ctx, path, false)
 	if err != nil {
 		return nil, err
 	}
-	defer in.Close()
-	a, err := describeArray(path, in, timeFirst)
-	if err != nil {
+	defer a.Close()
+	m := &Matrix{Table: dataset.Table{Width: a.Width}, Windows: opts.Rows == Windows}
+	if m.Windows {
+		if m.Rate = cmp.Or(opts.Rate, opts.PreferRate); int64(a.Width) != a.Shape[len(a.Shape)-1] {
+			return nil, fmt.Errorf("%s has the shape %v, and Options.Rows windows takes one channel to a row", path, a.Shape)
+		}
+	}
+	if m.X, err = a.Floats(); err != nil {
 		return nil, err
 	}
-	return a, a.readBlocks(in, func(block []byte) { a.data = append(a.data, block...) })
-}
-
-// describeArray reads up to the first element. With timeFirst, the longer of two
-// axes counts the rows.
-func describeArray(path string, in *Input, timeFirst bool) (*array, error) {
-	a := &array{path: path}
-	if err := a.readHeader(in); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, fmt.Errorf("%s is cut short in its header", path)
-	} else if err != nil {
+	if i := slices.IndexFunc(m.X, func(v float32) bool { return v-v != 0 }); i >= 0 && !opts.KeepMissing {
+		return nil, fmt.Errorf("%s, row %d: feature %d is NaN or infinite", path, i/m.Width+1, i%m.Width+1)
+	}
+	m.Y = slices.Repeat([]int{dataset.Unlabelled}, a.Rows)
+	asked := cmp.Or(opts.Target, opts.LabelColumn, "none")
+	c, err := schema.FindColumn(labelOption(opts), asked, nil, m.Width)
+	switch {
+	case asked == "none":
+		return m, nil
+	case err == nil && m.Width == 1:
+		err = errors.New("its one column cannot be both the labels and a feature")
+	case err == nil:
+		err = m.takeLabels(c, opts)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if timeFirst && len(a.shape) == 2 && a.shape[0] < a.shape[1] {
-		slices.Reverse(a.shape)
-		a.columnMajor = !a.columnMajor
-	}
-	width := int64(1)
-	for _, n := range a.shape[1:] {
-		width = min(width*min(n, math.MaxInt32), math.MaxInt32)
-	}
-	if a.shape[0] == 0 || width == 0 {
-		return nil, fmt.Errorf("%s %w: its shape is %v", path, ErrNoData, a.shape)
-	}
-	if err := checkSize(path, a.shape[0], width); err != nil {
-		return nil, err
-	}
-	a.rows, a.width = int(a.shape[0]), int(width)
-	if a.bytes() > in.room {
-		return nil, a.cutShort()
-	}
-	return a, nil
+	return m, nil
 }
 
-func (a *array) bytes() int64 { return int64(a.rows) * int64(a.width) * int64(a.size) }
-
-func (a *array) cutShort() error {
-	return fmt.Errorf("%s is cut short: its header claims %d rows of %d values, which is more than it holds", a.path, a.rows, a.width)
-}
-
-// readBlocks passes the elements to use, in blocks that it reuses.
-func (a *array) readBlocks(in *Input, use func(block []byte)) error {
-	const blockBytes = 1 << 18
-	block := make([]byte, min(a.bytes(), int64(blockBytes/a.size*a.size)))
-	for left := a.bytes(); left > 0; left -= int64(len(block)) {
-		block = block[:min(left, int64(len(block)))]
-		if _, err := io.ReadFull(in, block); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return a.cutShort()
-		} else if err != nil {
-			return err
+// takeLabels turns a column of features into the labels.
+func (m *Matrix) takeLabels(c int, opts Options) error {
+	kept, labels := m.X[:0], m.newLabeller(cell.Point, opts)
+	var text []byte
+	for row := range slices.Chunk(m.X, m.Width) {
+		text = strconv.AppendFloat(text[:0], float64(row[c]), 'f', -1, 32)
+		if err := labels.add(text); err != nil {
+			return fmt.Errorf("%s %w", text, err)
 		}
-		use(block)
+		kept = append(append(kept, row[:c]...), row[c+1:]...)
 	}
-	// Asking for a byte too many makes gzip reach its checksum.
-	_, err := io.Copy(io.Discard, io.LimitReader(in, 1))
-	return err
-}
-
-func (a *array) readHeader(r io.Reader) error {
-	var magic [4]byte
-	if _, err := io.ReadFull(r, magic[:]); err != nil {
-		return err
-	}
-	if magic[0] != 0 {
-		return a.readNPYHeader(r)
-	}
-	shape := make([]uint32, max(1, magic[3]))
-	if err := binary.Read(r, binary.BigEndian, shape); err != nil {
-		return err
-	}
-	for _, n := range shape {
-		a.shape = append(a.shape, int64(n))
-	}
-	return a.setType(idxTypes[magic[2]])
-}
-
-func (a *array) readNPYHeader(r io.Reader) error {
-	var rest [8]byte // "PY", the version, and a length of two bytes or four
-	if _, err := io.ReadFull(r, rest[:6]); err != nil {
-		return err
-	}
-	if rest[2] > 1 {
-		if _, err := io.ReadFull(r, rest[6:]); err != nil {
-			return err
-		}
-	}
-	length := binary.LittleEndian.Uint32(rest[4:])
-	if length > math.MaxUint16 {
-		return fmt.Errorf("the npy header claims %d bytes", length)
-	}
-	header := make([]byte, length)
-	if _, err := io.ReadFull(r, header); err != nil {
-		return err
-	}
-	dict := strings.NewReplacer(" ", "", `"`, "'").Replace(string(header))
-	a.columnMajor = strings.Contains(dict, "'fortran_order':True")
-	for field := range strings.SplitSeq(strings.TrimSuffix(between(dict, "'shape':(", ")"), ","), ",") {
-		n, err := strconv.ParseUint(strings.TrimSuffix(field, "L"), 10, 63)
-		if err != nil {
-			return errors.New("the npy header gives no shape with rows")
-		}
-		a.shape = append(a.shape, int64(n))
-	}
-	return a.setType(between(dict, "'descr':'", "'"))
-}
-
-func between(text, left, right string) string {
-	_, text, _ = strings.Cut(text, left)
-	text, _, _ = strings.Cut(text, right)
-	return text
-}
-
-func (a *array) setType(name string) error {
-	if len(name) > 2 {
-		a.bigEndian, a.kind = name[0] == '>', name[1]
-		a.size, _ = parseDigits([]byte(name[2:]))
-	}
-	switch {
-	case strings.IndexByte("bui", a.kind) >= 0 && slices.Contains([]int{1, 2, 4, 8}, a.size):
-	case a.kind == 'f' && slices.Contains([]int{2, 4, 8}, a.size):
-	case a.kind == 'S' && a.size > 0 && a.size <= 1024:
-	case a.kind == 'U' && a.size > 0 && a.size <= 1024:
-		a.size *= 4
-	default:
-		return fmt.Errorf("elements of type %.20q are not supported; save plain numbers or strings, not objects or records", name)
-	}
+	m.X, m.Width = kept, m.Width-1
 	return nil
-}
-
-func (a *array) isText() bool { return a.kind == 'S' || a.kind == 'U' }
-
-// word returns size bytes at an offset as an unsigned integer.
-func (a *array) word(offset, size int) (word uint64) {
-	for i, b := range a.data[offset : offset+size] {
-		if a.bigEndian {
-			word = word<<8 | uint64(b)
-		} else {
-			word |= uint64(b) << (8 * i)
-		}
-	}
-	return word
-}
-
-// number returns element i in the file's order.
-func (a *array) number(i int) float64 {
-	word := a.word(i*a.size, a.size)
-	switch {
-	case a.kind == 'i':
-		unused := 64 - 8*a.size
-		return float64(int64(word<<unused) >> unused)
-	case a.kind != 'f':
-		return float64(word)
-	case a.size == 8:
-		return math.Float64frombits(word)
-	case a.size == 4:
-		return float64(math.Float32frombits(uint32(word)))
-	}
-	return halfFloat(word)
-}
-
-func halfFloat(word uint64) float64 {
-	sign, exponent, fraction := 1-2*float64(word>>15), int(word>>10&31), float64(word&1023)
-	switch exponent {
-	case 0:
-		return sign * math.Ldexp(fraction, -24)
-	case 31:
-		return math.NaN()
-	}
-	return sign * math.Ldexp(1024+fraction, exponent-25)
-}
-
-func (a *array) text(i int) string {
-	if a.kind == 'S' {
-		return strings.ToValidUTF8(string(bytes.TrimRight(a.data[i*a.size:][:a.size], "\x00")), "\ufffd")
-	}
-	runes := make([]rune, a.size/4)
-	for j := range runes {
-		runes[j] = rune(a.word(i*a.size+4*j, 4))
-	}
-	return strings.TrimRight(string(runes), "\x00")
 }

@@ -4,7 +4,18 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device"
 )
+
+var recording = device.Info{Name: "chb01_03.edf", Start: time.Date(2024, 3, 1, 10, 0, 0, 0, time.UTC)}
+
+func readEvents(t *testing.T, content string, opts Options) ([]dataset.Event, error) {
+	events, _, err := ReadEvents(t.Context(), save(t, content), recording, opts)
+	return events, err
+}
 
 func TestEventsAsPeopleSaveThem(t *testing.T) {
 	const want = "[{0.5 0 go} {1200.25 2 stop}]"
@@ -14,16 +25,16 @@ func TestEventsAsPeopleSaveThem(t *testing.T) {
 		"Onset;Duration;Trial Type\ns;s;-\n0,5;;go\n1.200,25;2;stop\n",
 		"onset (ms),duration_ms,condition\n500,0,go\n1200250,2000,stop\n",
 	} {
-		if events, err := ReadEvents(save(t, content), Options{}); err != nil || fmt.Sprint(events) != want {
+		if events, err := readEvents(t, content, Options{}); err != nil || fmt.Sprint(events) != want {
 			t.Errorf("%q gives %v, %v", content, events, err)
 		}
 	}
 	var note string
-	events, _ := ReadEvents(save(t, "onset\tvalue\nn/a\t1\n4\t2\n"), Options{Warn: func(text string) { note = text }})
+	events, _ := readEvents(t, "onset\tvalue\nn/a\t1\n4\t2\n", Options{Warn: func(text string) { note = text }})
 	if len(events) != 1 || !strings.Contains(note, "without an onset") {
 		t.Errorf("got %v, and the note %q", events, note)
 	}
-	_, err := ReadEvents(save(t, "onset\tduration\tvalue\n1\t2\t3\n4\t-1\t3\n"), Options{})
+	_, err := readEvents(t, "onset\tduration\tvalue\n1\t2\t3\n4\t-1\t3\n", Options{})
 	if err == nil || !strings.Contains(err.Error(), `line 3: the duration "-1" is not a time`) {
 		t.Errorf("got %v", err)
 	}

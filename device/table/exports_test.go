@@ -12,7 +12,7 @@ import (
 func summary(t *testing.T, file *File) string {
 	frames, info := play(t, file), file.Signal.Info
 	return fmt.Sprintf("%s, %g, %d, %s, %d, %s, %d", file.Format, info.Rate, len(info.Channels), info.Channels[0].Name,
-		len(frames.Indexes), gapsOf(frames), len(file.Signal.Annotations))
+		len(frames.Indexes), gapsOf(frames), len(file.Signal.Events))
 }
 
 func TestExports(t *testing.T) {
@@ -25,8 +25,8 @@ func TestExports(t *testing.T) {
 	}{
 		{lines("%OpenBCI Raw EEG Data\n%Sample Rate = 125.0 Hz\n", 300, func(i int) string { return fmt.Sprint(2*i%256, eeg(i, 16), ", 0, 0, 1") }),
 			Options{}, "OpenBCI GUI, 125, 16, EXG Channel 0, 300, , 0"},
-		{lines("%OpenBCI Raw EEG Data\n%Number of channels = 4\n%Sample Rate = 200.0 Hz\n", 300, func(i int) string { return fmt.Sprint(i%201, eeg(i, 4), ", 0, 0, 1, 12:00:01.000") }),
-			Options{Prefer: []string{"ch2", "ch1"}}, "OpenBCI GUI, 200, 2, ch2, 300, , 0"},
+		{lines("%OpenBCI Raw EEG Data\n%Number of channels = 4\n%Sample Rate = 200.0 Hz\n", 500, func(i int) string { return fmt.Sprint(i%201, eeg(i, 4), ", 0, 0, 1, 12:00:01.000") }),
+			Options{Prefer: []string{"ch2", "ch1"}}, "OpenBCI GUI, 200, 2, ch2, 500, , 0"},
 		{lines("%OpenBCI Raw EXG Data\n%Sample Rate = 250 Hz\nSample Index, EXG Channel 0, EXG Channel 1, Other, Marker Channel\n", 300,
 			func(i int) string { return fmt.Sprint(i%256, eeg(i, 2), ", 192, ", pulse(i, 4)) }),
 			Options{}, "OpenBCI GUI, 250, 2, EXG Channel 0, 300, , 3"},
@@ -81,8 +81,8 @@ func TestRealExports(t *testing.T) {
 		if err := readAll(t, path); err == nil || !strings.Contains(err.Error(), "one row a second, which is not a waveform") {
 			t.Errorf("%s gives %v", name, err)
 		}
-		if m := mustOpen(t, path, Options{Rows: Features}).Matrix; m.Names[0] != "Delta_TP9" {
-			t.Errorf("%s has the features %q", name, m.Names)
+		if m := mustOpen(t, path, Options{Rows: Features}).Matrix; m.Columns[0] != "Delta_TP9" {
+			t.Errorf("%s has the features %q", name, m.Columns)
 		}
 	}
 }

@@ -10,7 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/xlsx"
 )
 
 func save(t testing.TB, content string) string {
@@ -32,6 +35,7 @@ func gzipped(content string) string {
 
 func mustOpen(t testing.TB, path string, opts Options) *File {
 	t.Helper()
+	opts.Workbook = xlsx.Text
 	file, err := Open(t.Context(), path, opts)
 	if err != nil {
 		t.Fatal(err)
@@ -59,6 +63,24 @@ func gapsOf(frames sourcetest.Frames) string {
 		gaps = append(gaps, fmt.Sprint(gap.Index, "+", gap.Lost))
 	}
 	return strings.Join(gaps, " ")
+}
+
+// labelsOf lists each row's label.
+func labelsOf(m *Matrix) (labels []string) {
+	for row := range m.Rows() {
+		labels = append(labels, m.LabelAt(row))
+	}
+	return labels
+}
+
+// newMatrix returns rows with a class for each.
+func newMatrix(x []float32, labels ...string) *Matrix {
+	m := &Matrix{Table: dataset.Table{Width: len(x) / len(labels), X: x}}
+	add := m.newLabeller(cell.Point, Options{}).add
+	for _, label := range labels {
+		_ = add([]byte(label))
+	}
+	return m
 }
 
 // lines joins n rows under a header. A row of "" is left out.

@@ -1,112 +1,107 @@
 package table
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"fmt"
-	"io"
-	"math"
-	"slices"
-	"strconv"
+
+	"github.com/spindle-eeg/spindle/device/table/internal/array"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/schema"
+	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 )
 
-// ReadLabels reads one label for each of a matrix's rows from a file of their
-// own: an IDX or npy vector, one-hot rows, or text with a label on each line.
-func ReadLabels(path string, rows int) ([]string, error) {
+// ReadLabels gives each row a label, or with Options.Target a value, from a file of
+// their own: an IDX or npy vector, one-hot rows, or text with a line for each row. Of
+// several columns it takes the last, unless the options name another.
+func (m *Matrix) ReadLabels(ctx context.Context, path string, opts Options) error {
 	format, err := Sniff(path)
-	if err != nil {
-		return nil, err
-	}
-	var labels []string
-	if format == IDX || format == NPY {
-		labels, err = arrayLabels(path)
-	} else {
-		labels, err = textLabels(path, rows)
-	}
-	if err == nil && len(labels) != rows {
-		err = fmt.Errorf("%s has %d labels for %d rows", path, len(labels), rows)
-	}
-	return labels, err
-}
-
-func arrayLabels(path string) ([]string, error) {
-	a, err := loadArray(path, false)
-	if err != nil {
-		return nil, err
-	}
-	labels := make([]string, a.rows)
-	if a.width > 1 && !a.isText() {
-		x := make([]float32, a.rows*a.width)
-		a.decode(x, 0)
-		for i := range labels {
-			row := x[i*a.width:][:a.width]
-			hot := slices.Index(row, 1)
-			if hot >= 0 {
-				row[hot] = 0
-			}
-			if hot < 0 || slices.ContainsFunc(row, func(v float32) bool { return v != 0 }) {
-				return nil, fmt.Errorf("%s, row %d: %d values that are not one label", path, i+1, a.width)
-			}
-			labels[i] = strconv.Itoa(hot)
-		}
-		return labels, nil
-	}
-	if a.width > 1 {
-		return nil, fmt.Errorf("%s has %d strings in a row, not one label", path, a.width)
-	}
-	for i := range labels {
-		if a.isText() {
-			labels[i] = Label(a.text(i))
-		} else if value := a.number(i); !math.IsNaN(value) {
-			labels[i] = Label(strconv.FormatFloat(value, 'f', -1, 64))
-		}
-	}
-	return labels, nil
-}
-
-// textLabels takes the last cell of each line, and one line too many as a header.
-func textLabels(path string, rows int) ([]string, error) {
-	var labels []string
-	cache := textCache{}
-	err := ReadRecords(path, ',', func(cells []string) error {
-		if len(labels) > rows {
-			return fmt.Errorf("more labels than the %d rows", rows)
-		}
-		labels = append(labels, cache.label([]byte(cells[len(cells)-1])))
-		return nil
-	})
-	if len(labels) == rows+1 && !slices.Contains(labels[1:], labels[0]) {
-		labels = labels[1:]
-	}
-	return labels, err
-}
-
-// ReadRecords passes each row of a small text table to yield, with its cells
-// trimmed. A delimiter of 0 is found from the content. An error from yield is
-// returned with the file and line.
-func ReadRecords(path string, delimiter byte, yield func(cells []string) error) (err error) {
-	s := &sheet{path: path, text: fileText(path, nil), splitter: splitter{delimiter: delimiter}}
-	if delimiter == 0 {
-		if s.splitter.delimiter, err = findDelimiter(path, s.text); err != nil {
-			return err
-		}
-	}
-	r, err := s.openRows()
 	if err != nil {
 		return err
 	}
-	defer r.close()
-	for {
-		cells, err := r.nextCells()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+	rows := m.Rows()
+	labels := m.newLabeller(cell.Any, opts)
+	add := func(text []byte) error {
+		if err := labels.add(text); err != nil {
+			return fmt.Errorf("%.40q %w", text, err)
 		}
-		if filled(cells) == 0 {
-			continue
-		}
-		if err := yield(newHeadRow(cells, 0, 0).cells); err != nil {
-			return r.errorf("%w", err)
-		}
+		return nil
 	}
+	count := 0
+	if isArray := format == IDX || format == NPY; isArray && opts.LabelColumn != "" {
+		err = fmt.Errorf("%s: Options.LabelColumn %s: %w", path, opts.LabelColumn, ErrNoColumn)
+	} else if isArray {
+		count, err = arrayLabels(ctx, path, rows, add)
+	} else {
+		count, err = textLabels(ctx, path, rows, opts, add)
+	}
+	if err == nil && count != rows {
+		err = fmt.Errorf("%s has %d labels for %d rows", path, count, rows)
+	}
+	return err
+}
+
+// arrayLabels returns the number of labels, and passes them to add if it is the number of rows.
+func arrayLabels(ctx context.Context, path string, rows int, add func([]byte) error) (int, error) {
+	a, err := array.Open(ctx, path, false)
+	if err != nil {
+		return 0, err
+	}
+	defer a.Close()
+	if a.Rows != rows {
+		return a.Rows, nil
+	}
+	return rows, a.Labels(add)
+}
+
+// textLabels does the same. The count shows whether there is a header, and whether
+// lines such as "#1" are comments.
+func textLabels(ctx context.Context, path string, rows int, opts Options, add func([]byte) error) (int, error) {
+	plain, all := 0, 0
+	err := sheet.Records(ctx, path, ',', func(_ []string, comment bool) error {
+		if all++; !comment {
+			plain++
+		}
+		return nil
+	})
+	lines, comments := plain, false
+	if plain < rows && all >= rows {
+		lines, comments = all, true
+	}
+	if err != nil || lines != rows && lines != rows+1 {
+		return lines, err
+	}
+	column, heading, repeated := -1, "", false
+	err = sheet.Records(ctx, path, ',', func(cells []string, comment bool) (err error) {
+		if comment && !comments {
+			return nil
+		}
+		if column < 0 {
+			var header []string
+			if column = len(cells) - 1; lines > rows {
+				header, heading = cells, cells[column]
+			}
+			if asked := cmp.Or(opts.Target, opts.LabelColumn); opts.LabelColumn != "" || asked != "" && len(cells) > 1 {
+				column, err = schema.FindColumn(labelOption(opts), asked, header, len(cells))
+			}
+			if header != nil || err != nil {
+				return err
+			}
+		}
+		text := cells[min(column, len(cells)-1)]
+		repeated = repeated || lines > rows && text == heading && text != ""
+		return add([]byte(text))
+	})
+	if repeated { // then it was no heading, but a label too many
+		return lines, err
+	}
+	return rows, err
+}
+
+// labelOption names the option that asks for a column of labels.
+func labelOption(opts Options) string {
+	if opts.Target != "" {
+		return "Options.Target"
+	}
+	return "Options.LabelColumn"
 }

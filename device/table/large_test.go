@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spindle-eeg/spindle/device/table/internal/array"
 )
 
 func TestArraysOfManyBlocks(t *testing.T) {
@@ -12,7 +14,7 @@ func TestArraysOfManyBlocks(t *testing.T) {
 	for i := range want {
 		want[i], byRow[i], byColumn[i%width*rows+i/width] = float32(i%251), byte(i%251), byte(i%251)
 	}
-	header := string(npyHeader("|u1", "(100001, 3)"))
+	header := string(array.NPYHeader("|u1", "(100001, 3)"))
 	for name, content := range map[string]string{
 		"by row":    header + string(byRow),
 		"by column": strings.Replace(header, "False", "True ", 1) + string(byColumn),

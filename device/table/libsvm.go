@@ -2,11 +2,18 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/internal/input"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 )
 
 // isSparseRow recognises "label index:value …", with or without the label.
@@ -30,101 +37,116 @@ func isSparseRow(line []byte) bool {
 	return len(fields) > 0 && (bytes.Count(line, []byte(",")) <= bytes.Count(line, []byte(":")) || bytes.Contains(line, []byte("#")))
 }
 
-// A sparseMatrix gathers LIBSVM rows until their width is known.
-type sparseMatrix struct {
-	labels, groups []string
-	indices        []int32
-	values         []float32
-	ends           []int
-	width          int
-	// zeroBased is set by an index of 0, which scikit-learn writes by default.
-	zeroBased bool
-	cache     textCache
-}
-
+// readLIBSVM reads the file twice: for its shape, and then into a matrix of just that size.
 func readLIBSVM(ctx context.Context, path string, opts Options) (*Matrix, error) {
-	lines, err := openLines(path, fileText(path, opts.Progress))
-	if err != nil {
+	if len(opts.Channels) > 0 || opts.Rows == Samples || opts.Rows == Windows {
+		return nil, fmt.Errorf("%s holds LIBSVM's rows of features, so neither Options.Channels nor Options.Rows applies", path)
+	}
+	if !slices.Contains([]string{"", "none", "first", "1"}, opts.LabelColumn) {
+		return nil, fmt.Errorf("%s has its labels first, as LIBSVM does: Options.LabelColumn %s: %w", path, opts.LabelColumn, ErrNoColumn)
+	}
+	// scikit-learn counts from 0 by default.
+	rows, first, last := 0, 1, 0
+	err := eachSparseRow(ctx, path, opts, func(_, _ []byte, pairs [][]byte) error {
+		for _, pair := range pairs {
+			index, _, err := cutIndex(pair)
+			if err != nil {
+				return err
+			}
+			first, last = min(first, index), max(last, index)
+		}
+		rows++
+		return nil
+	})
+	width := last + 1 - first
+	if err = cmp.Or(err, checkSparseSize(path, rows, width)); err != nil {
 		return nil, err
 	}
-	defer lines.close()
-	sparse, s := sparseMatrix{cache: textCache{}}, splitter{delimiter: ' '}
-	for ctx.Err() == nil {
-		line, err := lines.next()
-		if errors.Is(err, io.EOF) {
-			return sparse.dense(path)
-		} else if err != nil {
-			return nil, err
-		}
-		line, _, _ = bytes.Cut(line, []byte("#"))
-		if fields, _ := s.split(line); len(fields) > 0 {
-			if err := sparse.add(fields); err != nil {
-				return nil, lineErrorf(path, lines.line, "%w", err)
+	m := &Matrix{Table: dataset.Table{Width: width, X: make([]float32, rows*width), Y: make([]int, rows)}, Sparse: true}
+	labels, queries, filledBy := m.newLabeller(cell.Any, opts), idReader{}, make([]int, width)
+	err = eachSparseRow(ctx, path, opts, func(label, query []byte, pairs [][]byte) error {
+		row := m.Rows()
+		for _, pair := range pairs {
+			index, text, _ := cutIndex(pair)
+			number, err := cell.Any.Parse(text)
+			value, finite := cell.Finite32(number)
+			switch c := index - first; {
+			case row == rows || c < 0 || c >= width:
+				return errors.New("the file changed while it was being read")
+			case err != nil || !finite && !opts.KeepMissing:
+				return fmt.Errorf("feature %d is %.40q, not a finite number (NaN and infinity cannot be classified)", index, text)
+			case filledBy[c] == row+1:
+				return errors.New("an index comes twice")
+			default:
+				m.X[row*width+c], filledBy[c] = value, row+1
 			}
 		}
-		if err := checkSize(path, int64(len(sparse.ends)), int64(sparse.width)); err != nil {
-			return nil, err
+		if queries.codes = append(queries.codes, queries.code(query)); opts.LabelColumn == "none" {
+			label = nil
 		}
+		if err := labels.add(label); err != nil {
+			return fmt.Errorf("%.40q %w", label, err)
+		}
+		return nil
+	})
+	if queries.texts != nil {
+		m.IDs = []ID{{Name: "group", Texts: queries.texts, Codes: queries.codes}}
 	}
-	return nil, ctx.Err()
+	return m, err
 }
 
-func (m *sparseMatrix) add(fields [][]byte) error {
-	label, group := "", ""
-	if bytes.IndexByte(fields[0], ':') < 0 {
-		label, fields = m.cache.label(fields[0]), fields[1:]
-	}
-	if len(fields) > 0 && bytes.HasPrefix(fields[0], []byte("qid:")) {
-		group, fields = string(fields[0][len("qid:"):]), fields[1:]
-	}
-	begin, ordered := len(m.indices), true
-	for _, field := range fields {
-		colon := bytes.IndexByte(field, ':')
-		index, ok := parseDigits(field[:max(0, colon)])
-		if !ok || index > maxColumns {
-			return fmt.Errorf("%.40q is not index:value with an index up to the limit of %d", field, maxColumns)
-		}
-		number, err := anyNotation.parse(field[colon+1:])
-		value, finite := finite32(number)
-		if err != nil || !finite {
-			return fmt.Errorf("feature %d is %.40q, not a finite number (NaN and infinity cannot be classified)", index, field[colon+1:])
-		}
-		ordered = ordered && (len(m.indices) == begin || int32(index) > m.indices[len(m.indices)-1])
-		m.indices, m.values = append(m.indices, int32(index)), append(m.values, value)
-		m.width, m.zeroBased = max(m.width, index), m.zeroBased || index == 0
-	}
-	if row := m.indices[begin:]; !ordered && len(slices.Compact(slices.Sorted(slices.Values(row)))) < len(row) {
-		return errors.New("an index comes twice")
-	}
-	m.labels, m.groups, m.ends = append(m.labels, label), append(m.groups, group), append(m.ends, len(m.indices))
-	return nil
-}
-
-func (m *sparseMatrix) dense(path string) (*Matrix, error) {
-	first := 1
-	if m.zeroBased {
-		first = 0
-	}
-	width := m.width + 1 - first
+// checkSparseSize also refuses a small file whose zeros would fill the memory.
+func checkSparseSize(path string, rows, width int) error {
 	if width == 0 {
-		return nil, fmt.Errorf("%s %w: no row has a feature", path, ErrNoData)
+		return fmt.Errorf("%s %w: no row has a feature", path, ErrNoData)
 	}
-	out := &Matrix{Width: width, X: make([]float32, width*len(m.ends)), Labels: orNil(m.labels), Groups: orNil(m.groups), Sparse: true}
-	out.IDs = out.Groups
-	begin := 0
-	for row, end := range m.ends {
-		for i := begin; i < end; i++ {
-			out.X[row*width+int(m.indices[i])-first] = m.values[i]
-		}
-		begin = end
+	if err := sheet.CheckSize(path, int64(rows), int64(width)); err != nil {
+		return err
 	}
-	return out, nil
-}
-
-// orNil returns nil in place of a list of empty strings.
-func orNil(texts []string) []string {
-	if slices.ContainsFunc(texts, func(s string) bool { return s != "" }) {
-		return texts
+	if stat, err := os.Stat(path); err == nil && int64(rows)*int64(width) > input.UnpackedLimit(stat.Size()) {
+		return fmt.Errorf("%s has %d rows of %d features, nearly all 0, and is too sparse to be held with its zeros", path, rows, width)
 	}
 	return nil
+}
+
+// eachSparseRow passes a row's label and query id, which may be nil, and its index:value pairs.
+func eachSparseRow(ctx context.Context, path string, opts Options, yield func(label, query []byte, pairs [][]byte) error) error {
+	lines, err := input.OpenLines(ctx, path, input.File(path, opts.Progress))
+	if err != nil {
+		return err
+	}
+	defer lines.Close()
+	var fields [][]byte
+	for {
+		line, err := lines.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		line, _, _ = bytes.Cut(line, []byte("#"))
+		if fields = sheet.AppendFields(fields[:0], line); len(fields) == 0 {
+			continue
+		}
+		var label, query []byte
+		pairs := fields
+		if bytes.IndexByte(pairs[0], ':') < 0 {
+			label, pairs = bytes.Trim(pairs[0], `"`), pairs[1:]
+		}
+		if len(pairs) > 0 && bytes.HasPrefix(pairs[0], []byte("qid:")) {
+			query, pairs = pairs[0][len("qid:"):], pairs[1:]
+		}
+		if err := yield(label, query, pairs); err != nil {
+			return input.LineErrorf(path, lines.Number, "%w", err)
+		}
+	}
+}
+
+func cutIndex(pair []byte) (index int, value []byte, err error) {
+	colon := bytes.IndexByte(pair, ':')
+	index, ok := cell.Digits(pair[:max(0, colon)])
+	if !ok || index > sheet.MaxColumns {
+		return 0, nil, fmt.Errorf("%.40q is not index:value with an index up to the limit of %d", pair, sheet.MaxColumns)
+	}
+	return index, pair[colon+1:], nil
 }

@@ -4,16 +4,18 @@ import (
 	"fmt"
 	"runtime"
 	"testing"
+
+	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 )
 
 // A data set may be thousands of files, all open at once on a small board.
 func TestOpenRecordingHoldsNoRows(t *testing.T) {
-	path := save(t, lines("Cz", 2*sampleRows, func(i int) string { return fmt.Sprint(wave(i)) }))
+	path := save(t, lines("Cz", 2*sheet.SampleRows, func(i int) string { return fmt.Sprint(wave(i)) }))
 	heap := func() int64 {
-		var stats runtime.MemStats
+		var memory runtime.MemStats
 		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+		runtime.ReadMemStats(&memory)
+		return int64(memory.HeapAlloc)
 	}
 	files, before := make([]*File, 100), heap()
 	for i := range files {

@@ -2,24 +2,31 @@ package table
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 
 	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/internal/input"
+	"github.com/spindle-eeg/spindle/device/table/internal/array"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/dump"
+	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 )
 
 // A Format is a kind of file.
 type Format string
 
-// The formats that Sniff tells apart. Open reads the first seven.
+// The formats that Sniff tells apart. Open reads the first eight.
 const (
-	Text   Format = "delimited text"
-	ARFF   Format = "ARFF"
-	XLSX   Format = "xlsx"
-	LIBSVM Format = "LIBSVM"
-	IDX    Format = "IDX"
-	NPY    Format = "npy"
-	Frames Format = "PiEEG frames"
+	Text    Format = "delimited text"
+	ARFF    Format = "ARFF"
+	XLSX    Format = "xlsx"
+	LIBSVM  Format = "LIBSVM"
+	IDX     Format = "IDX"
+	NPY     Format = "npy"
+	Frames  Format = "PiEEG frames"
+	CytonSD Format = "Cyton SD card"
 
 	EDF         Format = "EDF or BDF"
 	Safetensors Format = "a model"
@@ -32,7 +39,7 @@ const sniffBytes = 8192
 
 // Sniff tells a file's format from its first bytes, looking through gzip.
 func Sniff(path string) (Format, error) {
-	in, err := OpenInput(path)
+	in, err := input.Open(context.Background(), path)
 	if err != nil {
 		return "", err
 	}
@@ -46,16 +53,16 @@ func Sniff(path string) (Format, error) {
 	switch {
 	case edf.Is(head):
 		return EDF, nil
-	case bytes.HasPrefix(head, []byte(npyMagic)):
+	case bytes.HasPrefix(head, []byte(array.NPYMagic)):
 		return NPY, nil
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return XLSX, nil
 	case n > 8 && head[8] == '{' && bytes.Equal(head[4:8], make([]byte, 4)):
 		return Safetensors, nil
-	case n >= 4 && head[0] == 0 && head[1] == 0 && idxTypes[head[2]] != "" && head[3] > 0:
+	case array.IsIDX(head):
 		return IDX, nil
 	}
-	text, err := io.ReadAll(decoded(bytes.NewReader(head)))
+	text, err := io.ReadAll(input.Decoded(bytes.NewReader(head)))
 	return sniffText(text), err
 }
 
@@ -64,9 +71,11 @@ func sniffText(text []byte) Format {
 	switch {
 	case len(text) == 0:
 		return Empty
+	case dump.IsCyton(text):
+		return CytonSD
 	case bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0 || text[0] == 0:
 		return Unknown
-	case startsWithFrame(text):
+	case dump.IsPiEEG(text):
 		return Frames
 	case text[0] == '{', bytes.HasPrefix(bytes.Join(bytes.Fields(text[:min(len(text), 32)]), nil), []byte("[{")):
 		return JSON
@@ -74,17 +83,17 @@ func sniffText(text []byte) Format {
 	onlyComments := text[0] == '%'
 	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = bytes.TrimSpace(line)
-		if len(line) == 0 || isComment(line) {
+		if len(line) == 0 || sheet.IsComment(line) {
 			continue
 		}
 		onlyComments = false
-		if hasPrefixFold(line, "@relation") || hasPrefixFold(line, "@attribute") {
+		if cell.HasPrefixFold(line, "@relation") || cell.HasPrefixFold(line, "@attribute") {
 			return ARFF
 		}
 		if bytes.IndexByte(line, ':') >= 0 && isSparseRow(line) {
 			return LIBSVM
 		}
-		if !looksNumeric(line) { // a lone label may be a LIBSVM row of zeros
+		if !cell.IsNumber(line) { // a lone label may be a LIBSVM row of zeros
 			break
 		}
 	}
@@ -92,19 +101,4 @@ func sniffText(text []byte) Format {
 		return ARFF // no other format opens with pages of % comments
 	}
 	return Text
-}
-
-func hasPrefixFold(text []byte, prefix string) bool {
-	return len(text) >= len(prefix) && bytes.EqualFold(text[:len(prefix)], []byte(prefix))
-}
-
-func isComment(line []byte) bool {
-	if line[0] != '#' {
-		return line[0] == '%' || line[0] == '`'
-	}
-	// A row may open with a spreadsheet's error, such as #N/A.
-	if end := bytes.IndexAny(line, ",;|\t "); end > 0 {
-		line = line[:end]
-	}
-	return !isMissing(line)
 }

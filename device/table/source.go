@@ -9,21 +9,18 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/schema"
+	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
+	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
 
-const (
-	// Spreadsheets save a blank row as empty cells, and so does pandas a frame of
-	// NaN. People leave a blank row or two; more in a run are a gap.
-	emptyRowsInGap = 3
+const causeEmpty = "empty or NaN values"
 
-	causeEmpty   = "empty or NaN values"
-	causeRestart = "the header comes again"
-)
-
-// A frameReader yields the rows of a signal.
-type frameReader struct {
-	*rowReader
-	plan *plan
+// frameRows yields the rows of a signal.
+type frameRows struct {
+	*sheet.Rows
+	schema *schema.Schema
 	// event is the column of events that may have a row to themselves, or -1.
 	event   int
 	started bool
@@ -31,62 +28,67 @@ type frameReader struct {
 	eventOnly bool
 }
 
-func (p *plan) openFrames() (*frameReader, error) {
-	rows, err := p.openRows()
+func openFrameRows(ctx context.Context, s *schema.Schema) (*frameRows, error) {
+	rows, err := s.Sheet.Rows(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r := &frameReader{rowReader: rows, plan: p, event: p.best(onsetRole)}
-	if p.eventRows {
-		r.event = p.best(markerRole)
+	r := &frameRows{Rows: rows, schema: s, event: s.Best(schema.Onset)}
+	if s.EventRows {
+		r.event = s.Best(schema.Marker)
 	}
 	return r, nil
 }
 
-func (r *frameReader) next() ([][]byte, error) {
-	cells, err := r.rowReader.next()
-	if err != nil {
-		return nil, err
+func (r *frameRows) next() ([][]byte, error) {
+	cells, err := r.Next()
+	if err == nil && !r.started && r.isZeroRow(cells) {
+		cells, err = r.Next()
 	}
-	if !r.started {
-		r.started = true
-		if r.plan.zeroRows && r.allZero(cells) {
-			return r.next()
-		}
-	}
-	r.eventOnly = r.event >= 0 && isBlank(cells[r.plan.picks[0]]) && !isBlank(cells[r.event])
-	return cells, nil
+	r.started = true
+	r.eventOnly = err == nil && r.event >= 0 && cell.IsBlank(cells[r.schema.Picks[0]]) && !cell.IsBlank(cells[r.event])
+	return cells, err
 }
 
-// allZero looks at the counter and the first channels, so that the choice of channels
+// isZeroRow looks at the counter and the first channels, so that the choice of channels
 // changes no frame's index.
-func (r *frameReader) allZero(cells [][]byte) bool {
-	return !slices.ContainsFunc(cells[:min(len(cells), 5)], func(cell []byte) bool {
-		value, err := r.notation.parse(cell)
+func (r *frameRows) isZeroRow(cells [][]byte) bool {
+	return r.schema.ZeroRows && !slices.ContainsFunc(cells[:min(len(cells), 5)], func(text []byte) bool {
+		value, err := r.Notation.Parse(text)
 		return err != nil || value != 0
 	})
 }
 
-// A framer cuts a series of frames into blocks at its gaps.
+// A hiatus is what lies between two frames. It is zero if the second follows on.
+type hiatus struct {
+	lost   int64
+	broken bool
+	cause  string
+}
+
+func (h *hiatus) add(jump timeline.Jump) {
+	h.lost += jump.Lost
+	h.broken = h.broken || jump.Lost == 0 && jump.Cause != ""
+	h.cause = cmp.Or(h.cause, jump.Cause)
+}
+
+// A framer cuts a series of frames into blocks at its gaps and breaks.
 type framer struct {
 	info device.Info
-	// read fills a frame, and returns how many are missing before it and why.
-	read  func(frame []float32, counts []int32) (lost int64, cause string, err error)
-	close func() error
+	// read fills a frame, and says what lies before it.
+	read func(ctx context.Context, frame []float32, counts []int32) (hiatus, error)
+	io.Closer
 
 	// The frame that has been read but not yet served, if held is set.
 	frame  []float32
 	counts []int32
 	held   bool
-	lost   int64
-	cause  string
+	before hiatus
 	index  int64
 	err    error
 }
 
 func (f *framer) Info() device.Info { return f.info }
-
-func (f *framer) Close() error { return f.close() }
 
 func (f *framer) Read(ctx context.Context, b *device.Block) error {
 	if err := ctx.Err(); err != nil {
@@ -95,15 +97,16 @@ func (f *framer) Read(ctx context.Context, b *device.Block) error {
 	b.Reset(f.index)
 	for room := b.Room(); b.Frames < room && f.err == nil; {
 		if !f.held {
-			if f.lost, f.cause, f.err = f.read(f.frame, f.counts); f.err != nil {
+			if f.before, f.err = f.read(ctx, f.frame, f.counts); f.err != nil {
 				break
 			}
 			f.held = true
 		}
-		if f.lost > 0 && b.Frames > 0 {
-			break
-		} else if f.lost > 0 {
-			b.Index, b.Lost, b.Cause = f.index+f.lost, f.lost, f.cause
+		if f.before.cause != "" {
+			if b.Frames > 0 {
+				break
+			}
+			b.Index, b.Lost, b.Break, b.Cause = f.index+f.before.lost, f.before.lost, f.before.broken, f.before.cause
 		}
 		samples, counts := b.Grow(1)
 		copy(samples, f.frame)
@@ -116,79 +119,75 @@ func (f *framer) Read(ctx context.Context, b *device.Block) error {
 	return f.err
 }
 
-// A sheetFrames reads the samples of a sheet.
+// sheetFrames reads the samples of a sheet.
 type sheetFrames struct {
-	*frameReader
+	*frameRows
 	scales  []float64
 	invalid int
-	// jumps are those still to come. Unless surveyed, they are found on the way.
-	jumps    []jump
-	surveyed bool
-	row      int64
-	served   bool
+	// jumps are those still to come.
+	jumps  []timeline.Jump
+	row    int64
+	served bool
 	// lacking is the last column that had no value.
 	lacking int
 }
 
-func (p *plan) openSource(info device.Info, jumps []jump, surveyed bool) (device.Source, error) {
-	r, err := p.openFrames()
+func openSource(s *schema.Schema, info device.Info, jumps []timeline.Jump) (device.Source, error) {
+	r, err := openFrameRows(context.Background(), s)
 	if err != nil {
 		return nil, err
 	}
-	s := &sheetFrames{frameReader: r, invalid: p.best(invalidRole), jumps: jumps, surveyed: surveyed}
-	for _, c := range p.picks {
-		s.scales = append(s.scales, cmp.Or(unitScale(p.columns[c].unit), 1))
+	frames := &sheetFrames{frameRows: r, invalid: s.Best(schema.Invalid), jumps: jumps}
+	for _, c := range s.Picks {
+		frames.scales = append(frames.scales, cmp.Or(cell.Microvolts(s.Columns[c].Unit), 1))
 	}
-	return &framer{info: info, read: s.read, close: r.close, frame: make([]float32, len(p.picks))}, nil
+	return &framer{info: info, read: frames.read, Closer: r, frame: make([]float32, len(s.Picks))}, nil
 }
 
-func (s *sheetFrames) read(frame []float32, _ []int32) (lost int64, cause string, err error) {
+func (s *sheetFrames) read(ctx context.Context, frame []float32, _ []int32) (before hiatus, err error) {
 	for {
 		cells, err := s.next()
 		if errors.Is(err, io.EOF) && !s.served {
-			return 0, "", fmt.Errorf("%s: no row has a number in every channel; in the last, %s is empty or NaN (--channels leaves out a dead one)",
-				s.path, s.columnName(s.lacking))
+			return before, fmt.Errorf("%s: no row has a number in every channel; in the last, %s is empty or NaN (Options.Channels leaves out a dead one)",
+				s.Path, s.ColumnName(s.lacking))
 		} else if err != nil {
-			return 0, "", err
+			return before, err
 		}
 		if s.eventOnly {
 			continue
 		}
-		for ; len(s.jumps) > 0 && s.jumps[0].row == s.row; s.jumps = s.jumps[1:] {
-			lost, cause = lost+s.jumps[0].lost, cmp.Or(cause, s.jumps[0].cause)
-		}
-		if !s.surveyed && s.row > 0 && s.emptied >= emptyRowsInGap {
-			lost, cause = lost+int64(s.emptied), causeEmpty
-		} else if !s.surveyed && s.row > 0 && s.restarted {
-			lost, cause = lost+1, causeRestart
+		for ; len(s.jumps) > 0 && s.jumps[0].Row == s.row; s.jumps = s.jumps[1:] {
+			before.add(s.jumps[0])
 		}
 		s.row++
 		missing, err := s.parse(frame, cells)
 		if missing == "" || err != nil {
 			s.served = true
-			return lost, cause, err
+			return before, err
 		}
-		lost, cause = lost+1, cmp.Or(cause, missing)
+		if before.add(timeline.Jump{Lost: 1, Cause: missing}); before.lost%4096 == 0 && ctx.Err() != nil {
+			return before, ctx.Err()
+		}
 	}
 }
 
 // parse fills frame, or says why the row is no sample.
 func (s *sheetFrames) parse(frame []float32, cells [][]byte) (missing string, err error) {
-	for i, c := range s.plan.picks {
-		value, err := s.notation.parse(cells[c])
+	for i, c := range s.schema.Picks {
+		value, err := s.Notation.Parse(cells[c])
 		if err != nil {
-			return "", s.cellError(cells, c, err)
+			return "", s.CellError(cells, c, err)
 		}
 		var finite bool
-		if frame[i], finite = finite32(value * s.scales[i]); !finite {
+		if frame[i], finite = cell.Finite32(value * s.scales[i]); !finite {
 			missing, s.lacking = causeEmpty, c
 		}
 	}
-	if s.plan.zeroRows && s.allZero(cells) {
+	if s.isZeroRow(cells) {
 		return "a row of zeros", nil
 	}
 	if s.invalid >= 0 {
-		if flag, _ := s.notation.parse(cells[s.invalid]); flag > 0 {
+		if flag, _ := s.Notation.Parse(cells[s.invalid]); flag > 0 {
 			return "interpolated by the device", nil
 		}
 	}

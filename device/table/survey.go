@@ -1,17 +1,23 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"sort"
+	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/schema"
+	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
 
 const (
@@ -19,11 +25,19 @@ const (
 	heldSeconds = 1.0
 	// Labels that never last longer than this many rows are markers.
 	pulseRows = 2
+	// Spreadsheets save a blank row as empty cells, and so does pandas a frame of
+	// NaN. People leave a blank row or two; more in a run are a gap.
+	emptyRowsInGap = 3
+	// boundary is MNE's mark for a seam. It carries a break into a converted file.
+	boundary = "EDGE boundary"
 )
 
 var errLongForm = errors.New("is a second channel: the table is in long form, and needs a column for each channel")
 
-// A run is a stretch of rows with one label or marker.
+// severalCodes matches the markers of one instant in one cell: "770:781" or "[1, 2]".
+var severalCodes = regexp.MustCompile(`^\[?\d+(?:(?: ?[:;|] ?|, )\d+)+\]?$`)
+
+// A run is a stretch of rows with one label, marker or identifier.
 type run struct {
 	text     string
 	from, to int64
@@ -32,55 +46,64 @@ type run struct {
 // A track gathers the runs of one column.
 type track struct {
 	column int
-	role   role
+	role   schema.Role
 	runs   []run
-	// cell is the column's last cell, and open is set if that is in the last run.
-	cell []byte
+	// last is the column's last cell, and open is set if that is in the last run.
+	last []byte
 	open bool
 }
 
 // A survey is a pass over a signal's rows for all but the samples.
 type survey struct {
-	*plan
-	*timing
-	tracks []track
-	cache  textCache
-	finder *gapFinder
-	// note, onset and duration are the columns of annotations, or -1.
+	*schema.Schema
+	timing *timing
+	// numeric is set if the labels are a target's values.
+	numeric bool
+	tracks  []track
+	labels  cell.Labels
+	// note, onset and duration are the columns of events that give their own times, or -1.
 	note, onset, duration int
 
-	rows, lost int64
-	jumps      []jump
-	notes      []dataset.Event
+	rows  int64
+	notes []dataset.Event
+	// jumps ends up ordered by row, and lost holds the frames missing before each and after all.
+	jumps []timeline.Jump
+	lost  []int64
 }
 
-func (p *plan) newSurvey(t *timing) *survey {
-	s := &survey{plan: p, timing: t, cache: textCache{}, note: p.best(noteRole), onset: p.best(onsetRole), duration: p.best(durationRole)}
-	// Markers are labels too, so beside a label column they would contradict it.
-	events := p.all(labelRole)
-	if events == nil {
-		events = p.all(markerRole)
+func newSurvey(from *schema.Schema, t *timing, opts Options) *survey {
+	s := &survey{
+		Schema: from, timing: t, numeric: opts.Target != "", labels: cell.Labels{},
+		note: -1, onset: from.Best(schema.Onset), duration: from.Best(schema.Duration),
 	}
-	for _, c := range append(events, p.all(idRole, channelRole)...) {
-		if !slices.Contains(p.picks, c) {
-			s.tracks = append(s.tracks, track{column: c, role: p.columns[c].role})
+	// Markers are labels too, so beside a label column they would contradict it.
+	events := s.All(schema.Label)
+	if events == nil {
+		events = s.Ranked(schema.Marker)
+	}
+	if s.onset >= 0 {
+		if s.note = s.Best(schema.Note); s.note < 0 && s.Best(schema.Label) < 0 && events != nil {
+			s.note, events = events[0], nil
 		}
 	}
-	if t.clock != nil {
-		s.finder = newGapFinder(t.pace)
+	ids := s.Ranked(schema.Subject, schema.Recording, schema.ChannelName)
+	if !t.Timed() { // a clock shows by itself whether a new block is a new start
+		ids = append(ids, s.All(schema.Block)...)
+	}
+	for _, c := range append(events, ids...) {
+		if !slices.Contains(s.Picks, c) {
+			s.tracks = append(s.tracks, track{column: c, role: s.Columns[c].Role})
+		}
 	}
 	return s
 }
 
 func (s *survey) read(ctx context.Context, opts Options) error {
-	if s.tracks == nil && s.clock == nil && s.counter == nil && s.note < 0 {
-		return nil
-	}
-	r, err := s.openFrames()
+	r, err := openFrameRows(ctx, s.Schema)
 	if err != nil {
 		return err
 	}
-	defer r.close()
+	defer r.Close()
 	for {
 		cells, err := r.next()
 		if errors.Is(err, io.EOF) {
@@ -91,181 +114,176 @@ func (s *survey) read(ctx context.Context, opts Options) error {
 		if err := s.add(r, cells); err != nil {
 			return err
 		}
-		if s.rows%4096 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
 	}
-	if r.dropped {
-		opts.Warnf("%s, line %d: the last line is cut short, and is left out", s.path, r.first)
+	for _, note := range r.Omissions() {
+		opts.Warnf("%s", note)
 	}
-	if s.finder != nil {
-		s.jumps = append(s.jumps, s.finder.finish()...)
+	s.jumps = slices.Concat(s.jumps, s.timing.Finish(), s.newStarts())
+	slices.SortStableFunc(s.jumps, func(a, b timeline.Jump) int { return cmp.Compare(a.Row, b.Row) })
+	s.lost = make([]int64, len(s.jumps)+1)
+	for i, jump := range s.jumps {
+		s.lost[i+1] = s.lost[i] + jump.Lost
 	}
-	slices.SortStableFunc(s.jumps, func(a, b jump) int { return cmp.Compare(a.row, b.row) })
 	return nil
 }
 
-func (s *survey) add(r *frameReader, cells [][]byte) error {
-	if r.emptied >= emptyRowsInGap && s.clock == nil && s.counter == nil && s.rows > 0 {
-		s.jumps = append(s.jumps, jump{s.rows, int64(r.emptied), causeEmpty})
-	} else if r.restarted && s.clock == nil && s.rows > 0 {
-		s.jumps = append(s.jumps, jump{s.rows, 1, causeRestart})
+func (s *survey) add(r *frameRows, cells [][]byte) error {
+	if s.rows > 0 && !s.timing.Timed() {
+		if r.Emptied >= emptyRowsInGap && !s.timing.Counted() {
+			s.jumps = append(s.jumps, timeline.Jump{Row: s.rows, Lost: int64(r.Emptied), Cause: causeEmpty})
+		} else if r.Restarted {
+			s.jumps = append(s.jumps, timeline.Jump{Row: s.rows, Cause: "the header comes again"})
+		}
 	}
-	events := len(s.jumps) + len(s.notes)
+	events := len(s.jumps) + len(s.notes) + s.timing.Found()
 	for i := range s.tracks {
 		if err := s.follow(&s.tracks[i], cells, r.eventOnly); err != nil {
-			return r.cellError(cells, s.tracks[i].column, err)
+			return r.CellError(cells, s.tracks[i].column, err)
 		}
 		events += len(s.tracks[i].runs)
 	}
-	if s.finder != nil {
-		events += len(s.finder.found)
-	}
 	if events > MaxEvents {
-		return r.errorf("more labels, markers and gaps than the limit of %d; if each row is an example, give --rows features", MaxEvents)
+		return r.Errorf("more labels, markers and gaps than the limit of %d; if each row is an example, give Options.Rows features", MaxEvents)
 	}
-	if err := s.addNote(r, cells); err != nil || r.eventOnly {
+	if err := s.addNotes(r, cells); err != nil || r.eventOnly {
 		return err
 	}
-	if s.counter != nil {
-		count, err := s.notation.parse(cells[s.counter.column])
-		if err != nil {
-			return r.cellError(cells, s.counter.column, err)
-		}
-		if lost := s.counter.lost(count); lost > 0 {
-			s.jumps, s.lost = append(s.jumps, jump{s.rows, lost, "counter jump"}), s.lost+lost
-		}
+	count, time, err := s.timing.read(r, cells)
+	if s.timing.clock != nil {
+		time *= s.timing.clock.Scale
 	}
-	if s.clock != nil {
-		time, err := s.clock.read(cells[s.clock.column])
-		if err != nil {
-			return r.cellError(cells, s.clock.column, err)
-		}
-		if !math.IsNaN(time) {
-			s.finder.add(s.rows, s.rows+s.lost, time)
-		}
-	}
+	s.timing.Add(count, time)
 	s.rows++
-	return nil
+	return err
 }
 
 // follow extends a track's last run, or begins another.
 func (s *survey) follow(t *track, cells [][]byte, instant bool) error {
-	cell, to := cells[t.column], s.rows+1
-	if instant {
-		to = s.rows
-	}
-	if string(cell) != string(t.cell) {
-		text := s.cache.label(cell)
-		if t.role == markerRole && text == "0" {
-			text = ""
-		} else if t.role == markerRole && text != "" && s.marker != nil {
-			text = s.marker(text, cells)
+	if now := cells[t.column]; string(now) != string(t.last) {
+		text, err := s.textOf(t, cells)
+		if err != nil {
+			return err
 		}
 		continued := t.open && t.runs[len(t.runs)-1].text == text
-		if t.cell, t.open = append(t.cell[:0], cell...), text != ""; t.open && !continued {
-			if t.role == channelRole && t.runs != nil {
+		if t.last, t.open = append(t.last[:0], now...), text != ""; t.open && !continued {
+			if t.role == schema.ChannelName && t.runs != nil {
 				return errLongForm
-			}
-			if t.role == idRole && t.runs != nil {
-				s.jumps = append(s.jumps, jump{s.rows, 1, "a new " + s.columns[t.column].name})
 			}
 			t.runs = append(t.runs, run{text: text, from: s.rows})
 		}
 	}
-	if t.open {
-		t.runs[len(t.runs)-1].to = to
+	if t.open && instant {
+		t.runs[len(t.runs)-1].to = s.rows
+	} else if t.open {
+		t.runs[len(t.runs)-1].to = s.rows + 1
 	}
 	return nil
 }
 
-// addNote reads an annotation that has its own onset and duration.
-func (s *survey) addNote(r *frameReader, cells [][]byte) error {
-	if s.note < 0 || s.onset < 0 || s.duration < 0 || isBlank(cells[s.onset]) {
+// textOf is "" for a cell that marks nothing.
+func (s *survey) textOf(t *track, cells [][]byte) (string, error) {
+	if t.role == schema.Label && s.numeric {
+		return targetText(s.Notation, cells[t.column])
+	}
+	text, rewrite := s.labels.Of(cells[t.column]), s.Columns[t.column].Rewrite
+	switch {
+	case t.role != schema.Marker || text == "":
+	case text == "0":
+		return "", nil
+	case rewrite != nil:
+		return rewrite(text, cells), nil
+	}
+	return text, nil
+}
+
+// targetText spells a target's value as strconv reads it, and a missing one as "".
+func targetText(notation cell.Notation, text []byte) (string, error) {
+	value, err := notation.Parse(text)
+	if err != nil || math.IsNaN(value) {
+		return "", err
+	}
+	return strconv.FormatFloat(value, 'g', 15, 64), nil
+}
+
+// addNotes reads events that have their own onset and duration. OpenViBE puts
+// several in a row, with colons between.
+func (s *survey) addNotes(r *frameRows, cells [][]byte) error {
+	if s.note < 0 || cell.IsBlank(cells[s.onset]) {
 		return nil
 	}
-	note := dataset.Event{Text: unguard(string(cells[s.note]))}
-	var err error
-	if note.Onset, err = s.notation.parse(cells[s.onset]); err != nil || math.IsNaN(note.Onset) {
-		return r.cellError(cells, s.onset, errNotTime)
+	onsets := bytes.Split(cells[s.onset], []byte(":"))
+	texts, durations := bytes.SplitN(cells[s.note], []byte(":"), len(onsets)), [][]byte{}
+	if s.duration >= 0 {
+		durations = bytes.Split(cells[s.duration], []byte(":"))
 	}
-	if note.Duration, err = s.notation.parse(cells[s.duration]); err != nil || note.Duration < 0 {
-		return r.cellError(cells, s.duration, errNotTime)
+	for i, text := range onsets {
+		onset, err := s.Notation.Parse(text)
+		if err != nil || math.IsNaN(onset) || i >= len(texts) {
+			return r.CellError(cells, s.onset, cell.ErrNotTime)
+		}
+		note := dataset.Event{Onset: onset - s.timing.origin, Text: cell.Unguard(string(texts[i]))}
+		if i < len(durations) && !cell.IsMissing(durations[i]) {
+			if note.Duration, err = s.Notation.Parse(durations[i]); err != nil || !(note.Duration >= 0) {
+				return r.CellError(cells, s.duration, cell.ErrNotTime)
+			}
+		}
+		if note.Text == boundary && s.rows > 0 {
+			s.jumps = append(s.jumps, timeline.Jump{Row: s.rows, Cause: "a boundary"})
+		} else {
+			s.notes = append(s.notes, note)
+		}
 	}
-	if math.IsNaN(note.Duration) {
-		note.Duration = 0
-	}
-	note.Onset -= s.origin
-	s.notes = append(s.notes, note)
 	return nil
 }
 
-// dropRowIDs forgets the breaks made by an id that only numbers the rows.
-func (s *survey) dropRowIDs() {
+// seconds is the time of a row, which counts the gaps above it. Without a rate, it is in frames.
+func (s *survey) seconds(row int64) float64 { return s.length(s.index(row)) }
+
+func (s *survey) length(frames int64) float64 { return float64(frames) / cmp.Or(s.timing.rate, 1) }
+
+func (s *survey) index(row int64) int64 {
+	return row + s.lost[sort.Search(len(s.jumps), func(i int) bool { return s.jumps[i].Row > row })]
+}
+
+// labelTrack returns the labels, or else the best of the marker columns that mark
+// anything. Several would put two codes on one instant.
+func (s *survey) labelTrack() track {
 	for _, t := range s.tracks {
-		if cause := "a new " + s.columns[t.column].name; s.namesRows(t) {
-			s.jumps = slices.DeleteFunc(s.jumps, func(j jump) bool { return j.cause == cause })
+		if t.role == schema.Label || t.role == schema.Marker && t.runs != nil {
+			return t
 		}
 	}
+	if len(s.tracks) > 0 && s.tracks[0].role == schema.Marker {
+		return s.tracks[0]
+	}
+	return track{column: -1}
 }
 
-// indexer returns a function that gives a row's frame index, which counts the gaps above it.
-func (s *survey) indexer() func(row int64) int64 {
-	lost := make([]int64, len(s.jumps)+1)
-	for i, j := range s.jumps {
-		lost[i+1] = lost[i] + j.lost
+// events places a track's runs, and the breaks, in time.
+func (s *survey) events(t track) []dataset.Event {
+	all, last := s.notes, int64(0)
+	for _, jump := range s.jumps {
+		if jump.Lost == 0 && jump.Row != last {
+			all, last = append(all, dataset.Event{Onset: s.seconds(jump.Row), Text: boundary}), jump.Row
+		}
 	}
-	return func(row int64) int64 {
-		return row + lost[sort.Search(len(s.jumps), func(i int) bool { return s.jumps[i].row > row })]
-	}
-}
-
-// annotations places the runs in time.
-func (s *survey) annotations(index func(row int64) int64) []dataset.Event {
-	// Without a rate, time is counted in frames.
-	rate, all := cmp.Or(s.timing.rate, 1), s.notes
-	for _, t := range s.tracks {
-		pulses := t.role == labelRole && !slices.ContainsFunc(t.runs, func(r run) bool { return r.text != "0" && r.to-r.from > pulseRows })
-		for _, r := range t.runs {
-			if t.role == idRole || t.role == channelRole || pulses && r.text == "0" && len(t.runs) > 1 {
-				continue
+	markers := t.role == schema.Marker ||
+		!s.numeric && len(t.runs) > 1 && !slices.ContainsFunc(t.runs, func(r run) bool { return r.text != "0" && r.to-r.from > pulseRows })
+	for _, r := range t.runs {
+		event := dataset.Event{Onset: s.seconds(r.from), Duration: s.length(s.index(r.to-1) + 1 - s.index(r.from)), Text: r.text}
+		if (markers || r.to-r.from <= pulseRows && len(t.runs) == 1 && !s.numeric) && (event.Duration < heldSeconds || t.role == schema.Label) {
+			event.Duration = 0
+		}
+		switch {
+		case markers && r.text == "0":
+		case markers && severalCodes.MatchString(r.text):
+			for event.Text = range strings.FieldsFuncSeq(r.text, func(c rune) bool { return !unicode.IsDigit(c) }) {
+				all = append(all, event)
 			}
-			a := dataset.Event{Onset: float64(index(r.from)) / rate, Text: r.text}
-			length := float64(index(r.to-1)+1-index(r.from)) / rate
-			if t.role == labelRole && (!pulses || r.text == "0") || t.role == markerRole && length >= heldSeconds {
-				a.Duration = length
-			}
-			all = append(all, a)
+		default:
+			all = append(all, event)
 		}
 	}
 	dataset.SortByOnset(all)
 	return all
-}
-
-// signal surveys the sheet, and returns it as a recording.
-func (p *plan) signal(ctx context.Context, opts Options) (*Signal, error) {
-	t, err := p.measureTiming(opts)
-	if err != nil {
-		return nil, err
-	}
-	t.rate = cmp.Or(t.rate, opts.Rate)
-	s := p.newSurvey(t)
-	if err := s.read(ctx, opts); err != nil {
-		return nil, err
-	}
-	s.dropRowIDs()
-	info := device.Info{Name: p.path, Rate: t.rate, Start: t.start, Channels: make([]device.Channel, len(p.picks))}
-	for i, name := range p.names {
-		info.Channels[i].Name = name
-	}
-	if p.unsure != nil {
-		for i, c := range p.picks {
-			info.Channels[i].Name = fmt.Sprint(c + 1)
-		}
-	}
-	jumps, surveyed, index := s.jumps, s.rows > 0, s.indexer()
-	return &Signal{
-		Info: info, Annotations: s.annotations(index), Takes: s.takes(index), Unused: p.unused(), Unsure: cmp.Or(p.unsure, s.checkUnmixed()),
-		Open: func() (device.Source, error) { return p.openSource(info, jumps, surveyed) },
-	}, nil
 }

@@ -1,56 +1,74 @@
 package table
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/internal/input"
+	"github.com/spindle-eeg/spindle/device/table/internal/array"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/exports"
+	"github.com/spindle-eeg/spindle/device/table/internal/schema"
+	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 )
 
 // Limits on input. Whatever passes one is refused before it is allocated.
 const (
-	// maxLine is the most bytes in a line of text.
-	maxLine = 4 << 20
-	// maxColumns is the most columns or features in a row.
-	maxColumns = 1 << 16
 	// MaxValues is the most values in a Matrix: 1 GiB of float32.
-	MaxValues = 1 << 28
+	MaxValues = sheet.MaxValues
 	// MaxEvents is the most labels, markers and gaps in a Signal.
 	MaxEvents = 1 << 20
 )
 
-// ErrNoData is wrapped by the error for a file that is in no known format or
-// holds no rows of numbers, as opposed to a data file with a fault.
-var ErrNoData = errors.New("holds no samples")
+var (
+	// ErrNoData is wrapped by the error for a file that is in no known format or
+	// holds no rows of numbers, as opposed to a data file with a fault.
+	ErrNoData = sheet.ErrNoData
+	// ErrNoColumn is wrapped by the error for a LabelColumn or Target that a file lacks.
+	ErrNoColumn = schema.ErrNoColumn
+)
 
 // Rows says what the rows of a table or an array are.
-type Rows string
+type Rows = schema.Rows
 
 // The kinds of row. The zero value leaves it to the file's content.
 const (
-	Samples  Rows = "samples"  // consecutive frames of a signal
-	Windows  Rows = "windows"  // separate stretches of one channel
-	Features Rows = "features" // separate examples
+	Samples  = schema.Samples  // consecutive frames of a signal
+	Windows  = schema.Windows  // separate stretches of one channel
+	Features = schema.Features // separate examples
 )
+
+// A Progress is told that a reading has passed done of a file's total bytes.
+type Progress func(done, total int64)
 
 // Options supply what a file does not say. The zero value is ready for use.
 type Options struct {
-	// Rate is the rate of a signal that states none.
+	// Rate is the rate of a signal that states none, in a title or by times of a known unit.
 	Rate float64
 	// Channels picks columns by name, by number from 1, or by range, as "2-9".
 	// Where a file names no columns, as many names as it has channels name them.
 	Channels []string
-	// Prefer picks these channels if Channels is empty and the file has them all.
-	Prefer []string
 	// Rows settles what the rows are.
 	Rows Rows
 	// LabelColumn is the name or number of the label column, "last" or "none".
 	LabelColumn string
-	// Width is the number of features expected in a row, or 0 if unknown.
+	// Target names, in the same way, a column of numbers to read in place of labels.
+	Target string
+	// KeepMissing makes a missing feature NaN, and not an error.
+	KeepMissing bool
+
+	// Prefer picks a model's channels or features, if Channels is empty and the file has them all.
+	Prefer []string
+	// PreferRate is a model's rate, for a signal of which nothing else gives one.
+	PreferRate float64
+	// Width is the number of features that a model takes in a row, or 0.
 	Width int
-	// Warn is told of anything that was assumed or passed over. It may be nil.
+
+	// Workbook reads an xlsx file. It is xlsx.Text, or nil to refuse such files.
+	Workbook func(ctx context.Context, path string, warn func(string)) ([]byte, error)
+	// Warn is told of anything doubtful that was assumed or passed over. It may be nil.
 	Warn func(string)
 	// Progress is told how many of a file's bytes each pass has reached. It may be nil.
 	Progress Progress
@@ -67,50 +85,22 @@ func (o Options) Warnf(format string, args ...any) {
 type File struct {
 	// Format names the format or the program that wrote it.
 	Format string
-	Signal *Signal
+	// Assumed says in a few lines what each column was taken for, and why any was left out.
+	Assumed []string
+	// Signal's events are its labels, markers and breaks. With Options.Target, each
+	// label is a number, and lasts while the column has that value.
+	Signal *device.Signal
 	Matrix *Matrix
-}
-
-// A Signal is a recording that can be read any number of times, from any
-// number of goroutines.
-type Signal struct {
-	Info        device.Info
-	Annotations []dataset.Event
-	// Takes is nil unless a column names the subject or the recording.
+	// Takes is nil unless a column of a signal names the subject or the recording.
 	Takes []Take
-	// Unused names the columns or signals that are not among the channels.
-	Unused []string
-	// Unsure is set if the channels are only fit to be looked at: the file does
+	// Unsure is set if a signal's channels are only fit to be looked at: the file does
 	// not say which of its columns are EEG, or it mixes people's rows.
 	Unsure error
-	// Open starts a reading at the first frame.
-	Open func() (device.Source, error)
 }
 
-// A Matrix is rows that are each one example.
-type Matrix struct {
-	Width int
-	X     []float32
-	// Names names the columns, or is nil.
-	Names []string
-	// Labels and IDs have one entry for each row, or are nil.
-	Labels, IDs []string
-	// Groups names, for each row, the recording or subject that it came from.
-	// It is nil if the file does not say. Without IDs, it numbers blocks of time.
-	Groups []string
-	// Subgroups divides a file that is all one group, by its next id or by
-	// blocks of time. It is otherwise nil.
-	Subgroups []string
-	// Windows is set if each row is a stretch of one channel, sampled at Rate.
-	Windows bool
-	Rate    float64
-	// Sparse is set if zeros are left out of the file, so that further columns
-	// of zeros may be missing from Width.
-	Sparse bool
+func (f *File) assume(format string, args ...any) {
+	f.Assumed = append(f.Assumed, fmt.Sprintf(format, args...))
 }
-
-// Rows is the number of rows.
-func (m *Matrix) Rows() int { return len(m.X) / m.Width }
 
 // Open recognises a file and reads as much as it takes to describe it.
 func Open(ctx context.Context, path string, opts Options) (*File, error) {
@@ -121,37 +111,98 @@ func Open(ctx context.Context, path string, opts Options) (*File, error) {
 	file := &File{Format: string(format)}
 	switch isArray := format == IDX || format == NPY; {
 	case format == Text, format == ARFF, format == XLSX, isArray && opts.Rows == Samples:
-		return openSheet(ctx, path, format, opts)
-	case isArray && len(opts.Channels) > 0:
-		err = fmt.Errorf("%s is read as rows of features, which have no channels; give --rows samples if it is a recording", path)
+		err = file.readSheet(ctx, path, format, opts)
 	case isArray:
-		file.Matrix, err = readArray(path, opts)
-	case format == LIBSVM && (len(opts.Channels) > 0 || opts.Rows == Samples || opts.Rows == Windows):
-		err = fmt.Errorf("%s holds LIBSVM's rows of features, so neither --channels nor --rows applies", path)
+		file.Matrix, err = readArray(ctx, path, opts)
 	case format == LIBSVM:
 		file.Matrix, err = readLIBSVM(ctx, path, opts)
-	case format == Frames:
-		file.Signal, err = openFrames(path, opts)
+	case format == Frames, format == CytonSD:
+		err = file.readDump(ctx, path, format, opts)
 	default:
 		err = fmt.Errorf("%s %w: it is %s", path, ErrNoData, format)
 	}
 	if err != nil {
 		return nil, err
 	}
+	if file.Matrix != nil && !file.Matrix.Windows && opts.Rate > 0 {
+		return nil, fmt.Errorf("%s is read as rows of features, to which Options.Rate does not apply; if they are not, give Options.Rows samples or windows", path)
+	}
 	return file, nil
 }
 
-func lineErrorf(path string, line int, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %w", path, line, fmt.Errorf(format, args...))
+func (f *File) readSheet(ctx context.Context, path string, format Format, opts Options) error {
+	text, dialect, err := sheetText(ctx, path, format, opts)
+	if err != nil {
+		return err
+	}
+	parsed, err := sheet.Open(ctx, path, text, dialect)
+	if err != nil {
+		return err
+	}
+	s := exports.Recognise(parsed)
+	err = s.Settle(ctx, schema.Request{
+		Rate: opts.Rate, PreferRate: opts.PreferRate, Channels: opts.Channels, Prefer: opts.Prefer, Rows: opts.Rows,
+		LabelColumn: opts.LabelColumn, Target: opts.Target, Width: opts.Width, Warnf: opts.Warnf,
+	})
+	if err != nil {
+		return err
+	}
+	f.Format = cmp.Or(s.Program, f.Format)
+	if s.Rows != Samples {
+		return f.readMatrix(ctx, s, opts)
+	}
+	err = f.readSignal(ctx, s, opts)
+	s.Sample = nil // a signal keeps its schema, and a data set may have thousands
+	return err
 }
 
-// checkSize refuses a matrix past the limits.
-func checkSize(path string, rows, width int64) error {
-	if width > maxColumns {
-		return fmt.Errorf("%s has %d features in a row, and the limit is %d", path, width, maxColumns)
+func sheetText(ctx context.Context, path string, format Format, opts Options) (input.Text, sheet.Dialect, error) {
+	switch format {
+	case XLSX:
+		if opts.Workbook == nil {
+			return nil, 0, fmt.Errorf("%s is a workbook, which this program does not read; save it as CSV", path)
+		}
+		text, err := opts.Workbook(ctx, path, opts.Warn)
+		return input.Bytes(text), sheet.Grid, err
+	case NPY, IDX:
+		a, err := array.Open(ctx, path, true)
+		if err != nil {
+			return nil, 0, err
+		}
+		defer a.Close()
+		text, err := a.Text()
+		return text, sheet.Grid, err
+	case ARFF:
+		return input.File(path, opts.Progress), sheet.ARFF, nil
 	}
-	if rows > MaxValues || rows*width > MaxValues {
-		return fmt.Errorf("%s has %d rows of %d features, and the limit is %d values", path, rows, width, MaxValues)
-	}
-	return nil
+	return input.File(path, opts.Progress), sheet.Delimited, nil
 }
+
+// assumeLabels says which column gave the labels, the markers or the target.
+func (f *File) assumeLabels(s *schema.Schema, c int, opts Options) {
+	switch {
+	case c < 0:
+	case opts.Target != "":
+		f.assume("target: %s", s.List([]int{c}))
+	case s.GuessedLabel:
+		f.assume("labels: %s, a guess (Options.LabelColumn none if it is data)", s.List([]int{c}))
+	default:
+		f.assume("labels: %s", s.List([]int{c}))
+	}
+}
+
+// assumeRate is the rate of a file that states none, given that of its kind if there is one.
+func (f *File) assumeRate(usual float64, opts Options) float64 {
+	if opts.Rate == 0 && usual > 0 {
+		f.assume("rate: %g Hz, as is usual for such a file (Options.Rate gives another)", usual)
+	}
+	return cmp.Or(opts.Rate, usual, opts.PreferRate)
+}
+
+// Label returns the one spelling of a label: with single spaces, composed accents
+// and, for a whole number, plain, so that "+1", "1" and "1.0" are one class.
+func Label(text string) string { return cell.Label(text) }
+
+// Pick returns the indices among count columns or signals of those that Options.Channels
+// asks for. Names may be nil.
+func Pick(asked, names []string, count int) ([]int, error) { return schema.Pick(asked, names, count) }

@@ -14,7 +14,10 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/internal/input"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
+	"github.com/spindle-eeg/spindle/device/table/internal/array"
+	"github.com/spindle-eeg/spindle/device/table/xlsx"
 )
 
 var cleanCSV = lines("time,Fp1,O2,label\n", 120, func(i int) string {
@@ -50,8 +53,8 @@ func TestSavedFormsEqualTheCleanFile(t *testing.T) {
 	clean := mustOpen(t, save(t, cleanCSV), Options{})
 	want := play(t, clean)
 	if len(want.Indexes) != 120 || want.Samples[2] != float32(1000+wave(1)) ||
-		!slices.Equal(clean.Signal.Annotations, []dataset.Event{{Duration: 0.24, Text: "rest"}, {Onset: 0.24, Duration: 0.24, Text: "left hand"}}) {
-		t.Fatalf("the clean file gives %v, %v", want.Samples[:4], clean.Signal.Annotations)
+		!slices.Equal(clean.Signal.Events, []dataset.Event{{Duration: 0.24, Text: "rest"}, {Onset: 0.24, Duration: 0.24, Text: "left hand"}}) {
+		t.Fatalf("the clean file gives %v, %v", want.Samples[:4], clean.Signal.Events)
 	}
 	for name, content := range map[string]string{
 		"byte-order mark": "\ufeff" + cleanCSV,
@@ -87,8 +90,8 @@ func TestSavedFormsEqualTheCleanFile(t *testing.T) {
 			if info := file.Signal.Info; info.Rate != 250 || !slices.Equal(info.Names(), []string{"Fp1", "O2"}) {
 				t.Errorf("got %g Hz, %q", info.Rate, info.Names())
 			}
-			if !slices.Equal(file.Signal.Annotations, clean.Signal.Annotations) {
-				t.Errorf("got labels %v", file.Signal.Annotations)
+			if !slices.Equal(file.Signal.Events, clean.Signal.Events) {
+				t.Errorf("got labels %v", file.Signal.Events)
 			}
 		})
 	}
@@ -124,7 +127,7 @@ func TestNumbers(t *testing.T) {
 
 // readAll opens and plays a file, and returns the first error.
 func readAll(t testing.TB, path string) error {
-	file, err := Open(t.Context(), path, Options{})
+	file, err := Open(t.Context(), path, Options{Workbook: xlsx.Text})
 	if err != nil || file.Signal == nil {
 		return err
 	}
@@ -153,7 +156,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"a;b\n1,234;5,678\n":      `line 2: "1,234" in column "a" could hold a decimal mark`,
 		"a,b\n1,2\n\"3,4\n":       "line 3: a quote is never closed",
 		"t,channel,v\n0,C3,1\n0,C4,2\n0.01,C3,3\n0.01,C4,4\n": `line 3: "C4" in column "channel" is a second channel`,
-		"a,ch2\n1,NaN\n2,NaN\n":                               `column "ch2" is empty or NaN`,
+		"a,ch2\nNaN,1\n2,NaN\n":                               `column "ch2" is empty or NaN`,
 		"a,label\n1,x\nNaN,y\n2,x\n":                          `line 3: "NaN" in column "a" is missing or NaN`,
 		"a,label\n1,x\n3,d\xe9tendu\n2,x\n":                   `line 3: "3,d\xe9tendu" is not UTF-8`,
 		"time,a\n3,1\n2.99,1\n2.98,4\n":                       "run backwards",
@@ -162,28 +165,16 @@ func TestFaultsAreNamed(t *testing.T) {
 		"1 2:2 1:1 2:3\n":                                     "an index comes twice",
 		"\x00\x00\x08\x02\x00\x10\x00\x00\x00\x00\x00\x40":    "claims 1048576 rows",
 		"\x00\x00\x08\x02\xff\xff\xff\xff\x00\x00\x00\x40":    "the limit is",
-		string(npyHeader("|O", "(3,)")):                       "not supported",
+		string(array.NPYHeader("|O", "(3,)")):                 "not supported",
 		"PK\x03\x04 and no more":                              "unzip it first",
 		gzipped(cleanCSV)[:200]:                               "cut or damaged",
-		strings.Repeat("1,", maxLine):                         "line 1: longer than the limit",
+		strings.Repeat("1,", input.MaxLine):                   "line 1: longer than the limit",
 		strings.Repeat("1,", 1100) + "1\n":                    "1101 channels, and the limit is 1024",
 	} {
 		path := save(t, content)
 		if err := readAll(t, path); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%.40q gives %v, want %q", content, err, want)
 		}
-	}
-}
-
-func TestUnpackingStopsAtTheLimit(t *testing.T) {
-	in, err := OpenInput(save(t, gzipped(strings.Repeat("0\n", 1000))))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer in.Close()
-	in.room = 100
-	if _, err := in.Read(make([]byte, 4096)); err == nil || !strings.Contains(err.Error(), "unpacks to more than") {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -202,7 +193,7 @@ func TestRowsAreToldApart(t *testing.T) {
 		want         Rows
 	}{
 		{"shuffled features", "a,b,class\n", row(noise, mixed), Options{}, Features},
-		{"shuffled features, with a rate", "a,b,class\n", row(noise, mixed), Options{Rate: 100}, Features},
+		{"shuffled features, for a model with a rate", "a,b,class\n", row(noise, mixed), Options{PreferRate: 100}, Features},
 		{"sorted features", "f1,f2,label\n", row(noise, sorted), Options{}, Features},
 		{"sorted features, no header", "", row(noise, sorted), Options{}, Features},
 		{"waveform", "a,b,eyeDetection\n", row(wave, sorted), Options{}, Samples},
@@ -215,8 +206,8 @@ func TestRowsAreToldApart(t *testing.T) {
 		file := mustOpen(t, save(t, lines(test.header, 1200, test.row)), test.opts)
 		got, labelled := Samples, false
 		if m := file.Matrix; m == nil {
-			labelled = len(file.Signal.Annotations) == 2 && len(file.Signal.Info.Channels) == 2
-		} else if got, labelled = Features, len(m.Labels) == 1200 && (m.Width == 2 || m.Width == 40); m.Windows {
+			labelled = len(file.Signal.Events) == 2 && len(file.Signal.Info.Channels) == 2
+		} else if got, labelled = Features, len(m.Classes) > 1 && m.Rows() == 1200 && (m.Width == 2 || m.Width == 40); m.Windows {
 			got = Windows
 		}
 		if got != test.want || !labelled {
@@ -259,7 +250,6 @@ func TestGaps(t *testing.T) {
 		{"milliseconds", "time,a\n", without(10, 13, timed("%.0f", func(i float64) float64 { return 4 * i })), 250, "10+3"},
 		{"bunches", "timestamp,a\n", bunched, 256, ""},
 		{"lost bunches", "timestamp,a\n", without(1200, 1224, bunched), 256, "1200+24"},
-		{"clock restarts", "t,a\n", timed("%.2f", func(i float64) float64 { return math.Mod(i, 2000) / 100 }), 100, "2000+1"},
 		{"midnight", "time,a\n", func(i int) string {
 			return fmt.Sprintf("%s:%05.2f,1", []string{"31/12/2025 23:59", "01/01/2026 00:00"}[min(1, i/1000)], math.Mod(50+float64(i)/100, 60))
 		}, 100, ""},
@@ -276,7 +266,6 @@ func TestGaps(t *testing.T) {
 		{"NaN", "a,b\n", emptied("NaN,1"), 0, "900+4"},
 		{"infinity", "a,b\n", emptied("1e60,-inf"), 0, "900+4"},
 		{"empty rows", "a,b\n", emptied(","), 0, "900+4"},
-		{"next trial", "trial,a\n", func(i int) string { return fmt.Sprint(i/2000, ",", wave(i)) }, 0, "2000+1"},
 	} {
 		file := mustOpen(t, save(t, lines(test.header, 3000, test.row)), Options{})
 		if gaps := gapsOf(play(t, file)); gaps != test.gaps || file.Signal.Info.Rate != test.rate {

@@ -2,9 +2,9 @@ package table
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"flag"
-	"fmt"
 	"io"
 	"math"
 	"os"
@@ -19,6 +19,8 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/table/internal/array"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 )
 
 func TestMain(m *testing.M) {
@@ -35,17 +37,21 @@ func written(t testing.TB, write func(io.Writer) error) string {
 	return content.String()
 }
 
+func as(m *Matrix, format Format) func(io.Writer) error {
+	return func(w io.Writer) error { return m.Write(w, format) }
+}
+
 func TestMatrixAgreesWithPython(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs Python")
 	}
 	python, folder := testenv.Python(t, "numpy", "pandas", "sklearn"), t.TempDir()
-	want := &Matrix{Width: 6, Labels: []string{"1", "0", "2", "1"}}
-	for i := range 24 {
-		want.X = append(want.X, float32(i+1))
+	want := newMatrix(make([]float32, 24), "1", "0", "2", "1")
+	for i := range want.X {
+		want.X[i] = float32(i + 1)
 	}
 	for name, write := range map[string]func(io.Writer) error{
-		"out.csv": want.WriteCSV, "out.libsvm": want.WriteLIBSVM, "out.npy": want.WriteNPY, "out.labels.npy": want.WriteNPYLabels,
+		"out.csv": as(want, Text), "out.libsvm": as(want, LIBSVM), "out.npy": as(want, NPY), "out.labels.npy": want.WriteNPYLabels,
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(written(t, write)), 0o600); err != nil {
 			t.Fatal(err)
@@ -58,13 +64,14 @@ func TestMatrixAgreesWithPython(t *testing.T) {
 		t.Fatalf("Python wrote %q and %q", inputs, labelFiles)
 	}
 	for _, path := range inputs {
-		if m := mustOpen(t, path, Options{}).Matrix; m == nil || !slices.Equal(m.X, want.X) || m.Labels != nil && !slices.Equal(m.Labels, want.Labels) {
+		if m := mustOpen(t, path, Options{}).Matrix; m == nil || !slices.Equal(m.X, want.X) || m.Classes != nil && !slices.Equal(labelsOf(m), labelsOf(want)) {
 			t.Errorf("%s gives %+v", path, m)
 		}
 	}
 	for _, path := range labelFiles {
-		if labels, err := ReadLabels(path, 4); err != nil || !slices.Equal(labels, want.Labels) {
-			t.Errorf("%s gives %q, %v", path, labels, err)
+		m := newMatrix(want.X, "", "", "", "")
+		if err := m.ReadLabels(t.Context(), path, Options{}); err != nil || !slices.Equal(labelsOf(m), labelsOf(want)) {
+			t.Errorf("%s gives %q, %v", path, labelsOf(m), err)
 		}
 	}
 }
@@ -72,15 +79,14 @@ func TestMatrixAgreesWithPython(t *testing.T) {
 func TestMatrixRoundTrip(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		width, rows := rapid.IntRange(1, 9).Draw(r, "width"), rapid.IntRange(2, 9).Draw(r, "rows")
-		m := &Matrix{
-			Width:  width,
-			X:      rapid.SliceOfN(rapid.Float32Range(-math.MaxFloat32, math.MaxFloat32), width*rows, width*rows).Draw(r, "x"),
-			Labels: rapid.SliceOfN(rapid.SampledFrom([]string{"-1", "0", "7"}), rows, rows).Draw(r, "labels"),
-		}
-		for _, write := range []func(io.Writer) error{m.WriteCSV, m.WriteLIBSVM, m.WriteNPY} {
+		m := newMatrix(
+			rapid.SliceOfN(rapid.Float32Range(-math.MaxFloat32, math.MaxFloat32), width*rows, width*rows).Draw(r, "x"),
+			rapid.SliceOfN(rapid.SampledFrom([]string{"-1", "0", "7"}), rows, rows).Draw(r, "labels")...,
+		)
+		for _, write := range []func(io.Writer) error{as(m, Text), as(m, LIBSVM), as(m, NPY)} {
 			content := written(t, write)
 			got := mustOpen(t, save(t, content), Options{Rows: Features}).Matrix
-			if !slices.Equal(got.X, m.X) || !slices.Equal(got.Labels, m.Labels) && !strings.HasPrefix(content, npyMagic) {
+			if !slices.Equal(got.X, m.X) || !slices.Equal(labelsOf(got), labelsOf(m)) && !strings.HasPrefix(content, array.NPYMagic) {
 				r.Fatalf("%q gives %+v", content, got)
 			}
 		}
@@ -98,54 +104,47 @@ func TestSignalRoundTrip(t *testing.T) {
 			notes = append(notes, dataset.Event{Onset: float64(i/2) * 1.25, Duration: float64(i % 2), Text: text})
 		}
 		open := func() (device.Source, error) {
-			f := &framer{info: device.Info{Rate: rate}, frame: make([]float32, len(names)), close: func() error { return nil }}
+			f := &framer{info: device.Info{Rate: rate}, frame: make([]float32, len(names)), Closer: io.NopCloser(nil)}
 			for _, name := range names {
 				f.info.Channels = append(f.info.Channels, device.Channel{Name: name})
 			}
 			row := -1
-			f.read = func(frame []float32, _ []int32) (int64, string, error) {
+			f.read = func(_ context.Context, frame []float32, _ []int32) (hiatus, error) {
 				if row++; row == 200 {
-					return 0, "", io.EOF
+					return hiatus{}, io.EOF
 				}
 				for c := range frame {
 					frame[c] = float32(noise(row+c)) / 3
 				}
-				return lost[row], "lost", nil
+				if lost[row] == 0 {
+					return hiatus{}, nil
+				}
+				return hiatus{lost: lost[row], cause: "lost"}, nil
 			}
 			return f, nil
 		}
 		source, _ := open()
 		content := written(t, func(w io.Writer) error { return WriteSignal(t.Context(), w, source, notes) })
 		records, err := csv.NewReader(strings.NewReader(content)).ReadAll()
-		if err != nil || slices.ContainsFunc(slices.Concat(records...), func(cell string) bool {
-			return cell != "" && strings.Contains(formulaStarts, cell[:1]) && !looksNumeric([]byte(cell))
+		if err != nil || slices.ContainsFunc(slices.Concat(records...), func(text string) bool {
+			return text != "" && strings.Contains("=+-@\t\r", text[:1]) && !cell.IsNumber([]byte(text))
 		}) {
 			r.Fatalf("a formula, or %v, in %.400q", err, content)
 		}
 		file := mustOpen(t, save(t, content), Options{})
-		got, want := play(t, file), play(t, &File{Signal: &Signal{Open: open}})
+		got, want := play(t, file), play(t, &File{Signal: &device.Signal{Open: open}})
 		if !slices.Equal(got.Indexes, want.Indexes) || !slices.Equal(got.Samples, want.Samples) {
 			r.Fatalf("gaps %q, want %q", gapsOf(got), gapsOf(want))
 		}
-		if info := file.Signal.Info; info.Rate != rate || !slices.Equal(info.Names(), names) || !reflect.DeepEqual(file.Signal.Annotations, notes) {
-			r.Fatalf("got %g Hz, %q, %v", info.Rate, info.Names(), file.Signal.Annotations)
+		if info := file.Signal.Info; info.Rate != rate || !slices.Equal(info.Names(), names) || !reflect.DeepEqual(file.Signal.Events, notes) {
+			r.Fatalf("got %g Hz, %q, %v", info.Rate, info.Names(), file.Signal.Events)
 		}
 	})
 }
 
-func ExampleMatrix_WriteLIBSVM() {
-	m := Matrix{Width: 3, X: []float32{0.5, 0, 2, 0, 1, 0}, Labels: []string{"1", "-1"}}
-	if err := m.WriteLIBSVM(os.Stdout); err != nil {
-		fmt.Println(err)
-	}
-	// Output:
-	// 1 1:0.5 3:2
-	// -1 2:1 3:0
-}
-
 func TestUnlabelledRowsJoinNoClassInLIBSVM(t *testing.T) {
-	m := &Matrix{Width: 1, X: []float32{1, 2}, Labels: []string{"0", ""}}
-	if err := m.WriteLIBSVM(&strings.Builder{}); err == nil || !strings.Contains(err.Error(), "row 2 has no label") {
+	m := newMatrix([]float32{1, 2}, "0", "")
+	if err := m.Write(io.Discard, LIBSVM); err == nil || !strings.Contains(err.Error(), "row 2 has no label") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -161,19 +161,22 @@ func noteUnused(file *files.File, opts files.Options) {
 // order, which warn is told.
 func Table(path string, m *table.Matrix, warn func(string)) (Result, error) {
 	result := Result{Rows: m.Rows(), Features: m.Width}
+	write := func(m *table.Matrix, format table.Format) error {
+		return atomicfile.Write(path, func(w io.Writer) error { return m.Write(w, format) })
+	}
 	var err error
 	switch extension(path) {
 	case ".csv":
-		result.Format, err = "CSV", atomicfile.Write(path, m.WriteCSV)
+		result.Format, err = "CSV", write(m, table.Text)
 	case ".npy":
-		result.Format, err = "npy", atomicfile.Write(path, m.WriteNPY)
-		if err == nil && m.Labels != nil {
+		result.Format, err = "npy", write(m, table.NPY)
+		if err == nil && (m.Classes != nil || m.Values != nil) {
 			err = atomicfile.Write(strings.TrimSuffix(path, filepath.Ext(path))+".labels.npy", m.WriteNPYLabels)
 		}
 	case ".libsvm", ".svm":
 		numbered := *m
-		numbered.Labels = numberLabels(m.Labels, warn)
-		result.Format, err = "LIBSVM", atomicfile.Write(path, numbered.WriteLIBSVM)
+		numbered.Classes = numberLabels(m.Classes, warn)
+		result.Format, err = "LIBSVM", write(&numbered, table.LIBSVM)
 	default:
 		err = fmt.Errorf("rows of examples are not a recording, so %s must end in .csv, .npy or .libsvm", path)
 	}

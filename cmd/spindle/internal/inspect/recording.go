@@ -90,7 +90,7 @@ func (r *Recording) read(ctx context.Context, signal *device.Signal, main, used 
 	defer source.Close()
 	m, rate, end := newMeter(signal.Info), cmp.Or(signal.Info.Rate, 1), int64(0)
 	err = device.Play(ctx, source, func(b *device.Block) error {
-		if b.Lost > 0 && main && len(r.Gaps) < table.MaxEvents {
+		if (b.Lost > 0 || b.Break) && main && len(r.Gaps) < table.MaxEvents {
 			r.Gaps = append(r.Gaps, Gap{float64(end) / rate, float64(b.Lost) / rate, b.Lost, b.Cause})
 		}
 		m.add(b)
@@ -135,7 +135,11 @@ func (r *Recording) Print(w io.Writer) {
 	r.Training.print(w)
 	var gaps []string
 	for _, gap := range r.Gaps {
-		gaps = append(gaps, fmt.Sprintf("%d lost at %s (%s)", gap.Samples, r.span(gap.Onset), gap.Cause))
+		what := "a break"
+		if gap.Samples > 0 {
+			what = fmt.Sprint(gap.Samples, " lost")
+		}
+		gaps = append(gaps, fmt.Sprintf("%s at %s (%s)", what, r.span(gap.Onset), gap.Cause))
 	}
 	printList(w, "Gaps", gaps)
 	printAssumed(w, r.Assumed)

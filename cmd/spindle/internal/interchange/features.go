@@ -29,7 +29,7 @@ func IsLIBSVMData(path string) (bool, error) {
 // model decides on them. It may change a table in the set,
 // rather than hold it twice.
 func Features(ctx context.Context, m *model.Model, set *dataset.Set, scaled bool) (*table.Matrix, error) {
-	matrix := &table.Matrix{Width: m.Width(), Names: m.Columns}
+	matrix := &table.Matrix{Table: dataset.Table{Width: m.Width(), Columns: m.Columns}, Classes: slices.Clone(set.Classes)}
 	if err := gather(ctx, matrix, m, set); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func Features(ctx context.Context, m *model.Model, set *dataset.Set, scaled bool
 	if err != nil {
 		return nil, err
 	}
-	matrix.Names = extractor.Names(m.Channels())
+	matrix.Columns = extractor.Names(m.Channels())
 	return matrix, nil
 }
 
@@ -58,25 +58,12 @@ func unscaled(width int) *features.Transform {
 }
 
 func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *dataset.Set) error {
-	label := func(class int) {
-		if len(set.Classes) == 0 {
-			return
-		}
-		name := ""
-		if class != dataset.Unlabelled {
-			name = set.Classes[class]
-		}
-		matrix.Labels = append(matrix.Labels, name)
-	}
 	if set.Table != nil && m.Pipeline == nil {
 		t, err := m.Align(set.Table)
 		if err != nil {
 			return err
 		}
-		matrix.X = t.X
-		for _, class := range t.Y {
-			label(class)
-		}
+		matrix.X, matrix.Y = t.X, t.Y
 		return nil
 	}
 	// One growing slice would leave several times its size behind.
@@ -91,7 +78,7 @@ func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *data
 			blocks, matrix.X = append(blocks, matrix.X), make([]float32, 0, max(blockValues, len(v.Features)))
 		}
 		matrix.X = append(matrix.X, v.Features...)
-		label(v.Truth)
+		matrix.Y = append(matrix.Y, v.Truth)
 		return nil
 	})
 	if err == nil {
@@ -103,15 +90,18 @@ func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *data
 // DropUnlabelled removes and counts the rows that lack a label where others have one.
 // A trainer would take them for a class of their own.
 func DropUnlabelled(m *table.Matrix) (dropped int) {
-	for row, label := range m.Labels {
-		if label == "" {
+	if m.Classes == nil {
+		return 0
+	}
+	for row, class := range m.Y {
+		if class == dataset.Unlabelled {
 			dropped++
 		} else {
 			copy(m.X[(row-dropped)*m.Width:], m.X[row*m.Width:][:m.Width])
 		}
 	}
 	m.X = m.X[:len(m.X)-dropped*m.Width]
-	m.Labels = slices.DeleteFunc(m.Labels, func(label string) bool { return label == "" })
+	m.Y = slices.DeleteFunc(m.Y, func(class int) bool { return class == dataset.Unlabelled })
 	return dropped
 }
 
@@ -129,8 +119,8 @@ func NumberLabels(matrix *table.Matrix, m *model.Model, set *dataset.Set) map[st
 			numbers[class] = strconv.Itoa(next)
 		}
 	}
-	for row, class := range matrix.Labels {
-		matrix.Labels[row] = numbers[class]
+	for i, class := range matrix.Classes {
+		matrix.Classes[i] = numbers[class]
 	}
 	return numbers
 }

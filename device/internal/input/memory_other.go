@@ -1,0 +1,7 @@
+//go:build !linux
+
+package input
+
+import "math"
+
+func memoryLimit() int64 { return math.MaxInt }

@@ -1,0 +1,135 @@
+package schema
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+)
+
+// A Role is what a column is for.
+type Role uint8
+
+// The roles. Those of identifiers come from the widest to the narrowest.
+const (
+	Value   Role = iota // a channel or a feature
+	Aux                 // a feature, but no channel
+	Ignored             // neither
+	Counter
+	Clock
+	Label
+	Marker
+	Subject
+	Recording
+	Block // an identifier of a trial, a stimulus or a row
+	Note  // the text of an event that has its own Onset and Duration
+	Onset
+	Duration
+	ChannelName // names the channel of a row's one value
+	Invalid     // not zero where the device made the sample up
+)
+
+// leftOutAs says why a column is of no use, where nothing more is known.
+var leftOutAs = [...]string{
+	Value: "not asked for", Aux: "not EEG", Ignored: "text", Counter: "a counter", Clock: "times", Label: "labels", Marker: "other markers",
+	Subject: "an identifier", Recording: "an identifier", Block: "an identifier",
+	Note: "events", Onset: "events", Duration: "events", ChannelName: "text", Invalid: "a flag",
+}
+
+// headings lists what people call each kind of column, as keys. Where a file
+// has several of one kind, the earlier heading is the better one.
+var headings = map[Role][]string{
+	Counter: {"sampleindex", "counter", "samplecounter", "samplenumber", "samplenum", "sampleno", "packagenum",
+		"packetnumber", "sample", "samples", "frame", "index", "idx", "row", "unnamed0", "unnamed"},
+	Clock: {"timestamp", "timestamps", "time", "times", "t", "seconds", "sec", "secs", "ms", "milliseconds", "millis",
+		"micros", "elapsed", "elapsedtime", "unixtime", "unixtimestamp", "unixts", "lsltimestamp", "datetime", "zeit", "temps", "tiempo"},
+	Label: slices.Concat([]string{"label", "labels", "class", "classes", "classlabel", "classname", "target", "y", "diagnosis", "outcome"}, vagueLabels),
+	Marker: {"marker", "markers", "markerchannel", "markervalue", "trigger", "triggers", "trig", "event", "events",
+		"eventid", "eventcode", "stim", "stimulus", "sti", "status", "annotation", "annotations"},
+	Subject: {"subject", "subjectid", "subjectno", "subjectnr", "subjectnumber", "subj", "subjid",
+		"participant", "participantid", "patient", "patientid", "person", "personid", "user", "userid", "group"},
+	Recording:   {"recording", "recordingid", "source", "file", "filename", "session", "sessionid", "run", "runid", "id", "name"},
+	Block:       {"segment", "block", "trial", "trialid", "epoch"},
+	ChannelName: {"channel", "electrode", "chname", "channelname"},
+	Note:        {"annotationtext"},
+	Onset:       {"annotationonset", "eventonset", "eventdate"},
+	Duration:    {"annotationduration", "eventduration"},
+	Invalid:     {"interpolated", "eeginterpolated"},
+}
+
+// vagueLabels head the labels of some tables, and a feature of others.
+var vagueLabels = []string{"category", "condition", "state", "stage", "sleepstage", "trialtype"}
+
+// lastRank is that of a column which is known by part of its heading, or by its values.
+const lastRank = 100
+
+// auxWords begin the names of what headsets record beside EEG.
+var auxWords = []string{"acc", "accel", "accelerometer", "acceleration", "gyro", "gyroscope", "gyr", "mag", "magnetometer", "aux",
+	"battery", "batt", "ppg", "temp", "temperature", "quality", "cq", "hsi", "impedance", "validation", "analog", "digital",
+	"other", "not", "spo", "hr", "heart", "pulse", "gsr", "eda", "resp", "date", "event", "marker",
+	"sampling", "sfreq", "packet", "rssi", "age", "sex", "gender",
+	"accx", "accy", "accz", "accelx", "accely", "accelz", "gyrox", "gyroy", "gyroz", "ax", "ay", "az", "gx", "gy", "gz"}
+
+var (
+	// identifier matches "VideoID", "video_id" and "ID video", but not "centroid".
+	identifier = regexp.MustCompile(`[\p{Ll}\d]I[Dd]$|(?i:(?:^|\PL)(?:id|uuid)(?:\PL|$))`)
+	// electrode matches the keys of the 10-20 system's positions and its extensions'.
+	electrode = regexp.MustCompile(`^(?:eeg)?(?:fp|af|f|ft|fc|t|c|tp|cp|p|po|o|i|a|m)(?:z|[1-9]|10)(?:ref)?$`)
+)
+
+// roleOf judges a column by its name. A lower rank is a surer sign.
+func roleOf(name string) (r Role, rank int) {
+	key, words := cell.Key(name), cell.Words(name)
+	for r, keys := range headings {
+		if rank := slices.Index(keys, key); rank >= 0 {
+			return r, rank
+		}
+	}
+	// "Marker0", "STI 014"
+	if rank := slices.Index(headings[Marker], strings.TrimRight(key, "0123456789")); rank >= 0 {
+		return Marker, rank
+	}
+	switch {
+	case strings.HasPrefix(key, "time") && strings.HasSuffix(key, "hz"): // OpenViBE's "Time:512Hz"
+		return Clock, 0
+	case strings.Contains(key, "label"), slices.Contains(words, "target"):
+		return Label, lastRank
+	case identifier.MatchString(name):
+		return Block, lastRank
+	case len(words) > 0 && slices.Contains(auxWords, words[0]), key == "x", key == "z",
+		slices.Contains(words, "aux"), slices.Contains(words, "cq"), slices.Contains(words, "time"), slices.Contains(words, "timestamp"):
+		return Aux, 0
+	}
+	return Value, 0
+}
+
+// ReadsAsChannel reports whether a column with this heading is taken for a channel of that very name.
+func ReadsAsChannel(heading string) bool {
+	role, _ := roleOf(heading)
+	name, _ := cell.CutUnit(heading)
+	return role == Value && name == heading && !cell.IsNumber([]byte(heading))
+}
+
+// IsElectrode recognises the positions of the 10-20 system and its extensions.
+func IsElectrode(name string) bool { return electrode.MatchString(cell.Key(name)) }
+
+// IsNumberedChannel recognises "ch1", "EXG Channel 0" and "EEG".
+func IsNumberedChannel(name string) bool {
+	words := cell.Words(name)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool {
+		return !slices.Contains([]string{"ch", "chan", "channel", "eeg", "exg", "electrode", "raw"}, word)
+	})
+}
+
+func isNumeral(text string) bool { return strings.Trim(text, "0123456789- ") == "" }
+
+// isEEG reports whether a column's heading leaves no doubt, whatever its values are.
+func (col *Column) isEEG() bool {
+	return cell.Microvolts(col.Unit) != 0 || IsElectrode(col.Name) || strings.Contains(col.Name, "-") && device.KindOf(col.Name) == dataset.EEG
+}
+
+// isChannel reports whether a column is headed as a channel.
+func (col *Column) isChannel() bool { return col.isEEG() || IsNumberedChannel(col.Name) }

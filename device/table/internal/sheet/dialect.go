@@ -1,0 +1,134 @@
+package sheet
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spindle-eeg/spindle/device/internal/input"
+	"github.com/spindle-eeg/spindle/device/table/internal/cell"
+	"github.com/spindle-eeg/spindle/device/table/internal/stats"
+)
+
+const (
+	dialectLines = 200
+	dialectBytes = 128 << 10
+)
+
+// findSplitter tries each delimiter on the first lines, and returns the one
+// that yields the greatest share of numbers.
+func findSplitter(ctx context.Context, path string, source input.Text) (splitter, error) {
+	plain, all, err := firstLines(ctx, path, source)
+	if err != nil {
+		return splitter{}, err
+	}
+	best, share := bestSplitter(plain)
+	if share == 0 && !slices.ContainsFunc(plain, cell.IsNumber) { // every label may begin with #
+		best, _ = bestSplitter(all)
+	}
+	return best, nil
+}
+
+func bestSplitter(lines [][]byte) (best splitter, bestShare float64) {
+	// Titles and headers come first, so the later lines are the typical ones.
+	body := lines[max(len(lines)/2, len(lines)-24):]
+	best.delimiter = '\t'
+	for _, delimiter := range []byte("\t;|, ") {
+		if share := numericShare(body, splitter{delimiter: delimiter}); share > bestShare {
+			best.delimiter, bestShare = delimiter, share
+		}
+	}
+	if best.delimiter != ',' {
+		return best, bestShare
+	}
+	if isOneColumnWithCommas(lines) {
+		return splitter{delimiter: '\t'}, 1
+	}
+	// In "0, 1,46, 12,45" the commas that no space follows are decimal marks.
+	mixed := stats.Share(body, func(line []byte) bool { return bytes.Count(line, []byte(",")) > bytes.Count(line, []byte(", "))+1 })
+	best.spaced = mixed > 0.5 && numericShare(body, splitter{delimiter: ',', spaced: true}) == 1
+	return best, bestShare
+}
+
+// firstLines returns some lines that are not blank, without the comments and with them.
+func firstLines(ctx context.Context, path string, source input.Text) (plain, all [][]byte, err error) {
+	reader, err := input.OpenLines(ctx, path, source)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer reader.Close()
+	for size := 0; len(plain) < dialectLines && (size < dialectBytes || len(plain) < 4); {
+		line, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, nil, err
+		}
+		if len(bytes.Trim(line, " \t,;")) == 0 || IsComment(line) && (len(all) >= dialectLines || len(line) > dialectBytes) {
+			continue
+		}
+		if all = append(all, bytes.Clone(line)); !IsComment(line) {
+			plain, size = append(plain, all[len(all)-1]), size+len(line)
+		}
+	}
+	return plain, all, nil
+}
+
+// numericShare is 0 if the delimiter leaves most lines whole.
+func numericShare(lines [][]byte, s splitter) float64 {
+	divided, numbers, all := 0, 0, 0
+	for _, line := range lines {
+		cells, _ := s.split(line)
+		if len(cells) > 1 {
+			divided++
+		}
+		for _, text := range cells[:min(len(cells), 64)] {
+			if !cell.IsBlank(text) {
+				all++
+			}
+			if cell.IsNumber(text) || cell.IsTime(text) {
+				numbers++
+			}
+		}
+	}
+	if 2*divided <= len(lines) {
+		return 0
+	}
+	// A time of day beside its date makes spaces seem a little better than they are.
+	if s.delimiter == ' ' {
+		return 0.99 * float64(numbers) / float64(max(all, 1))
+	}
+	return float64(numbers) / float64(max(all, 1))
+}
+
+// isOneColumnWithCommas tells "12,05" as one number from two columns of integers.
+func isOneColumnWithCommas(lines [][]byte) bool {
+	first := slices.IndexFunc(lines, cell.IsNumber)
+	if first < 0 || first > len(lines)/2 || first > 0 && bytes.Contains(lines[first-1], []byte(",")) {
+		return false
+	}
+	evidence := false
+	for _, line := range lines[first:] {
+		line = bytes.TrimSpace(line)
+		whole, fraction, found := bytes.Cut(line, []byte(","))
+		if !cell.IsNumber(line) && !cell.IsMissing(line) || bytes.Contains(fraction, []byte(",")) || bytes.Contains(line, []byte(".")) {
+			return false
+		}
+		evidence = evidence || !found || string(whole) == "-0" || len(fraction) > 1 && fraction[0] == '0'
+	}
+	return evidence
+}
+
+// IsComment reports whether a line, which is not empty, begins as a comment does.
+func IsComment(line []byte) bool {
+	if line[0] != '#' {
+		return line[0] == '%' || line[0] == '`'
+	}
+	// A row may open with a spreadsheet's error, such as #N/A.
+	if end := bytes.IndexAny(line, ",;|\t "); end > 0 {
+		line = line[:end]
+	}
+	return !cell.IsMissing(line)
+}
