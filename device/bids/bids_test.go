@@ -221,3 +221,23 @@ func TestBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordingThatBeganLateStartsWithinASecond(t *testing.T) {
+	folder, root := t.TempDir(), t.TempDir()
+	record(t, folder, "P1", 3600*rate+30, dataset.Event{Onset: 3601, Text: "go"})
+	runs, _ := add(t, root, folder, false)
+	events := contents(t, strings.Replace(runs[0].Path, "_eeg.bdf", "_events.tsv", 1))
+	if !strings.Contains(events, "\n0\t0.3\t"+edf.GapPrefix) || !strings.Contains(events, "\n1\t0\tgo\n") {
+		t.Errorf("the events are\n%s", events)
+	}
+}
+
+func TestAnInterruptedRunKeepsItsNumber(t *testing.T) {
+	folder, root := t.TempDir(), t.TempDir()
+	record(t, folder, "P1", 0)
+	before, _ := add(t, root, folder, false)
+	check(t, os.Remove(before[0].Path))
+	if after, _ := add(t, root, folder, false); !reflect.DeepEqual(after, before) {
+		t.Errorf("got %v, want %v", after, before)
+	}
+}
