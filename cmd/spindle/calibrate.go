@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/config"
@@ -21,6 +21,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/train"
 	"github.com/spindle-eeg/spindle/device/live"
+	"github.com/spindle-eeg/spindle/device/recorder"
 )
 
 type calibrateCmd struct {
@@ -30,6 +31,7 @@ type calibrateCmd struct {
 	Classes  []string         `default:"open,closed" help:"What the wearer is asked for."`
 	Protocol station.Protocol `embed:""`
 	Record   string           `placeholder:"DIR" help:"Where to save the recording (default: the model's name, with -trials)."`
+	Patient  string           `placeholder:"CODE" help:"A code for the wearer. No other personal detail is stored."`
 	Live     bool             `help:"Go on to run the new model, until Ctrl-C."`
 	Rate     positive         `group:"Signal" placeholder:"HZ" help:"The model's sample rate (default: the sensor's)."`
 	Channels []string         `group:"Signal" placeholder:"NAME" help:"The channels that the model takes (default: all). All are recorded."`
@@ -42,30 +44,29 @@ func (*calibrateCmd) Help() string {
 Examples:
 
     spindle calibrate --source sim --speed 0 -o eyes.safetensors
-    spindle calibrate --source pieeg --classes rest,count --trials 10 -o sums.safetensors --live`
+    spindle calibrate --source pieeg --classes rest,count --trials 10 -o sums.safetensors --live
+    spindle calibrate --source pieeg --classes rest,blink,clench --trials 20 --trial-length 1.5s -o switch.safetensors`
 }
 
 func (c *calibrateCmd) Run(ctx context.Context, out *console.Console) error {
-	c.Protocol.Classes, c.Protocol.Seed = c.Classes, c.Seed
+	p := &c.Protocol
+	p.Classes, p.Channels, p.Reference, p.Locked, p.Seed = c.Classes, c.Channels, c.Reference, c.Locked, c.Seed
 	c.Record = cmp.Or(c.Record, strings.TrimSuffix(c.Output, filepath.Ext(c.Output))+"-trials")
-	if err := c.Protocol.Check(); err != nil {
+	if err := p.Check(); err != nil {
 		return usageError{err}
 	}
 	if err := cmp.Or(c.check(), out.CheckOutput(c.Output, modelFile)); err != nil {
 		return err
 	}
-	trials, err := cueWearer(ctx, out, c.Source, c.Protocol, c.Record, c.checkSignal)
+	recording := live.Options{Folder: c.Record, Recorder: recorder.Options{Patient: c.Patient}}
+	trials, err := cueWearer(ctx, out, c.Source, *p, recording, c.checkSignal)
 	if err != nil {
 		return err
 	}
-	progress := out.Progress()
-	opts, err := c.options(trials, float64(c.Rate), progress)
-	if err != nil {
-		return err
+	m, report, err := c.fit(ctx, trials, out)
+	if err == nil {
+		err = c.save(ctx, m, out.Force)
 	}
-	opts.Pipeline.Names = c.Channels
-	m, report, err := fitAndSave(ctx, trials, opts, c.Output)
-	progress.Close()
 	if err != nil {
 		return fmt.Errorf("%w; the trials are kept, for spindle train %s", err, c.Record)
 	}
@@ -76,32 +77,66 @@ func (c *calibrateCmd) Run(ctx context.Context, out *console.Console) error {
 	return newRunCmd(c.Source, c.Output).Run(ctx, out)
 }
 
+func (c *calibrateCmd) fit(ctx context.Context, trials *dataset.Set, out *console.Console) (*model.Model, train.Report, error) {
+	progress := out.Progress()
+	defer progress.Close()
+	opts, err := c.options(trials, float64(c.Rate), progress)
+	if err != nil {
+		return nil, train.Report{}, err
+	}
+	opts.Pipeline = c.suit(opts.Pipeline)
+	return train.Fit(ctx, trials, opts)
+}
+
+// suit fits a spec to the protocol. Short trials give a model that slides,
+// unless it is asked to be locked: there are no cues once it is in use.
+func (c *calibrateCmd) suit(spec pipeline.Spec) pipeline.Spec {
+	if !c.Locked {
+		spec.Epoch, spec.Window, spec.Hop = nil, c.Window.at(spec.Rate), c.Hop.at(spec.Rate)
+	}
+	return c.Protocol.Fill(spec, spec.Rate)
+}
+
+// save lets a model that is no better than chance replace another only by force.
+// A run that watches the file would take it up at once.
+func (c *calibrateCmd) save(ctx context.Context, m *model.Model, force bool) error {
+	if station.AtChance(m) && !force {
+		if old, err := model.Load(c.Output); err == nil && !station.AtChance(old) {
+			return fmt.Errorf("the model is no better than chance, with %s right where guessing gives %s, so it does not replace %s without --force",
+				scorecard.Percent(m.Validation.Accuracy), scorecard.Percent(m.Validation.Chance), c.Output)
+		}
+	}
+	return saveModel(ctx, c.Output, m)
+}
+
 // checkSignal finds the flags that do not suit the sensor, before the wearer has sat through the trials.
 func (c *calibrateCmd) checkSignal(sensor dataset.Layout) error {
-	spec, err := c.spec(&dataset.Set{Recordings: []dataset.Recording{{Layout: sensor}}}, float64(c.Rate))
+	spec, err := c.spec(&dataset.Set{Recordings: []dataset.Recording{{Layout: sensor, Epoch: c.Protocol.Epoch()}}}, float64(c.Rate))
 	if err != nil {
 		return err
 	}
-	spec.Names, spec.Features = c.Channels, cmp.Or(spec.Features, features.Raw) // which asks the least
+	spec = c.suit(spec)
+	spec.Features = cmp.Or(spec.Features, features.Raw) // which asks the least
 	spec = spec.WithDefaults(sensor, 0)
 	if _, err := pipeline.NewStream(spec, sensor); err != nil {
 		return err
 	}
-	if window := float64(spec.Window) / spec.Rate; window > c.Protocol.Labelled().Seconds() {
+	if labelled := c.Protocol.Labelled(); float64(spec.Window) > math.Round(labelled.Seconds()*spec.Rate) {
 		return fmt.Errorf("a window of %.3g s does not fit the %v that are labelled in each trial: shorten --window or raise --trial-length",
-			window, c.Protocol.Labelled())
+			float64(spec.Window)/spec.Rate, labelled)
 	}
 	return nil
 }
 
-// cueWearer takes the wearer through a protocol, and records it in folder. It
-// first shows the sensor to suits, unless that is nil.
+// cueWearer takes the wearer through a protocol, and records it. It first shows
+// the sensor to suits, unless that is nil.
 func cueWearer(
-	ctx context.Context, out *console.Console, source sources.Flags, protocol station.Protocol, folder string, suits func(dataset.Layout) error,
+	ctx context.Context, out *console.Console, source sources.Flags, protocol station.Protocol, recording live.Options, suits func(dataset.Layout) error,
 ) (*dataset.Set, error) {
 	ctx, interrupt := liveContext(ctx, nil)
 	defer interrupt()
-	rig := &liveRig{out: out, station: &station.Station{}, options: live.Options{Folder: folder}}
+	rig := &liveRig{out: out, station: &station.Station{}, options: recording}
+	rig.options.Record = true
 	defer rig.close()
 	rig.add(terminal.New(out, rig.station, terminal.Options{Panel: source.Speed > 0}))
 	if err := rig.openSource(ctx, source, 0); err != nil {
@@ -119,31 +154,8 @@ func cueWearer(
 		return nil, err
 	}
 	trials, err := rig.station.RunCalibration(ctx, protocol)
-	terminal.Summarize(out, rig.session.Status())
+	if status := rig.session.Brief(); status.Frames > 0 {
+		terminal.Summarize(out, status)
+	}
 	return trials, err
-}
-
-func fitAndSave(ctx context.Context, trials *dataset.Set, opts train.Options, path string) (*model.Model, train.Report, error) {
-	m, report, err := train.Fit(ctx, trials, opts)
-	if err == nil {
-		err = saveModel(ctx, path, m)
-	}
-	return m, report, err
-}
-
-// trainFromDashboard keeps to one core, which leaves the others to the sensor.
-func trainFromDashboard(ctx context.Context, trials *dataset.Set, path string) (*model.Model, string, error) {
-	// The goal is a share of a heap that is mostly untouched queues, so the usual one is too generous.
-	defer debug.SetGCPercent(debug.SetGCPercent(5))
-	defer debug.FreeOSMemory()
-	m, report, err := fitAndSave(ctx, trials, train.Options{Threads: 1}, path)
-	if err != nil {
-		return nil, "", err
-	}
-	return m, strings.Join(append([]string{validationSummary(report.Validation)}, report.Warnings...), "; "), nil
-}
-
-func validationSummary(v *train.Validation) string {
-	return fmt.Sprintf("%s right on %s held out in turn (chance: %s)",
-		scorecard.Percent(v.Accuracy), v.Split.Count(v.Units), scorecard.Percent(v.Chance))
 }

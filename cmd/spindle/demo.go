@@ -10,9 +10,11 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/dashboard"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/sim"
 )
 
@@ -57,7 +59,7 @@ func (c *demoCmd) Run(ctx context.Context, out *console.Console) (err error) {
 	out.Notef("1. Recording %d trials of eyes open and closed from the simulated board", 2*protocol.Trials)
 	quiet := *out
 	quiet.Err = io.Discard
-	trials, err := cueWearer(ctx, &quiet, sources.Flags{Source: "sim"}, protocol, folder, nil)
+	trials, err := cueWearer(ctx, &quiet, sources.Flags{Source: "sim"}, protocol, live.Options{Folder: folder}, nil)
 	if err != nil {
 		return err
 	}
@@ -66,12 +68,15 @@ func (c *demoCmd) Run(ctx context.Context, out *console.Console) (err error) {
 	progress := out.Progress()
 	recipe := train.Recipe{Model: train.MLP, Features: features.EEG, Hidden: []int{64, 32}}
 	opts := train.Options{Recipe: recipe, Pipeline: pipeline.Spec{Hop: 125}, Progress: progress.Set}
-	_, report, err := fitAndSave(ctx, trials, opts, run.Model)
+	m, report, err := train.Fit(ctx, trials, opts)
 	progress.Close()
+	if err == nil {
+		err = saveModel(ctx, run.Model, m)
+	}
 	if err != nil {
 		return err
 	}
-	out.Notef("   %s", validationSummary(report.Validation))
+	out.Notef("   %s", station.ValidationSummary(report.Validation))
 
 	out.Notef("3. Classifying live, as the wearer opens and closes their eyes every %v", sim.Turn)
 	return run.Run(ctx, out)

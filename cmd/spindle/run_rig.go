@@ -18,6 +18,7 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/terminal"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/outputs/lines"
 )
@@ -50,11 +51,12 @@ func liveContext(ctx context.Context, outlives func() bool) (context.Context, co
 
 // A liveRig gathers the parts of a live session for run, calibrate and demo.
 type liveRig struct {
-	out     *console.Console
-	options live.Options
-	source  *sensors.Source
-	station *station.Station
-	session *live.Session
+	out            *console.Console
+	options        live.Options
+	source         *sensors.Source
+	station        *station.Station
+	stationOptions station.Options
+	session        *live.Session
 	// made is the session too, for other goroutines.
 	made atomic.Pointer[live.Session]
 	// wantsLines is set if decisions are to be printed one by one.
@@ -93,11 +95,11 @@ func (r *liveRig) model() *model.Model {
 
 // openSource opens the source, and fits the session's options to it.
 func (r *liveRig) openSource(ctx context.Context, flags sources.Flags, rate float64) error {
-	files := sensors.Options{Rate: rate, Warn: func(warning string) { warnAll(r.out, []string{warning}) }}
+	reading := sensors.Options{Rate: rate, Warn: func(warning string) { warnAll(r.out, []string{warning}) }}
 	if m := r.model(); m != nil && m.Pipeline != nil {
-		files.Rate, files.Prefer = cmp.Or(rate, m.Pipeline.Rate), m.Pipeline.Names
+		reading.Rate, reading.Prefer = cmp.Or(rate, m.Pipeline.Rate), files.ChannelsFor(m.Pipeline)
 	}
-	source, err := sources.Open(ctx, flags, files)
+	source, err := sources.Open(ctx, flags, reading)
 	if errors.Is(err, sources.ErrUsage) {
 		return usageError{err}
 	} else if err != nil {

@@ -19,19 +19,19 @@ func (r *liveRig) addDashboard(f stationFlags) error {
 	if f.Dashboard.Listen == "" {
 		return nil
 	}
+	r.stationOptions = station.Options{Protocol: f.Protocol, Resume: true}
 	return r.options.Add(live.Opener{Name: "dashboard", Open: func() (live.Output, error) {
-		return dashboard.Listen(f.Dashboard, r.station, f.Protocol)
+		return dashboard.Listen(f.Dashboard, r.station)
 	}})
 }
 
 // openStation makes the session, once the source and the outputs are open.
 func (r *liveRig) openStation(ctx context.Context) (*live.Session, error) {
-	if !r.source.File { // a file cannot follow cues
-		r.station.Train = trainFromDashboard
-	}
+	o := r.stationOptions
+	o.Replay = r.source.File
 	if wearer := r.source.Wearer; wearer != nil {
-		r.station.Cue = func(class string) { wearer.Cue(class) }
+		o.Cue = func(class string) { wearer.Cue(class) }
 	}
-	err := r.station.Open(ctx, r.source, r.options)
+	err := r.station.Open(ctx, r.source, r.options, o)
 	return r.station.Session, err
 }

@@ -23,13 +23,13 @@ type update struct {
 
 // A feed streams updates to each open page.
 type feed struct {
-	session  *station.Station
+	station  *station.Station
 	analyser *analyser
 	seats    chan struct{}
 }
 
-func newFeed(session *station.Station) *feed {
-	return &feed{session, newAnalyser(session), make(chan struct{}, maxViewers)}
+func newFeed(s *station.Station) *feed {
+	return &feed{s, newAnalyser(s), make(chan struct{}, maxViewers)}
 }
 
 func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -37,17 +37,17 @@ func (f *feed) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case f.seats <- struct{}{}:
 		defer func() { <-f.seats }()
 	default:
-		http.Error(w, fmt.Sprintf("%d pages are open already", maxViewers), http.StatusServiceUnavailable)
+		http.Error(w, fmt.Sprintf("this device shows at most %d pages at once, and they are open already: close one.", maxViewers), http.StatusServiceUnavailable)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	client := http.NewResponseController(w)
 	encoder := json.NewEncoder(w)
-	view := newView(f.session)
+	view := newView(f.station)
 	ticker := time.NewTicker(updatePeriod)
 	defer ticker.Stop()
 	for shown := (*spectrum)(nil); ; {
-		next := update{Status: f.session.Status(), Traces: view.traces()}
+		next := update{Status: f.station.Brief(), Traces: view.traces()}
 		if latest := f.analyser.spectrum(next.Status.Electrodes); latest != shown {
 			next.Spectrum, shown = latest, latest
 		}

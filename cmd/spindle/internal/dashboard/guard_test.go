@@ -4,7 +4,9 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 )
@@ -46,7 +48,7 @@ func TestForeignHostsAndOriginsAreRefused(t *testing.T) {
 		{403, "http://localhost:8080/status", []string{"Sec-Fetch-Site", "same-site"}},
 		{200, "http://localhost:8080/", []string{"Sec-Fetch-Site", "cross-site"}},
 	} {
-		if got := ask(guard{}, "GET", c.target, "", c.headers...).Code; got != c.want {
+		if got := ask(guard{open: true}, "GET", c.target, "", c.headers...).Code; got != c.want {
 			t.Errorf("%s %q: got %d, want %d", c.target, c.headers, got, c.want)
 		}
 	}
@@ -66,13 +68,33 @@ func TestTokenOrItsCookieIsNeededEverywhere(t *testing.T) {
 			{"Accept", "text/html"}:                    401,
 			{"Authorization", "Bearer "}:               401,
 			{"Authorization", "Bearer " + token + "x"}: 401,
-			{"Cookie", cookieName + "="}:               401,
+			{"Cookie", "spindle="}:                     401,
 			{"Authorization", "Bearer " + token}:       200,
 			{"Cookie", cookie}:                         200,
 		} {
 			if got := ask(g, "GET", "http://pi.local"+path, "", headers[:]...).Code; got != want {
 				t.Errorf("%s %q: got %d, want %d", path, headers, got, want)
 			}
+		}
+	}
+}
+
+func TestTwoDevicesOnOneHostKeepTheirOwnCookies(t *testing.T) {
+	jar, err := cookiejar.New(nil)
+	must(t, err)
+	devices := map[string]guard{"http://localhost:8081/": {token: token}, "http://localhost:8082/": {token: "another " + token}}
+	host := &url.URL{Scheme: "http", Host: "localhost", Path: "/"}
+	for address, g := range devices {
+		w := ask(g, "POST", address+"login", "token="+g.token, "Content-Type", "application/x-www-form-urlencoded")
+		jar.SetCookies(host, w.Result().Cookies())
+	}
+	var cookies []string
+	for _, cookie := range jar.Cookies(host) {
+		cookies = append(cookies, cookie.String())
+	}
+	for address, g := range devices {
+		if got := ask(g, "GET", address+"status", "", "Cookie", strings.Join(cookies, "; ")).Code; got != 200 {
+			t.Errorf("%s: got %d", address, got)
 		}
 	}
 }

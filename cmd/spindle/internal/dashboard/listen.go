@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"cmp"
+	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -24,7 +26,7 @@ const (
 // Flags are the command-line flags of the dashboard.
 type Flags struct {
 	Listen    string   `placeholder:"[HOST:]PORT" help:"Serve the dashboard, /metrics and /healthz. A bare port is for this machine alone; any other address needs --token."`
-	Token     string   `env:"SPINDLE_TOKEN" placeholder:"TEXT" help:"What clients must present. Other users can see a command line, so prefer the variable or the config file."`
+	Token     string   `env:"SPINDLE_TOKEN" placeholder:"TEXT" help:"What clients must present (default: none, but a new one for the stored files). Other users can see a command line, so prefer the variable or the config file."`
 	AllowHost []string `placeholder:"NAME" help:"Further host names by which clients reach this machine."`
 	TLSCert   string   `name:"tls-cert" placeholder:"FILE" help:"Serve HTTPS with this PEM certificate."`
 	TLSKey    string   `name:"tls-key" placeholder:"FILE" help:"The certificate's PEM key."`
@@ -79,12 +81,11 @@ type Server struct {
 	listener net.Listener
 	guard    guard
 	station  *station.Station
-	protocol station.Protocol
 }
 
-// Listen binds the port that the flags name. Calibrations that are started from
-// the page follow the protocol, with the page's classes.
-func Listen(f Flags, st *station.Station, protocol station.Protocol) (*Server, error) {
+// Listen binds the port that the flags name. Without a token the page is open,
+// and one is made up for the stored files.
+func Listen(f Flags, st *station.Station) (*Server, error) {
 	if err := f.Check(); err != nil {
 		return nil, err
 	}
@@ -95,7 +96,8 @@ func Listen(f Flags, st *station.Station, protocol station.Protocol) (*Server, e
 	}
 	s := &Server{
 		Tally:    live.Tally{Name: "dashboard"},
-		listener: netutil.LimitListener(listener, maxConnections), guard: guard{token: f.Token}, station: st, protocol: protocol,
+		listener: netutil.LimitListener(listener, maxConnections), station: st,
+		guard: guard{token: cmp.Or(f.Token, rand.Text()), open: f.Token == ""},
 	}
 
 	machine, _ := os.Hostname() // without one, addresses still work

@@ -2,11 +2,14 @@ package dashboard
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -16,7 +19,11 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
+	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/testenv"
+	"github.com/spindle-eeg/spindle/core/train"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/live/livetest"
@@ -31,18 +38,31 @@ type site struct {
 	*livetest.Rig
 	url     string
 	station *station.Station
+	// token is the one that the server takes, and bearer what requests are sent with.
+	token, bearer string
 }
 
-func serve(t *testing.T, f Flags, file *live.ModelFile) *site {
+func serve(t *testing.T, f Flags, file *live.ModelFile, changes ...func(*live.Options)) *site {
 	t.Helper()
-	f.Listen = "0"
-	st := &station.Station{Train: livetest.Train}
-	server, err := Listen(f, st, station.Protocol{Trials: 3, Trial: 5 * time.Second})
+	f.Listen = cmp.Or(f.Listen, "0")
+	st := &station.Station{}
+	server, err := Listen(f, st)
 	must(t, err)
-	s := &site{url: server.URL, station: st}
-	st.Cue = func(class string) { s.Source.Wearer.Cue(class) }
+	s := &site{url: server.URL, station: st, token: server.guard.token, bearer: f.Token}
+	options := station.Options{
+		Protocol: station.Protocol{Trials: 3, Trial: 5 * time.Second, Seed: 3},
+		Training: train.Options{
+			Pipeline: pipeline.Spec{Window: livetest.Window, Hop: livetest.Hop}, Folds: 3,
+			Recipe: train.Recipe{Model: train.LinearSVM, Features: features.EEG, C: 1},
+		},
+		Cue: func(class string) { s.Source.Wearer.Cue(class) },
+	}
 	s.Rig = livetest.StartWith(t, func(ctx context.Context, source device.Source, o live.Options) (*live.Session, error) {
-		err := st.Open(ctx, source, o)
+		o.Recorder.FileDuration = 20 * time.Second
+		for _, change := range changes {
+			change(&o)
+		}
+		err := st.Open(ctx, source, o, options)
 		return st.Session, err
 	}, live.Options{Model: file, Lossless: true, Outputs: []live.Output{server}})
 	return s
@@ -52,10 +72,32 @@ func (s *site) open(t *testing.T, method, path, body string) *http.Response {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, s.url+path, strings.NewReader(body))
 	must(t, err)
+	if s.bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+s.bearer)
+	}
 	response, err := http.DefaultClient.Do(request)
 	must(t, err)
 	t.Cleanup(func() { response.Body.Close() })
 	return response
+}
+
+// fitted returns a model of the simulated wearer's eyes, with its data and options changed first.
+func fitted(t *testing.T, change func(*dataset.Set, *train.Options)) *live.ModelFile {
+	t.Helper()
+	set := livetest.Eyes()
+	o := train.Options{Recipe: train.Recipe{Model: train.LinearSVM, Features: features.EEG, C: 1}, Folds: train.NoValidation}
+	change(set, &o)
+	m, _, err := train.Fit(t.Context(), set, o)
+	must(t, err)
+	return &live.ModelFile{Path: "fitted.safetensors", Model: m}
+}
+
+// lockedModel decides on the two seconds before each marker.
+func lockedModel(t *testing.T) *live.ModelFile {
+	t.Helper()
+	file := fitted(t, func(*dataset.Set, *train.Options) {})
+	file.Model.Pipeline.Epoch = &dataset.Epoch{Start: -2}
+	return file
 }
 
 func (s *site) expect(t *testing.T, method, path, body string, code int, texts ...string) string {
@@ -86,7 +128,7 @@ func TestPromtoolAcceptsTheMetricsAndTheAlerts(t *testing.T) {
 	s := serve(t, Flags{}, livetest.Model(t, markup, "two\nlines"))
 	must(t, s.StartRecording())
 	s.Play(3 * time.Second)
-	metrics := s.expect(t, "GET", "metrics", "", 200, `class="two\nlines"`)
+	metrics := s.expect(t, "GET", "metrics", "", 200, `class="two\nlines"`, "process_resident_memory_bytes")
 	check := exec.CommandContext(t.Context(), promtool, "check", "metrics")
 	check.Stdin = strings.NewReader(metrics)
 	if out, err := check.CombinedOutput(); err != nil {
@@ -104,6 +146,48 @@ func TestPromtoolAcceptsTheMetricsAndTheAlerts(t *testing.T) {
 	}
 }
 
+func TestBandPowersNeedNoModel(t *testing.T) {
+	s := serve(t, Flags{}, nil)
+	s.Play(15 * time.Second)
+	var status struct{ Electrodes []live.Electrode }
+	must(t, json.Unmarshal([]byte(s.expect(t, "GET", "status", "", 200)), &status))
+	// With the eyes closed, O1 has alpha of some tens of microvolts.
+	bands := status.Electrodes[6].Bands
+	if bands["alpha"] < 50 || bands["alpha"] < 5*bands["beta"] {
+		t.Errorf("O1 has %v", bands)
+	}
+	s.expect(t, "GET", "metrics", "", 200, fmt.Sprintln(`spindle_band_power_volts_squared{channel="7",name="O1",band="alpha"}`, float64(bands["alpha"])/1e12))
+}
+
+func TestMetricsShowOnlyWhatAModelHasDecided(t *testing.T) {
+	s := serve(t, Flags{}, lockedModel(t))
+	s.Play(15 * time.Second)
+	if metrics := s.expect(t, "GET", "metrics", "", 200, "spindle_decisions_total 0"); strings.Contains(metrics, "spindle_probability") || strings.Contains(metrics, "spindle_layer") {
+		t.Errorf("before any decision:\n%s", metrics)
+	}
+	s.expect(t, "POST", "marker", `{"text":"tone"}`, 204)
+	s.Play(time.Second)
+	livetest.Eventually(t, "the decision", func() bool { return s.Brief().Model.Decided })
+	s.expect(t, "GET", "status", "", 200, `"label":"closed"`, `"marker":"tone"`)
+	s.expect(t, "GET", "metrics", "", 200, `spindle_marker_info{marker="tone"} 1`, "spindle_decisions_total 1", "spindle_probability")
+}
+
+func TestBrowsersThatStopReadingHoldNothingUp(t *testing.T) {
+	s := serve(t, Flags{}, livetest.Model(t))
+	must(t, s.StartRecording())
+	for range 100 {
+		socket, err := net.Dial("tcp", strings.Trim(strings.TrimPrefix(s.url, "http:"), "/"))
+		must(t, err)
+		defer socket.Close()
+		fmt.Fprint(socket, "GET /events HTTP/1.1\r\nHost: localhost\r\n\r\n")
+	}
+	s.Play(2 * time.Minute)
+	must(t, s.Stop())
+	if status := s.Brief(); status.Lost+status.Recording.Lost+status.Model.Skipped != 0 || status.Recording.Seconds < 120 {
+		t.Errorf("%+v", status)
+	}
+}
+
 func TestControlsAndTheirLimits(t *testing.T) {
 	s := serve(t, Flags{}, nil)
 	s.expect(t, "POST", "marker", `{"text":"early"}`, 422, "nothing is being recorded")
@@ -115,7 +199,11 @@ func TestControlsAndTheirLimits(t *testing.T) {
 	s.expect(t, "POST", "marker", `text=aura`, 400)
 	s.expect(t, "POST", "marker", `{"text":"`+strings.Repeat("x", maxBodyBytes)+`"}`, 413)
 	s.expect(t, "POST", "calibration/start", `{"classes":["one"]}`, 422, "2 to 16 classes")
+	s.expect(t, "POST", "calibration/start", `{"classes":["a","b"],"seconds":1e300}`, 422, "over an hour")
+	s.expect(t, "POST", "calibration/plan", `{"classes":["a","b"],"trials":20,"seconds":1.5}`, 200, "40 trials in 1 min 3 s", "Act once")
+	s.expect(t, "POST", "wearer", `{"code":"P07"}`, 422, "stop it first")
 	s.expect(t, "POST", "record/stop", "", 204)
+	s.expect(t, "POST", "wearer", `{"code":"Zoë"}`, 422, "ASCII")
 	s.expect(t, "GET", "status", "", 200, `"text":"aura"`, `"on":false`, `.bdf"`)
 	for range maxViewers {
 		if code := s.open(t, "GET", "events", "").StatusCode; code != 200 {

@@ -28,7 +28,7 @@ type spectrum struct {
 
 // An analyser makes one spectrum for all the pages that are open.
 type analyser struct {
-	session  *station.Station
+	station  *station.Station
 	rate     float64
 	channels int
 
@@ -40,8 +40,8 @@ type analyser struct {
 	window    []float32
 }
 
-func newAnalyser(session *station.Station) *analyser {
-	return &analyser{session: session, rate: session.Info().Rate, channels: len(session.Info().Channels)}
+func newAnalyser(s *station.Station) *analyser {
+	return &analyser{station: s, rate: s.Info().Rate, channels: len(s.Info().Channels)}
 }
 
 // spectrum returns a recent result, which is shared and never changed.
@@ -58,7 +58,7 @@ func (a *analyser) spectrum(electrodes []live.Electrode) *spectrum {
 // once there is enough signal.
 func (a *analyser) estimate(electrodes []live.Electrode) *spectrum {
 	length := min(max(int(spectrumSeconds*a.rate), 16), maxSpectrumValues/a.channels)
-	if a.session.Latest(&a.latest, length); len(a.latest.Indices) < length {
+	if a.station.Latest(&a.latest, length); len(a.latest.Indices) < length {
 		return nil
 	}
 	if a.estimator == nil {

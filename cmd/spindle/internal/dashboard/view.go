@@ -22,7 +22,7 @@ type trace struct {
 
 // A view turns a session's frames into the traces that one page draws.
 type view struct {
-	session  *station.Station
+	station  *station.Station
 	rate     float64
 	channels int
 
@@ -34,8 +34,8 @@ type view struct {
 	broken bool
 }
 
-func newView(session *station.Station) *view {
-	info := session.Info()
+func newView(s *station.Station) *view {
+	info := s.Info()
 	sections := dsp.HighPass(2, min(traceLowHz, info.Rate/100), info.Rate)
 	if traceHighHz < info.Rate/2 {
 		sections = append(sections, dsp.LowPass(4, traceHighHz, info.Rate)...)
@@ -46,7 +46,7 @@ func newView(session *station.Station) *view {
 		}
 	}
 	return &view{
-		session: session, rate: info.Rate, channels: len(info.Channels),
+		station: s, rate: info.Rate, channels: len(info.Channels),
 		filter: dsp.NewFilter(sections, len(info.Channels)),
 		stride: max(1, int64(info.Rate/traceRate)),
 	}
@@ -56,7 +56,7 @@ func newView(session *station.Station) *view {
 func (v *view) traces() (runs []trace) {
 	// The bound is for a source that runs faster than this can follow.
 	for range int(station.ScopeSeconds*v.rate)/pieceFrames + 1 {
-		v.session.Advance(&v.fresh, pieceFrames)
+		v.station.Advance(&v.fresh, pieceFrames)
 		if runs = v.extend(runs); len(v.fresh.Indices) < pieceFrames {
 			break
 		}

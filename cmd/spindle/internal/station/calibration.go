@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"runtime/debug"
 	"strings"
+	"sync"
+	"time"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
 	"github.com/spindle-eeg/spindle/core/dataset"
-	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/train"
 )
 
 // The stages of a calibration. Before and after, the stage is empty.
@@ -18,234 +23,215 @@ const (
 	Training = "training"
 )
 
-// A calibration's samples are kept in memory, so training does not depend on the disk.
-const maxCalibrationValues = 1 << 25
+// The results of a calibration. A doubtful one made a model, which is no better
+// than chance or is not on the disk.
+const (
+	Good     = "good"
+	Doubtful = "doubtful"
+	Failed   = "failed"
+)
 
 // CalibrationStatus says what the wearer should be doing.
 type CalibrationStatus struct {
 	Stage string `json:"stage"`
-	// Cue is the class that is asked for, and Beeps its number, from 1.
-	Cue   string `json:"cue,omitempty"`
-	Beeps int    `json:"beeps"`
+	// Cue is the class that is asked for, and Beeps its number, from 1. Legend explains them all.
+	Cue    string `json:"cue,omitempty"`
+	Beeps  int    `json:"beeps"`
+	Legend string `json:"legend,omitempty"`
 	// Trial counts from 1, and is 0 before the first cue.
 	Trial    int     `json:"trial"`
 	Trials   int     `json:"trials"`
 	Progress float64 `json:"progress"`
-	// Outcome says how the last calibration went.
-	Outcome string `json:"outcome,omitempty"`
+	// Result and Outcome say how the last calibration went, and OutcomeAge how many seconds ago.
+	Result     string  `json:"result,omitempty"`
+	Outcome    string  `json:"outcome,omitempty"`
+	OutcomeAge float64 `json:"outcome_age,omitempty"`
+	// The defaults are for a client to offer.
+	DefaultTrials  int     `json:"default_trials"`
+	DefaultSeconds float64 `json:"default_seconds"`
 }
 
-// A calibration cues the wearer by the source's own clock, and collects the trials.
+// A calibration is one wearer's way from the first cue to a model.
 type calibration struct {
-	session  *Station
+	station  *Station
 	protocol Protocol
-	order    []int
 	ctx      context.Context
 	cancel   context.CancelFunc
-	// ownsRecording is set if the recording is for the calibration alone. The session's control guards it.
+	// ownsRecording is set if the recording is for the calibration alone. The station's lock guards it.
 	ownsRecording bool
-	// endsSession is set if the session is to end with the last trial.
+	// endsSession is set if the session is to end with the cueing.
 	endsSession bool
-	cued        chan struct{}
+	// cued is closed when the cueing ends, and done when all is over.
+	cued, done chan struct{}
 
-	// The rest belongs to the goroutine that acquires, until cued is closed.
-	first, nextCue int64
-	trial          int
-	spans          []dataset.Span
-	chunks         []dataset.Chunk
-	samples        []float32
+	// following guards trials, which acquisition fills.
+	following sync.Mutex
+	trials    trials
+
+	mu     sync.Mutex
+	status CalibrationStatus
+	ended  time.Time
 }
 
-// startCalibration begins to cue, and to record if the session is not doing so.
-// The caller must call trials.
-func (s *Station) startCalibration(p Protocol) (*calibration, error) {
-	if err := p.Check(); err != nil {
+// Calibration describes the calibration under way, or else the last one.
+func (s *Station) Calibration() (status CalibrationStatus) {
+	if c := s.calibration.Load(); c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if status = c.status; status.Result != "" {
+			status.OutcomeAge = time.Since(c.ended).Seconds()
+		}
+	}
+	status.DefaultTrials, status.DefaultSeconds = s.options.Protocol.Trials, s.options.Protocol.Trial.Seconds()
+	return status
+}
+
+func (c *calibration) post(change func(*CalibrationStatus)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.status)
+}
+
+// beginCalibration starts to cue, and to record if the session is not doing so.
+// The caller must wait for the trials, and close done.
+func (s *Station) beginCalibration(p Protocol, endsSession bool) (*calibration, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.obstacle(p); err != nil {
 		return nil, err
 	}
 	p.Classes = p.classes()
-	// Each cue can come up to a block late.
-	frames := s.framesIn(p.Duration()) + int64((len(p.Classes)*p.Trials+2)*s.BlockFrames())
-	values := frames * int64(len(s.Info().Channels))
-	if values > maxCalibrationValues {
-		return nil, errors.New("the calibration would take over 128 MB at this rate: lower --trials or --trial-length")
-	}
-
-	s.control.Lock()
-	defer s.control.Unlock()
-	if b := s.read(); b.calibration.Stage != "" {
-		return nil, errors.New("a calibration is under way")
-	}
 	c := &calibration{
-		session: s, protocol: p, order: p.order(), ownsRecording: !s.Brief().Recording.On,
-		cued: make(chan struct{}), samples: make([]float32, 0, values),
+		station: s, protocol: p, ownsRecording: !s.Session.Brief().Recording.On, endsSession: endsSession,
+		cued: make(chan struct{}), done: make(chan struct{}),
+		trials: trials{order: p.order(), samples: make([]float32, 0, int(s.calibrationValues(p)))},
 	}
 	if err := s.Session.StartRecording(); err != nil {
 		return nil, err
 	}
-	c.ctx, c.cancel = context.WithCancel(s.life)
-	s.post(func(b *board) {
-		b.calibration, b.cancel = CalibrationStatus{Stage: Cueing, Trials: len(c.order)}, c.cancel
-	})
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	c.status = CalibrationStatus{Stage: Cueing, Trials: len(c.trials.order), Legend: p.legend()}
 	s.calibration.Store(c)
-	s.background.Add(1)
+	s.Notef("%s", p.Summary())
 	return c, nil
 }
 
 // StopCalibration abandons the calibration under way, if there is one.
 func (s *Station) StopCalibration() {
-	if b := s.read(); b.cancel != nil {
-		b.cancel()
+	if c := s.calibration.Load(); c != nil {
+		c.cancel()
 	}
 }
 
-// follow takes the next block, and gives the next cue when its time has come.
-func (c *calibration) follow(b *device.Block) {
-	s := c.session
-	if c.chunks == nil {
-		c.first, c.nextCue = b.Index, b.Index+s.framesIn(leadIn)
-	}
-	c.keep(b)
-	progress := float64(b.End()-c.first) / float64(s.framesIn(c.protocol.Duration()))
-	s.post(func(board *board) { board.calibration.Progress = min(1, progress) })
-	if b.End() < c.nextCue {
-		return
-	}
-	if c.trial > 0 {
-		span := c.spans[c.trial-1]
-		s.Annotate(dataset.Event{Onset: span.Start, Duration: span.End - span.Start, Text: c.protocol.Classes[span.Class]})
-	}
-	if c.trial == len(c.order) {
-		s.calibration.Store(nil)
-		s.post(func(board *board) {
-			board.calibration.Stage, board.calibration.Cue, board.calibration.Beeps = Training, "", len(c.protocol.Classes)+1
-		})
-		if c.endsSession {
-			s.Stop()
-		}
-		close(c.cued)
-		return
-	}
-	// Timing each trial from its cue keeps the labels true after an outage.
-	class := c.order[c.trial]
-	c.trial, c.nextCue = c.trial+1, b.End()+s.framesIn(c.protocol.Trial)
-	c.spans = append(c.spans, dataset.Span{Start: s.seconds(b.End() + s.framesIn(reaction)), End: s.seconds(c.nextCue), Class: class})
-	name := c.protocol.Classes[class]
-	s.cue(name)
-	s.post(func(board *board) {
-		board.calibration.Cue, board.calibration.Beeps, board.calibration.Trial = name, class+1, c.trial
-	})
-}
-
-func (s *Station) cue(class string) {
-	if s.Cue != nil {
-		s.Cue(class)
-	}
-}
-
-func (c *calibration) keep(b *device.Block) {
-	from := len(c.samples)
-	c.samples = append(c.samples, b.Samples...)
-	if n := len(c.chunks); n > 0 {
-		last := &c.chunks[n-1]
-		if last.Index+int64(len(last.Samples)/len(c.session.Info().Channels)) == b.Index && last.LeadOff == b.LeadOff {
-			last.Samples = c.samples[from-len(last.Samples):]
-			return
-		}
-	}
-	c.chunks = append(c.chunks, dataset.Chunk{Index: b.Index, Samples: c.samples[from:], LeadOff: b.LeadOff})
-}
-
-// trials waits for the last trial to end, and returns them all as a labelled recording.
-func (c *calibration) trials() (*dataset.Set, error) {
-	s := c.session
-	defer s.background.Done()
+// waitForTrials returns them as a labelled recording.
+func (c *calibration) waitForTrials() (*dataset.Set, error) {
+	s := c.station
 	select {
 	case <-c.cued:
 	case <-c.ctx.Done():
+	case <-s.Done():
 	}
-	s.control.Lock()
-	defer s.control.Unlock()
-	s.following.Lock()
-	unfinished := s.calibration.Swap(nil) != nil
-	s.following.Unlock()
+	set, err := c.takeTrials()
 	s.cue("")
-	// Once the session is ending, it is for Run to stop the recording, after the last decision.
-	if c.ownsRecording && s.life.Err() == nil && !c.endsSession {
-		if err := s.Session.StopRecording(); err != nil {
-			s.Notef("recording: %v", err)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	select {
+	case <-s.Done(): // it is for Run to stop the recording, after the last decision
+	default:
+		if c.ownsRecording {
+			if err := s.Session.StopRecording(); err != nil {
+				s.Notef("recording: %v", err)
+			}
 		}
 	}
-	if unfinished {
-		return nil, fmt.Errorf("the calibration was cut short after %d of %d trials", max(0, c.trial-1), len(c.order))
-	}
-	signal := dataset.Recording{Name: s.Info().Name, Group: s.Info().Name, Layout: s.Info().Layout(), Spans: c.spans, Play: c.play}
-	return &dataset.Set{Classes: c.protocol.Classes, Recordings: []dataset.Recording{signal}}, nil
-}
-
-func (c *calibration) play(ctx context.Context, yield func(dataset.Chunk) error) error {
-	for _, chunk := range c.chunks {
-		if err := cmp.Or(ctx.Err(), yield(chunk)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return set, err
 }
 
 // RunCalibration is Run for a session that does nothing but cue the wearer. It
-// returns the trials even if the disk has failed, which the status then shows.
+// returns the trials even if the disk has failed meanwhile, which the status then shows.
 func (s *Station) RunCalibration(ctx context.Context, p Protocol) (*dataset.Set, error) {
-	c, err := s.startCalibration(p)
+	c, err := s.beginCalibration(p, true)
 	if err != nil {
 		return nil, err
 	}
-	defer c.cancel()
-	s.Notef("%d trials in %v, with %s", len(c.order), p.Duration(), c.protocol.legend())
-	c.endsSession = true
 	ran := make(chan error)
 	go func() { ran <- s.Run(ctx) }()
-	trials, err := c.trials()
+	set, err := c.waitForTrials()
+	close(c.done)
 	if runErr := <-ran; err != nil {
-		return nil, cmp.Or(runErr, err)
+		return nil, errors.Join(err, runErr)
 	}
-	return trials, nil
+	return set, nil
 }
 
-// Calibrate cues the wearer, trains a model and takes it up, all in the
-// background. The model is saved beside the recording, and replaces no file.
+// Calibrate cues the wearer, trains a model, stores it and takes it up, all in
+// the background. One that is no better than chance does not replace another.
 func (s *Station) Calibrate(p Protocol) error {
-	if s.Train == nil {
-		return errors.New("this source cannot follow cues: calibrate a sensor")
-	}
-	c, err := s.startCalibration(p)
+	c, err := s.beginCalibration(p, false)
 	if err != nil {
 		return err
 	}
-	s.background.Go(func() {
-		defer c.cancel()
-		outcome, err := c.trainAndOffer()
+	go func() {
+		defer close(c.done)
+		result, outcome, err := c.complete()
 		if errors.Is(err, context.Canceled) {
-			outcome = "the training was cancelled"
-		} else if err != nil {
-			outcome = err.Error()
+			err = errors.New("the training was cancelled")
 		}
-		s.post(func(b *board) { b.calibration, b.cancel = CalibrationStatus{Outcome: outcome}, nil })
+		if err != nil {
+			result, outcome = Failed, err.Error()
+		}
+		outcome = console.Flags(outcome)
+		c.post(func(status *CalibrationStatus) {
+			*status, c.ended = CalibrationStatus{Result: result, Outcome: outcome}, time.Now()
+		})
 		s.Notef("calibration: %s", outcome)
-	})
+	}()
 	return nil
 }
 
-func (c *calibration) trainAndOffer() (outcome string, err error) {
-	s := c.session
-	trials, err := c.trials()
+func (c *calibration) complete() (result, outcome string, err error) {
+	s := c.station
+	set, err := c.waitForTrials()
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	file := s.Status().Recording.File
-	path := fmt.Sprintf("%s-%d.safetensors", strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), c.first)
-	path = filepath.Join(s.folder, path)
-	m, summary, err := s.Train(c.ctx, trials, path)
+	m, report, err := c.train(set)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	return summary + "; saved as " + path, s.SetModel(m, path)
+	kept := s.keep(m)
+	result, remarks := Good, []string{ValidationSummary(report.Validation)}
+	if kept.Unsaved == "" {
+		remarks = append(remarks, "saved as "+kept.path)
+	} else {
+		result, remarks = Doubtful, append(remarks, "only in memory until the disk takes it: "+kept.Unsaved)
+	}
+	if kept.AtChance {
+		result, remarks[0] = Doubtful, "no better than chance: "+remarks[0]
+	}
+	if present := s.Session.Brief().Model; kept.AtChance && present != nil {
+		remarks = append(remarks, present.Name+" stays in use")
+	} else {
+		err = s.UseModel(kept.ID)
+	}
+	return result, strings.Join(append(remarks, report.Warnings...), "; "), err
+}
+
+func (c *calibration) train(set *dataset.Set) (*model.Model, train.Report, error) {
+	// The goal is a share of a heap that is mostly untouched queues, so the usual one is too generous.
+	defer debug.SetGCPercent(debug.SetGCPercent(5))
+	defer debug.FreeOSMemory()
+	options := c.station.options.Training
+	options.Pipeline = c.protocol.Fill(options.Pipeline, c.station.Info().Rate)
+	options.Threads = cmp.Or(options.Threads, 1) // which leaves the others to the sensor
+	return train.Fit(c.ctx, set, options)
+}
+
+// ValidationSummary gives a calibration's score in one line.
+func ValidationSummary(v *train.Validation) string {
+	if v == nil {
+		return "not validated"
+	}
+	return fmt.Sprintf("%s right on %s held out in turn (chance: %s)",
+		scorecard.Percent(v.Accuracy), v.Split.Count(v.Units), scorecard.Percent(v.Chance))
 }

@@ -3,6 +3,7 @@ package station
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,16 +11,23 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device/live"
 )
 
 const (
 	// leadIn lets the wearer and the filters settle before the first cue.
 	leadIn = 3 * time.Second
-	// reaction is the time after a cue that is left unlabelled, while the wearer responds.
+	// reaction is the time after a cue that is left unlabelled, while the wearer changes state.
 	reaction = 1500 * time.Millisecond
 
-	shortestTrial      = 4 * time.Second
+	// In a trial under longTrial the wearer acts once, as in a blink, rather than holding a state.
+	longTrial     = 4 * time.Second
+	shortestTrial = time.Second
+	// A short trial holds three windows, so that the model meets the action at
+	// every offset at which it can come live.
+	shortHop = 125 * time.Millisecond
+
 	longestCalibration = time.Hour
 	maxClasses         = 16
 )
@@ -27,9 +35,14 @@ const (
 // A Protocol says how a wearer is cued. Its tags make it a command's flags.
 type Protocol struct {
 	Trials int           `default:"6" help:"Trials of each class in a calibration."`
-	Trial  time.Duration `name:"trial-length" default:"10s" help:"How long each trial lasts."`
+	Trial  time.Duration `name:"trial-length" default:"10s" help:"How long each trial lasts. Under 4s, the wearer acts once at each cue, as in a blink."`
 
 	Classes []string `kong:"-"`
+	// Channels and Reference say what the model will take, as in a [pipeline.Spec].
+	Channels  []string `kong:"-"`
+	Reference string   `kong:"-"`
+	// Locked is set if the model will decide once for each marker.
+	Locked bool `kong:"-"`
 	// Seed fixes the order of the cues. With 0 it differs every time.
 	Seed uint64 `kong:"-"`
 }
@@ -52,11 +65,11 @@ func (p Protocol) Check() error {
 	case len(classes) < 2 || len(classes) > maxClasses:
 		return fmt.Errorf("a calibration needs 2 to %d classes, such as open,closed", maxClasses)
 	case p.Trials < 2:
-		return errors.New("--trials must be 2 or more, so that one trial can be checked against another")
+		return errors.New("a calibration needs 2 or more trials of each class, so that one can be checked against another")
 	case p.Trial < shortestTrial:
-		return fmt.Errorf("--trial-length must be %v or more, since the first %v are left for the wearer to respond", shortestTrial, reaction)
+		return fmt.Errorf("a trial must last %v or more", shortestTrial)
 	case float64(p.Trials)*float64(len(classes))*p.Trial.Hours() > longestCalibration.Hours():
-		return errors.New("the calibration would take over an hour: lower --trials or --trial-length")
+		return errors.New("the calibration would take over an hour: ask for fewer or shorter trials")
 	}
 	return nil
 }
@@ -66,8 +79,40 @@ func (p Protocol) Duration() time.Duration {
 	return leadIn + time.Duration(p.Trials*len(p.Classes))*p.Trial
 }
 
-// Labelled is how much of each trial is trained on.
-func (p Protocol) Labelled() time.Duration { return p.Trial - reaction }
+// Short reports whether the wearer acts once at each cue.
+func (p Protocol) Short() bool { return p.Trial < longTrial }
+
+// Labelled is how much of each trial is trained on: its end, or all of a short one.
+func (p Protocol) Labelled() time.Duration {
+	if p.Short() {
+		return p.Trial
+	}
+	return p.Trial - reaction
+}
+
+// Epoch is what a trial covers from the start of its label, if windows are laid from there.
+func (p Protocol) Epoch() dataset.Epoch {
+	if p.Short() || p.Locked {
+		return dataset.Epoch{End: p.Labelled().Seconds()}
+	}
+	return dataset.Epoch{}
+}
+
+// Fill completes a spec of the given rate with the channels, and with a window
+// that slides within a short trial.
+func (p Protocol) Fill(spec pipeline.Spec, rate float64) pipeline.Spec {
+	spec.Names, spec.Reference = p.Channels, p.Reference
+	if p.Short() && !p.Locked {
+		hop := max(1, int(shortHop.Seconds()*rate))
+		if spec.Window == 0 {
+			spec.Window = int(math.Round(p.Trial.Seconds()*rate)) - 2*hop
+		}
+		if spec.Hop == 0 {
+			spec.Hop = hop
+		}
+	}
+	return spec
+}
 
 func (p Protocol) classes() []string {
 	classes := make([]string, len(p.Classes))
@@ -77,13 +122,25 @@ func (p Protocol) classes() []string {
 	return classes
 }
 
+// Summary tells a wearer what is coming.
+func (p Protocol) Summary() string {
+	task := "Keep to each cue until the next"
+	if p.Short() {
+		task = "Act once at each cue"
+	}
+	seconds := int(math.Ceil(p.Duration().Seconds()))
+	length := strings.TrimPrefix(fmt.Sprintf("%d min %d s", seconds/60, seconds%60), "0 min ")
+	return fmt.Sprintf("%d trials in %s, then training. %s: %s.", p.Trials*len(p.Classes), length, task, p.legend())
+}
+
 // legend explains the sounds.
 func (p Protocol) legend() string {
-	sounds := []string{"1 beep for " + p.Classes[0]}
-	for i, class := range p.Classes[1:] {
+	classes := p.classes()
+	sounds := []string{"1 beep for " + classes[0]}
+	for i, class := range classes[1:] {
 		sounds = append(sounds, fmt.Sprintf("%d for %s", i+2, class))
 	}
-	return fmt.Sprintf("%s and %d at the end", strings.Join(sounds, ", "), len(p.Classes)+1)
+	return fmt.Sprintf("%s and %d at the end", strings.Join(sounds, ", "), len(classes)+1)
 }
 
 // order returns the class of each trial. Every round holds each class once, in

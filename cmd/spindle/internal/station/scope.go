@@ -16,8 +16,6 @@ type Excerpt struct {
 	Samples []float32
 	// Indices holds each frame's index, which jumps at a gap.
 	Indices []int64
-	// LeadOff is as in the latest block.
-	LeadOff uint64
 	// seen counts the frames that the session had received, up to the last one here.
 	seen int64
 }
@@ -55,7 +53,6 @@ func (s *scope) write(b *device.Block) {
 		}
 		f, r.seen = f+n, r.seen+int64(n)
 	}
-	r.LeadOff = b.LeadOff
 }
 
 // latest stands for the frame from which a read ends with the newest.
@@ -72,7 +69,7 @@ func (s *scope) read(dst *Excerpt, from int64, most int) {
 	}
 	from = max(from, r.seen-int64(len(r.Indices)), 0)
 	to := min(r.seen, from+int64(most))
-	*dst = Excerpt{dst.Samples[:0], dst.Indices[:0], r.LeadOff, to}
+	*dst = Excerpt{dst.Samples[:0], dst.Indices[:0], to}
 	for from < to {
 		at := int(from % int64(len(r.Indices)))
 		end := min(len(r.Indices), at+int(to-from))

@@ -1,70 +1,137 @@
-// Package station owns a folder of recordings and models, and the present
-// session. The dashboard, the terminal and calibration are its clients.
+// Package station owns a folder of recordings and models, and the session that
+// records into it. It cues the wearer through a calibration, and remembers the
+// wearer's code and the model in use across a restart.
+//
+// The dashboard and the calibrate command are its clients. Its methods may be
+// called from any goroutine.
 package station
 
 import (
 	"context"
 	"errors"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/spindle-eeg/spindle/core/dataset"
-	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/train"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/live"
 )
 
-// A Station adds calibration and a scope to a session. It can be handed to its
-// clients before Open, which they wait for by being the session's outputs.
-type Station struct {
-	*live.Session
+// retryPeriod is how often a disk that refused a model or a choice is tried again.
+const retryPeriod = 5 * time.Second
+
+// ErrNotStored is the error for a recording or a model that the station does not have.
+var ErrNotStored = errors.New("is not stored here")
+
+// Options set up a station.
+type Options struct {
+	// Protocol holds the trials of a calibration whose client states none.
+	Protocol Protocol
+	// Training is how a calibration in the background is trained.
+	Training train.Options
+	// Resume goes back to the wearer's code and the model that clients last chose.
+	Resume bool
+	// Replay says that the source is a file, which cannot follow cues.
+	Replay bool
 	// Cue is told each class that the wearer is asked for, between two reads,
 	// and "" afterwards.
 	Cue func(class string)
-	// Train fits a model to a calibration, and saves it at path. The summary is for the wearer.
-	// Without it, Calibrate is refused.
-	Train func(ctx context.Context, trials *dataset.Set, path string) (m *model.Model, summary string, err error)
+}
 
-	folder      string
-	scope       *scope
+// A Station is a session with its folder. It is empty until Open, so that it can
+// be handed to the session's outputs first.
+type Station struct {
+	*live.Session
+	options Options
+	folder  string
+	// givenModel and givenWearer are the path and the code that the session was opened with.
+	givenModel, givenWearer string
+
+	scope      *scope
+	recordings catalog[Recording]
+	models     catalog[Model]
+	// calibration is the one under way, or else the last.
 	calibration atomic.Pointer[calibration]
-	// following is held while a calibration takes a block.
-	following sync.Mutex
-	// control is held while a recording or a calibration starts or stops.
-	control    sync.Mutex
-	life       context.Context
-	stop       context.CancelFunc
-	background sync.WaitGroup
 
-	mu    sync.Mutex
-	board board
+	// mu is held over each change that a client asks for, and so over the disk.
+	// Acquisition never takes it.
+	mu      sync.Mutex
+	wearer  string
+	unsaved []Model
+	choices map[string]choice
+	// unstored holds the keys of the choices that the disk has yet to take.
+	unstored map[string]bool
 }
 
-type board struct {
-	calibration CalibrationStatus
-	cancel      context.CancelFunc
+// Open prepares the session, as [live.New] does.
+func (s *Station) Open(ctx context.Context, source device.Source, session live.Options, o Options) (err error) {
+	s.options, s.folder, s.givenWearer = o, session.Folder, session.Recorder.Code()
+	s.wearer, s.choices, s.unstored = s.givenWearer, map[string]choice{}, map[string]bool{}
+	s.recordings = catalog[Recording]{suffix: recordingSuffix, describe: describeRecording}
+	s.models = catalog[Model]{suffix: modelSuffix, describe: s.describeModelFile}
+	if session.Model != nil {
+		s.givenModel = session.Model.Path
+	}
+	var unreadable error
+	if o.Resume {
+		s.choices, unreadable = s.readChoices()
+		s.wearer = s.chosenWearer(source.Info())
+	}
+	if s.wearer != s.givenWearer {
+		session.Recorder.Patient = s.wearer
+	}
+	session.Outputs = append(session.Outputs, &tap{live.Tally{Name: "station"}, s})
+	if s.Session, err = live.New(ctx, source, session); err != nil {
+		return err
+	}
+	s.scope = newScope(len(s.Info().Channels), s.Info().Rate)
+	if unreadable != nil {
+		s.Notef("cannot resume from %s: %v", s.choicesPath(), unreadable)
+	}
+	s.resume()
+	return nil
 }
 
-// Status is a session's, with the calibration's.
+// Status adds to the session's what the station is doing.
 type Status struct {
 	live.Status
 	Calibration CalibrationStatus `json:"calibration"`
 }
 
-// Open makes the session.
-func (s *Station) Open(ctx context.Context, source device.Source, o live.Options) (err error) {
-	s.folder, s.scope = o.Folder, newScope(len(source.Info().Channels), source.Info().Rate)
-	s.life, s.stop = context.WithCancel(context.Background())
-	o.Outputs = append(o.Outputs, &tap{live.Tally{Name: "station"}, s})
-	s.Session, err = live.New(ctx, source, o)
-	return err
+// Status is a snapshot of the station.
+func (s *Station) Status() Status { return Status{s.Session.Status(), s.Calibration()} }
+
+// Brief is Status without the band powers.
+func (s *Station) Brief() Status { return Status{s.Session.Brief(), s.Calibration()} }
+
+// Protocol holds the trials of a calibration whose client states none.
+func (s *Station) Protocol() Protocol { return s.options.Protocol }
+
+// StartRecording refuses to begin what would hold nothing.
+func (s *Station) StartRecording() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if status := s.Session.Brief(); status.Outage != "" && !status.Recording.On {
+		return errSensorDown(status)
+	}
+	if c := s.calibration.Load(); c != nil {
+		c.ownsRecording = false // so that it goes on after the last trial
+	}
+	return s.Session.StartRecording()
 }
 
-// Status may be called at any time, from any goroutine.
-func (s *Station) Status() Status { return Status{s.Session.Status(), s.read().calibration} }
+// StopRecording completes the recording, unless a calibration needs it.
+func (s *Station) StopRecording() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Calibration().Stage == Cueing {
+		return errors.New("a calibration is being recorded: cancel it first")
+	}
+	return s.Session.StopRecording()
+}
 
+// A tap is the station's place among the session's outputs.
 type tap struct {
 	live.Tally
 	station *Station
@@ -73,55 +140,37 @@ type tap struct {
 func (*tap) Decide(*live.Decision) {}
 
 func (t *tap) Signal(b *device.Block) {
-	s := t.station
-	s.scope.write(b)
-	s.following.Lock()
-	defer s.following.Unlock()
-	if c := s.calibration.Load(); c != nil {
+	t.station.scope.write(b)
+	if c := t.station.calibration.Load(); c != nil {
 		c.follow(b)
 	}
 }
 
-func (t *tap) Serve(_ context.Context, session *live.Session) {
-	<-session.Done()
-	t.station.stop()
-	t.station.background.Wait()
-}
-
-// StartRecording also makes a calibration's recording go on after the last trial.
-func (s *Station) StartRecording() error {
-	s.control.Lock()
-	defer s.control.Unlock()
+func (t *tap) Serve(ctx context.Context, _ *live.Session) {
+	s := t.station
+	ticker := time.NewTicker(retryPeriod)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		select {
+		case <-ticker.C:
+			s.retryDisk()
+		case <-ctx.Done():
+		}
+	}
 	if c := s.calibration.Load(); c != nil {
-		c.ownsRecording = false
+		c.cancel()
+		<-c.done
 	}
-	return s.Session.StartRecording()
+	for _, m := range s.retryDisk() {
+		t.SetProblem(errors.New("the model " + m.Name + " is lost: " + m.Unsaved))
+	}
 }
 
-// StopRecording is refused during a calibration.
-func (s *Station) StopRecording() error {
-	s.control.Lock()
-	defer s.control.Unlock()
-	if s.calibration.Load() != nil {
-		return errors.New("a calibration is being recorded: cancel it first")
-	}
-	return s.Session.StopRecording()
-}
-
-func (s *Station) post(change func(*board)) {
+// retryDisk returns the models that are still only in memory.
+func (s *Station) retryDisk() []Model {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	change(&s.board)
-}
-
-func (s *Station) read() board {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.board
-}
-
-func (s *Station) seconds(frames int64) float64 { return float64(frames) / s.Info().Rate }
-
-func (s *Station) framesIn(d time.Duration) int64 {
-	return int64(math.Round(d.Seconds() * s.Info().Rate))
+	s.saveHeld()
+	_ = s.storeChoices() // the first failure was noted
+	return s.unsaved
 }

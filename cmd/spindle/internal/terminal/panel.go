@@ -12,7 +12,6 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
-	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
 	"github.com/spindle-eeg/spindle/device/live"
 )
@@ -53,7 +52,7 @@ func newPanel(screen io.Writer) *panel {
 // draw lets notes scroll away above the panel.
 func (p *panel) draw(notes []string, s station.Status, prompt string) {
 	rows := p.rows(s)
-	if prompt != "" && s.Recording.On {
+	if prompt != "" && (s.Recording.On || s.Model != nil && s.Model.Locked) {
 		rows = append(rows, p.row("marker", p.paint(faint, prompt)))
 	}
 	if file, ok := p.screen.(*os.File); ok {
@@ -107,6 +106,9 @@ func (p *panel) rows(s station.Status) []string {
 	}
 	if r := s.Recording; r.On {
 		parts := []string{p.paint(red, "●") + " " + clock(r.Seconds)}
+		if s.Patient != "" {
+			parts = append(parts, p.paint(plain, s.Patient))
+		}
 		if r.FreeBytes >= 0 {
 			parts = append(parts, fmt.Sprintf("%.1f GB left", float64(r.FreeBytes)/1e9))
 		}
@@ -120,7 +122,7 @@ func (p *panel) rows(s station.Status) []string {
 		return append(rows, p.row("trial", p.bar(c.Progress), fmt.Sprintf("%d of %d", c.Trial, c.Trials)), p.row("cue", cue))
 	}
 	if s.Model != nil {
-		rows = append(rows, p.model(s.Model, s.Health == monitor.Fault && s.Model.State == model.Unknown)...)
+		rows = append(rows, p.model(s.Model)...)
 	}
 	return rows
 }
@@ -145,16 +147,15 @@ func (p *panel) contact(electrodes []live.Electrode) []string {
 }
 
 // model leaves out the figures of a decision that a fault has voided.
-func (p *panel) model(m *live.ModelStatus, void bool) []string {
-	rows := []string{p.row("state", p.paint(bold, m.State))}
-	if void || m.Decisions == 0 {
+func (p *panel) model(m *live.ModelStatus) []string {
+	rows := []string{p.decision(m)}
+	if !m.Stands {
 		return rows
 	}
 	// Of many classes, only the likeliest are shown.
 	ranked := slices.Sorted(slices.Values(m.Probabilities))
-	least := ranked[max(0, len(ranked)-maxClasses)]
 	for i, class := range m.Classes {
-		if share := m.Probabilities[i]; share >= least && len(rows) <= maxClasses {
+		if share := m.Probabilities[i]; share >= ranked[max(0, len(ranked)-maxClasses)] && len(rows) <= maxClasses {
 			rows = append(rows, p.row("", p.bar(float64(share)), fmt.Sprintf("%3.0f %%", 100*share), p.paint(plain, class)))
 		}
 	}
@@ -166,7 +167,31 @@ func (p *panel) model(m *live.ModelStatus, void bool) []string {
 		}
 		layers = append(layers, p.paint(tone, fmt.Sprintf("%.2f", l.Entropy))+p.paint(faint, fmt.Sprintf(" (usually %.2f–%.2f)", l.Low, l.High)))
 	}
-	return append(rows, p.row("entropy", layers...))
+	if layers != nil {
+		rows = append(rows, p.row("entropy", layers...))
+	}
+	return rows
+}
+
+func (p *panel) decision(m *live.ModelStatus) string {
+	title, parts := "state", []string{p.paint(bold, m.State)}
+	switch {
+	case m.Value != nil:
+		title, parts = "value", []string{p.paint(bold, fmt.Sprintf("%.4g", *m.Value)), p.paint(plain, m.Target)}
+	case m.Target != "":
+		title = "value"
+	case m.Locked && m.Stands:
+		title, parts = "trial", []string{p.paint(bold, m.Label)}
+	case m.Locked && !m.Decided:
+		title, parts = "trial", []string{"waiting for a marker"}
+	}
+	if m.Locked && m.Decided {
+		parts = append(parts, p.paint(faint, "after the marker "+m.Marker))
+	}
+	if m.Stands && m.ExpectedAccuracy > 0 {
+		parts = append(parts, p.paint(faint, fmt.Sprintf("about %.0f %% right", 100*m.ExpectedAccuracy)))
+	}
+	return p.row(title, parts...)
 }
 
 func (p *panel) bar(share float64) string {

@@ -33,5 +33,8 @@ func Summarize(out *console.Console, s live.Status) {
 		if output.Dropped > 0 {
 			out.Notef("%s: %d not delivered", output.Name, output.Dropped)
 		}
+		if output.Problem != "" && !output.NeverWorked { // which is the run's error
+			out.Notef("%s, at the end: %s", output.Name, output.Problem)
+		}
 	}
 }

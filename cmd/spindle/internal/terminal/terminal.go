@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	refresh = 125 * time.Millisecond
+	// Without a panel or a cue to sound there is little to say, and each wake-up costs a board power.
+	refresh, idleRefresh = 125 * time.Millisecond, time.Second
 	// Beeps any closer together would sound as one.
 	beepSpacing = 2 // refreshes
 )
@@ -40,6 +41,8 @@ type Display struct {
 	station *station.Station
 	panel   *panel // nil without one
 	last    station.Status
+	// diskProblem is the last that was reported.
+	diskProblem string
 	// bell counts down the refreshes in which to beep.
 	bell int
 }
@@ -63,7 +66,8 @@ func (*Display) Decide(*live.Decision) {}
 func (d *Display) Serve(ctx context.Context, s *live.Session) {
 	keys := d.listen(s)
 	defer keys.close()
-	ticker := time.NewTicker(refresh)
+	period := refresh
+	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	for running := true; running; {
 		var notes []string
@@ -78,10 +82,14 @@ func (d *Display) Serve(ctx context.Context, s *live.Session) {
 		for len(s.Notes()) > 0 {
 			notes = append(notes, <-s.Notes())
 		}
-		status := d.station.Status()
+		status := d.station.Brief()
 		notes = append(notes, d.changes(status)...)
 		d.last = status
 		d.show(notes, status, keys)
+		if next := d.period(); next != period {
+			period = next
+			ticker.Reset(period)
+		}
 	}
 	if d.panel != nil {
 		d.panel.close(d.last)
@@ -89,6 +97,13 @@ func (d *Display) Serve(ctx context.Context, s *live.Session) {
 			d.ring()
 		}
 	}
+}
+
+func (d *Display) period() time.Duration {
+	if d.panel != nil || d.bell > 0 || d.last.Calibration.Stage != "" {
+		return refresh
+	}
+	return idleRefresh
 }
 
 func (d *Display) listen(s *live.Session) *keyboard {
@@ -128,7 +143,11 @@ func (d *Display) changes(now station.Status) (notes []string) {
 		}
 	}
 	compare("sensor", d.last.Outage, now.Outage)
-	compare("recording", d.last.Recording.Problem, now.Recording.Problem)
+	// A recording that has ended, or a new one, says nothing of whether the disk has recovered.
+	if r := now.Recording; r.Problem != "" || r.On && r.Seconds > 0 {
+		compare("recording", d.diskProblem, r.Problem)
+		d.diskProblem = r.Problem
+	}
 	compare("model", d.last.NoModel, now.NoModel)
 	for i, output := range now.Outputs {
 		var before live.OutputStatus

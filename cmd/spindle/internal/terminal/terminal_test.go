@@ -23,7 +23,7 @@ func TestPanelIsRedrawnInPlaceAndKeepsNamesAsText(t *testing.T) {
 		Electrodes: []live.Electrode{{Name: "O1", Contact: "ok"}, {Name: hostile, Contact: "off"}},
 		Recording:  live.RecordingStatus{On: true, File: hostile, FreeBytes: 25e8},
 		Model: &live.ModelStatus{
-			Classes: []string{"open", hostile}, Probabilities: []float32{0.25, 0.75}, State: hostile, Decisions: 1,
+			Classes: []string{"open", hostile}, Probabilities: []float32{0.25, 0.75}, State: hostile, Decided: true, Stands: true,
 			Layers: []live.Layer{{Entropy: 3.5, Low: 3, High: 4}},
 		},
 	}
@@ -76,7 +76,7 @@ func TestWithoutATerminalChangesAreNotedOnce(t *testing.T) {
 		display := New(&console.Console{Out: &stdout, Err: &stderr}, s, Options{Panel: true})
 		o := live.Options{Duration: 16 * time.Second, Outputs: []live.Output{display}}
 		source := livetest.Sim(t, &o, 1, "lead-off:O2@2s+2s", "unplug@7s+3s")
-		livetest.Must(t, s.Open(t.Context(), source, o))
+		livetest.Must(t, s.Open(t.Context(), source, o, station.Options{}))
 		livetest.Must(t, s.Run(t.Context()))
 		notes := strings.Split(stderr.String(), "\n")
 		if len(notes) < 5 || len(notes) > 7 || notes[0] != "electrodes: O2: electrode off" || stdout.Len() != 0 ||

@@ -49,6 +49,7 @@ export class Traces {
   static seconds = 8;
   rows = [];
   end = 0;
+  silence = 0;
   states = [];
   markers = [];
   range = 100;
@@ -68,8 +69,9 @@ export class Traces {
     this.rate = rate;
   }
 
-  note({ seconds, model, marker }) {
-    const state = model ? model.classes.indexOf(model.state) : -1;
+  note({ seconds, outage, outage_seconds: silence = 0, model, marker }) {
+    this.silence = outage ? silence : 0;
+    const state = model?.classes && !model.locked ? model.classes.indexOf(model.state) : -1;
     if (this.states.at(-1)?.state !== state) this.states.push({ seconds, state, name: model?.state });
     if (marker && marker.seconds !== this.markers.at(-1)?.seconds) this.markers.push(marker);
     while (this.states[1]?.seconds < seconds - Traces.seconds) this.states.shift();
@@ -94,7 +96,9 @@ export class Traces {
     const { pen, width, height } = begin(this.canvas);
     if (this.rows.length === 0) return;
     const left = 44, bottom = height - 42, row = bottom / this.rows.length;
-    const span = width < 500 ? Traces.seconds / 2 : Traces.seconds, now = this.end / this.rate;
+    const span = width < 500 ? Traces.seconds / 2 : Traces.seconds;
+    // Time goes on while the sensor is down, and takes the old signal off to the left.
+    const last = this.end / this.rate, now = last + this.silence;
     const x = seconds => Math.max(left, width - (now - seconds) / span * (width - left));
     const automatic = this.autoRange(), range = chosenRange || automatic;
 
@@ -104,12 +108,16 @@ export class Traces {
     }
     label(pen, "now", width, height - 6, "right");
     this.rows.forEach((all, c) => {
-      const values = all.subarray(-Math.floor(span * this.rate)), middle = (c + 0.5) * row;
+      const values = all.subarray(all.length - Math.floor(Math.max(0, span - this.silence) * this.rate)), middle = (c + 0.5) * row;
       const tone = tones[electrodes[c].contact], trouble = tone !== "ok" && tone;
       label(pen, electrodes[c].name, 0, middle, "left", trouble || "ink", left - 6);
-      curve(pen, values, i => x(now - (values.length - 1 - i) / this.rate),
+      curve(pen, values, i => x(last - (values.length - 1 - i) / this.rate),
         v => Math.min(bottom, middle - Math.max(-1.5, Math.min(1.5, v / range)) * row), trouble || "trace", 1);
     });
+    if (this.silence) {
+      box(pen, x(last), 0, width - x(last), bottom, "fault", 0.08);
+      label(pen, "no signal", (x(last) + width) / 2, bottom / 2, "center", "fault", width - x(last));
+    }
     this.states.forEach(({ seconds, state, name }, i) => {
       const from = x(seconds), room = x(this.states[i + 1]?.seconds ?? now) - from;
       if (state < 0) return;
@@ -162,8 +170,8 @@ export class Entropy {
 
   add(model) {
     if (model?.loads !== this.model?.loads) this.layers = [];
-    if (model?.decisions !== this.model?.decisions) {
-      this.layers = (model?.layers ?? []).map((layer, i) =>
+    if (model?.decided && model.decisions !== this.model?.decisions) {
+      this.layers = model.layers.map((layer, i) =>
         ({ ...layer, values: [...this.layers[i]?.values ?? [], layer.entropy].slice(-Entropy.length) }));
     }
     this.model = model;
@@ -171,7 +179,7 @@ export class Entropy {
 
   draw() {
     const { pen, width, height } = begin(this.canvas);
-    if (!this.model) label(pen, "No model is loaded", width / 2, height / 2, "center");
+    if (this.layers.length === 0) label(pen, this.model ? "Nothing to show yet" : "No model is loaded", width / 2, height / 2, "center");
     const left = 58, right = width - 34, row = height / this.layers.length;
     this.layers.forEach(({ entropy, low, high, values }, i) => {
       const least = Math.min(low, ...values), most = Math.max(high, ...values), middle = (i + 0.5) * row;
