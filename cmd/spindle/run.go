@@ -69,6 +69,9 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := c.check(); err != nil {
 		return usageError{err}
 	}
+	if c.Bands && !out.JSON {
+		return usagef("--bands prints JSON lines: give --json")
+	}
 	// The heap is a few fixed buffers, so collecting early is cheap and keeps memory flat.
 	debug.SetGCPercent(25)
 	rig := &liveRig{out: out, station: &station.Station{}, options: live.Options{
@@ -130,6 +133,7 @@ func (c *runCmd) assemble(ctx context.Context, rig *liveRig, interrupt func()) e
 		return usagef("markers go into a recording or to a locked model: give --record DIR")
 	}
 	rig.addDisplay(terminal.Options{Panel: true, Markers: c.mayRecord() || locked, Keys: c.Keys, Interrupt: interrupt})
+	rig.bands = c.Bands
 	if err := c.addOutputs(ctx, rig); err != nil {
 		return err
 	}

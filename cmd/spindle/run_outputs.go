@@ -30,6 +30,7 @@ type outputFlags struct {
 	LSLListen string    `name:"lsl-listen" placeholder:"ADDRESS" help:"Offer them beyond this machine, as with 0.0.0.0. Anyone there can read them."`
 	Pin       []string  `placeholder:"LINE=STATE" help:"Make a GPIO line active while in a state, as in GPIO17=closed, or past a value, as in 'GPIO17>60'."`
 	ActiveLow bool      `help:"An active --pin is low, as many relay boards need."`
+	Bands     bool      `help:"Also print every channel's band powers four times a second, as JSON lines. It needs --json, and no model."`
 	StatusPin string    `placeholder:"LINE" help:"Light an LED: steady while all is well, blinking for a fault, dark when stopped."`
 }
 

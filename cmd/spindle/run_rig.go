@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -62,6 +61,8 @@ type liveRig struct {
 	// wantsLines is set if decisions are to be printed one by one.
 	wantsLines bool
 	lines      *lines.Output
+	// bands is set if those lines are to include band powers.
+	bands bool
 }
 
 func (r *liveRig) add(output live.Output) { r.options.Outputs = append(r.options.Outputs, output) }
@@ -122,6 +123,9 @@ func (r *liveRig) newSession(ctx context.Context) (err error) {
 			o.Format = textLines()
 		}
 		r.lines = lines.New(r.out.Out, o)
+		if r.bands {
+			r.lines.AddBands(r.source.Info())
+		}
 		r.add(r.lines)
 	}
 	r.session, err = r.openStation(ctx)
@@ -138,21 +142,9 @@ func textLines() func([]byte, *live.Decision) []byte {
 	}
 }
 
-// undelivered fails a run whose results could not be written, as to a full disk.
-// A reader that has had enough, such as head, or a terminal that has gone, is no failure.
 func (r *liveRig) undelivered() error {
-	if r.lines == nil || errors.Is(r.lines.Err(), syscall.EPIPE) || errors.Is(r.lines.Err(), syscall.EIO) && isDevice(r.out.Out) {
+	if r.lines == nil {
 		return nil
 	}
-	return r.lines.Err()
-}
-
-// isDevice still knows a terminal after it has hung up.
-func isDevice(stream io.Writer) bool {
-	file, ok := stream.(*os.File)
-	if !ok {
-		return false
-	}
-	stat, err := file.Stat()
-	return err == nil && stat.Mode()&os.ModeCharDevice != 0
+	return r.lines.Undelivered()
 }

@@ -220,6 +220,8 @@ func TestEveryFlagOfRunCanComeFromAFile(t *testing.T) {
 		}
 		typed, written := "1", "1"
 		switch kind := flag.Target.Type(); {
+		case flag.Name == "alarm":
+			typed, written = "a=0.5,2s", `["a=0.5,2s"]`
 		case flag.IsBool():
 			typed, written = "true", "true"
 		case kind == reflect.TypeFor[time.Duration]():

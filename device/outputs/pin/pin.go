@@ -102,7 +102,7 @@ type Output struct {
 
 // New takes a line that is inactive.
 func New(rule Rule, line Line, active gpio.Level) *Output {
-	return &Output{driver{Tally: live.Tally{Name: rule.Line}, line: line, active: active}, rule, make(chan *model.Model, 1)}
+	return &Output{driver{Tally: live.Tally{Name: rule.Line, Unproven: true}, line: line, active: active}, rule, make(chan *model.Model, 1)}
 }
 
 // Decide wakes Serve.
@@ -121,6 +121,7 @@ func (p *Output) Serve(ctx context.Context, s *live.Session) {
 		}
 	}()
 	poll := time.NewTimer(activePoll)
+	poll.Stop()
 	defer poll.Stop()
 	for misfit := error(nil); ; {
 		select {

@@ -31,11 +31,11 @@ func TestPinFollowsTheStateAndRestsOnAFaultAndAtTheEnd(t *testing.T) {
 			line, began := &wire{}, time.Now()
 			must(t, line.Out(!active))
 			s := livetest.NewBench(t, live.Options{Model: file, Outputs: []live.Output{New(Rule{Line: "GPIO17", Test: '=', State: "closed"}, line, active)}},
-				"lead-off:O1@13s+1s", "lead-off:O2@13s+1s", "lead-off:P7@13s+1s", "lead-off:P8@13s+1s", "unplug@18s+2s")
+				"lead-off:O1@13s+1s", "lead-off:O2@13s+1s", "lead-off:P7@13s+1s", "lead-off:P8@13s+1s", "unplug@33s+2s")
 			for _, want := range []struct {
 				at    time.Duration
 				level gpio.Level
-			}{{9000, !active}, {12900, active}, {13500, !active}, {17900, active}, {19500, !active}, {35000, active}} {
+			}{{9000, !active}, {12900, active}, {13500, !active}, {32900, active}, {34500, !active}, {55000, active}} {
 				time.Sleep(time.Until(began.Add(want.at * time.Millisecond)))
 				if got := line.Read(); got != want.level {
 					t.Errorf("at %d ms the pin is %v, with state %s", want.at, got, s.State())
@@ -96,7 +96,7 @@ func TestPinFollowsARegression(t *testing.T) {
 				t.Errorf("at %v s: %+v", want.at, status.Model)
 			}
 		}
-		if problem := s.Status().Outputs[2].Problem; !strings.Contains(problem, "closure") || lines["c=closed"].high.Load() {
+		if problem := s.Status().Outputs[2].Problem; !strings.Contains(problem, "closure") || s.Stop() == nil || lines["c=closed"].high.Load() {
 			t.Errorf("a pin that waits for a state has the problem %q", problem)
 		}
 	})
