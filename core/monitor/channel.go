@@ -21,14 +21,10 @@ type Channel struct {
 
 type channelWatch struct {
 	level levelWatch
-	// usualHum is the mean of the run's hum, over humWindows windows. risen counts
-	// the windows since it has been far above that.
-	usualHum          float32
-	humWindows, risen int
-
-	// usualSlope is the mean of those of the run's slopes that were in training's range.
-	usualSlope   float32
-	slopeWindows int
+	// The means of the run's hum, and of those of its slopes that were in training's range.
+	usualHum, usualSlope runningMean
+	// risen counts the windows since the hum has been far above its mean.
+	risen int
 
 	humBegun, leftRange, glitching, humming, large, small tally
 }
@@ -48,7 +44,7 @@ func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) 
 		contact = hum
 	}
 	if w.leftRange.add(w.stepsOutOfRange(r.Slope, baseline.Slope)) {
-		if change = fell; r.Slope > w.usualSlope {
+		if change = fell; r.Slope > w.usualSlope.value {
 			change = rose
 		}
 	}
@@ -68,10 +64,9 @@ func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) 
 // from where the run had it. No class accounts for that.
 func (w *channelWatch) stepsOutOfRange(slope float32, usual Band) bool {
 	if slope < usual.Low || slope > usual.High {
-		return w.slopeWindows >= leastHistory && !within(stepRatio, slope, w.usualSlope)
+		return w.usualSlope.windows >= leastHistory && !within(stepRatio, slope, w.usualSlope.value)
 	}
-	w.slopeWindows++
-	w.usualSlope += (slope - w.usualSlope) / float32(min(w.slopeWindows, levelMemory))
+	w.usualSlope.add(slope)
 	return false
 }
 
@@ -81,13 +76,13 @@ func (w *channelWatch) humRose(r quality.Reading, humming bool) bool {
 		return false
 	}
 	share := r.Hum / r.Curve
-	if humming && w.humWindows >= leastHistory && share > humStep*w.usualHum {
+	if humming && w.usualHum.windows >= leastHistory && share > humStep*w.usualHum.value {
 		if w.risen++; w.risen < stepLifetime {
 			return true
 		}
-		w.humWindows = 0
+		w.usualHum = runningMean{}
 	}
-	w.humWindows, w.risen = w.humWindows+1, 0
-	w.usualHum += (share - w.usualHum) / float32(min(w.humWindows, levelMemory))
+	w.usualHum.add(share)
+	w.risen = 0
 	return false
 }

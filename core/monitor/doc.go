@@ -8,4 +8,6 @@
 // unfamiliar is [Drift], and only once it has filled most of the recent windows,
 // so a blink does not raise it. Nor does a change of class: every comparison is
 // with the class being predicted, or with the nearest part of the training data.
+// Hum or a level that differs from training all through a run is neither: it is
+// advice about an electrode's contact.
 package monitor

@@ -11,8 +11,6 @@ const (
 	recent = 10
 	// quorum is how many of them must be unusual for drift.
 	quorum = 6
-	// A window this many times beyond the usual distance is drift by itself.
-	farRatio = 8
 )
 
 // Health says how far a decision can be trusted.
@@ -71,10 +69,10 @@ type Monitor struct {
 	inputs   gauge
 	layers   []layerWatch
 	channels []channelWatch
-	// unfamiliar tallies the inputs' distance, then each layer's.
-	unfamiliar []tally
-	swaps      tally
-	lastSwap   [2]int
+	// distances follows the inputs' distance, then each layer's.
+	distances []distanceWatch
+	swaps     tally
+	lastSwap  [2]int
 	// symptoms and contacts hold one for each electrode.
 	symptoms, contacts []symptom
 	describer          *describer
@@ -95,7 +93,7 @@ func New(baseline *Baseline, electrodes []string) *Monitor {
 			m.layers = append(m.layers, newLayerWatch(&baseline.Layers[i]))
 		}
 		m.channels = make([]channelWatch, min(len(electrodes), len(baseline.Channels)))
-		m.unfamiliar = make([]tally, 1+len(m.layers))
+		m.distances = make([]distanceWatch, 1+len(m.layers))
 		m.report.Layers = make([]Reading, len(m.layers))
 	}
 	return m
@@ -104,7 +102,7 @@ func New(baseline *Baseline, electrodes []string) *Monitor {
 // Reset forgets the recent windows, as at the start of another recording.
 func (m *Monitor) Reset() {
 	m.swaps = 0
-	clear(m.unfamiliar)
+	clear(m.distances)
 	clear(m.channels)
 	for i := range m.layers {
 		m.layers[i].reset()
@@ -196,9 +194,9 @@ func (m *Monitor) drift(o *Observation) string {
 
 func (m *Monitor) isUnfamiliar() bool {
 	b, r := m.baseline, &m.report
-	found := m.unfamiliar[0].add(r.Distance > b.Distance.High) || r.Distance > farRatio*b.Distance.High
+	found := m.distances[0].observe(r.Distance, b.Distance)
 	for i, reading := range r.Layers {
-		found = m.unfamiliar[i+1].add(reading.Distance > b.Layers[i].Distance.High) || found
+		found = m.distances[i+1].observe(reading.Distance, b.Layers[i].Distance) || found
 	}
 	return found
 }

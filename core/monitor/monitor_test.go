@@ -87,6 +87,22 @@ func TestDriftNeedsAQuorumAndPasses(t *testing.T) {
 	}
 }
 
+func TestADistanceJustPastItsBandIsDriftOnlyIfItRose(t *testing.T) {
+	for _, c := range []struct {
+		before, after float32
+		want          bool
+	}{{2.8, 2.8, false}, {1, 2.8, true}, {1, 1.9, false}, {4, 4, true}} {
+		var w distanceWatch
+		var got bool
+		for i := range 40 {
+			got = w.observe([]float32{c.before, c.after}[i/20], Band{High: 2})
+		}
+		if got != c.want {
+			t.Errorf("%+v: %v", c, got)
+		}
+	}
+}
+
 func TestHumIsDriftOnlyIfItBeginsWithinTheRun(t *testing.T) {
 	for onset, want := range map[int]Health{0: OK, 20: Drift} {
 		random := rand.New(rand.NewPCG(1, 2))
