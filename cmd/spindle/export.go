@@ -60,7 +60,7 @@ func (c *exportCmd) Run(_ context.Context, out *console.Console) error {
 			fmt.Fprintf(w, "Labels\t%v for %q\n", result.Labels, result.Classes)
 		}
 		if result.Range == "" {
-			fmt.Fprintf(w, "Scaling\tin %s; svm-scale cannot express its soft limit\n", console.Text(result.Companion))
+			fmt.Fprintf(w, "Scaling\tin %s; svm-scale cannot express it\n", console.Text(result.Companion))
 		} else {
 			fmt.Fprintf(w, "Scaling\tin %s, and for features from elsewhere, svm-scale -r %s\n", console.Text(result.Companion), console.Text(result.Range))
 		}

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Select returns a table that has just the named columns, in that order. It is
 // t itself if that has them so already, or if either side has no names, and
-// then the order is taken as given. Letter case and spaces around a name count
+// then the order is taken as given. Letter case, spaces and the kind of punctuation count
 // only where they tell two columns apart.
 func (t *Table) Select(columns []string) (*Table, error) {
 	if columns == nil || t.Columns == nil || slices.Equal(columns, t.Columns) {
@@ -29,8 +30,18 @@ func (t *Table) Select(columns []string) (*Table, error) {
 	return &selected, nil
 }
 
+// identifier spells a name as skl2onnx does those of its inputs.
+func identifier(name string) string {
+	return strings.TrimLeft(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return '_'
+	}, strings.TrimSpace(name)), "_")
+}
+
 func matchColumns(want, have []string) ([]int, error) {
-	order, err := match(want, have, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) })
+	order, err := match(want, have, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }, identifier)
 	missing := unmatched(want, order)
 	if err != nil || missing == nil {
 		return order, err

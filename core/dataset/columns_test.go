@@ -22,3 +22,10 @@ func TestSelectFindsColumnsByName(t *testing.T) {
 		t.Errorf("error %v", err)
 	}
 }
+
+func TestColumnsAreFoundByTheirONNXSpelling(t *testing.T) {
+	table := &dataset.Table{Width: 3, Columns: []string{"a-b", "8 Hz (µV)", "a_b"}, X: []float32{1, 2, 3}}
+	if got, err := table.Select([]string{"_8_Hz__µV_", "a_b"}); err != nil || got.X[0] != 2 || got.X[1] != 3 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -122,9 +122,9 @@ func Derive(want, have []string) ([]Derivation, error) {
 
 // match returns the index in have of each name in want, or -1. An exact match
 // comes before one by key. A name that have repeats is matched in order.
-func match(want, have []string, key func(string) string) ([]int, error) {
+func match(want, have []string, keys ...func(string) string) ([]int, error) {
 	picks, taken := slices.Repeat([]int{-1}, len(want)), make([]bool, len(have))
-	for _, key := range []func(string) string{strings.Clone, key} {
+	for _, key := range append([]func(string) string{strings.Clone}, keys...) {
 		if !slices.Contains(picks, -1) {
 			break
 		}

@@ -8,9 +8,9 @@ import (
 )
 
 // ExportRange returns a scaler as a file for svm-scale -r. It returns nil if the
-// scaler has a soft limit, which svm-scale cannot express.
+// scaler does more than svm-scale can express, such as a soft limit.
 func ExportRange(t *features.Transform) []byte {
-	if t.Limit > 0 {
+	if t.Limit > 0 || len(t.Fill) > 0 || len(t.Projection) > 0 {
 		return nil
 	}
 	text := []byte("x\n-1 1\n")

@@ -53,6 +53,8 @@ const overflowCause = "the features are NaN or too large for the model; check th
 
 // A decider takes one row of features to a decision.
 type decider struct {
+	// fills is set if a row may hold NaN, which the scaler replaces.
+	fills   bool
 	classes []string
 	runner  *Runner
 	monitor *monitor.Monitor
@@ -79,6 +81,7 @@ func (m *Model) newDecider(smoothing Smoothing, electrodes []string) *decider {
 			Entropy:       make([]float32, len(m.LayerWidths())),
 		},
 	}
+	d.fills = len(m.Transform.Fill) > 0
 	d.seen = monitor.Observation{Inputs: d.runner.mapper.Unbounded(), Entropy: d.decision.Entropy}
 	return d
 }
@@ -92,6 +95,9 @@ func (d *decider) classify(row []float32) (finite bool) {
 		outputs = d.value[:]
 	}
 	d.runner.run(outputs, row)
+	if d.fills {
+		row = d.seen.Inputs
+	}
 	// Clipping and ReLU can turn NaN into a number, so the row is checked too.
 	if finite = kernel.Dot(row, row)+0*outputs[0] <= math.MaxFloat32; !finite {
 		d.value[0] = 0

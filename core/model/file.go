@@ -20,6 +20,8 @@ const (
 	// A file is of the first version unless it lists needs.
 	firstVersion = "1"
 	needsVersion = "2"
+
+	projectionName = "scaler.projection"
 )
 
 // description is the JSON in the file's metadata: all but the long arrays.
@@ -28,8 +30,9 @@ type description struct {
 	Needs []string `json:"needs,omitempty"`
 	*Model
 	Classifier settings `json:"classifier"`
-	// Limit belongs to the Transform.
-	Limit float32 `json:"scaler_limit,omitempty"`
+	// These belong to the Transform.
+	Limit float32         `json:"scaler_limit,omitempty"`
+	Fill  map[int]float32 `json:"scaler_fill,omitempty"`
 }
 
 // Load reads and checks a model file.
@@ -83,6 +86,9 @@ func decode(file *safetensors.File) (*Model, error) {
 	strict.DisallowUnknownFields()
 	// An unknown key does not stop the decoder, and an unknown need explains it better.
 	err := strict.Decode(&about)
+	m.Transform.Limit, m.Transform.Fill = about.Limit, about.Fill
+	store := &store{file: file, read: map[string]bool{}}
+	m.Transform.Projection = optional[float32](store, projectionName)
 	for _, need := range about.Needs {
 		if !slices.Contains(append(m.needs(), about.Classifier.needs()...), need) && json.Valid([]byte(text)) {
 			return nil, fmt.Errorf("it needs %q, which this Spindle lacks; upgrade Spindle", need)
@@ -95,8 +101,6 @@ func decode(file *safetensors.File) (*Model, error) {
 	if kind == nil {
 		return nil, fmt.Errorf("its kind of classifier, %q, is unknown; upgrade Spindle", about.Classifier.Kind)
 	}
-	store := &store{file: file, read: map[string]bool{}}
-	m.Transform.Limit = about.Limit
 	for name, array := range m.arrays() {
 		*array = optional[float32](store, name)
 	}
@@ -113,7 +117,7 @@ func decode(file *safetensors.File) (*Model, error) {
 }
 
 // needs names what a reader must know beyond the first version of the format.
-// It looks only at the JSON's part of the model, which may not be valid yet.
+// It does not look at the classifier, and the model may not be valid yet.
 func (m *Model) needs() (needs []string) {
 	if m.Pipeline != nil {
 		needs = m.Pipeline.Needs()
@@ -127,6 +131,12 @@ func (m *Model) needs() (needs []string) {
 	if m.Electrodes != nil {
 		needs = append(needs, "electrodes")
 	}
+	if len(m.Transform.Fill) > 0 {
+		needs = append(needs, "fill")
+	}
+	if len(m.Transform.Projection) > 0 {
+		needs = append(needs, "projection")
+	}
 	return needs
 }
 
@@ -135,6 +145,7 @@ func (m *Model) arrays() map[string]*[]float32 {
 	arrays := map[string]*[]float32{
 		"scaler.mean":  &m.Transform.Mean,
 		"scaler.scale": &m.Transform.Scale,
+		projectionName: &m.Transform.Projection,
 	}
 	if p := m.Pipeline; p != nil && p.Features == features.Covariance {
 		arrays["tangent.whitener"] = &p.Learnt
@@ -199,7 +210,7 @@ func (m *Model) encode() (*safetensors.File, error) {
 	if len(needs) > 0 {
 		version = needsVersion
 	}
-	about, err := json.Marshal(description{needs, m, classifier, m.Transform.Limit})
+	about, err := json.Marshal(description{needs, m, classifier, m.Transform.Limit, m.Transform.Fill})
 	file.Metadata = map[string]string{"format": formatName, "format_version": version, "model": string(about)}
 	file.Metadata["checksum"] = checksum(file)
 	return file, errors.Join(err, store.err)

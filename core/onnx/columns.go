@@ -204,25 +204,29 @@ func (t *tracer) impute(l *link) error {
 	case len(values) != 1 && len(values) != t.width:
 		return errOperand
 	}
-	if t.fill == nil {
-		t.fill = slices.Repeat([]float32{float32(math.NaN())}, t.features)
+	if t.scaler.Fill == nil {
+		t.scaler.Fill = map[int]float32{}
 	}
 	for k, feature := range t.sources {
+		if t.pending[k].scale == 0 {
+			return errors.New("fills a column that was scaled to nothing")
+		}
 		value := float32((float64(values[k%len(values)]) - t.pending[k].shift) / t.pending[k].scale)
-		if earlier := t.fill[feature]; !math.IsNaN(float64(earlier)) && earlier != value {
+		if earlier, filled := t.scaler.Fill[feature]; filled && earlier != value {
 			return errors.New("fills one column in two ways")
 		}
-		t.fill[feature] = value
+		t.scaler.Fill[feature] = value
 	}
 	return nil
 }
 
-// finishFill completes the scaler.
-func (t *tracer) finishFill() error {
-	if t.fill != nil {
-		return errors.New("it fills in missing values")
+// finishFill lets a feature that the model does not use be missing, if any may be.
+func (t *tracer) finishFill() {
+	for feature, scale := range t.scaler.Scale {
+		if t.scaler.Fill != nil && scale == 0 {
+			t.scaler.Fill[feature] = 0
+		}
 	}
-	return nil
 }
 
 // takeScaler moves the arithmetic before the first layer into the scaler. Where

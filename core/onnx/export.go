@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
@@ -22,12 +23,13 @@ const (
 type metadata struct {
 	// Model has no baseline or validation, which are not to be trusted elsewhere.
 	model.Model
-	Learnt   []float32    `json:"whitener,omitempty"`
-	Kind     string       `json:"kind"`
-	Network  mlp.Spec     `json:"network,omitzero"`
-	Pairwise bool         `json:"pairwise,omitempty"`
-	Counts   []int        `json:"vectors_by_class,omitempty"`
-	Coupling svm.Coupling `json:"coupling,omitempty"`
+	Learnt   []float32       `json:"whitener,omitempty"`
+	Fill     map[int]float32 `json:"fill,omitempty"`
+	Kind     string          `json:"kind"`
+	Network  mlp.Spec        `json:"network,omitzero"`
+	Pairwise bool            `json:"pairwise,omitempty"`
+	Counts   []int           `json:"vectors_by_class,omitempty"`
+	Coupling svm.Coupling    `json:"coupling,omitempty"`
 }
 
 // Export returns a valid model as an ONNX file.
@@ -45,12 +47,7 @@ func build(m *model.Model) (*graph.Model, error) {
 		about: metadata{Model: *m, Learnt: m.Learnt(), Kind: m.Kind()},
 	}
 	b.about.Baseline, b.about.Validation = nil, nil
-	x := b.op("Sub", "features", b.floats("scaler.mean", m.Transform.Mean, m.Width()))
-	x = b.op("Mul", x, b.floats("scaler.scale", m.Transform.Scale, m.Width()))
-	if m.Transform.Limit > 0 {
-		limit := b.scalar("scaler.limit", m.Transform.Limit)
-		x = b.op("Mul", b.op("Tanh", b.op("Div", x, limit)), limit)
-	}
+	x := b.transform("features", m.Transform)
 	switch c := m.Classifier.(type) {
 	case *mlp.Network:
 		b.network(x, c)
@@ -137,6 +134,29 @@ func (b *builder) scalar(name string, value float32) string { return b.floats(na
 func (b *builder) ints(name string, values ...int64) string {
 	b.Constants = append(b.Constants, &graph.Tensor{Name: name, Type: graph.Int64, Dims: []int64{int64(len(values))}, Ints: values})
 	return name
+}
+
+func (b *builder) transform(x string, t *features.Transform) string {
+	width := t.Width()
+	if b.about.Fill = t.Fill; len(t.Fill) > 0 {
+		values, filled := make([]float32, width), make([]float32, width)
+		for feature, v := range t.Fill {
+			values[feature], filled[feature] = v, 1
+		}
+		wanted := b.op("Greater", b.floats("scaler.filled", filled, width), b.scalar("scaler.half", 0.5))
+		x = b.op("Where", b.op("And", b.op("IsNaN", x), wanted), b.floats("scaler.fill", values, width), x)
+	}
+	x = b.op("Sub", x, b.floats("scaler.mean", t.Mean, width))
+	x = b.op("Mul", x, b.floats("scaler.scale", t.Scale, width))
+	if t.Limit > 0 {
+		limit := b.scalar("scaler.limit", t.Limit)
+		x = b.op("Mul", b.op("Tanh", b.op("Div", x, limit)), limit)
+	}
+	if rows := len(t.Projection) / width; rows > 0 {
+		x = b.opWith("Gemm", integers{"transB": 1}, x, b.floats("scaler.projection", t.Projection, rows, width))
+		x = b.op("Pad", x, b.ints("scaler.padding", 0, 0, 0, int64(width-rows)))
+	}
+	return x
 }
 
 // dense takes weights with a row for each output.

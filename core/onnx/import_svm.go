@@ -17,9 +17,6 @@ import (
 type machine struct {
 	svm.Expansion
 	vectors []float32
-	// projection has a row of weights for each value in a vector, or is nil if
-	// those are the scaled features themselves.
-	projection []float32
 }
 
 // afterMachine lists the operators that may follow an SVM.
@@ -125,18 +122,22 @@ func (t *tracer) addRBFMachine(e svm.Expansion, vectors []float32) (err error) {
 			return err
 		}
 	}
-	if err := t.needLayer(); err != nil {
-		return err
+	if t.width > t.features {
+		return fmt.Errorf("takes %d values that are made from %d features, and an RBF kernel can take no more than those", t.width, t.features)
 	}
-	if err := t.closeLayer(); err != nil {
+	if err := cmp.Or(t.needLayer(), t.closeLayer()); err != nil {
 		return err
 	}
 	// A distance is the same if the vectors move back by the projection's bias.
 	for i := range vectors {
 		vectors[i] -= t.layers[0].Bias[i%t.width]
 	}
-	t.machine.projection = t.layers[0].Weights
-	return nil
+	t.scaler.Projection, t.sources = t.layers[0].Weights, nil
+	for k := range t.width {
+		t.sources = append(t.sources, k)
+	}
+	t.machine.vectors, err = t.spread(vectors)
+	return err
 }
 
 func (t *tracer) finishMachine() (model.Classifier, error) {
@@ -147,9 +148,5 @@ func (t *tracer) finishMachine() (model.Classifier, error) {
 			Weights: t.layers[0].Weights, Bias: t.layers[0].Bias, Calibration: m.Calibration,
 		})
 	}
-	inputs := t.features
-	if m.projection != nil {
-		return nil, errors.New("it projects its features before an RBF kernel")
-	}
-	return svm.NewRBF(svm.RBFParams{Inputs: inputs, Vectors: m.vectors, Expansion: m.Expansion})
+	return svm.NewRBF(svm.RBFParams{Inputs: t.features, Vectors: m.vectors, Expansion: m.Expansion})
 }

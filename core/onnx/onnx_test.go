@@ -37,6 +37,9 @@ func everyKind(tb testing.TB) map[string]*model.Model {
 		p.Coupling = coupling
 		m.Classifier, models[string(coupling)] = must(svm.NewRBF(p)), m
 	}
+	prepared := modeltest.Train(tb, "rbf", 3, 0)
+	prepared.Transform.Fill, prepared.Transform.Projection = map[int]float32{2: 30}, prepared.Transform.Scale
+	models["filled-and-projected"] = prepared
 	// Taken as pairwise, three classes' weights make votes that go round in circles.
 	pairwise := modeltest.Train(tb, "linear", 3, 0)
 	p := pairwise.Classifier.(*svm.Linear).Params()
@@ -133,9 +136,6 @@ type pipeline struct {
 
 func (p pipeline) check(t *testing.T, name string) {
 	got, err := Import(p.File, Options{})
-	if slices.Contains([]string{"pca", "union", "imputer", "late-imputer"}, name) {
-		p.Refusal = "it "
-	}
 	if err != nil || p.Refusal != "" {
 		if p.Refusal == "" || !strings.Contains(fmt.Sprint(err), p.Refusal) {
 			t.Errorf("%s: got the error %v, want %q", name, err, p.Refusal)
@@ -156,6 +156,13 @@ func (p pipeline) check(t *testing.T, name string) {
 	}
 	if gap := modeltest.Gap(modeltest.Probabilities(got.Model, rows), p.Outputs); p.Outputs != nil && !(gap <= 5e-5) {
 		t.Errorf("%s: the outputs differ by %g", name, gap)
+	}
+	stored := must(model.Read(bytes.NewReader(saved(got.Model)))).NewRowStream(model.Smoothing{})
+	for row := range slices.Chunk(rows, got.Width()) {
+		d, want := stored.Decide(row), modeltest.Probabilities(got.Model, row)
+		if d.Cause != "" || !slices.Equal(d.Probabilities, want) && d.Value != want[0] {
+			t.Errorf("%s, once stored, decides %+v, want %v", name, d, want)
+		}
 	}
 	if back, err := Import(must(Export(got.Model)), Options{}); err != nil || !bytes.Equal(saved(back.Model), saved(got.Model)) {
 		t.Errorf("%s, exported, came back as another model: %v", name, err)

@@ -19,6 +19,7 @@ func restore(g *graph.Model, about metadata) *model.Model {
 		t[constant.Name] = constant.Floats
 	}
 	transform := &features.Transform{Mean: t["scaler.mean"], Scale: t["scaler.scale"], Limit: t.scalar("scaler.limit")}
+	transform.Fill, transform.Projection = about.Fill, t["scaler.projection"]
 	m := &about.Model
 	m.Transform = transform
 	calibration := svm.Calibration{Slopes: t["calibration.slopes"], Offsets: t["calibration.offsets"], Coupling: about.Coupling}

@@ -47,8 +47,6 @@ type trace struct {
 	offsets  map[string]int
 	// columns names the features, if the graph does.
 	columns []string
-	// fill holds each feature's stand-in for a missing value, or NaN. It may be nil.
-	fill []float32
 	// A feature has a scale of 0 until a layer takes it.
 	scaler features.Transform
 	// These count towards their limits.
@@ -289,7 +287,8 @@ func (t *tracer) finish(opts Options) (Imported, error) {
 			result.Classes = append(result.Classes, strconv.Itoa(class))
 		}
 	}
-	return result, t.finishFill()
+	t.finishFill()
+	return result, nil
 }
 
 func (t *tracer) finishNetwork() (*mlp.Network, error) {

@@ -15,7 +15,7 @@ from skl2onnx import to_onnx
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.feature_selection import SelectKBest, VarianceThreshold
+from sklearn.feature_selection import SelectKBest, VarianceThreshold, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
@@ -85,7 +85,8 @@ add("selection", rows, three, VarianceThreshold(0.1), StandardScaler(), SelectKB
 add("pca", rows, three, StandardScaler(), PCA(3, whiten=True), SelectKBest(k=2), svc())
 add("imputer", holed, three, SimpleImputer(), StandardScaler(), SelectKBest(k=3), network(MLPClassifier))
 add("late-imputer", holed, values, StandardScaler(), SimpleImputer(strategy="median"), SVR())
-add("union", rows, values, StandardScaler(), make_union(PCA(2), MinMaxScaler()), SVR())
+add("union", rows, values, StandardScaler(), make_union(PCA(2), SelectKBest(f_regression, k=2)), SVR())
+add("wide-union", rows, values, make_union(PCA(2), MinMaxScaler()), SVR(), refusal="7 values that are made from 5")
 add("twice", rows, values, make_union(StandardScaler(), MinMaxScaler()), Ridge())
 add("frame", frame, three, make_column_transformer((StandardScaler(), ["d", "b", "age"]), ("passthrough", ["e"])), svc())
 add("whole-frame", frame[list("abcde")].astype(np.float64), values, StandardScaler(), Ridge())

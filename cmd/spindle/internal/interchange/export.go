@@ -37,11 +37,13 @@ type companion struct {
 	// Model has no baseline or validation.
 	model.Model
 	// Coupling is the model's own, where svm-predict would choose another.
-	Coupling svm.Coupling `json:"coupling,omitempty"`
-	Learnt   []float32    `json:"whitener,omitempty"`
-	Mean     []float32    `json:"mean"`
-	Scale    []float32    `json:"scale"`
-	Limit    float32      `json:"limit,omitempty"`
+	Coupling   svm.Coupling    `json:"coupling,omitempty"`
+	Learnt     []float32       `json:"whitener,omitempty"`
+	Mean       []float32       `json:"mean"`
+	Scale      []float32       `json:"scale"`
+	Limit      float32         `json:"limit,omitempty"`
+	Fill       map[int]float32 `json:"fill,omitempty"`
+	Projection []float32       `json:"projection,omitempty"`
 }
 
 func companionPath(path string) string { return path + ".json" }
@@ -62,7 +64,7 @@ func Export(m *model.Model, format Format, path string) (Exported, error) {
 		return result, err
 	}
 	t := m.Transform
-	c := companion{checksum.Sum32(), *m, coupling(m.Classifier), m.Learnt(), t.Mean, t.Scale, t.Limit}
+	c := companion{checksum.Sum32(), *m, coupling(m.Classifier), m.Learnt(), t.Mean, t.Scale, t.Limit, t.Fill, t.Projection}
 	c.Baseline, c.Validation = nil, nil
 	rest, err := json.Marshal(c)
 	if err != nil {

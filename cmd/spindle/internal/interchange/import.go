@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -187,7 +188,7 @@ func (a *Imported) readCompanion(file *libsvm.File, path string, checksum uint32
 	a.Model, a.named, file.Coupling = &c.Model, true, c.Coupling
 	a.Baseline, a.Validation = nil, nil
 	a.SetLearnt(c.Learnt)
-	a.Transform = &features.Transform{Mean: c.Mean, Scale: c.Scale, Limit: c.Limit}
+	a.Transform = &features.Transform{Mean: c.Mean, Scale: c.Scale, Limit: c.Limit, Fill: c.Fill, Projection: c.Projection}
 	return nil
 }
 
@@ -291,8 +292,7 @@ func (a *Imported) adopt(like *model.Model, scaled bool) error {
 	if !scaled {
 		return nil
 	}
-	own, none := a.Transform, unscaled(a.Width())
-	if own.Limit > 0 || !slices.Equal(own.Mean, none.Mean) || !slices.Equal(own.Scale, none.Scale) {
+	if !reflect.DeepEqual(a.Transform, unscaled(a.Width())) {
 		return errors.New("it has a scaler of its own, and a model has room for one; train it on spindle features --no-scaled")
 	}
 	a.Transform = like.Transform
