@@ -75,7 +75,7 @@ func (b *bench) race(widths []int, flush int) (race, error) {
 	if flush == 0 {
 		r.ours.Seconds = timeRows(runner, rows.X, width, classes, 1)
 	} else {
-		l := cold.Time(cold.Calls, func(call int) { runner.Probabilities(p, rows.Row(call%batchRows)) })
+		l := cold.Time(func(call int) { runner.Probabilities(p, rows.Row(call%batchRows)) })
 		r.ours = result{Seconds: l.Median / 1e9, P99: l.P99 / 1e9}
 	}
 	return r, nil

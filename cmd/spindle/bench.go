@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spindle-eeg/spindle/cmd/internal/cold"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/timing"
 	"github.com/spindle-eeg/spindle/core/kernel"
@@ -16,7 +17,7 @@ type benchCmd struct {
 }
 
 func (benchCmd) Help() string {
-	return "Examples:\n\n  spindle bench\n  spindle bench eyes.safetensors --json"
+	return "Cold times are taken with the processor's caches emptied, as a live window finds them.\n\nExamples:\n\n  spindle bench\n  spindle bench eyes.safetensors --json"
 }
 
 func (c *benchCmd) Run(ctx context.Context, out *console.Console) error {
@@ -30,21 +31,30 @@ func (c *benchCmd) Run(ctx context.Context, out *console.Console) error {
 	result := struct {
 		Kernel string `json:"kernel"`
 		timing.Latency
-		Decision float64 `json:"decision_ns,omitempty"`
-	}{Kernel: kernel.Name(), Latency: timing.Classify(m, nil)}
+		Cold         cold.Latency `json:"cold"`
+		Decision     float64      `json:"decision_ns,omitempty"`
+		ColdDecision cold.Latency `json:"cold_decision,omitzero"`
+	}{Kernel: kernel.Name(), Latency: timing.Classify(m, nil), Cold: timing.ClassifyCold(m)}
 	if m.Pipeline != nil {
-		if result.Decision, err = timing.Decide(m); err != nil {
+		if result.Decision, result.ColdDecision, err = timing.Decide(m); err != nil {
 			return err
 		}
 	}
 	return out.Result(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Kernel\t%s\n", result.Kernel)
-		fmt.Fprintf(w, "Features to probabilities, one window\t%s\n", timing.Format(result.Single))
-		fmt.Fprintf(w, "The same, %d at a time\t%s a window\n", timing.BatchRows, timing.Format(result.Batch))
+		fmt.Fprintf(w, "Features to probabilities, one window\t%s\t%s\n", timing.Format(result.Single), describeCold(&result.Cold))
+		fmt.Fprintf(w, "The same, %d at a time\t%s a window\t\n", timing.BatchRows, timing.Format(result.Batch))
 		if m.Pipeline != nil {
-			fmt.Fprintf(w, "Samples to decision, monitor included\t%s a window\n", timing.Format(result.Decision))
+			fmt.Fprintf(w, "Samples to decision, monitor included\t%s a window\t%s\n", timing.Format(result.Decision), describeCold(&result.ColdDecision))
 		}
 	})
+}
+
+func describeCold(l *cold.Latency) string {
+	if l == nil {
+		return ""
+	}
+	return fmt.Sprintf("cold: %s, 99th percentile %s", timing.Format(l.Median), timing.Format(l.P99))
 }
 
 func benchSuite(ctx context.Context, out *console.Console) error {
@@ -61,7 +71,7 @@ func benchSuite(ctx context.Context, out *console.Console) error {
 	return out.Result(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Kernel\t%s\n", result.Kernel)
 		for _, figure := range suite.Figures {
-			fmt.Fprintf(w, "%s\t%s\tper %s\n", figure.Work, timing.Format(figure.Nanoseconds), figure.Per)
+			fmt.Fprintf(w, "%s\t%s\tper %s\t%s\n", figure.Work, timing.Format(figure.Nanoseconds), figure.Per, describeCold(figure.Cold))
 		}
 	})
 }

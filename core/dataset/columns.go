@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,8 +41,13 @@ func identifier(name string) string {
 	}, strings.TrimSpace(name)), "_")
 }
 
+// withoutUnit also drops a last word in brackets, as the reader of tables does a unit.
+func withoutUnit(name string) string { return bracketed.ReplaceAllString(identifier(name), "") }
+
+var bracketed = regexp.MustCompile(`_+[^_]+_$`)
+
 func matchColumns(want, have []string) ([]int, error) {
-	order, err := match(want, have, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }, identifier)
+	order, err := match(want, have, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }, identifier, withoutUnit)
 	missing := unmatched(want, order)
 	if err != nil || missing == nil {
 		return order, err

@@ -28,4 +28,8 @@ func TestColumnsAreFoundByTheirONNXSpelling(t *testing.T) {
 	if got, err := table.Select([]string{"_8_Hz__µV_", "a_b"}); err != nil || got.X[0] != 2 || got.X[1] != 3 {
 		t.Errorf("got %+v, %v", got, err)
 	}
+	table.Columns[1] = "8 Hz"
+	if got, err := table.Select([]string{"_8_Hz__µV_"}); err != nil || got.X[0] != 2 {
+		t.Errorf("without its unit, got %+v, %v", got, err)
+	}
 }

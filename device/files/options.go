@@ -151,5 +151,6 @@ func (o Options) forTables() table.Options {
 	return table.Options{
 		Rate: o.Rate, Channels: o.Channels, Rows: o.Rows, LabelColumn: o.LabelColumn, Target: o.Target,
 		Prefer: o.preferred(), PreferRate: o.spec().Rate, Width: o.width(), Workbook: xlsx.Text, Warn: o.Warn, Progress: o.Progress,
+		KeepMissing: o.Model != nil && o.Model.Transform != nil && len(o.Model.Transform.Fill) > 0,
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/klauspost/cpuid/v2"
 )
 
-// Calls is how many calls are timed. It leaves two beyond the 99th percentile.
-const Calls = 300
+// calls is how many calls are timed. It leaves two beyond the 99th percentile.
+const calls = 200
 
 // Latency is the time of one call, in nanoseconds. It includes reading the clock.
 type Latency struct {
@@ -22,8 +22,8 @@ type Latency struct {
 // twice the last of them, which on a Raspberry Pi is at most 2 MB.
 func FlushBytes() int { return min(2*max(cpuid.CPU.Cache.L3, 4<<20), 128<<20) }
 
-// Time calls work so many times, each after flushing the caches.
-func Time(calls int, work func(call int)) Latency {
+// Time calls work again and again, each time after flushing the caches.
+func Time(work func(call int)) Latency {
 	const line = 64
 	memory, times := make([]byte, FlushBytes()), make([]time.Duration, calls)
 	for call := range times {

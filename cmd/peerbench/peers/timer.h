@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ROWS = 256, SAMPLES = 15, COLD_CALLS = 300, CACHE_LINE = 64 };
+enum { ROWS = 256, SAMPLES = 15, COLD_CALLS = 200, CACHE_LINE = 64 };
 
 // A work does call number `call`.
 typedef void (*work)(void* state, long call);

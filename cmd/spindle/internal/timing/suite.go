@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/spindle-eeg/spindle/cmd/internal/cold"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/mlp"
@@ -22,6 +23,8 @@ type Figure struct {
 	Nanoseconds float64 `json:"ns"`
 	// Per names what the time is for.
 	Per string `json:"per"`
+	// Cold is set for work that is also timed with empty caches.
+	Cold *cold.Latency `json:"cold,omitempty"`
 }
 
 // A Suite is the timings of the shapes in docs/performance.md.
@@ -51,11 +54,14 @@ func RunSuite(ctx context.Context, progress func(done, total int)) (*Suite, erro
 	return s, ctx.Err()
 }
 
+func (s *Suite) add(work string, nanoseconds float64, per string) {
+	s.Figures = append(s.Figures, Figure{Work: work, Nanoseconds: nanoseconds, Per: per})
+}
+
 func (s *Suite) classify(name string, classifier model.Classifier) Latency {
 	latency := Classify(wrap(classifier), nil)
-	s.Figures = append(s.Figures,
-		Figure{name + ", one window", latency.Single, "window"},
-		Figure{fmt.Sprintf("%s, %d at a time", name, BatchRows), latency.Batch, "window"})
+	s.add(name+", one window", latency.Single, "window")
+	s.add(fmt.Sprintf("%s, %d at a time", name, BatchRows), latency.Batch, "window")
 	return latency
 }
 
@@ -69,10 +75,11 @@ func (s *Suite) network(ctx context.Context, widths []int, rows, batch int) (Lat
 	if err != nil {
 		return Latency{}, err
 	}
-	s.Figures = append(s.Figures, Figure{
-		fmt.Sprintf("Train %s, %d rows, batch %d", name, rows, batch), float64(took), "epoch",
-	})
-	return s.classify(name, network), nil
+	s.add(fmt.Sprintf("Train %s, %d rows, batch %d", name, rows, batch), float64(took), "epoch")
+	single := len(s.Figures)
+	latency := s.classify(name, network)
+	s.Figures[single].Cold = new(ClassifyCold(wrap(network)))
+	return latency, nil
 }
 
 // fitNetwork also returns the median time of an epoch.
@@ -104,9 +111,8 @@ func (s *Suite) machines(ctx context.Context) error {
 		return err
 	}
 	shape := fmt.Sprintf(" SVM, %d rows of %d", rows, width)
-	s.Figures = append(s.Figures,
-		Figure{"Train RBF" + shape, float64(time.Since(middle)), "fit"},
-		Figure{"Train linear" + shape, float64(middle.Sub(start)), "fit"})
+	s.add("Train RBF"+shape, float64(time.Since(middle)), "fit")
+	s.add("Train linear"+shape, float64(middle.Sub(start)), "fit")
 	s.classify("Linear SVM 178-3", linear)
 	return nil
 }
@@ -132,8 +138,8 @@ func (s *Suite) signal(ctx context.Context, channels int) error {
 	}
 	m := wrap(network)
 	m.Pipeline = &spec
-	nanoseconds, err := Decide(m)
-	s.Figures = append(s.Figures, Figure{fmt.Sprintf("Samples to decision, %d channels at 250 Hz", channels), nanoseconds, "window"})
+	nanoseconds, live, err := Decide(m)
+	s.Figures = append(s.Figures, Figure{fmt.Sprintf("Samples to decision, %d channels at 250 Hz", channels), nanoseconds, "window", &live})
 	return err
 }
 

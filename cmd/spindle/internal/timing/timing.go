@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spindle-eeg/spindle/cmd/internal/cold"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
@@ -69,6 +70,12 @@ func Classify(m *model.Model, rows []float32) Latency {
 	}
 }
 
+// ClassifyCold times one window as it comes live, to empty caches.
+func ClassifyCold(m *model.Model) cold.Latency {
+	runner, rows, outputs := m.NewRunner(), typicalRows(m), make([]float32, m.Classifier.Outputs())
+	return cold.Time(func(call int) { runner.Probabilities(outputs, rows[call%BatchRows*m.Width():][:m.Width()]) })
+}
+
 // typicalRows draws features like those that the model was trained on.
 func typicalRows(m *model.Model) []float32 {
 	rows := noise(BatchRows*m.Width(), 1)
@@ -81,30 +88,35 @@ func typicalRows(m *model.Model) []float32 {
 	return rows
 }
 
-// Decide times a signal model's whole path from samples to a decision, with
-// its monitor, in nanoseconds for each window.
-func Decide(m *model.Model) (float64, error) {
-	spec := m.Pipeline
+// Decide times a signal model's whole path from samples to a decision, with its
+// monitor, in nanoseconds for each window: with the caches warm, and empty.
+func Decide(m *model.Model) (float64, cold.Latency, error) {
+	plain, spec := *m, *m.Pipeline
+	plain.Pipeline = &spec
 	// With a reference outside its channels a model needs one more input, which costs next to nothing.
-	plain, plainSpec := *m, *spec
 	if !slices.Contains(spec.Names, spec.Reference) && spec.Reference != pipeline.AverageReference {
-		plain.Pipeline, plainSpec.Reference = &plainSpec, ""
+		spec.Reference = ""
+	}
+	// A locked model is timed as if each marker came a window after the last.
+	if spec.Locked() {
+		spec.Epoch, spec.Hop = nil, spec.Window
 	}
 	stream, err := plain.NewStream(dataset.Layout{Channels: spec.Channels}, model.Smoothing{})
 	if err != nil {
-		return 0, err
+		return 0, cold.Latency{}, err
 	}
-	hops := spec.Window/spec.Hop + 2
-	chunk := dataset.Chunk{Samples: noise(min(hops, 8)*spec.Hop*spec.Channels, 20)}
-	frames := len(chunk.Samples) / spec.Channels
+	// The signal repeats after so many hops, which is no sooner than a window for most models.
+	hops, size := min(spec.Window/spec.Hop+2, 8), spec.Hop*spec.Channels
+	samples, written := noise(hops*size, 20), 0
 	write := func() {
+		chunk := dataset.Chunk{Index: int64(written) * int64(spec.Hop), Samples: samples[written%hops*size:][:size]}
 		_ = stream.Write(chunk, func(*model.Decision) error { return nil }) // only emit can fail
-		chunk.Index += int64(frames)
+		written++
 	}
-	for chunk.Index < int64(spec.Window) {
+	for written*spec.Hop < spec.Window {
 		write()
 	}
-	return Nanoseconds(write) * float64(spec.Hop) / float64(frames), nil
+	return Nanoseconds(write), cold.Time(func(int) { write() }), nil
 }
 
 func noise(n int, deviation float64) []float32 {
