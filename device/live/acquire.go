@@ -33,6 +33,7 @@ func (s *Session) acquire() error {
 			limit = b.Index + max(1, s.framesIn(s.options.Duration.Seconds()))
 		}
 		if b.Index >= limit {
+			s.timeline.stopInGap(limit, b.Cause)
 			break
 		}
 		if b.End() > limit {

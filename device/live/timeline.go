@@ -92,6 +92,19 @@ func (t *timeline) stop() progress {
 	return p
 }
 
+// stopInGap ends the run at a frame that a gap reached past, which makes that gap an outage.
+func (t *timeline) stopInGap(limit int64, cause string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	p := &t.progress
+	if missing := limit - p.end; !pipeline.Bridges(missing, t.rate) {
+		p.lost += missing
+		p.outage = cmp.Or(cause, "samples were lost")
+		p.silence = time.Duration(float64(missing) / t.rate * float64(time.Second))
+		t.stopped = true
+	}
+}
+
 // frameAt returns the frame that is taken at a time, or would be if the sensor were up.
 func (t *timeline) frameAt(at time.Time) int64 {
 	p := t.now()
