@@ -117,7 +117,7 @@ func isUnixTime(values []float64) bool {
 func isTicking(values []float64) bool {
 	changes := stats.Changes(values)
 	step := stats.Median(changes)
-	return len(changes) >= fewestJudged-1 && slices.IsSorted(values) &&
+	return len(changes) >= fewestJudged-1 && slices.IsSorted(values) && !timeline.Counts(values) &&
 		stats.Share(changes, func(d float64) bool { return stats.Near(d, step, 0.5) }) > 0.95
 }
 
