@@ -65,7 +65,7 @@ func TestCountersAndClocks(t *testing.T) {
 		{"a wild time", "time", func(i int) any { return float64(i)/100 + float64(i/2999)*1e30 }, 0, 0, Options{}, 100, "2999|"},
 		{"microseconds that look like 2033", "timestamp", ticks(2e9, 1e6/256, 8), 1600, 1680, Options{}, 256, "1600+80"},
 		{"nanoseconds that look like 2001", "timestamp", ticks(1e12, 1e9/500, 1), 700, 703, Options{}, 500, "700+3"},
-		{"microseconds since boot", "", ticks(5e6, 4000, 1), 700, 703, Options{}, 250, "700+3"},
+		{"microseconds since boot", "boot", ticks(5e6, 4000, 1), 700, 703, Options{}, 250, "700+3"},
 		{"days", "time", ticks(738000, 1.0/86400/128, 1), 700, 703, Options{}, 128, "700+3"},
 		{"a crystal's ticks", "time", ticks(77, 32768.0/250, 1), 700, 703, Options{}, 0, "700+3"},
 		{"and a rate for them", "time", ticks(77, 32768.0/250, 1), 700, 703, Options{Rate: 250}, 250, "700+3"},

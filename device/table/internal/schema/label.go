@@ -91,7 +91,8 @@ func (s *Schema) couldBeLabels(c int, measured []int) bool {
 		return false
 	}
 	// Beside a signal, a column that counts numbers its packets, and one that jumps about is a quiet channel.
-	if timeline.Counts(s.Numbers(c)) && (s.Best(Clock) >= 0 || s.namesChannels(measured)) {
+	others := slices.DeleteFunc(slices.Clone(measured), func(other int) bool { return other == c })
+	if timeline.Counts(s.Numbers(c)) && (s.Best(Clock) >= 0 || s.namesChannels(others)) {
 		return false
 	}
 	return !s.changesOften(c) || !s.smoothDown(measured, -1)

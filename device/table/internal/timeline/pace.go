@@ -73,6 +73,10 @@ func measurePace(times []float64, indices []int64, least float64) pace {
 			p.period = period
 		}
 	}
+	// Over a gap of years, even the rounding of the times would add up.
+	if rate := nominalRate(1/p.period, 0); stats.Near(1/p.period, rate, 1e-7) {
+		p.period = 1 / rate
+	}
 	return p
 }
 
