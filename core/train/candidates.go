@@ -13,8 +13,10 @@ import (
 // are given times the width.
 var (
 	linearGrid = []float64{1, 0.1, 10, 100, 1000, 0.01}
-	rbfGrid    = []rbfPoint{{1, 1}, {10, 0.3}, {3, 2.5}, {1, 0.3}, {100, 0.1}, {10, 1}, {30, 2}}
-	mlpGrid    = []mlpPoint{{[]int{64}, 0}, {[]int{16}, 0.1}, {[]int{128, 64}, 0.1}, {[]int{256}, 0}, {[]int{64}, 0.3}}
+	rbfGrid    = []rbfPoint{{1, 1}, {10, 0.3}, {1, 0.3}, {3, 2}, {100, 0.1}, {10, 1}, {30, 2}}
+	// Rows that fill their space support a narrower kernel.
+	denseRBFGrid = []rbfPoint{{2.5, 2.5}, {1, 1}, {10, 0.3}, {3, 4}, {100, 0.1}, {1, 0.3}, {30, 2}}
+	mlpGrid      = []mlpPoint{{[]int{64}, 0}, {[]int{16}, 0.1}, {[]int{128, 64}, 0.1}, {[]int{256}, 0}, {[]int{64}, 0.3}}
 )
 
 type rbfPoint struct{ c, gamma float64 }
@@ -31,6 +33,8 @@ const (
 	// curvedRows is the number of rows for each feature below which a curved
 	// boundary is not worth looking for.
 	curvedRows = 5
+	// denseRows is the number that calls for denseRBFGrid.
+	denseRows = 50
 	// Beside a blend, so many of each grid's settings are tried.
 	rbfRivals, mlpRivals = 3, 1
 )
@@ -48,7 +52,7 @@ func viewSets(views []*view, required bool) [][]*view {
 	if required || len(views) == 1 {
 		return [][]*view{views}
 	}
-	return [][]*view{views[:1], views[:2], views[1:2]}
+	return [][]*view{views[:1], views[:2]}
 }
 
 // candidates lists the recipes to try on so many rows, the likeliest first.
@@ -62,7 +66,7 @@ func (t *trainer) candidates(given Recipe, sets [][]*view, rows int) []candidate
 			if tooWide || len(kinds) > 1 && kind != kinds[0] && !t.worthTrying(kind, rows, width) {
 				continue
 			}
-			for _, r := range t.settings(given, kind, width) {
+			for _, r := range t.settings(given, kind, rows, width) {
 				r.Model, r.Features = kind, kindOf(views)
 				if !slices.ContainsFunc(list, func(c candidate) bool { return reflect.DeepEqual(c.Recipe, r) }) {
 					list = append(list, candidate{Recipe: r, views: views})
@@ -100,7 +104,7 @@ func (t *trainer) affordsRBF(rows, width int) bool {
 }
 
 // settings fills in what is not given from a kind's grid.
-func (t *trainer) settings(given Recipe, kind Kind, width int) (list []Recipe) {
+func (t *trainer) settings(given Recipe, kind Kind, rows, width int) (list []Recipe) {
 	rival := t.spec != nil && given.kinds()[0] == LinearSVM
 	switch kind {
 	case LinearSVM:
@@ -112,7 +116,11 @@ func (t *trainer) settings(given Recipe, kind Kind, width int) (list []Recipe) {
 			list = append(list, r)
 		}
 	case RBFSVM:
-		for _, point := range rbfGrid {
+		grid := rbfGrid
+		if rows >= denseRows*width {
+			grid = denseRBFGrid
+		}
+		for _, point := range grid {
 			list = append(list, Recipe{C: cmp.Or(given.C, point.c), Gamma: cmp.Or(given.Gamma, point.gamma/float64(width))})
 		}
 		if rival {

@@ -21,10 +21,19 @@ type heldOutTruth struct {
 	weights []float64
 	// centred holds each row's ideal scores, with a mean of 0 and a deviation of 1.
 	centred []float64
+	// offsetPrior is how many rows' worth of evidence draws a link's offsets towards 0.
+	offsetPrior float64
 }
 
-func (t *trainer) newHeldOutTruth(rows []int) *heldOutTruth {
+const offsetUnits = 4
+
+func (t *trainer) newHeldOutTruth(rows []int, units int) *heldOutTruth {
 	h := &heldOutTruth{outputs: t.outputs(), classes: t.truth(rows), values: pick(t.values, rows)}
+	// A unit's rows share its bias, so they say no more about an offset than one row
+	// does. Without balance, though, the offsets have to carry the classes' shares.
+	if h.offsetPrior = offsetUnits; !t.Unbalanced {
+		h.offsetPrior *= float64(len(rows)) / float64(units)
+	}
 	h.mean, h.deviation = moments(h.values)
 	weights, ideal := t.classWeights(h.classes), make([]float32, len(rows)*h.outputs)
 	for i, class := range h.classes {
@@ -124,7 +133,7 @@ func (h *heldOutTruth) fitLink(scores []float32) link {
 // its unknowns, and the slope last. Each is drawn towards 0 as if by a few rows
 // more, since a handful of trials can support neither a bias nor certainty.
 func (h *heldOutTruth) fitLogistic(scores []float32) link {
-	const offsetRows, slopeRows, steps = 4, 0.05, 12
+	const slopeRows, steps = 0.05, 12
 	k, rows := h.outputs, float64(len(h.classes))
 	l, probabilities := link{0, make([]float32, k)}, make([]float32, len(scores))
 	for range steps {
@@ -135,7 +144,7 @@ func (h *heldOutTruth) fitLogistic(scores []float32) link {
 			addLogLoss(gradient, hessian, scores[i*k:][:k], probabilities[i*k:][:k], class, h.weights[i]*rows)
 		}
 		for j, value := range append(slices.Clone(l.offsets), l.slope) {
-			prior := float64(offsetRows)
+			prior := h.offsetPrior
 			if j == k {
 				prior = slopeRows
 			}

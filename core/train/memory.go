@@ -2,7 +2,6 @@ package train
 
 import (
 	"github.com/spindle-eeg/spindle/core/features"
-	"github.com/spindle-eeg/spindle/core/svm"
 )
 
 // The budgets, in float32 values, that keep training within a 512 MB board.
@@ -16,6 +15,8 @@ const (
 	// workingValues bounds the copies that fits in progress hold between them.
 	// A fit that needs more runs alone.
 	workingValues = 96 * megabyte
+	// usualCache bounds the kernel caches together. Twice as much saves little time.
+	usualCache = 40 * megabyte
 	// leastCache is a kernel cache that is still of some use.
 	leastCache = 8 * megabyte
 	// rowOverhead is what a row costs beside its features and outputs: its item,
@@ -55,7 +56,7 @@ func (s *trainingSet) cacheBytes(threads int) int {
 		return 0
 	}
 	share := func(all int64) int64 { return all * int64(threads) / int64(s.threads) }
-	return int(4 * max(min(share(s.room)-needs, share(svm.SharedCacheBytes/4)), leastCache))
+	return int(4 * max(min(share(s.room)-needs, share(usualCache)), leastCache))
 }
 
 // borrows reports whether fits must work in a table's own memory, one at a time.

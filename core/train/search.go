@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// A search has searchFolds, and one more on fewRows or fewer, which cost little.
-	searchFolds = 3
-	fewRows     = 2000
+	// With more folds, each fit is more like the final one. A search has as many as
+	// it takes to go through foldRows, within limits.
+	foldRows               = 3000
+	fewestFolds, mostFolds = 3, 6
 	// It sees at most this many rows, and this many values of its widest view.
 	searchRows   = 8000
 	searchValues = 4 << 20
@@ -52,6 +53,8 @@ type trial struct {
 	loss        float64
 	folds, size int
 	diverged    error
+	// favourite is set on the likeliest trial of its kind, if that has a head start.
+	favourite bool
 }
 
 // A search chooses a candidate on folds of some rows.
@@ -103,7 +106,8 @@ func (t *trainer) choose(ctx context.Context, given Recipe, rows []int, progress
 	var others []*trial
 	for _, c := range t.candidates(given, viewSets(views, required), len(rows)) {
 		if !blends || c.Model != LinearSVM {
-			others = append(others, &trial{candidate: c, outputs: make([]float32, len(s.rows)*t.outputs())})
+			first := len(others) == 0 || others[len(others)-1].Model != c.Model
+			others = append(others, &trial{candidate: c, outputs: make([]float32, len(s.rows)*t.outputs()), favourite: first && t.spec != nil})
 		}
 	}
 	if !blends {
@@ -141,15 +145,11 @@ func (t *trainer) newSearch(views []*view, rows []int) (*search, bool) {
 	const usualTrials = 8
 	widest := max(slices.MaxFunc(views, func(a, b *view) int { return a.width - b.width }).width, usualTrials*t.outputs())
 	rows = pick(rows, thin(t.truth(rows), min(searchRows, max(searchValues/widest, 500))))
-	folds := searchFolds
-	if len(rows) <= fewRows {
-		folds++
-	}
-	split, err := t.split(rows, folds, t.Seed)
+	split, err := t.split(rows, min(max(foldRows/len(rows), fewestFolds), mostFolds), t.Seed)
 	if err != nil {
 		return nil, false
 	}
-	return &search{t, rows, split.Folds, split.Units, t.newHeldOutTruth(rows)}, true
+	return &search{t, rows, split.Folds, split.Units, t.newHeldOutTruth(rows, slices.Max(split.Units)+1)}, true
 }
 
 // tryBlend weighs a blend, and returns it as a trial.
@@ -184,13 +184,12 @@ func (s *search) halve(ctx context.Context, trials []*trial, progress *meter) er
 			t.folds, t.loss = f+1, s.meanLoss(t.outputs, s.folds[:f+1])
 		}
 		slices.SortStableFunc(alive, byStanding)
-		// The best linear SVM stays, since the others are measured against it.
-		linear := slices.IndexFunc(alive, func(t *trial) bool { return t.Model == LinearSVM })
-		kept := min(len(alive), max(len(alive)/3, fewest))
-		if linear >= kept {
-			alive[kept], kept = alive[linear], kept+1
-		}
-		alive = alive[:kept]
+		// Those that the others are measured against stay.
+		linear, rank, kept := slices.IndexFunc(alive, isLinear), -1, max(len(alive)/3, fewest)
+		alive = slices.DeleteFunc(alive, func(t *trial) bool {
+			rank++
+			return rank >= kept && rank != linear && !t.favourite
+		})
 		progress.reach(0.3 + 0.7*math.Sqrt(float64(f+1)/float64(len(s.folds))))
 	}
 	return nil
@@ -264,8 +263,10 @@ func (s *search) meanLoss(outputs []float32, folds []eval.Fold) float64 {
 	return loss / weight
 }
 
-// winner is the smallest of the trials that tie with the first, unless that does
-// not clearly beat the best linear SVM.
+func isLinear(t *trial) bool { return t.Model == LinearSVM }
+
+// winner is the smallest of the trials that tie with the first. It gives way to the
+// favourite of its kind, and then to the best linear SVM, unless it clearly beats them.
 func (s *search) winner(ranked []*trial) *trial {
 	best := ranked[0]
 	for _, t := range ranked {
@@ -273,15 +274,20 @@ func (s *search) winner(ranked []*trial) *trial {
 			best = t
 		}
 	}
-	linear := slices.IndexFunc(ranked, func(t *trial) bool { return t.Model == LinearSVM })
-	if linear >= 0 && best.Model != LinearSVM && !s.clearlyBeats(best, ranked[linear]) {
-		return ranked[linear]
+	margin := caution / math.Sqrt(float64(slices.Max(s.units)+1))
+	favourite := slices.IndexFunc(ranked, func(t *trial) bool { return t.favourite && t.Model == best.Model && t.diverged == nil })
+	if favourite >= 0 && !s.beats(best, ranked[favourite], max(margin, 1)) {
+		best = ranked[favourite]
+	}
+	if linear := slices.IndexFunc(ranked, isLinear); linear >= 0 && !isLinear(best) && !s.beats(best, ranked[linear], margin) {
+		best = ranked[linear]
 	}
 	return best
 }
 
-// clearlyBeats compares two trials' losses unit by unit.
-func (s *search) clearlyBeats(a, b *trial) bool {
+// beats reports whether one trial's loss is below another's by so many standard
+// errors of their difference, unit by unit.
+func (s *search) beats(a, b *trial, margin float64) bool {
 	gains, weights := make([]float64, slices.Max(s.units)+1), make([]float64, slices.Max(s.units)+1)
 	for row, unit := range s.units {
 		gains[unit] += s.truth.weights[row] * (s.truth.loss(row, b.outputs) - s.truth.loss(row, a.outputs))
@@ -293,7 +299,7 @@ func (s *search) clearlyBeats(a, b *trial) bool {
 		excess := own - gain*weights[unit]
 		variance += excess * excess * units / (units - 1)
 	}
-	return gain > caution/math.Sqrt(units)*math.Sqrt(variance)
+	return gain > margin*math.Sqrt(variance)
 }
 
 // summarize lists the winner, and then the other trials in order.
