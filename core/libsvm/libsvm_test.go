@@ -255,6 +255,22 @@ func TestWindowsTextReadsAlike(t *testing.T) {
 	}
 }
 
+func TestAWholeLastLineNeedsNoLineBreak(t *testing.T) {
+	if _, err := Read(strings.NewReader(strings.TrimSuffix(smallModel, "\n"))); err != nil {
+		t.Error(err)
+	}
+}
+
+func ExampleRead() {
+	file, err := Read(strings.NewReader(smallModel))
+	if err != nil {
+		panic(err)
+	}
+	classifier, err := file.Classifier(file.Inputs)
+	fmt.Println(file.Labels, classifier.Inputs(), err)
+	// Output: [1 -1] 2 <nil>
+}
+
 func TestBadFilesAreRefusedByCause(t *testing.T) {
 	for _, c := range []struct{ old, bad, cause string }{
 		{"rbf", "polynomial", `"polynomial"`},
@@ -275,6 +291,7 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 		{"2:1 ", "2:nan", "finite"},
 		{"-1 2:-1.25 \n", "", "after 1 of its 2"},
 		{".25 \n", ".2", "cut short"},
+		{"2:-1.25 \n", "1:3 ", "cut short"},
 		{".25 \n", "\n1 1:1\n", "more vectors"},
 		{"x\n", "", "not a range file"},
 		{"2 -3 9", "2 -3", "line 4"},

@@ -26,9 +26,9 @@ const (
 type lineReader struct {
 	scanner *bufio.Scanner
 	line    int
-	// ended is set if the latest line had its line break.
-	ended bool
-	err   error
+	// last is the latest line's last byte, which is a line break unless the text ended.
+	last byte
+	err  error
 }
 
 func newLineReader(text io.Reader) *lineReader {
@@ -37,7 +37,7 @@ func newLineReader(text io.Reader) *lineReader {
 	r.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		n, line, err := bufio.ScanLines(data, atEOF)
 		if n > 0 {
-			r.ended = data[n-1] == '\n'
+			r.last = data[n-1]
 		}
 		return n, line, err
 	})

@@ -53,13 +53,22 @@ func Read(text io.Reader) (*File, error) {
 	}
 	if len(f.ends) < f.total {
 		r.failf("it is cut short, after %d of its %d vectors", len(f.ends), f.total)
-	} else if !r.ended {
+	} else if r.last != '\n' && (r.last != ' ' || !f.endsInLastFeature()) {
 		r.failf("its last line has no line break, so it may be cut short; if it is whole, add one")
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
 	return f, nil
+}
+
+// endsInLastFeature reports whether the last vector can have had no more entries.
+func (f *File) endsInLastFeature() bool {
+	if len(f.ends) < 2 {
+		return false
+	}
+	last := f.vector(len(f.ends) - 1)
+	return len(last) > 0 && int(last[len(last)-1].feature)+1 == f.Inputs
 }
 
 func (f *File) readHeader(r *lineReader) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/internal/reference"
 	"github.com/spindle-eeg/spindle/core/testenv"
 )
 
@@ -41,24 +42,34 @@ func torchCases(t *testing.T) (cases []torchCase) {
 	return cases
 }
 
+// A torchRun is the loss after each epoch, and the final scores of the first rows.
+type torchRun struct{ Losses, Scores []float32 }
+
+const scoredRows = 4
+
 // From the same weights, twenty steps must lead where PyTorch's do.
 func TestTrainingFollowsPyTorch(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it starts Python")
-	}
-	python := testenv.Python(t, "torch")
-	cases, input := torchCases(t), filepath.Join(t.TempDir(), "cases.json")
-	text, err := json.Marshal(cases)
-	if err == nil {
-		err = os.WriteFile(input, text, 0o600)
-	}
-	var want []struct{ Losses, Scores []float64 }
-	if err == nil {
-		err = json.Unmarshal(testenv.Run(t, python, "testdata/oracle.py", input), &want)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	cases := torchCases(t)
+	reference.Check(t, "pytorch", func(t *testing.T, want []torchRun) { checkRuns(t, cases, want) }, func(t *testing.T) (runs []torchRun) {
+		python, input := testenv.Python(t, "torch"), filepath.Join(t.TempDir(), "cases.json")
+		text, err := json.Marshal(cases)
+		if err == nil {
+			err = os.WriteFile(input, text, 0o600)
+		}
+		if err == nil {
+			err = json.Unmarshal(testenv.Run(t, python, "testdata/oracle.py", input), &runs)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := range runs {
+			runs[i].Scores = runs[i].Scores[:scoredRows*cases[i].Data.Outputs]
+		}
+		return runs
+	})
+}
+
+func checkRuns(t *testing.T, cases []torchCase, want []torchRun) {
 	for i, c := range cases {
 		start, err := New(c.Layers, c.Spec)
 		if err != nil {
@@ -73,7 +84,7 @@ func TestTrainingFollowsPyTorch(t *testing.T) {
 			losses = append(losses, epoch.Training.Loss)
 		}
 		scores := make([]float32, len(want[i].Scores))
-		network.NewRunner().Scores(scores, c.Data.X)
+		network.NewRunner().Scores(scores, c.Data.X[:scoredRows*c.Data.Width])
 		for j := range scores {
 			scores[j] /= float32(report.ScoreScale)
 		}

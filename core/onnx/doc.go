@@ -1,13 +1,14 @@
 // Package onnx writes Spindle's float models as ONNX, and reads dense networks
-// from it.
+// and SVMs from it.
 //
 // An exported graph holds the scaler and the classifier. Its input, "features",
-// is rows × features before scaling, and for covariance features after the map
-// to the tangent space. Its outputs are "probabilities", rows × classes, and
-// "label", the index of each row's class. The class names and the pipeline go in
+// is rows × features before scaling. Its outputs are "probabilities", rows ×
+// classes, and "label", the index of each row's class; or a regression's "value",
+// rows × 1. The class names and the pipeline go in
 // the metadata, so importing the file gives the model back.
 //
-// Any other graph must be one chain: a scaler, dense layers with one kind of
-// activation between them, and a softmax, a two-class sigmoid or plain logits.
+// Any other graph may select, fill in, scale and project its columns. Then comes
+// one SVM, or dense layers with one kind of activation between them that end in a
+// softmax, a two-class sigmoid, plain logits or a value.
 // What cannot be reproduced is refused. Nothing here changes its arguments.
 package onnx

@@ -91,11 +91,11 @@ func newStudent(teacher *RBF, size int, random *rand.Rand) *student {
 	return s
 }
 
-// apportion shares out seats in proportion to counts, with one for each that is
+// apportion shares out vectors in proportion to counts, with one for each that is
 // not zero and no more for any than its count.
-func apportion(seats int, counts []int) []int {
+func apportion(vectors int, counts []int) []int {
 	shares := make([]int, len(counts))
-	for range seats {
+	for range vectors {
 		best, most := 0, 0.0
 		for i, count := range counts {
 			if claim := float64(count) / float64(shares[i]); shares[i] < count && claim > most {
