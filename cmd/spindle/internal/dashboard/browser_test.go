@@ -135,7 +135,7 @@ func TestPageTakesAStudyFromStartToFinish(t *testing.T) {
 		p.do(chromedp.SendKeys("#mark input", "x\r"))
 		p.readsInTone("#session-message", "at most 255 bytes", "fault")
 		p.click("#stop")
-		p.readsInTone("#session-message", "Stored 0:00:10", "ok")
+		p.readsInTone("#session-message", "Stored 0:00:11", "ok")
 
 		p.reads("#recordings", "P07 · 0:00:11")
 		p.sees(`(fetch(q("#recordings [download]").href).then(r => r.blob()).then(b => window.got = b.size), window.got == %d)`,
@@ -146,6 +146,7 @@ func TestPageTakesAStudyFromStartToFinish(t *testing.T) {
 
 		p.reads("#plan", "6 trials in 33 s, then training. Keep to each cue until the next: 1 beep for open, 2 for closed")
 		p.click("#begin")
+		p.reads("#cue", "Get ready")
 		s.Play(4 * time.Second)
 		p.reads("#trial", "Trial 1 of 6")
 		p.reads("#cue", s.station.Calibration().Cue)
@@ -259,5 +260,11 @@ func TestSecondPageSoundsTheCuesAndCancelsOnlyOnPurpose(t *testing.T) {
 		p.click("#cancel")
 		p.click("#confirm-cancel")
 		p.readsInTone("#outcome", "cut short after 1 of 6", "fault")
+
+		must(t, s.SetModel(regression(t), "depth.safetensors"))
+		s.Play(3 * time.Second)
+		p.reads("#decision-title", "depth")
+		p.sees("Math.abs(q('#state').textContent - %v) < 0.1", *s.Brief().Model.Value)
+		p.looksRight("regression")
 	})
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/core/train"
@@ -51,11 +52,8 @@ func serve(t *testing.T, f Flags, file *live.ModelFile, changes ...func(*live.Op
 	s := &site{url: server.URL, station: st, token: server.guard.token, bearer: f.Token}
 	options := station.Options{
 		Protocol: station.Protocol{Trials: 3, Trial: 5 * time.Second, Seed: 3},
-		Training: train.Options{
-			Pipeline: pipeline.Spec{Window: livetest.Window, Hop: livetest.Hop}, Folds: 3,
-			Recipe: train.Recipe{Model: train.LinearSVM, Features: features.EEG, C: 1},
-		},
-		Cue: func(class string) { s.Source.Wearer.Cue(class) },
+		Training: quickly(3),
+		Cue:      func(class string) { s.Source.Wearer.Cue(class) },
 	}
 	s.Rig = livetest.StartWith(t, func(ctx context.Context, source device.Source, o live.Options) (*live.Session, error) {
 		o.Recorder.FileDuration = 20 * time.Second
@@ -81,23 +79,34 @@ func (s *site) open(t *testing.T, method, path, body string) *http.Response {
 	return response
 }
 
-// fitted returns a model of the simulated wearer's eyes, with its data and options changed first.
-func fitted(t *testing.T, change func(*dataset.Set, *train.Options)) *live.ModelFile {
-	t.Helper()
-	set := livetest.Eyes()
-	o := train.Options{Recipe: train.Recipe{Model: train.LinearSVM, Features: features.EEG, C: 1}, Folds: train.NoValidation}
-	change(set, &o)
-	m, _, err := train.Fit(t.Context(), set, o)
-	must(t, err)
-	return &live.ModelFile{Path: "fitted.safetensors", Model: m}
+// quickly trains models that a Rig can keep step with.
+func quickly(folds int) train.Options {
+	return train.Options{
+		Pipeline: pipeline.Spec{Window: livetest.Window, Hop: livetest.Hop}, Folds: folds,
+		Recipe: train.Recipe{Model: train.LinearSVM, Features: features.EEG, C: 1},
+	}
 }
 
-// lockedModel decides on the two seconds before each marker.
+// lockedModel tells whether the eyes were closed in the second before each marker.
 func lockedModel(t *testing.T) *live.ModelFile {
 	t.Helper()
-	file := fitted(t, func(*dataset.Set, *train.Options) {})
-	file.Model.Pipeline.Epoch = &dataset.Epoch{Start: -2}
-	return file
+	m, _, err := train.Fit(t.Context(), livetest.Eyes(), quickly(train.NoValidation))
+	must(t, err)
+	m.Pipeline.Epoch = &dataset.Epoch{Start: -1}
+	return &live.ModelFile{Path: "locked.safetensors", Model: m}
+}
+
+// regression gives a depth of 20 while the eyes are open, and 80 while they are closed.
+func regression(t *testing.T) *model.Model {
+	t.Helper()
+	signal := livetest.Eyes().Recordings[0]
+	signal.Spans = slices.Clone(signal.Spans)
+	for i, span := range signal.Spans {
+		signal.Spans[i].Class, signal.Spans[i].Value = 0, float32(20+60*span.Class)
+	}
+	m, _, err := train.Fit(t.Context(), &dataset.Set{Target: "depth", Recordings: []dataset.Recording{signal}}, quickly(train.NoValidation))
+	must(t, err)
+	return m
 }
 
 func (s *site) expect(t *testing.T, method, path, body string, code int, texts ...string) string {
@@ -115,7 +124,8 @@ func TestFaultsShowInHealthzAndMetricsWhileTheyLast(t *testing.T) {
 	s := serve(t, Flags{}, livetest.Model(t))
 	s.Play(3 * time.Second)
 	s.expect(t, "GET", "healthz", "", 200, "ok")
-	s.expect(t, "GET", "metrics", "", 200, `spindle_state{class="open"} 1`, "spindle_source_up 1", "spindle_frames_total 992")
+	s.expect(t, "GET", "metrics", "", 200, `spindle_state{class="open"} 1`, "spindle_source_up 1", "spindle_frames_total 992",
+		fmt.Sprintln("spindle_expected_accuracy_ratio", float64(s.Brief().Model.ExpectedAccuracy)))
 	s.SetOutage("unplugged")
 	s.expect(t, "GET", "healthz", "", 503, "fault: sensor: unplugged")
 	s.expect(t, "GET", "metrics", "", 200, `spindle_health{health="fault"} 1`, "spindle_source_up 0", "spindle_state_unknown 1")
@@ -170,6 +180,20 @@ func TestMetricsShowOnlyWhatAModelHasDecided(t *testing.T) {
 	livetest.Eventually(t, "the decision", func() bool { return s.Brief().Model.Decided })
 	s.expect(t, "GET", "status", "", 200, `"label":"closed"`, `"marker":"tone"`)
 	s.expect(t, "GET", "metrics", "", 200, `spindle_marker_info{marker="tone"} 1`, "spindle_decisions_total 1", "spindle_probability")
+}
+
+func TestMetricsGiveARegressionsValueOnlyWhileItStands(t *testing.T) {
+	s := serve(t, Flags{}, &live.ModelFile{Path: "depth.safetensors", Model: regression(t)})
+	s.Play(18 * time.Second)
+	value, _ := s.Value()
+	metrics := s.expect(t, "GET", "metrics", "", 200, fmt.Sprintln(`spindle_value{target="depth"}`, float64(value)))
+	if value < 60 || value > 100 || strings.Contains(metrics, "spindle_state") {
+		t.Errorf("with the eyes closed:\n%s", metrics)
+	}
+	s.SetOutage("unplugged")
+	if metrics := s.expect(t, "GET", "metrics", "", 200); strings.Contains(metrics, "spindle_value") {
+		t.Errorf("with no signal:\n%s", metrics)
+	}
 }
 
 func TestBrowsersThatStopReadingHoldNothingUp(t *testing.T) {

@@ -34,7 +34,8 @@ const (
 // CalibrationStatus says what the wearer should be doing.
 type CalibrationStatus struct {
 	Stage string `json:"stage"`
-	// Cue is the class that is asked for, and Beeps its number, from 1. Legend explains them all.
+	// Cue is the class that is asked for, and Beeps its number, from 1, or one
+	// more than any class has once the cueing has ended. Legend explains them all.
 	Cue    string `json:"cue,omitempty"`
 	Beeps  int    `json:"beeps"`
 	Legend string `json:"legend,omitempty"`
@@ -182,7 +183,7 @@ func (s *Station) Calibrate(p Protocol) error {
 		}
 		outcome = console.Flags(outcome)
 		c.post(func(status *CalibrationStatus) {
-			*status, c.ended = CalibrationStatus{Result: result, Outcome: outcome}, time.Now()
+			*status, c.ended = CalibrationStatus{Beeps: len(p.Classes) + 1, Result: result, Outcome: outcome}, time.Now()
 		})
 		s.Notef("calibration: %s", outcome)
 	}()

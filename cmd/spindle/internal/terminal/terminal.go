@@ -162,13 +162,21 @@ func (d *Display) changes(now station.Status) (notes []string) {
 	if d.panel == nil && now.Model == nil && now.Outage == "" {
 		compare("electrodes", electrodeFaults(d.last), electrodeFaults(now))
 	}
-	if cue := now.Calibration; cue.Trial != d.last.Calibration.Trial || cue.Stage != d.last.Calibration.Stage {
+	if cue := now.Calibration; cuedTrial(cue) != cuedTrial(d.last.Calibration) {
 		d.bell = cue.Beeps * beepSpacing
 		if d.panel == nil && cue.Cue != "" {
 			notes = append(notes, fmt.Sprintf("trial %d of %d: %s", cue.Trial, cue.Trials, cue.Cue))
 		}
 	}
 	return notes
+}
+
+// cuedTrial is 0 before the first cue and after the last.
+func cuedTrial(c station.CalibrationStatus) int {
+	if c.Stage != station.Cueing {
+		return 0
+	}
+	return c.Trial
 }
 
 func electrodeFaults(s station.Status) string {

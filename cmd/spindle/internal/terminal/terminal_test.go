@@ -55,6 +55,32 @@ marker    a\x1b[2J\nb
 	}
 }
 
+func TestPanelShowsEachKindOfDecision(t *testing.T) {
+	for want, m := range map[string]live.ModelStatus{
+		"value     41.5  depth":                 {Target: "depth", Value: new(float32(41.5)), Decided: true, Stands: true},
+		"value     unknown":                     {Target: "depth", State: "unknown", Decided: true},
+		"trial     waiting for a marker":        {Locked: true, State: "unknown"},
+		"trial     target  after the marker go": {Locked: true, Label: "target", Marker: "go", Decided: true, Stands: true},
+		"state     open  about 87 % right":      {State: "open", ExpectedAccuracy: 0.87, Decided: true, Stands: true},
+	} {
+		if got := new(panel).model(&m); !slices.Equal(got, []string{want}) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestDiskIsSaidToWorkAgainOnlyOnceItStores(t *testing.T) {
+	d, said := &Display{}, []string{}
+	for _, r := range []live.RecordingStatus{
+		{On: true, Seconds: 5, Problem: "full"}, {Seconds: 5, Problem: "full"}, {On: true}, {On: true, Problem: "full"}, {On: true, Seconds: 1},
+	} {
+		said = append(said, strings.Join(d.changes(station.Status{Status: live.Status{Recording: r}}), ""))
+	}
+	if !slices.Equal(said, []string{"recording: full", "", "", "", "recording: working again"}) {
+		t.Errorf("got %q", said)
+	}
+}
+
 func TestKeysMakeMarkers(t *testing.T) {
 	var marks []string
 	interrupted, restored := false, false

@@ -38,7 +38,14 @@ const showDefaults = onChange(([trials, seconds]) => {
   form.elements.seconds.value = seconds;
 });
 
-const sound = onChange(([trial, cue, beeps]) => trial && announce(cue || "Done", beeps));
+let cued = 0;
+
+// sound also marks the end, however it came: the wearer's eyes may be closed.
+function sound({ stage, trial, cue, beeps, result }) {
+  const now = stage === "cueing" ? trial : 0;
+  if (now !== cued) announce(cue || (result === "failed" ? "Stopped" : "Done"), beeps);
+  cued = now;
+}
 
 let outcomeAge;
 const showOutcome = onChange(([outcome, result]) => {
@@ -77,7 +84,7 @@ export function showCalibration(status) {
   showDefaults([c.default_trials, c.default_seconds]);
   replan([c.stage, bad, Boolean(status.outage), recording.problem, Math.round(Math.log2(recording.free_bytes + 2))]);
   showCues(status);
-  sound([c.trial, c.cue, c.beeps]);
+  sound(c);
   outcomeAge = c.outcome_age ?? 0;
   showOutcome([c.outcome ?? "", c.result]);
 }

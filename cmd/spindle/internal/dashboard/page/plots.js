@@ -69,10 +69,12 @@ export class Traces {
     this.rate = rate;
   }
 
-  note({ seconds, outage, outage_seconds: silence = 0, model, marker }) {
-    this.silence = outage ? silence : 0;
+  note({ seconds, outage, outage_seconds: silence, model, marker }) {
+    // A source that does not follow the clock cannot say how long it has been down.
+    if (!outage || !this.heard) this.heard = performance.now();
+    this.silence = outage ? silence ?? (performance.now() - this.heard) / 1000 : 0;
     const state = model?.classes && !model.locked ? model.classes.indexOf(model.state) : -1;
-    if (this.states.at(-1)?.state !== state) this.states.push({ seconds, state, name: model?.state });
+    if (this.states.length === 0 || this.states.at(-1).name !== model?.state) this.states.push({ seconds, state, name: model?.state });
     if (marker && marker.seconds !== this.markers.at(-1)?.seconds) this.markers.push(marker);
     while (this.states[1]?.seconds < seconds - Traces.seconds) this.states.shift();
     this.markers = this.markers.slice(-20);

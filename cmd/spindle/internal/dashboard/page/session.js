@@ -35,7 +35,7 @@ $("stop").onclick = () => attempt("stop", message, async () => {
   await post("record/stop");
   const { recording: { file, files, seconds } } = await get("status");
   if (!files) return ["Stopped. Nothing was recorded.", "fault"];
-  return [`Stored ${clock(seconds)} in ${files > 1 ? `${files} files` : file.split("/").pop()}.`];
+  return [`Stored ${clock(Math.round(seconds))} in ${files > 1 ? `${files} files` : file.split("/").pop()}.`];
 });
 
 // A marker is never held back for the one before it: its time is what matters.
