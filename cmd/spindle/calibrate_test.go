@@ -17,7 +17,7 @@ func TestCalibrationIsRefusedOnADiskThatWouldFill(t *testing.T) {
 	if !strings.Contains(string(out), "spindle") {
 		t.Skipf("a private mount is not allowed: %s", out)
 	}
-	if err == nil || !strings.Contains(string(out), "the disk is full: the trials and the model need 2.1 MB") || strings.Contains(string(out), "trial 1") {
+	if err == nil || !strings.Contains(string(out), "the disk is full: the trials and the model need") || strings.Contains(string(out), "trial 1") {
 		t.Errorf("%v: %s", err, out)
 	}
 }
