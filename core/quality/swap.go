@@ -11,9 +11,11 @@ const (
 	swapRidge = 0.02
 	// The channels' correlations are the mean of about this many windows.
 	swapMemory = 4
-	// Two channels count as swapped if the correlations fit those of training this
-	// much better with the two exchanged. New wearers seldom pass 1.1.
-	swapGain = 1.15
+	// Two channels count as swapped if the correlations fit those of training better
+	// by this share with the two exchanged, which new wearers seldom do. Among few
+	// channels each one weighs more, so the share is then swapGainEach over their number.
+	swapGain     = 0.075
+	swapGainEach = 0.6
 )
 
 // A SwapDetector finds two leads that have changed places, from how each channel
@@ -82,7 +84,7 @@ func (d *SwapDetector) Check(window []float32) (pair [2]int) {
 	for c := range n {
 		misfit += d.fit[c*n+c]
 	}
-	best := misfit/swapGain - misfit
+	best := misfit/(1+max(swapGain, swapGainEach/float32(n))) - misfit
 	for a := range n {
 		for b := range a {
 			aa, ab, ba, bb := a*n+a, a*n+b, b*n+a, b*n+b
