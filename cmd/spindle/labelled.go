@@ -6,9 +6,9 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 )

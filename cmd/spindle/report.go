@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/history"
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/table"
 )

@@ -10,11 +10,11 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/plots"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/train"
 )

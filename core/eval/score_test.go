@@ -115,6 +115,14 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	}
 }
 
+func TestFewUnitsWidenTheIntervalAsStudentsTDoes(t *testing.T) {
+	// Two units at 40 and 60 % leave nothing known: t is 12.7, and the interval that of one item.
+	in := scoreRecordings(2, 100, func(r, w int) bool { return w < 40+20*r }).Intervals["accuracy"]
+	if in[0] > 0.06 || in[1] < 0.94 {
+		t.Errorf("got %v", in)
+	}
+}
+
 func TestChance(t *testing.T) {
 	if s := scoreRecordings(10, 100, func(r, _ int) bool { return r < 7 }); s.BeatsChance {
 		t.Error("7 recordings of 10 beat chance")

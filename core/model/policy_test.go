@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
 // statesOf gives a policy the second class's probability in windows of one
@@ -34,6 +35,29 @@ func TestPolicy(t *testing.T) {
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: %s, want %s", name, c.got, c.want)
+		}
+	}
+}
+
+func TestALockedModelDecidesEachTrialOnItsOwn(t *testing.T) {
+	m := &Model{Classes: []string{"a", "b"}, Pipeline: &pipeline.Spec{Rate: 100, Window: 100, Hop: 100, Epoch: &dataset.Epoch{End: 1}}}
+	policy, states := m.NewPolicy(Smoothing{}), ""
+	for _, p := range []float32{0.9, 0.55, 0.3} {
+		d := Decision{Probabilities: []float32{1 - p, p}}
+		policy.Apply(&d)
+		states += d.State[:1]
+	}
+	if _, err := m.Resolve(Smoothing{Windows: 4}); states != "bua" || err == nil {
+		t.Errorf("states %s, and averaging gave %v", states, err)
+	}
+}
+
+func TestValuesAreAveragedUntilAFault(t *testing.T) {
+	policy := (&Model{Target: "depth"}).NewPolicy(Smoothing{Windows: 3})
+	for i, step := range [][2]float32{{8, 8}, {16, 12}, {16, 14}, {-1, -1}, {4, 4}} {
+		d := Decision{Value: step[0], Unusable: step[0] < 0}
+		if policy.Apply(&d); d.Value != step[1] {
+			t.Errorf("step %d: %v, want %v", i, d.Value, step[1])
 		}
 	}
 }

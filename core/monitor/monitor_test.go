@@ -103,6 +103,22 @@ func TestADistanceJustPastItsBandIsDriftOnlyIfItRose(t *testing.T) {
 	}
 }
 
+func TestAStepThatTheClassExplainsIsNotTheSensors(t *testing.T) {
+	for class, want := range []bool{true, false} {
+		var w levelWatch
+		var got bool
+		for range 20 {
+			w.observe(quality.Reading{RMS: 20, Slope: 5, Curve: 4}, 0, []float32{5, 20})
+		}
+		for range recent {
+			got, _ = w.observe(quality.Reading{RMS: 80, Slope: 20, Curve: 16}, class, []float32{5, 20})
+		}
+		if got != want {
+			t.Errorf("a fourfold step into class %d: %v", class, got)
+		}
+	}
+}
+
 func TestHumIsDriftOnlyIfItBeginsWithinTheRun(t *testing.T) {
 	for onset, want := range map[int]Health{0: OK, 20: Drift} {
 		random := rand.New(rand.NewPCG(1, 2))

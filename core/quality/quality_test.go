@@ -46,7 +46,11 @@ func TestDefects(t *testing.T) {
 		"flat for a while": {during(400, 500, 0), Flat},
 		"on the rail":      {during(0, 500, 187500-testOffset), Railed},
 		"clipped":          {func(_ int, v float64) float64 { return min(v, 12) }, Railed},
-		"one spike":        {during(77, 78, 5000), Glitch},
+		"grazing the rail": {func(i int, v float64) float64 {
+			return min(v+4000*float64(max(0, 45-max(i-250, 250-i))), 187500-testOffset)
+		}, None},
+		"epileptic spike": {during(77, 78, 150), None},
+		"one spike":       {during(77, 78, 5000), Glitch},
 	} {
 		if got := NewChecker(testRate, 500).Check(eeg(c.edit), rails).Defect; got != c.want {
 			t.Errorf("%s: %v, want %v", name, got, c.want)

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 )
 
 // A Product is a kind of file that a command can make again, such as a model, and
