@@ -32,7 +32,7 @@ func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := convert.CheckName(c.Out); err != nil {
 		return usagef("%w", err)
 	}
-	if err := out.CheckOutput(c.Out, dataFile, c.In); err != nil {
+	if err := checkDataOutput(out, c.Out, c.In); err != nil {
 		return err
 	}
 	opts := c.Options(nil)

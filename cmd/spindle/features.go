@@ -16,6 +16,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/device/files"
+	"github.com/spindle-eeg/spindle/device/table"
 )
 
 type featuresCmd struct {
@@ -27,8 +28,9 @@ type featuresCmd struct {
 }
 
 func (featuresCmd) Help() string {
-	return `Writes a row for each window, with its label if the data have labels. CSV and npy are not scaled,
-as an ONNX export expects. LIBSVM data are scaled, as a LIBSVM export expects.
+	return `Writes a row for each window, with its recording, group and start, and its label if the data have
+labels. CSV and npy are not scaled, as an ONNX export expects.
+LIBSVM data are scaled, as a LIBSVM export expects.
 
 Examples:
 
@@ -37,11 +39,14 @@ Examples:
 }
 
 func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
-	sparse, err := interchange.IsLIBSVMData(c.Output)
+	format, err := convert.TableFormat(c.Output)
 	if err != nil {
 		return usageError{err}
 	}
-	if err := out.CheckOutput(c.Output, dataFile, append(c.Data, c.Model, c.Labels.Labels)...); err != nil {
+	if c.Unlabelled && c.asksForLabels() {
+		return usagef("--unlabelled writes no labels, so the flags that choose them do not apply")
+	}
+	if err := checkDataOutput(out, c.Output, append(c.Data, c.Model, c.Labels.Labels)...); err != nil {
 		return err
 	}
 	m, err := loadModelBefore(c.Model, c.Data)
@@ -52,25 +57,12 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
-	result := struct {
-		convert.Result
-		Scaled bool              `json:"scaled"`
-		Labels map[string]string `json:"labels,omitempty"`
-	}{Scaled: *cmp.Or(c.Scaled, &sparse)}
-	matrix, err := interchange.Features(ctx, m, set, result.Scaled)
+	result, err := interchange.Features(ctx, c.Output, m, set, *cmp.Or(c.Scaled, new(format == table.LIBSVM)))
 	if err != nil {
 		return err
 	}
-	if dropped := interchange.DropUnlabelled(matrix); len(matrix.X) == 0 {
-		return errors.New("no whole window has a label; --unlabelled writes them all")
-	} else if dropped > 0 {
-		out.Notef("windows without a label are left out (%d); --unlabelled writes them all", dropped)
-	}
-	if sparse && matrix.Classes != nil {
-		result.Labels = interchange.NumberLabels(matrix, m, set)
-	}
-	if result.Result, err = convert.Table(c.Output, matrix, nil); err != nil {
-		return err
+	if result.Dropped > 0 {
+		out.Notef("windows without a label are left out (%d); --unlabelled writes them all", result.Dropped)
 	}
 	return out.Result(result, func(w io.Writer) {
 		scaling := map[bool]string{true: "scaled", false: "not scaled"}[result.Scaled]
@@ -87,16 +79,22 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 func (c *featuresCmd) loadAny(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
 	if !c.Unlabelled {
 		set, err := c.load(ctx, m, out)
-		if err == nil && !c.onlyFolderName(m, set.Classes) || err != nil && !errors.Is(err, files.ErrNoLabels) {
+		lacking := errors.Is(err, files.ErrNoLabels) || errors.Is(err, table.ErrNoColumn) || err == nil && c.onlyFolderName(m, set.Classes)
+		if !lacking || c.asksForLabels() {
 			return set, err
 		}
 	}
 	return loadData(ctx, m, c.Data, data.Options{Flags: c.Reading}, out)
 }
 
+func (c *featuresCmd) asksForLabels() bool {
+	l := c.Labels
+	return l.Class != nil || cmp.Or(l.Epoch, l.Labels, l.Target, l.Background, l.GroupBy) != "" || cmp.Or(c.Reading.LabelColumn, "none") != "none"
+}
+
 // onlyFolderName reports whether there is one class, known neither to the model nor
 // from the command line. Files without labels take their folder's name for one.
 func (c *featuresCmd) onlyFolderName(m *model.Model, classes []string) bool {
-	return len(classes) == 1 && !slices.Contains(m.Classes, classes[0]) && c.Labels.Class == nil &&
+	return len(classes) == 1 && !slices.Contains(m.Classes, classes[0]) &&
 		!slices.ContainsFunc(c.Data, func(arg string) bool { return strings.HasPrefix(arg, classes[0]+"=") })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/convert"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/core/model"
 )
@@ -25,6 +26,16 @@ func beginsWith(prefixes ...string) func([]byte) bool {
 	return func(head []byte) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) })
 	}
+}
+
+// checkDataOutput checks a recording or a table, and the files that go beside it.
+func checkDataOutput(out *console.Console, path string, inputs ...string) error {
+	for _, output := range convert.Outputs(path) {
+		if err := out.CheckOutput(output, dataFile, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkPagePath fails early if a report could not be written.

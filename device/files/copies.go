@@ -10,13 +10,13 @@ import (
 
 // joinCopies gives one group to the copies of a file, and to the parts of a run,
 // whatever they are called.
-func (l *loader) joinCopies(items []*item) error {
+func (l *loader) joinCopies(ctx context.Context, items []*item) error {
 	if len(items) == 1 {
 		return nil
 	}
 	originals := map[string]*item{}
 	for _, it := range items {
-		identity, err := fingerprint(it)
+		identity, err := fingerprint(ctx, it)
 		if err != nil {
 			return err
 		}
@@ -35,12 +35,12 @@ func (l *loader) joinCopies(items []*item) error {
 
 // fingerprint is the same for files of the same content, gzipped or not. It reads
 // only their start, in which no two recordings agree.
-func fingerprint(it *item) (string, error) {
+func fingerprint(ctx context.Context, it *item) (string, error) {
 	const enough = 1 << 20
 	if it.file.Run != "" {
 		return it.file.Run, nil
 	}
-	in, err := input.Open(context.Background(), it.paths[0])
+	in, err := input.Open(ctx, it.paths[0])
 	if err != nil {
 		return "", err
 	}

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -147,7 +146,7 @@ func (f *lazyFile) ReadAt(dst []byte, offset int64) (int, error) {
 }
 
 func (f *lazyFile) open() error {
-	in, err := input.Open(context.Background(), f.path)
+	in, err := input.Open(f.ctx, f.path)
 	if err != nil {
 		return err
 	}
@@ -167,14 +166,10 @@ func (f *lazyFile) unpack(in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	f.size, err = 0, os.Remove(copied.Name())
-	for err == nil {
-		var n int64
-		n, err = io.CopyN(copied, in, 1<<20)
-		f.size += n
-		err = cmp.Or(f.ctx.Err(), err)
+	if err = os.Remove(copied.Name()); err == nil {
+		f.size, err = io.Copy(copied, in)
 	}
-	if !errors.Is(err, io.EOF) {
+	if err != nil {
 		return errors.Join(err, copied.Close())
 	}
 	f.file = copied

@@ -94,8 +94,8 @@ func load(ctx context.Context, paths []string, opts Options, join bool) (*File, 
 			file.markBad(opts)
 			err = file.labelEDF(ctx, opts)
 		}
-	} else {
-		file, err = loadTable(ctx, paths[0], opts)
+	} else if file, err = loadTable(ctx, paths[0], opts); err == nil && file.Matrix != nil {
+		err = file.addRowGroups(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -172,12 +172,17 @@ func (s *Source) Annotations() []dataset.Event { return s.annotations }
 // Open starts reading a recording: a file, or a folder that holds one recording,
 // which may be the rotated files of a run.
 func Open(path string, opts Options) (*Source, error) {
+	return OpenContext(context.Background(), path, opts)
+}
+
+// OpenContext is Open, but gives up on a long file once the context ends.
+func OpenContext(ctx context.Context, path string, opts Options) (*Source, error) {
 	var file *File
 	var err error
 	if isFolder(path) {
-		file, err = loadFolder(context.Background(), path, opts)
+		file, err = loadFolder(ctx, path, opts)
 	} else {
-		file, err = Load(context.Background(), []string{path}, opts)
+		file, err = Load(ctx, []string{path}, opts)
 	}
 	if err != nil {
 		return nil, err

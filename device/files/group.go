@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -15,7 +16,7 @@ import (
 var bidsSubject = regexp.MustCompile(`^.*[/_]sub-([[:alnum:]]+)[/_.]`)
 
 // group gives each item, and each take in it, its unit of validation.
-func (l *loader) group(items []*item) error {
+func (l *loader) group(ctx context.Context, items []*item) error {
 	subjectOf := l.subjects(items)
 	for _, it := range items {
 		it.group = it.paths[0]
@@ -28,7 +29,7 @@ func (l *loader) group(items []*item) error {
 			}
 		}
 	}
-	if err := l.joinCopies(items); err != nil {
+	if err := l.joinCopies(ctx, items); err != nil {
 		return err
 	}
 	if l.GroupBy == nil {
@@ -114,6 +115,8 @@ func (l *loader) groupRows(items []*item) {
 		if m == nil || it.bySubject {
 			continue
 		}
+		// The windows of recordings are divided later, as the recordings would be.
+		sole := sole && !it.isWindowed()
 		switch i := slices.IndexFunc(m.IDs, func(id table.ID) bool { return !sole || len(id.Texts) > 1 }); {
 		case i >= 0:
 			id := m.IDs[i]

@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,12 +38,12 @@ func (it *item) ownLabels() map[string]bool {
 }
 
 // label settles where each item's labels come from, and lists the classes.
-func (l *loader) label(items []*item) error {
+func (l *loader) label(ctx context.Context, items []*item) error {
 	if l.Epoch != (dataset.Epoch{}) && !slices.ContainsFunc(items, (*item).hasMarkers) {
 		return fmt.Errorf("Options.Epoch is laid around markers, and %s has none", items[0].paths[0])
 	}
 	if l.Target != "" {
-		return cmp.Or(l.checkValues(items), l.group(items))
+		return cmp.Or(l.checkValues(items), l.group(ctx, items))
 	}
 	seen := map[string]bool{}
 	if l.Background == "" {
@@ -75,7 +76,7 @@ func (l *loader) label(items []*item) error {
 			l.notes.add(class, fmt.Sprintf("%q and %q are two classes; Options.Class merges them", l.classes[j], class))
 		}
 	}
-	return l.group(items)
+	return l.group(ctx, items)
 }
 
 func (it *item) hasMarkers() bool {

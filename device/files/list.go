@@ -68,7 +68,7 @@ func IsCompanion(path string) bool {
 	}
 	// Only whole endings count, so that eeg_8_channels.csv is still data.
 	for _, suffix := range []string{"_changes", "_events.tsv", "_channels.tsv", "_electrodes.tsv", "_scans.tsv", "_sessions.tsv",
-		"_participants.tsv", ".events.tsv", "_intervalmarker.csv", "-hypnogram.edf", summarySuffix} {
+		"_participants.tsv", ".events.tsv", "_intervalmarker.csv", "-hypnogram.edf", GroupsSuffix, summarySuffix} {
 		if strings.HasSuffix("_"+name, suffix) {
 			return true
 		}

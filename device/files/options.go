@@ -24,6 +24,8 @@ type Options struct {
 	Channels []string
 	// Prefer picks these channels if Channels is empty and the file has them all.
 	Prefer []string
+	// PreferRate is the rate of a signal of which nothing else gives one.
+	PreferRate float64
 	// Reference names an electrode to keep beside the channels, as a pipeline.Spec does.
 	Reference string
 	// Rows settles what a table's rows are.
@@ -132,6 +134,9 @@ func (o Options) preferred() []string {
 	if o.width() > 0 {
 		return o.Model.Columns
 	}
+	if o.width() > 0 {
+		return o.Model.Columns
+	}
 	return o.spec().Names
 }
 
@@ -150,7 +155,7 @@ func (o Options) column() string { return cmp.Or(o.LabelColumn, o.Target) }
 func (o Options) forTables() table.Options {
 	return table.Options{
 		Rate: o.Rate, Channels: o.Channels, Rows: o.Rows, LabelColumn: o.LabelColumn, Target: o.Target,
-		Prefer: o.preferred(), PreferRate: o.spec().Rate, Width: o.width(), Workbook: xlsx.Text, Warn: o.Warn, Progress: o.Progress,
+		Prefer: o.preferred(), PreferRate: cmp.Or(o.PreferRate, o.spec().Rate), Width: o.width(), Workbook: xlsx.Text, Warn: o.Warn, Progress: o.Progress,
 		KeepMissing: o.Model != nil && o.Model.Transform != nil && len(o.Model.Transform.Fill) > 0,
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spindle-eeg/spindle/device/table"
 )
 
 // twins pairs a word in the name of a file of features with the word that stands
@@ -29,7 +31,29 @@ func (f *File) addRowLabels(ctx context.Context, opts Options) error {
 	} else if f.Sidecar == "" {
 		return nil
 	}
+	f.assume("labels: in a file of their own")
 	return f.Matrix.ReadLabels(ctx, f.Sidecar, opts.forTables())
+}
+
+// GroupsSuffix follows the name of a table, in that of a CSV file which says
+// where each of its rows came from.
+const GroupsSuffix = ".groups.csv"
+
+// addRowGroups gives a table without identifiers those of the file beside it.
+func (f *File) addRowGroups(ctx context.Context) error {
+	path := existing("", strings.TrimSuffix(f.Paths[0], ".gz")+GroupsSuffix)
+	if path == "" || f.Matrix.IDs != nil {
+		return nil
+	}
+	groups, err := table.Open(ctx, path, table.Options{Rows: table.Features})
+	if err != nil {
+		return err
+	}
+	if groups.Matrix.Rows() != f.Matrix.Rows() {
+		return fmt.Errorf("%s has %d rows, and %s has %d", path, groups.Matrix.Rows(), f.Paths[0], f.Matrix.Rows())
+	}
+	f.Matrix.IDs, f.Matrix.Timed = groups.Matrix.IDs, groups.Matrix.Timed
+	return nil
 }
 
 func findRowLabels(path string) string {

@@ -37,7 +37,7 @@ func LoadSet(ctx context.Context, paths []string, opts Options) (*dataset.Set, e
 		return nil, err
 	}
 	if !l.Unlabelled {
-		if err := l.label(items); err != nil {
+		if err := l.label(ctx, items); err != nil {
 			return nil, err
 		}
 	}

@@ -101,6 +101,11 @@ func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dat
 		return readHypnogram(ctx, path, f.Signal.Info, opts)
 	}
 	events, assumed, err := table.ReadEvents(ctx, path, f.Signal.Info, opts.forTables())
+	if err == nil && len(events) == 0 && opts.column() == "" && opts.Model != nil && opts.Model.Target != "" {
+		// Its only column may be the target's, whose rows are still the markers.
+		opts.Target = opts.Model.Target
+		events, assumed, _ = table.ReadEvents(ctx, path, f.Signal.Info, opts.forTables()) // if it has none, there are no events
+	}
 	if len(events) > 0 {
 		f.Assumed = slices.DeleteFunc(f.Assumed, func(line string) bool { return strings.HasPrefix(line, "labels:") })
 	}

@@ -23,7 +23,7 @@ type Heading struct {
 	Width   int
 	// Label names the last column, or is "" if the rows have no labels. npy holds none.
 	Label string
-	// Rows is the number of rows, which only npy needs.
+	// Rows is the number of rows, which only npy needs, and only if the output is no io.WriterAt.
 	Rows int
 }
 
@@ -43,7 +43,7 @@ func NewWriter(out io.Writer, format Format, heading Heading) *Writer {
 	w := &Writer{out: out, format: format, heading: heading}
 	switch format {
 	case NPY:
-		w.buffer = array.NPYHeader("<f4", fmt.Sprintf("(%d, %d)", heading.Rows, heading.Width))
+		w.buffer = w.npyHeader(heading.Rows)
 	case Text:
 		names := slices.Concat(heading.IDs, heading.Columns)
 		for c := len(heading.Columns); c < heading.Width; c++ {
@@ -76,12 +76,22 @@ func (w *Writer) Write(ids []string, x []float32, label string) (err error) {
 
 // Flush writes what is left, after the last row.
 func (w *Writer) Flush() error {
-	if w.format == NPY && w.rows != w.heading.Rows {
+	file, seeks := w.out.(io.WriterAt)
+	misstated := w.format == NPY && w.rows != w.heading.Rows
+	if misstated && !seeks {
 		return fmt.Errorf("%d rows came, where the header says %d", w.rows, w.heading.Rows)
 	}
 	_, err := w.out.Write(w.buffer)
 	w.buffer = w.buffer[:0]
+	if misstated && err == nil {
+		_, err = file.WriteAt(w.npyHeader(w.rows), 0)
+	}
 	return err
+}
+
+// npyHeader is padded to the same length for any number of rows.
+func (w *Writer) npyHeader(rows int) []byte {
+	return array.NPYHeader("<f4", fmt.Sprintf("(%d, %d)", rows, w.heading.Width))
 }
 
 func (w *Writer) appendCSV(texts []string, x []float32, label string) {

@@ -59,7 +59,7 @@ func File(ctx context.Context, in, out string, opts files.Options) (Result, erro
 		return Result{}, err
 	}
 	if file.Matrix != nil {
-		return Table(out, file.Matrix, opts.Warn)
+		return writeMatrix(ctx, out, file.Matrix, opts)
 	}
 	if err := file.CheckRate(opts); err != nil {
 		return Result{}, err
@@ -154,49 +154,4 @@ func noteUnused(file *files.File, opts files.Options) {
 	if len(file.Others) > 0 && len(opts.Channels) == 0 {
 		opts.Warnf("left out the signals of another rate or kind, such as %q (--channels picks them)", file.Others[0].Info.Channels[0].Name)
 	}
-}
-
-// Table writes rows of features as CSV, npy or LIBSVM. The labels of NAME.npy go
-// in NAME.labels.npy. LIBSVM's labels are numbers, so names are numbered in
-// order, which warn is told.
-func Table(path string, m *table.Matrix, warn func(string)) (Result, error) {
-	result := Result{Rows: m.Rows(), Features: m.Width}
-	write := func(m *table.Matrix, format table.Format) error {
-		return atomicfile.Write(path, func(w io.Writer) error { return m.Write(w, format) })
-	}
-	var err error
-	switch extension(path) {
-	case ".csv":
-		result.Format, err = "CSV", write(m, table.Text)
-	case ".npy":
-		result.Format, err = "npy", write(m, table.NPY)
-		if err == nil && (m.Classes != nil || m.Values != nil) {
-			err = atomicfile.Write(strings.TrimSuffix(path, filepath.Ext(path))+".labels.npy", m.WriteNPYLabels)
-		}
-	case ".libsvm", ".svm":
-		numbered := *m
-		numbered.Classes = numberLabels(m.Classes, warn)
-		result.Format, err = "LIBSVM", write(&numbered, table.LIBSVM)
-	default:
-		err = fmt.Errorf("rows of examples are not a recording, so %s must end in .csv, .npy or .libsvm", path)
-	}
-	return result, err
-}
-
-func numberLabels(labels []string, warn func(string)) []string {
-	names := slices.Compact(slices.Sorted(slices.Values(labels)))
-	if !slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, "-.0123456789") != "" }) {
-		return labels
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
-	numbers := make([]string, len(labels))
-	for row, label := range labels {
-		if i, found := slices.BinarySearch(names, label); found {
-			numbers[row] = fmt.Sprint(i + 1)
-		}
-	}
-	if warn != nil {
-		warn(fmt.Sprintf("LIBSVM's labels are numbers: from 1, they stand for %q", names))
-	}
-	return numbers
 }

@@ -1,12 +1,15 @@
 package interchange
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/convert"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/libsvm"
@@ -14,113 +17,101 @@ import (
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
-// IsLIBSVMData goes by the extension of a file of features.
-func IsLIBSVMData(path string) (bool, error) {
-	switch extension(path) {
-	case ".csv", ".npy":
-		return false, nil
-	case ".libsvm", ".svm":
-		return true, nil
-	}
-	return false, fmt.Errorf("%s must end in .csv, .npy or .libsvm", path)
+// Featured describes what Features wrote.
+type Featured struct {
+	convert.Result
+	Scaled bool `json:"scaled"`
+	// Labels is LIBSVM's label for each class.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Dropped counts the windows that lacked a label where others have one. A
+	// trainer would take them for a class of their own.
+	Dropped int `json:"-"`
 }
 
-// Features returns a row for each window or row of a set, in the order that a
-// model decides on them. It may change a table in the set,
-// rather than hold it twice.
-func Features(ctx context.Context, m *model.Model, set *dataset.Set, scaled bool) (*table.Matrix, error) {
-	matrix := &table.Matrix{Table: dataset.Table{Width: m.Width(), Columns: m.Columns}, Classes: slices.Clone(set.Classes)}
-	if err := gather(ctx, matrix, m, set); err != nil {
-		return nil, err
+// Features writes a row for each window or row of a set, in the order that a
+// model decides on them, and holds none of them.
+func Features(ctx context.Context, path string, m *model.Model, set *dataset.Set, scaled bool) (Featured, error) {
+	result := Featured{Scaled: scaled}
+	rows := convert.Rows{Columns: m.Columns, Width: m.Width(), Classes: set.Classes, Target: set.Target}
+	if m.Pipeline != nil {
+		extractor, err := m.Pipeline.NewExtractor()
+		if err != nil {
+			return result, err
+		}
+		rows.Columns = extractor.Names(m.Channels())
 	}
-	if len(matrix.X) == 0 {
-		return nil, errors.New("the data hold no whole window")
+	if set.Table == nil || set.Table.Groups != nil {
+		rows.IDs = convert.RowIDs
 	}
+	if format, _ := convert.TableFormat(path); format == table.LIBSVM && set.Classes != nil {
+		rows.Classes, result.Labels = numberClasses(m, set.Classes), map[string]string{}
+		for i, class := range set.Classes {
+			result.Labels[class] = rows.Classes[i]
+		}
+	}
+	labelled := set.Classes != nil || set.Target != ""
 	transform := m.Transform
 	if !scaled {
 		transform = unscaled(m.Width())
 	}
-	transform.NewMapper().Map(matrix.X, matrix.X)
-	if m.Pipeline == nil {
-		return matrix, nil
+	mapper, mapped := transform.NewMapper(), make([]float32, m.Width())
+	var err error
+	result.Result, err = rows.Write(path, func(write func(convert.Row) error) error {
+		seen := 0
+		err := m.Walk(ctx, set, model.Smoothing{}, func(v *model.Visit) error {
+			if seen++; labelled && v.Truth == dataset.Unlabelled {
+				result.Dropped++
+				return nil
+			}
+			row := convert.Row{X: mapped, Class: v.Truth, Value: v.TrueValue}
+			if rows.IDs != nil {
+				row.IDs = origin(set, v, seen-1)
+			}
+			mapper.Map(mapped, v.Features)
+			return write(row)
+		})
+		switch {
+		case err == nil && seen == 0:
+			return errors.New("the data hold no whole window")
+		case err == nil && seen == result.Dropped:
+			return errors.New("no whole window has a label; --unlabelled writes them all")
+		}
+		return err
+	})
+	return result, err
+}
+
+// origin gives the convert.RowIDs of a window, or of a table's row, which has its number for a start.
+func origin(set *dataset.Set, v *model.Visit, row int) []string {
+	if set.Table != nil {
+		group := strconv.Itoa(set.Table.Groups[row] + 1)
+		return []string{v.Source + "#" + group, group, strconv.Itoa(row)}
 	}
-	extractor, err := m.Pipeline.NewExtractor()
-	if err != nil {
-		return nil, err
+	r, middle := &set.Recordings[v.Recording], (v.Start+v.End)/2
+	name := r.Name
+	if len(r.Takes) > 1 {
+		name = fmt.Sprint(name, "#", r.TakeAt(middle)+1)
 	}
-	matrix.Columns = extractor.Names(m.Channels())
-	return matrix, nil
+	return []string{name, cmp.Or(r.GroupAt(middle), name), strconv.FormatFloat(math.Round(v.Start*1e6)/1e6, 'f', -1, 64)}
+}
+
+// numberClasses returns the labels that classes have in the model's LIBSVM export.
+// Any that the model lacks are numbered after its own.
+func numberClasses(m *model.Model, classes []string) []string {
+	labels, numbers := libsvm.Labels(m.Classes), make([]string, len(classes))
+	next, _ := strconv.Atoi(slices.MaxFunc(labels, byNumber)) // a label is an integer
+	for i, class := range classes {
+		if own := slices.Index(m.Classes, class); own >= 0 {
+			numbers[i] = labels[own]
+		} else {
+			next++
+			numbers[i] = strconv.Itoa(next)
+		}
+	}
+	return numbers
 }
 
 // unscaled returns a scaler that does nothing.
 func unscaled(width int) *features.Transform {
 	return &features.Transform{Mean: make([]float32, width), Scale: slices.Repeat([]float32{1}, width)}
-}
-
-func gather(ctx context.Context, matrix *table.Matrix, m *model.Model, set *dataset.Set) error {
-	if set.Table != nil && m.Pipeline == nil {
-		t, err := m.Align(set.Table)
-		if err != nil {
-			return err
-		}
-		matrix.X, matrix.Y = t.X, t.Y
-		return nil
-	}
-	// One growing slice would leave several times its size behind.
-	const blockValues = 1 << 16
-	var blocks [][]float32
-	values := 0
-	err := m.Walk(ctx, set, model.Smoothing{}, func(v *model.Visit) error {
-		if values += len(v.Features); values > table.MaxValues {
-			return fmt.Errorf("the features are over the limit of %d values; give fewer files at a time", table.MaxValues)
-		}
-		if len(matrix.X)+len(v.Features) > cap(matrix.X) {
-			blocks, matrix.X = append(blocks, matrix.X), make([]float32, 0, max(blockValues, len(v.Features)))
-		}
-		matrix.X = append(matrix.X, v.Features...)
-		matrix.Y = append(matrix.Y, v.Truth)
-		return nil
-	})
-	if err == nil {
-		matrix.X = slices.Concat(append(blocks, matrix.X)...)
-	}
-	return err
-}
-
-// DropUnlabelled removes and counts the rows that lack a label where others have one.
-// A trainer would take them for a class of their own.
-func DropUnlabelled(m *table.Matrix) (dropped int) {
-	if m.Classes == nil {
-		return 0
-	}
-	for row, class := range m.Y {
-		if class == dataset.Unlabelled {
-			dropped++
-		} else {
-			copy(m.X[(row-dropped)*m.Width:], m.X[row*m.Width:][:m.Width])
-		}
-	}
-	m.X = m.X[:len(m.X)-dropped*m.Width]
-	m.Y = slices.DeleteFunc(m.Y, func(class int) bool { return class == dataset.Unlabelled })
-	return dropped
-}
-
-// NumberLabels gives a matrix the labels that the model's LIBSVM export has. Any
-// classes that the model lacks are numbered after its own. It returns each class's label.
-func NumberLabels(matrix *table.Matrix, m *model.Model, set *dataset.Set) map[string]string {
-	labels, numbers := libsvm.Labels(m.Classes), map[string]string{}
-	for i, class := range m.Classes {
-		numbers[class] = labels[i]
-	}
-	next, _ := strconv.Atoi(slices.MaxFunc(labels, byNumber)) // a label is an integer
-	for _, class := range set.Classes {
-		if numbers[class] == "" {
-			next++
-			numbers[class] = strconv.Itoa(next)
-		}
-	}
-	for i, class := range matrix.Classes {
-		matrix.Classes[i] = numbers[class]
-	}
-	return numbers
 }
