@@ -45,8 +45,6 @@ var builtIn []byte
 type usageError struct{ error }
 
 func main() {
-	// The heap is a few fixed buffers, so collecting early is cheap and keeps memory flat.
-	debug.SetGCPercent(10)
 	// Neither a closed pipe nor reading the terminal from the background may end a recording.
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -156,6 +154,9 @@ func (s *settings) runSession(ctx context.Context, options live.Options, stdin i
 	if m := session.Brief().Model; options.Record || m != nil && m.Locked {
 		go session.MarkLines(stdin)
 	}
+	// From here the heap is a few fixed buffers, so collecting early is cheap and keeps memory flat.
+	debug.SetGCPercent(5)
+	debug.FreeOSMemory()
 	err = session.Run(ctx)
 	summarize(stderr, session.Brief())
 	return errors.Join(err, decisions.Undelivered())

@@ -277,7 +277,12 @@ func (c *classifier) prepare(e *engine) {
 // as a replay will, so that the two agree.
 func (c *classifier) changeRecording(r *recording) {
 	c.recording = r
-	if newest := cmp.Or(c.next, c.current); r != nil && newest != nil {
+	switch newest := cmp.Or(c.next, c.current); {
+	case r == nil || newest == nil:
+	case c.end == 0: // it is fresh as it is
+		c.prepare(newest)
+		c.promote(0)
+	default:
 		fresh, _ := c.newEngine(newest.model, newest.path) // it has fitted once
 		c.prepare(fresh)
 	}

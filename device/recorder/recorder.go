@@ -2,7 +2,7 @@ package recorder
 
 import (
 	"cmp"
-	"crypto/rand"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"math"
@@ -15,6 +15,7 @@ import (
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/internal/queue"
+	"golang.org/x/sys/unix"
 )
 
 // Options adjusts a Recorder. The zero value is ready to use.
@@ -118,8 +119,14 @@ func header(info device.Info, opts Options) (edf.Header, error) {
 	if err != nil {
 		return h, err
 	}
-	// Chance, not the clock, keeps one run's files apart from another's.
-	h.Run, h.Patient = strings.ToLower(rand.Text()[:10]), cmp.Or(opts.Patient, info.Wearer)
+	// Chance, not the clock, keeps one run's files apart from another's. The
+	// kernel is asked directly, since crypto/rand adds much code to a small program.
+	var chance [10]byte
+	if _, err := unix.Getrandom(chance[:], 0); err != nil {
+		return h, err
+	}
+	h.Run = strings.ToLower(base32.StdEncoding.EncodeToString(chance[:])[:10])
+	h.Patient = cmp.Or(opts.Patient, info.Wearer)
 	_, err = edf.NewEncoder(h, firstRoom).Header(0)
 	return h, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -188,6 +189,9 @@ func (w *writer) stage(r *edf.Record) error {
 	}
 	w.notes.add(w.rates.note(float64(r.Index) / w.rate())...)
 	due := w.notes.due(end)
+	if staged := w.part.staged; cap(staged)-len(staged) < w.part.encoder.RecordSize() {
+		w.part.staged = slices.Grow(staged, cap(staged)+w.part.encoder.RecordSize()) // append's small steps leave far more garbage
+	}
 	var left []dataset.Event
 	w.part.staged, left = w.part.encoder.Append(w.part.staged, r, due)
 	w.notes.staged += len(due) - len(left)
