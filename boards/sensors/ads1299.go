@@ -43,7 +43,7 @@ func (c Config) ads1299Options(o Options, shield bool) ads1299.Options {
 	return ads1299.Options{
 		Name: c.Source, Rate: c.SensorRate, Gain: c.SensorGain, Names: c.SensorNames,
 		Reference: ads1299.Reference(c.SensorReference), Bias: ads1299.Bias(c.SensorBias),
-		LeadOff: leadOff, Input: o.Input,
+		LeadOff: leadOff, Input: o.Input, Latency: o.Latency,
 		Hz: c.SPIHz, Shield: shield,
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spindle-eeg/spindle/boards"
 	"github.com/spindle-eeg/spindle/device"
@@ -92,10 +93,14 @@ type Options struct {
 	OnChange func(supervise.Status)
 	// Input switches an ADS1299 away from plain recording.
 	Input ads1299.Input
+	// Latency is how long an ADS1299's frames may wait to be read, 20 ms by default. Longer saves wake-ups.
+	Latency time.Duration
 	// Rate is taken by a file that states none.
 	Rate float64
-	// Prefer names the channels to take from a file that has them, such as a model's.
-	Prefer []string
+	// PreferRate and Prefer are a model's: the rate of a file of which nothing else
+	// gives one, and the channels to take from a file that has them.
+	PreferRate float64
+	Prefer     []string
 	// Warn is told what is odd about a file, or that real-time priority is missing.
 	Warn func(string)
 }

@@ -54,7 +54,9 @@ func Simulate(ctx context.Context, c Config, o Options, newSignal func() sim.Sig
 	}
 	chips := (cmp.Or(c.SimChannels, len(c.SensorNames)) + 7) / 8
 	driver := c.ads1299Options(o, true)
-	driver.Latency = sim.BlockSpan(c.Speed)
+	if c.Speed != 1 {
+		driver.Latency = sim.BlockSpan(c.Speed)
+	}
 	if err := driver.Validate(chips); err != nil {
 		return nil, Invalid("%w", err)
 	}

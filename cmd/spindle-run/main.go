@@ -127,8 +127,11 @@ func (s *settings) addLines(options *live.Options) error {
 
 // runSession opens the sensor last, since it does not wait.
 func (s *settings) runSession(ctx context.Context, options live.Options, stdin io.Reader, stdout, stderr io.Writer) error {
-	warn := func(warning string) { say(stderr, "warning: %s", warning) }
-	source, err := append(sensors.Wired(), sensors.Sim()).Open(ctx, s.sensor, sensors.Options{Warn: warn})
+	reading := sensors.Options{Warn: func(warning string) { say(stderr, "warning: %s", warning) }}
+	if !s.Bands {
+		reading.Latency = options.Latency()
+	}
+	source, err := append(sensors.Wired(), sensors.Sim()).Open(ctx, s.sensor, reading)
 	if errors.Is(err, sensors.ErrUnknown) {
 		return usageError{fmt.Errorf("%w; %s", err, needsFullProgram)}
 	} else if errors.As(err, new(*sensors.ConfigError)) {

@@ -134,6 +134,9 @@ func (c *runCmd) assemble(ctx context.Context, rig *liveRig, interrupt func()) e
 	}
 	rig.addDisplay(terminal.Options{Panel: true, Markers: c.mayRecord() || locked, Keys: c.Keys, Interrupt: interrupt})
 	rig.bands = c.Bands
+	if !c.Bands && c.LSL == "" && c.Dashboard.Listen == "" { // which show the signal itself
+		rig.latency = rig.options.Latency()
+	}
 	if err := c.addOutputs(ctx, rig); err != nil {
 		return err
 	}

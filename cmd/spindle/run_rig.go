@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -63,6 +62,8 @@ type liveRig struct {
 	lines      *lines.Output
 	// bands is set if those lines are to include band powers.
 	bands bool
+	// latency is how long frames may wait to be read, or 0 for the sensor's own.
+	latency time.Duration
 }
 
 func (r *liveRig) add(output live.Output) { r.options.Outputs = append(r.options.Outputs, output) }
@@ -96,9 +97,9 @@ func (r *liveRig) model() *model.Model {
 
 // openSource opens the source, and fits the session's options to it.
 func (r *liveRig) openSource(ctx context.Context, flags sources.Flags, rate float64) error {
-	reading := sensors.Options{Rate: rate, Warn: func(warning string) { warnAll(r.out, []string{warning}) }}
+	reading := sensors.Options{Rate: rate, Latency: r.latency, Warn: func(warning string) { warnAll(r.out, []string{warning}) }}
 	if m := r.model(); m != nil && m.Pipeline != nil {
-		reading.Rate, reading.Prefer = cmp.Or(rate, m.Pipeline.Rate), files.ChannelsFor(m.Pipeline)
+		reading.PreferRate, reading.Prefer = m.Pipeline.Rate, files.ChannelsFor(m.Pipeline)
 	}
 	source, err := sources.Open(ctx, flags, reading)
 	if errors.Is(err, sources.ErrUsage) {

@@ -39,6 +39,21 @@ type Options struct {
 	Recorder recorder.Options
 }
 
+// Latency is how long frames can wait to be read before the model's answers
+// feel it: a tenth of its hop, from 20 to 100 ms. Each read costs several
+// wake-ups, so a program on a battery passes this to its sensor.
+func (o *Options) Latency() time.Duration {
+	const least, most = 20 * time.Millisecond, 100 * time.Millisecond
+	if o.Model == nil {
+		return most
+	}
+	m := o.Model.Model
+	if m == nil || m.Pipeline == nil || m.Pipeline.Epoch != nil {
+		return least
+	}
+	return min(max(least, time.Duration(float64(m.Pipeline.Hop)/m.Pipeline.Rate/10*float64(time.Second))), most)
+}
+
 // supervised is a source that knows of its outages and its true rate.
 type supervised interface{ Status() supervise.Status }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/live"
@@ -324,4 +325,16 @@ func TestDecisionComesWithTheBlockThatEndsItsWindow(t *testing.T) {
 			t.Errorf("one of %d decisions was %v s late", len(b.Log.Lines()), p.worst)
 		}
 	})
+}
+
+func TestLatencyIsATenthOfTheHop(t *testing.T) {
+	for want, spec := range map[time.Duration]pipeline.Spec{
+		20 * time.Millisecond:  {Rate: 250, Hop: 250, Epoch: &dataset.Epoch{End: 1}},
+		50 * time.Millisecond:  {Rate: 100, Hop: 50},
+		100 * time.Millisecond: {Rate: 100, Hop: 3000},
+	} {
+		if got := (&live.Options{Model: &live.ModelFile{Model: &model.Model{Pipeline: &spec}}}).Latency(); got != want {
+			t.Errorf("%+v gives %v, want %v", spec, got, want)
+		}
+	}
 }

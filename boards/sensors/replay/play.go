@@ -15,7 +15,7 @@ import (
 
 // openPlayed feeds a recording to the simulated electrodes.
 func openPlayed(ctx context.Context, c sensors.Config, o sensors.Options) (source *sensors.Source, err error) {
-	file, err := openFile(c.SimPlay, c, o)
+	file, err := openFile(ctx, c.SimPlay, c, o)
 	if err != nil {
 		return nil, err
 	}

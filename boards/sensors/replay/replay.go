@@ -33,8 +33,8 @@ func Sim() sensors.Sensor {
 	return sensor
 }
 
-func openFile(path string, c sensors.Config, o sensors.Options) (*files.Source, error) {
-	return files.Open(path, files.Options{Rate: o.Rate, Channels: c.SensorNames, Prefer: o.Prefer, Warn: o.Warn})
+func openFile(ctx context.Context, path string, c sensors.Config, o sensors.Options) (*files.Source, error) {
+	return files.OpenContext(ctx, path, files.Options{Rate: o.Rate, PreferRate: o.PreferRate, Channels: c.SensorNames, Prefer: o.Prefer, Warn: o.Warn})
 }
 
 // markers leaves out what a run notes by itself, which the replay will note again.
@@ -42,8 +42,8 @@ func markers(file *files.Source) *sim.Schedule {
 	return new(sim.Schedule(slices.DeleteFunc(slices.Clone(file.Annotations()), func(e dataset.Event) bool { return !e.IsLabel() })))
 }
 
-func openReplay(_ context.Context, c sensors.Config, o sensors.Options) (*sensors.Source, error) {
-	file, err := openFile(c.Source, c, o)
+func openReplay(ctx context.Context, c sensors.Config, o sensors.Options) (*sensors.Source, error) {
+	file, err := openFile(ctx, c.Source, c, o)
 	if err != nil {
 		return nil, err
 	}
