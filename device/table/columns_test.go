@@ -70,6 +70,7 @@ func TestFeaturesAreToldFromOtherColumns(t *testing.T) {
 		features string
 	}{
 		{"VideoID", func(i int) any { return i / 5 % 10 }, "a b"},
+		{"VIDEOID", func(i int) any { return i / 5 % 10 }, "a b"},
 		{"clip_id", func(i int) any { return i / 5 % 10 }, "a b"},
 		{"user-definedlabeln", func(i int) any { return i / 7 % 2 }, "a b"},
 		{"class", func(i int) any { return i / 7 % 2 }, "a b"},
@@ -203,7 +204,7 @@ func TestMarkers(t *testing.T) {
 		{"Marker0,Marker1", "0,0", map[int]string{100: "1,1", 400: "2,1"}, "[{1 0 1} {4 0 2}]"},
 		{"Trigger,Event", "0,0", map[int]string{900: "0,7"}, "[{9 0 7}]"},
 		{"marker", "", map[int]string{100: "3;4", 200: `"[5, 6]"`, 300: "a;b"}, "[{1 0 3} {1 0 4} {2 0 5} {2 0 6} {3 0 a;b}]"},
-		{"Event Id,Event Date,Event Duration", ",,", map[int]string{100: "769,1.0,0", 500: "770:781,5.0:5.004,0:2"}, "[{1 0 769} {5 0 770} {5.004 2 781}]"},
+		{"Event Id,Event Date,Event Duration", ",,", map[int]string{100: " 769, 1.0, 0", 500: "770:781,5.0:5.004,0:2"}, "[{1 0 769} {5 0 770} {5.004 2 781}]"},
 		{",C4", ",1", map[int]string{800: "go,1"}, "[{8 0 go}]"},
 	} {
 		file := mustOpen(t, save(t, lines("time,Epoch,C3,"+test.header+"\n", 1000, func(i int) string {

@@ -57,6 +57,7 @@ func TestOtherProgramsEvents(t *testing.T) {
 		{"stages", "W\n?\nN1\nSleep stage R\n", Options{}, "[{0 30 W} {60 30 N1} {90 30 Sleep stage R}]"},
 		{"numbered stages", "# scorer 2\nStage\n0\n2\n", Options{}, "[{0 30 0} {30 30 2}]"},
 		{"stages by epoch", "Epoch,Stage\n0,W\n1,N1\n", Options{}, "[{0 30 W} {30 30 N1}]"},
+		{"names with numbers", "onset\tduration\ttrial_type\n1\t0\tS 1\n2\t0\tS 2\x00\n", Options{}, "[{1 0 S 1} {2 0 S 2}]"},
 		{"another column", "onset\tduration\ttrial_type\tvalue\n1\t3\tstimulus\t11\n", Options{LabelColumn: "value"}, "[{1 3 11}]"},
 		{"a target", "onset;duration;bis\n0;5;97,5\n5;5;n/a\n", Options{Target: "bis"}, "[{0 5 97.5}]"},
 		{"CHB-MIT", "Data Sampling Rate: 256 Hz\n\nFile Name: chb01_02.edf\nSeizure Start Time: 1 seconds\nSeizure End Time: 2 seconds\n\n" +

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,9 @@ func FuzzOpen(f *testing.F) {
 		"time,a,annotation_text,annotation_onset,annotation_duration\n0,1,x,0,1\n0.01,2,,,\n,,y,4,0\n",
 		"\x00\x00\x0b\x02\x00\x00\x00\x01\x00\x00\x00\x02abcd", string(array.NPYHeader("<f2", "(2, 1, 2)")) + "abcdefgh",
 		string(array.NPYHeader("<U1", "(2,)")) + "a\x00\x00\x00b\x00\x00\x00", "[192" + strings.Repeat(", 1", 26) + "]",
+		"%START AT\n000003E8\n0A" + strings.Repeat(",00C350", 8) + "\n%STOP AT\n000007D0\n0B" + strings.Repeat(",00C350", 8),
+		"t,Cz,Event Id,Event Date,Event Duration\n0,1,7:8,0:1,0:0\n0.01,2,,,\n", "label,a,b\n#1,1,2\nTotal,2,3\n",
+		lines("n,subject,a,\n", 40, func(i int) string { return fmt.Sprint(i/2%17, ",", i/20, ",", i*i%7, ",") }),
 	} {
 		f.Add([]byte(seed))
 	}
@@ -34,6 +38,31 @@ func FuzzOpen(f *testing.F) {
 		}
 		if m := newMatrix([]float32{1, 2}, "", ""); m.ReadLabels(t.Context(), path, Options{}) == nil && m.Rows() != 2 {
 			t.Errorf("got %d labels", m.Rows())
+		}
+	})
+}
+
+func FuzzEvents(f *testing.F) {
+	for _, seed := range []string{
+		"onset\tduration\ttrial_type\ns\ts\t-\n1\t2\tgo\n", "version = tse_v1.0.0\n0 2 bckg 1\n", "Stage\nW\n?\nN1\n",
+		"# onset, duration, description\n2024-03-01 10:00:01,1,go\n", "label,start,end\n#1,1709287202,1709287203\n",
+		"File Name: chb01_03.edf\nSeizure Start Time: 2 seconds\nSeizure End Time: 3 seconds\n",
+	} {
+		f.Add([]byte(seed), false)
+	}
+	path := filepath.Join(f.TempDir(), "data")
+	f.Fuzz(func(t *testing.T, content []byte, target bool) {
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		events, _, err := ReadEvents(t.Context(), path, recording, Options{Target: map[bool]string{true: "last"}[target]})
+		if err != nil && !strings.Contains(err.Error(), path) {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+		for _, e := range events {
+			if e.Text == "" || e.Onset-e.Onset != 0 || !(e.Duration >= 0) || math.IsInf(e.Duration, 0) {
+				t.Errorf("got %+v", e)
+			}
 		}
 	})
 }

@@ -146,8 +146,10 @@ func (f *File) fitTiming(ctx context.Context, s *schema.Schema, opts Options) (*
 	basis := timeline.Unknown
 	if known := slices.DeleteFunc(slices.Clone(times), math.IsNaN); len(known) > 0 {
 		t.clock = s.NewClock() // to start again at the first row
-		_, basis = t.clock.FindUnit(known, cmp.Or(s.Rate, opts.Rate))
-		t.origin, t.start = known[0]*t.clock.Scale, t.clock.Date(first)
+		var rough float64
+		rough, basis = t.clock.FindUnit(known, cmp.Or(s.Rate, opts.Rate))
+		untimed := float64(slices.Index(times, known[0]))
+		t.origin, t.start = known[0]*t.clock.Scale-untimed/rough, t.clock.Date(first)
 		floats.Scale(t.clock.Scale, times)
 	}
 	t.Timeline = timeline.Fit(times, counts, s.WallClock, !t.start.IsZero())

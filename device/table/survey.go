@@ -222,6 +222,9 @@ func (s *survey) addNotes(r *frameRows, cells [][]byte) error {
 			return r.CellError(cells, s.onset, cell.ErrNotTime)
 		}
 		note := dataset.Event{Onset: onset - s.timing.origin, Text: cell.Unguard(string(texts[i]))}
+		if s.Columns[s.note].Role == schema.Marker {
+			note.Text = s.labels.Of(texts[i])
+		}
 		if i < len(durations) && !cell.IsMissing(durations[i]) {
 			if note.Duration, err = s.Notation.Parse(durations[i]); err != nil || !(note.Duration >= 0) {
 				return r.CellError(cells, s.duration, cell.ErrNotTime)

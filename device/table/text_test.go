@@ -74,6 +74,7 @@ func TestSavedFormsEqualTheCleanFile(t *testing.T) {
 		"headings":        replace("time", " Time (s)", "label", "LABEL ", "O2", "O2 [µV]"),
 		"units row":       header + "\ns,uV,uV,\n" + body,
 		"total row":       cleanCSV + "Total,5,6,\n",
+		"comma and space": replace(",", ", ", ".", ","),
 		"minus signs":     replace(",-", ",−"),
 		"no last newline": strings.TrimSpace(cleanCSV),
 		"cut last line":   cleanCSV + "0.480,10",

@@ -116,6 +116,7 @@ func TestCytonSDCard(t *testing.T) {
 	}{
 		"whole":     {"%STOP AT\n%START AT\n000003E8\n" + samples(0, 600, 8) + footer + "\x00\x00\x00", "", 600, 8},
 		"Daisy":     {samples(0, 600, 16), "", 600, 16},
+		"edited":    {strings.ReplaceAll(samples(0, 600, 8), "\n", " \r"), "", 600, 8},
 		"a loss":    {samples(0, 254, 8) + samples(259, 300, 8), "254+5", 295, 8},
 		"a pause":   {samples(0, 100, 8) + "%STOP AT\n000003E8\n%START AT\n00000BB8\n" + samples(0, 50, 8), "100+500", 150, 8},
 		"power cut": {samples(0, 100, 8) + "64,00C3" + strings.Repeat("\xff", input.MaxLine), "", 100, 8},

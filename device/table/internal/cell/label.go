@@ -15,7 +15,7 @@ func Label(text string) string {
 	if _, plain := Digits([]byte(text)); plain {
 		return text
 	}
-	text = strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(text))), " ")
+	text = strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(strings.TrimRight(text, "\x00")))), " ")
 	if _, plain := Digits([]byte(text)); plain {
 		return text
 	}

@@ -20,7 +20,7 @@ import (
 // 8 or 16 channels of 24 bits, and now and then three auxiliary values of 16. A line
 // that begins with % names the value on the next, such as the milliseconds at which
 // the stream stopped or started.
-var cytonLine = regexp.MustCompile(`(?m)^[[:xdigit:]]{2}((?:,[[:xdigit:]]{6}){16}|(?:,[[:xdigit:]]{6}){8})(?:,[[:xdigit:]]{4}){0,3},?\r?$`)
+var cytonLine = regexp.MustCompile(`(?:^|[\r\n])[[:xdigit:]]{2}((?:,[[:xdigit:]]{6}){16}|(?:,[[:xdigit:]]{6}){8})(?:,[[:xdigit:]]{4}){0,3}[, \t]*(?:[\r\n]|$)`)
 
 const fieldBytes = len(",000000")
 

@@ -74,8 +74,9 @@ var auxWords = []string{"acc", "accel", "accelerometer", "acceleration", "gyro",
 	"accx", "accy", "accz", "accelx", "accely", "accelz", "gyrox", "gyroy", "gyroz", "ax", "ay", "az", "gx", "gy", "gz"}
 
 var (
-	// identifier matches "VideoID", "video_id" and "ID video", but not "centroid".
-	identifier = regexp.MustCompile(`[\p{Ll}\d]I[Dd]$|(?i:(?:^|\PL)(?:id|uuid)(?:\PL|$))`)
+	// identifier matches "MovieID", "movie_id" and "ID movie". To tell them from "centroid",
+	// those in one case need a known stem.
+	identifier = regexp.MustCompile(`[\p{Ll}\d]I[Dd]$|(?i:(?:^|\PL)(?:uu|video|clip|image|stim|stimulus|record|device|task|block|epoch|segment|window|sample|row|file|case)?id(?:\PL|$))`)
 	// electrode matches the keys of the 10-20 system's positions and its extensions'.
 	electrode = regexp.MustCompile(`^(?:eeg)?(?:fp|af|f|ft|fc|t|c|tp|cp|p|po|o|i|a|m)(?:z|[1-9]|10)(?:ref)?$`)
 )

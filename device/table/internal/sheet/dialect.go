@@ -36,7 +36,9 @@ func bestSplitter(lines [][]byte) (best splitter, bestShare float64) {
 	body := lines[max(len(lines)/2, len(lines)-24):]
 	best.delimiter = '\t'
 	for _, delimiter := range []byte("\t;|, ") {
-		if share := numericShare(body, splitter{delimiter: delimiter}); share > bestShare {
+		share := numericShare(body, splitter{delimiter: delimiter})
+		// Spaces are also found within cells, as in a date and its time or the label "S 1".
+		if share > bestShare && (delimiter != ' ' || share == 1 || bestShare == 0 || best.delimiter == ',' && 0.99*share > bestShare) {
 			best.delimiter, bestShare = delimiter, share
 		}
 	}
@@ -46,10 +48,15 @@ func bestSplitter(lines [][]byte) (best splitter, bestShare float64) {
 	if isOneColumnWithCommas(lines) {
 		return splitter{delimiter: '\t'}, 1
 	}
-	// In "0, 1,46, 12,45" the commas that no space follows are decimal marks.
-	mixed := stats.Share(body, func(line []byte) bool { return bytes.Count(line, []byte(",")) > bytes.Count(line, []byte(", "))+1 })
-	best.spaced = mixed > 0.5 && numericShare(body, splitter{delimiter: ',', spaced: true}) == 1
+	best.spaced = stats.Share(body, hasDecimalCommas) > 0.5
 	return best, bestShare
+}
+
+// hasDecimalCommas recognises "0, 1,46, 12,45", where a space follows each comma that is a delimiter.
+func hasDecimalCommas(line []byte) bool {
+	cells := bytes.Split(line, []byte(", "))
+	marked := slices.DeleteFunc(slices.Clone(cells), func(text []byte) bool { return !bytes.Contains(bytes.TrimRight(text, ","), []byte(",")) })
+	return len(cells) > 1 && stats.Share(marked, func(text []byte) bool { return cell.IsNumber(text) || cell.IsTime(text) }) == 1
 }
 
 // firstLines returns some lines that are not blank, without the comments and with them.
@@ -95,10 +102,6 @@ func numericShare(lines [][]byte, s splitter) float64 {
 	}
 	if 2*divided <= len(lines) {
 		return 0
-	}
-	// A time of day beside its date makes spaces seem a little better than they are.
-	if s.delimiter == ' ' {
-		return 0.99 * float64(numbers) / float64(max(all, 1))
 	}
 	return float64(numbers) / float64(max(all, 1))
 }
