@@ -170,6 +170,7 @@ func (f *File) addSignalLabels(ctx context.Context, opts Options) error {
 		return nil
 	case signal < 0 && name == "none":
 		f.replaceLabels(nil, math.Inf(-1), math.Inf(1))
+		f.relabelled = true
 		return nil
 	case signal < 0:
 		return fmt.Errorf("%s has %w: none of its signals is called %s", f.Paths[0], ErrNoLabels, name)
@@ -277,7 +278,7 @@ func someOf(names []string) string {
 func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format edf.Format) (header edf.Header, err error) {
 	err = f.edf.read(ctx, 0, func(file *edf.File) error {
 		if f.relabelled {
-			file.Annotations, file.Triggers = f.Signal.Events, nil
+			file.Annotations, file.Triggers = shifted(slices.Clone(f.Signal.Events), -f.edf.start(0)), nil
 		}
 		header, err = file.Export(ctx, w, signals, format)
 		return err

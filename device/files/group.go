@@ -17,11 +17,12 @@ var bidsSubject = regexp.MustCompile(`^.*[/_]sub-([[:alnum:]]+)[/_.]`)
 
 // group gives each item, and each take in it, its unit of validation.
 func (l *loader) group(ctx context.Context, items []*item) error {
-	subjectOf := l.subjects(items)
+	subjectOf, source := l.subjects(items)
 	for _, it := range items {
 		it.group = it.paths[0]
 		if subject := subjectOf(it); subject != "" {
 			it.group, it.bySubject = subject, true
+			l.assumed.add(it.paths[0], "groups: "+source)
 		} else if l.GroupBy != nil && !it.hasIDs() {
 			var found bool
 			if it.group, found = l.captureInPath(it.paths[0]); !found {
@@ -61,7 +62,7 @@ func (it *item) pathSubject() string {
 
 // subjects returns what names an item's subject: its path or else its header,
 // wherever those name more than one, and so anyone to hold out.
-func (l *loader) subjects(items []*item) func(*item) string {
+func (l *loader) subjects(items []*item) (subjectOf func(*item) string, source string) {
 	wearer := func(it *item) string { return it.file.Wearer }
 	several := func(subject func(*item) string) bool {
 		seen := map[string]bool{"": true}
@@ -73,18 +74,16 @@ func (l *loader) subjects(items []*item) func(*item) string {
 	switch {
 	case l.GroupBy != nil:
 	case several((*item).pathSubject):
-		l.assumed.add("", "groups: the sub- names in the paths")
 		return func(it *item) string {
 			if code := it.file.Wearer; code != "" && it.pathSubject() == "" {
 				return "sub-" + code
 			}
 			return it.pathSubject()
-		}
+		}, "the sub- names in the paths"
 	case several(wearer):
-		l.assumed.add("", "groups: the wearers' codes in the headers")
-		return wearer
+		return wearer, "the wearers' codes in the headers"
 	}
-	return func(*item) string { return "" }
+	return func(*item) string { return "" }, ""
 }
 
 // severalInTakes reports whether a column names more than one subject.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -151,4 +152,25 @@ func TestTextPlaysFromMemoryAsFromItsFile(t *testing.T) {
 		err := set.Recordings[0].Play(t.Context(), func(c dataset.Chunk) error { played = append(played, c.Index, fmt.Sprint(c.Samples)); return nil })
 		expect(t, append(played, err), "[0 [1.5 2 80 75] 3 [40 38] <nil>]")
 	}
+}
+
+func TestADamagedPartDoesNotTakeItsRunWithIt(t *testing.T) {
+	parts := recordRun(t)
+	if err := os.Truncate(parts[2], 300); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, files.Runs(parts), fmt.Sprint([][]string{parts[:2], parts[2:]}))
+}
+
+func TestWhatWasAssumedIsSaidInAFewLines(t *testing.T) {
+	pairs := []string{"all.edf", edfOf("", named("Cz")...)}
+	for i := range 12 {
+		pairs = append(pairs, fmt.Sprint(i, ".edf"), edfOf("", named(fmt.Sprint("Cz,ECG ", i))...))
+	}
+	var lines []string
+	if _, err := files.LoadSet(t.Context(), []string{folder(t, pairs...)}, files.Options{Assume: func(line string) { lines = append(lines, line) }}); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, fmt.Sprintf("%q", slices.Delete(lines, 2, 9)), `["channels: Cz (labelled as EEG) (in 12 of 13 files)" "left out: ECG 0 (not known as EEG) (in 1 of 13 files)" `+
+		`"labels: the name of the folder" "4 more things, of fewer files"]`)
 }

@@ -91,7 +91,7 @@ func Runs(paths []string) [][]string {
 	var recordings [][]string
 	places, firsts := map[string]int{}, map[string]int64{}
 	for _, path := range paths {
-		run, first := edf.PartOf(readHead(path))
+		run, first := partOf(path)
 		firsts[path] = first
 		place, known := places[run]
 		if !known || run == "" {
@@ -109,6 +109,16 @@ func Runs(paths []string) [][]string {
 		slices.SortFunc(parts, func(a, b string) int { return cmp.Compare(firsts[a], firsts[b]) })
 	}
 	return recordings
+}
+
+// partOf returns a file's run and the index of its first frame, or "" if its header is damaged.
+func partOf(path string) (run string, first int64) {
+	if run, first = edf.PartOf(readHead(path)); run != "" && !strings.HasSuffix(path, ".gz") {
+		if _, err := edf.ReadHeader(path); err != nil {
+			return "", 0
+		}
+	}
+	return run, first
 }
 
 func fileSize(path string) int64 {

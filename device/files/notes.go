@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -23,15 +24,32 @@ func (n *notes) add(path, note string) {
 	}
 }
 
-func (n *notes) flush(tell func(string)) {
-	if tell == nil {
-		return
+// warn tells every note.
+func (n *notes) warn(tell func(string)) {
+	for i := 0; tell != nil && i < len(n.kinds); i++ {
+		note := n.first[n.kinds[i]]
+		if more := n.counts[n.kinds[i]] - 1; more > 0 {
+			note += fmt.Sprintf(" (and %d more like it)", more)
+		}
+		tell(note)
 	}
+}
+
+// summarise tells the commonest few, in their order, each with its number of
+// files unless that is all of them.
+func (n *notes) summarise(tell func(string), files int) {
+	const shown = 10
+	ranked := slices.SortedStableFunc(slices.Values(n.kinds), func(a, b string) int { return n.counts[b] - n.counts[a] })
 	for _, kind := range n.kinds {
-		if more := n.counts[kind] - 1; more > 0 {
-			tell(fmt.Sprintf("%s (and %d more like it)", n.first[kind], more))
-		} else {
+		switch count := n.counts[kind]; {
+		case tell == nil || !slices.Contains(ranked[:min(len(ranked), shown)], kind):
+		case count < files:
+			tell(fmt.Sprintf("%s (in %d of %d files)", n.first[kind], count, files))
+		default:
 			tell(n.first[kind])
 		}
+	}
+	if tell != nil && len(ranked) > shown {
+		tell(fmt.Sprintf("%d more things, of fewer files", len(ranked)-shown))
 	}
 }

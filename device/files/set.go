@@ -25,7 +25,7 @@ func LoadSet(ctx context.Context, paths []string, opts Options) (*dataset.Set, e
 	if err != nil {
 		return nil, err
 	}
-	defer l.notes.flush(opts.Warn)
+	defer l.notes.warn(opts.Warn)
 	items, err := l.expand(paths)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func LoadSet(ctx context.Context, paths []string, opts Options) (*dataset.Set, e
 	}
 	set, err := l.assemble(items)
 	if err == nil {
-		l.assumed.flush(opts.Assume)
+		l.assumed.summarise(opts.Assume, len(items))
 	}
 	return set, err
 }

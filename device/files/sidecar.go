@@ -115,6 +115,10 @@ func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dat
 
 // WouldLabel reports whether a table of events at path may be read as a recording's labels.
 func WouldLabel(path, recording string) bool {
+	// Any file of a run takes the labels that are named after it.
+	if part, found := strings.CutSuffix(path, "_events.tsv"); found && existing("", part+".bdf") != "" {
+		return true
+	}
 	folder, stem := folderAndStem(recording)
 	here, err := os.Stat(filepath.Dir(path))
 	there, otherErr := os.Stat(filepath.Clean(folder))

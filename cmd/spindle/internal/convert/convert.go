@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/atomicfile"
+	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
