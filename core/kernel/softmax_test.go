@@ -43,3 +43,11 @@ func TestExtremes(t *testing.T) {
 		}
 	})
 }
+
+func TestSoftmaxOfScoresFarApart(t *testing.T) {
+	eachForm(t, func(t *testing.T) {
+		p := []float32{0, 100, 100, 100, 0, 5, -29, 0, 0}
+		Softmax(p, 3)
+		near(t, p, 1e-7, func(i int) float64 { return []float64{0, 0.5, 0.5, 1, 0, 0, 0, 0.5, 0.5}[i] })
+	})
+}

@@ -97,3 +97,28 @@ func TestBadNetworksAreRefused(t *testing.T) {
 		mustFail(t, err, want)
 	}
 }
+
+func TestRescale(t *testing.T) {
+	network, x := randomNetwork(t, Spec{Tanh, 0, Linear}, 5, 4, 1), noise(1, 15)
+	rescaled, err := network.Rescale(20, 50)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, got := make([]float32, 3), make([]float32, 3)
+	network.NewRunner().Scores(want, x)
+	rescaled.NewRunner().Scores(got, x)
+	near(t, "values", got, []float32{20*want[0] + 50, 20*want[1] + 50, 20*want[2] + 50}, 1e-4)
+}
+
+func TestCalibrationOnFewRowsWithNoErrorsClaimsNoCertainty(t *testing.T) {
+	network, err := New([]Layer{{1, 2, []float32{1, -1}, []float32{0, 0}}}, Spec{ReLU, 0, Softmax})
+	if err == nil {
+		network, _, err = calibrate(network, &Data{X: []float32{1, -1}, Width: 1, Outputs: 2, Y: []int{0, 1}}, &Options{})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := make([]float32, 2)
+	network.NewRunner().Probabilities(p, []float32{1})
+	near(t, "probabilities", p, []float32{0.875, 0.125}, 0.002)
+}

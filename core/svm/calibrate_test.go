@@ -3,6 +3,7 @@ package svm
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -76,4 +77,27 @@ func TestCalibratedOnNewRecordings(t *testing.T) {
 			t.Errorf("%s is not calibrated", name)
 		}
 	}
+}
+
+func TestAPerfectSplitOfFewRowsClaimsNoCertainty(t *testing.T) {
+	s := fitSigmoid(evidence{[]float64{1, 1, 1}, 1}, evidence{[]float64{-1, -1}, 1})
+	// Platt's targets are 4/5 and 1/4.
+	if first, second := math.Exp(s.offset+s.slope), math.Exp(s.offset-s.slope); math.Abs(first-4) > 0.02 || math.Abs(second-1.0/3) > 0.01 {
+		t.Errorf("the odds are %g and %g", first, second)
+	}
+}
+
+func TestClassWeightsShiftTheOdds(t *testing.T) {
+	data := blobs(1, 1500, 2, 2, 1)
+	eachTrainer(t, func(t *testing.T, train trainer) {
+		m, _ := mustTrain(t, train, data, Options{ClassWeights: []float64{3, 1}})
+		// Calibrated, the weighted rows' probabilities of a class add up to its weighted count.
+		var excess float64
+		for row, p := range slices.Collect(slices.Chunk(probabilities(m, data.X), 2)) {
+			excess += float64(3-2*data.Y[row]) * (float64(p[1]) - float64(data.Y[row])) / float64(2*data.Rows())
+		}
+		if math.Abs(excess) > 0.03 {
+			t.Errorf("the second class gets %+.3f more than its share", excess)
+		}
+	})
 }

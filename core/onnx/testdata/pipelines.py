@@ -9,6 +9,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+import onnx
 import onnxruntime
 import pandas as pd
 from skl2onnx import to_onnx
@@ -17,7 +18,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest, VarianceThreshold, f_regression
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline, make_union
@@ -63,6 +64,21 @@ def add(name: str, x: Any, y: Any, *steps: Any, refusal: str = "") -> None:
         case["Labels"] = list(map(str, answers[0]))
 
 
+def add_layers() -> None:
+    """Sets the attributes that exporters leave at their defaults."""
+    shapes = {"w": (5, 3), "b": (3,), "gain": (3,), "shift": (3,), "mean": (3,), "variance": (3,)}
+    graph = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 15]> layers (float[n, 5] x) => (float[n, 3] p) {
+            z = Gemm <alpha = 0.5, beta = 3.0> (x, w, b)
+            y = BatchNormalization <epsilon = 0.1> (z, gain, shift, mean, variance)
+            p = Softmax (y)
+        }""")
+    graph.graph.initializer.extend(onnx.numpy_helper.from_array(random.random(s, np.float32), n) for n, s in shapes.items())
+    file, x = graph.SerializeToString(), plain[TRAINED:].round(2).astype(np.float32)
+    outputs = onnxruntime.InferenceSession(file).run(None, {"x": x})[0].ravel().tolist()
+    cases["layers"] = {"File": base64.b64encode(file).decode(), "Classes": list("012"), "Rows": x.ravel().tolist(), "Outputs": outputs}
+
+
 def svc(**settings: Any) -> SVC:
     return SVC(probability=True, random_state=0, **settings)
 
@@ -90,9 +106,11 @@ add("wide-union", rows, values, make_union(PCA(2), MinMaxScaler()), SVR(), refus
 add("twice", rows, values, make_union(StandardScaler(), MinMaxScaler()), Ridge())
 add("frame", frame, three, make_column_transformer((StandardScaler(), ["d", "b", "age"]), ("passthrough", ["e"])), svc())
 add("whole-frame", frame[list("abcde")].astype(np.float64), values, StandardScaler(), Ridge())
+add("logistic", rows, words, StandardScaler(), LogisticRegression())
 add("polynomial", rows, three, SVC(kernel="poly"), refusal='kernel "POLY"')
 add("one-class", rows, three, OneClassSVM(), refusal="not supported")
 add("calibrated", rows, words, CalibratedClassifierCV(SVC(), ensemble=False), refusal="probability=True")
 add("zeros-missing", rows, three, SimpleImputer(missing_values=0.0), SVC(), refusal="only NaN")
 add("two-targets", rows, plain[:, :2], Ridge(), refusal="regression of 2 values")
+add_layers()
 print(json.dumps(cases))
