@@ -102,10 +102,10 @@ func frames(t interface{ Fatal(...any) }, f *edf.File, signals ...int) []edftest
 	return edftest.Frames(t, source)
 }
 
-// outline writes each frame of a signal as index:value.
-func outline(t *testing.T, f *edf.File, signal int) string {
+// outline writes each frame of the first signal as index:value.
+func outline(t *testing.T, f *edf.File) string {
 	var items []string
-	for _, frame := range frames(t, f, signal) {
+	for _, frame := range frames(t, f, 0) {
 		items = append(items, fmt.Sprintf("%d:%g", frame.Index, frame.Samples[0]))
 	}
 	return strings.Join(items, " ")

@@ -38,11 +38,11 @@ func TestHarmlessIrregularitiesAreReadAround(t *testing.T) {
 		data := slices.Clone(clean)
 		copy(data[c.offset:], c.value)
 		f := read(t, data)
-		expect(t, name, fmt.Sprint(f.Signals[0].Rate, " ", outline(t, f, 0)), "2 0:0 1:1 2:2 3:3")
+		expect(t, name, fmt.Sprint(f.Signals[0].Rate, " ", outline(t, f)), "2 0:0 1:1 2:2 3:3")
 	}
 	padded := slices.Concat(clean[:512], make([]byte, 6), clean[512:])
 	copy(padded[184:], "518")
-	expect(t, "padding after the header", outline(t, read(t, padded), 0), "0:0 1:1 2:2 3:3")
+	expect(t, "padding after the header", outline(t, read(t, padded)), "0:0 1:1 2:2 3:3")
 	copy(padded[184:], "9999")
 	_, err := parse(padded)
 	expect(t, "a size that fits nothing", err, "test.edf: the header states that it has 9999 bytes, but 1 signals need 512")

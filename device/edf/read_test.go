@@ -39,7 +39,7 @@ func TestScaling(t *testing.T) {
 		for _, bdf := range []bool{false, true} {
 			g.perRecord, g.counts = 2, []int32{0, -2}
 			f := read(t, sketch{bdf: bdf, signals: []sketchSignal{g}, records: 1}.bytes())
-			expect(t, g.unit, f.Signals[0].Unit+" "+outline(t, f, 0), want)
+			expect(t, g.unit, f.Signals[0].Unit+" "+outline(t, f), want)
 		}
 	}
 }
@@ -81,7 +81,7 @@ func TestAnnotations(t *testing.T) {
 	}}.bytes())
 	expect(t, "annotations", f.Annotations, "[{-1 0 café} {1 0 inside} {1.25 0 after} {2.25 0 unterminated} {2.5 1.5 late} {2.5 1.5 仰卧}]")
 	expect(t, "start", f.Start.Format("15:04:05.00"), "10:20:30.25")
-	expect(t, "samples", outline(t, f, 0), "0:0 1:1 2:2")
+	expect(t, "samples", outline(t, f), "0:0 1:1 2:2")
 	expect(t, "warnings", f.Warnings, "[the annotations of 1 records are damaged]")
 
 	f = read(t, sketch{length: "0", records: 1, signals: []sketchSignal{notes("+0||;+30~60|Sleep stage W|;")}}.bytes())
@@ -103,7 +103,7 @@ func TestGaps(t *testing.T) {
 		{"filler", "EDF+C", "", "0:0 3:3 4:4", notes("+0||;+0.5~1|BAD_ACQ_SKIP|;", "+1||;+0~9|BAD_blink|;", "+2||;+2.5~9|BAD_ACQ_SKIP|;")},
 	} {
 		f := read(t, sketch{reserved: c.reserved, recording: c.recording, records: 3, signals: []sketchSignal{eeg("A", 2), c.notes}}.bytes())
-		expect(t, c.name, outline(t, f, 0), c.want)
+		expect(t, c.name, outline(t, f), c.want)
 		sourcetest.Run(t, func(*testing.T) device.Source { s, _ := f.Source([]int{0}); return s }, sourcetest.Options{Repeatable: true})
 	}
 }

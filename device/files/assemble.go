@@ -30,7 +30,9 @@ func (l *loader) assemble(items []*item) (*dataset.Set, error) {
 		set.Channels = items[i].file.Channels
 	}
 	if err == nil && len(set.Recordings) == 0 && (set.Table == nil || set.Table.Rows() == 0) {
-		err = errors.New("no labelled data are left once the labels that Options.Class does not name are dropped")
+		if err = errors.New("no labelled data are left once the labels that Options.Class does not name are dropped"); l.Target != "" {
+			err = fmt.Errorf("%s has %w: nothing gives %s a value", items[0].paths[0], ErrNoLabels, l.Target)
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -159,3 +159,12 @@ func (o Options) forTables() table.Options {
 		KeepMissing: o.Model != nil && o.Model.Transform != nil && len(o.Model.Transform.Fill) > 0,
 	}
 }
+
+// ChannelsFor lists what a pipeline takes from a file, for Options.Prefer: its
+// channels and its reference. It is nil if the channels have no names.
+func ChannelsFor(spec *pipeline.Spec) []string {
+	if spec.Names == nil {
+		return nil
+	}
+	return including(spec.Names, Options{Reference: spec.Reference}.reference())
+}

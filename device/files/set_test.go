@@ -86,6 +86,7 @@ func TestLoadSet(t *testing.T) {
 		"start/x/a.csv", "ch1,marker\n1,start\n", "start/y/a.csv", "ch1,marker\n2,start\n",
 		"n/x.txt", "1\n9\n", "n/y.txt", "2\n9\n", "n/eeg_8_channels.csv", "3\n9\n", "n/with_events.csv", "4\n9\n",
 		"v/a.csv", "1\n2\n3\n", "v/a_events.tsv", "onset\tduration\ttrial_type\tdepth\n0\t5\tx\t97.5\n5\t5\tx\tn/a\n10\t5\tx\t-3\n",
+		"none.events.tsv", "onset\tduration\tdepth\n",
 		"t/a.svm", "+1 1:1\n-1 2:2\n10 1:3\n", "t/b.svm", "2.0 3:4\n",
 		"f/a.csv", "subject,p,q,label\nk1,1,2,x\nk2,3,4,y\nk1,5,6,x\n", "f/b.csv", "label,q,p,subject\ny,8,7,k2\nx,1,1,j3\ny,2,2,j3\n")
 	for _, test := range []struct {
@@ -108,6 +109,7 @@ func TestLoadSet(t *testing.T) {
 		{"m/plain.csv m/a.csv", Options{Background: "no"}, "[go no stop] m/plain.csv{0 +Inf 1} m/a.csv{0 1 1} {1 5 0} {5 8 2} {8 10 0} {10 +Inf 1}"},
 		{"v", Options{Target: "depth"}, "[] v/a.csv{0 5 97.5} {10 15 -3}"},
 		{"v", Options{Target: "trial_type"}, `v/a_events.tsv, line 2: the target "x" is not a number`},
+		{"m/plain.csv", Options{Target: "depth", Labels: "none.events.tsv"}, "m/plain.csv has no labels: nothing gives depth a value"},
 		{"n", Options{Unlabelled: true}, "[] n/eeg_8_channels.csv n/with_events.csv n/x.txt n/y.txt"},
 		{"start", Options{}, "[x y] start/x/a.csv{0 +Inf 0} start/y/a.csv{0 +Inf 1}"},
 		{"t", Options{}, "[-1 1 2 10] [1 0 0 0 2 0 3 0 0 0 0 4] [1 0 3 2] []"},
