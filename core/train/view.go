@@ -144,25 +144,20 @@ func kindsToTry(spec pipeline.Spec, trials bool) []features.Kind {
 	} else if trials {
 		kinds = append(kinds, features.Waveform, features.XDawn, features.Slow)
 	}
-	kinds = append(kinds, features.Bands, features.EEG)
 	switch {
 	case spec.Channels == 1:
+		return append(kinds, features.Bands, features.EEG)
 	case spec.Rate == 0:
-		kinds = append(kinds, features.Covariance)
+		return append(kinds, features.Covariance)
 	case spec.Epoch != nil:
-		kinds = append(kinds, features.FilterBank, features.Spatial)
-	default:
-		kinds = append(kinds, features.Pooled, features.FilterBank, features.Spatial)
+		return append(kinds, features.FilterBank, features.Bands, features.EEG, features.Spatial)
 	}
-	return kinds
+	return append(kinds, features.Bands, features.Pooled, features.FilterBank, features.EEG, features.Spatial)
 }
 
-// A kind that is wider than cheapWidth is tried without being asked for only if all
-// its rows together are within wideValues, and it is no wider than that allows 100 of.
-const (
-	cheapWidth = 2700
-	wideValues = 2 << 20
-)
+// A kind that is wider than cheapWidth is tried without being asked for only if that
+// costs no windows, and leaves a quarter of their room for what the kinds learn.
+const cheapWidth = 2700
 
 // newViews returns an empty view for each of the spec's kinds or, if they are
 // optional, for those that so many windows can afford.
@@ -171,8 +166,13 @@ func newViews(spec pipeline.Spec, windows int, optional bool) ([]*view, error) {
 	for _, kind := range spec.Features.Split() {
 		v := &view{kind: kind, width: kind.Measured(spec.Shape()), unlearnt: kind.Weights(spec.Shape()) > 0}
 		all = append(all, v)
-		if v.width <= cheapWidth || v.width <= wideValues/max(windows, 100) {
+	}
+	room := maxValues*3/4/max(windows, 1) - widthOf(slices.DeleteFunc(slices.Clone(all), func(v *view) bool { return v.width > cheapWidth }))
+	for _, v := range all {
+		if v.width <= cheapWidth {
 			affordable = append(affordable, v)
+		} else if v.width <= room && v.kind.Width(spec.Shape()) <= maxWidth/2 {
+			affordable, room = append(affordable, v), room-v.width
 		}
 	}
 	switch {
