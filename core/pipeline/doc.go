@@ -1,5 +1,6 @@
 // Package pipeline turns a signal into the windows that a model classifies. It
-// picks the model's channels, resamples, re-references, filters and cuts.
+// picks or derives the model's channels, bridges a lost sample, resamples, filters,
+// re-references, and cuts windows that slide or are locked to markers.
 // Training, replay and live use all go through it.
 //
 // A Spec is a plain value that says what to do, and is stored in the model

@@ -1,9 +1,11 @@
 package train
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
@@ -30,6 +32,13 @@ func numberTrials(windows []eval.Item) {
 	if number(false) >= turns {
 		number(true)
 	}
+}
+
+// trialAt numbers the trial of a window that was laid from a marker. Each marker
+// begins one, even of the same class as the last.
+func trialAt(r *dataset.Recording, start, rate float64) int {
+	start += 1 / cmp.Or(rate, 1) // it was rounded to a sample
+	return sort.Search(len(r.Spans), func(i int) bool { return r.Spans[i].Start > start })
 }
 
 // byRecording yields each recording's windows.

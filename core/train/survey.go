@@ -156,8 +156,8 @@ func (s *surveyor) visit(ctx context.Context, recording int) ([]soundWindow, err
 		numberTrials(take)
 	}
 	for i, place := range places {
-		if listed[i].Item = windows[place]; s.data.spec.Locked() {
-			listed[i].Trial = place
+		if listed[i].Item = windows[place]; r.Epoch != (dataset.Epoch{}) {
+			listed[i].Trial = trialAt(&r, listed[i].Start, s.data.spec.Rate)
 		}
 	}
 	return listed, nil

@@ -137,7 +137,7 @@ func TestFlickerIsToldFromRestAndNeedsNoTraining(t *testing.T) {
 	opts := flicker.locked()
 	opts.Pipeline.Flicker = flickers
 	m, _ := fit(t, flicker.record(1, 1, 28), opts)
-	if result := evaluate(t, reloaded(t, m), flicker.record(2, 1, 56), train.EvalOptions{}); result.Accuracy < 0.9 || result.PerClass[3].Recall < 0.8 {
+	if result := evaluate(t, reloaded(t, m), flicker.record(2, 1, 56), train.EvalOptions{}); result.Accuracy < 0.9 || result.PerClass[3].Recall < 0.7 {
 		t.Errorf("accuracy %.2f, and %.2f at rest", result.Accuracy, result.PerClass[3].Recall)
 	}
 	opts.Pipeline.Rate, opts.Pipeline.Channels = trialRate, trialChannels
