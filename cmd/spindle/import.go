@@ -92,9 +92,12 @@ func (c *importCmd) Run(ctx context.Context, out *console.Console) error {
 		if score, err = m.Check(ctx, set, out.Notef); err != nil {
 			return fmt.Errorf("cannot import %s: %w", c.File, err)
 		}
-		if err := m.FitBaseline(ctx, set, runtime.GOMAXPROCS(0)); err != nil {
+		// DATA may be what it was trained on, so they cannot choose a policy. An export keeps its own.
+		policy, calibrated := m.Smoothing, m.Calibrated
+		if err := m.Tune(ctx, set, nil, runtime.GOMAXPROCS(0)); err != nil {
 			return err
 		}
+		m.Smoothing, m.Calibrated = policy, calibrated
 	}
 	if err := saveModel(ctx, c.Output, m.Model); err != nil {
 		return err

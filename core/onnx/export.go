@@ -11,6 +11,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx/internal/graph"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/svm"
 )
 
@@ -19,11 +20,35 @@ const (
 	metadataKey = "spindle"
 )
 
+// A Description is what an export holds of a model beside its scaler and classifier.
+type Description struct {
+	Classes    []string        `json:"classes,omitempty"`
+	Target     string          `json:"target,omitempty"`
+	Pipeline   *pipeline.Spec  `json:"pipeline,omitempty"`
+	Learnt     []float32       `json:"whitener,omitempty"`
+	Columns    []string        `json:"columns,omitempty"`
+	Policy     model.Smoothing `json:"policy,omitzero"`
+	Calibrated bool            `json:"calibrated,omitempty"`
+}
+
+// Describe leaves out a model's validation, and what watches over its signal.
+func Describe(m *model.Model) Description {
+	return Description{m.Classes, m.Target, m.Pipeline, m.Learnt(), m.Columns, m.Smoothing, m.Calibrated}
+}
+
+// Model returns the described model, which may lack a classifier so far.
+func (d Description) Model(t *features.Transform, c model.Classifier) *model.Model {
+	m := &model.Model{
+		Classes: d.Classes, Target: d.Target, Pipeline: d.Pipeline, Columns: d.Columns,
+		Smoothing: d.Policy, Calibrated: d.Calibrated, Transform: t, Classifier: c,
+	}
+	m.SetLearnt(d.Learnt)
+	return m
+}
+
 // metadata is what an export holds beside its graph.
 type metadata struct {
-	// Model has no baseline or validation, which are not to be trusted elsewhere.
-	model.Model
-	Learnt   []float32       `json:"whitener,omitempty"`
+	Description
 	Fill     map[int]float32 `json:"fill,omitempty"`
 	Kind     string          `json:"kind"`
 	Network  mlp.Spec        `json:"network,omitzero"`
@@ -44,9 +69,8 @@ func Export(m *model.Model) ([]byte, error) {
 func build(m *model.Model) (*graph.Model, error) {
 	b := &builder{
 		Model: graph.Model{Producer: producer, Inputs: []graph.Value{{Name: "features", Type: graph.Float, Dims: []int64{0, int64(m.Width())}}}},
-		about: metadata{Model: *m, Learnt: m.Learnt(), Kind: m.Kind()},
+		about: metadata{Description: Describe(m), Kind: m.Kind()},
 	}
-	b.about.Baseline, b.about.Validation = nil, nil
 	x := b.transform("features", m.Transform)
 	switch c := m.Classifier.(type) {
 	case *mlp.Network:

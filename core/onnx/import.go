@@ -59,8 +59,6 @@ func Import(file []byte, opts Options) (Imported, error) {
 		if err := json.Unmarshal([]byte(text), &about); err != nil {
 			return Imported{}, fmt.Errorf("its Spindle metadata are malformed: %w", err)
 		}
-		about.Baseline, about.Validation = nil, nil
-		about.SetLearnt(about.Learnt)
 		if m := restore(g, about); m != nil {
 			return Imported{Model: m, Named: true}, nil
 		}
@@ -73,8 +71,7 @@ func Import(file []byte, opts Options) (Imported, error) {
 	case err != nil:
 		return Imported{}, err
 	case ours:
-		about.Transform, about.Classifier = result.Transform, result.Classifier
-		result.Model, result.Named, result.LoneScore = &about.Model, true, false
+		result.Model, result.Named, result.LoneScore = about.Model(result.Transform, result.Classifier), true, false
 	}
 	return result, result.Validate()
 }

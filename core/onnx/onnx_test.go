@@ -123,8 +123,8 @@ func TestONNXRuntimeAgrees(t *testing.T) {
 	}
 }
 
-// A pipeline is what skl2onnx wrote, and what ONNX Runtime made of some rows.
-type pipeline struct {
+// A converted is what skl2onnx wrote, and what ONNX Runtime made of some rows.
+type converted struct {
 	File    []byte
 	Refusal string `json:",omitempty"`
 	// Columns lists the named inputs that are in use.
@@ -134,7 +134,7 @@ type pipeline struct {
 	Missing       []int     `json:",omitempty"`
 }
 
-func (p pipeline) check(t *testing.T, name string) {
+func (p converted) check(t *testing.T, name string) {
 	got, err := Import(p.File, Options{})
 	if err != nil || p.Refusal != "" {
 		if p.Refusal == "" || !strings.Contains(fmt.Sprint(err), p.Refusal) {
@@ -170,18 +170,18 @@ func (p pipeline) check(t *testing.T, name string) {
 }
 
 func TestImportsScikitLearnPipelinesAsONNXRuntimeRunsThem(t *testing.T) {
-	reference.Check(t, "pipelines", func(t *testing.T, pipelines map[string]pipeline) {
+	reference.Check(t, "pipelines", func(t *testing.T, pipelines map[string]converted) {
 		for name, p := range pipelines {
 			p.check(t, name)
 		}
-	}, func(t *testing.T) (pipelines map[string]pipeline) {
+	}, func(t *testing.T) (pipelines map[string]converted) {
 		python := testenv.Python(t, "skl2onnx", "onnxruntime", "pandas")
 		must(0, json.Unmarshal(testenv.Run(t, python, "testdata/pipelines.py"), &pipelines))
 		return pipelines
 	})
 }
 
-func storedPipelines() (pipelines map[string]pipeline) {
+func storedPipelines() (pipelines map[string]converted) {
 	must(0, json.Unmarshal(must(os.ReadFile("testdata/pipelines.json")), &pipelines))
 	return pipelines
 }

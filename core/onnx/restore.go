@@ -20,8 +20,7 @@ func restore(g *graph.Model, about metadata) *model.Model {
 	}
 	transform := &features.Transform{Mean: t["scaler.mean"], Scale: t["scaler.scale"], Limit: t.scalar("scaler.limit")}
 	transform.Fill, transform.Projection = about.Fill, t["scaler.projection"]
-	m := &about.Model
-	m.Transform = transform
+	m := about.Model(transform, nil)
 	calibration := svm.Calibration{Slopes: t["calibration.slopes"], Offsets: t["calibration.offsets"], Coupling: about.Coupling}
 	var err error
 	switch about.Kind {

@@ -34,11 +34,9 @@ type Exported struct {
 type companion struct {
 	// Checksum is that file's CRC-32, which shows whether the two still belong together.
 	Checksum uint32 `json:"model_crc32"`
-	// Model has no baseline or validation.
-	model.Model
+	onnx.Description
 	// Coupling is the model's own, where svm-predict would choose another.
 	Coupling   svm.Coupling    `json:"coupling,omitempty"`
-	Learnt     []float32       `json:"whitener,omitempty"`
 	Mean       []float32       `json:"mean"`
 	Scale      []float32       `json:"scale"`
 	Limit      float32         `json:"limit,omitempty"`
@@ -64,8 +62,7 @@ func Export(m *model.Model, format Format, path string) (Exported, error) {
 		return result, err
 	}
 	t := m.Transform
-	c := companion{checksum.Sum32(), *m, coupling(m.Classifier), m.Learnt(), t.Mean, t.Scale, t.Limit, t.Fill, t.Projection}
-	c.Baseline, c.Validation = nil, nil
+	c := companion{checksum.Sum32(), onnx.Describe(m), coupling(m.Classifier), t.Mean, t.Scale, t.Limit, t.Fill, t.Projection}
 	rest, err := json.Marshal(c)
 	if err != nil {
 		return result, err

@@ -185,10 +185,8 @@ func (a *Imported) readCompanion(file *libsvm.File, path string, checksum uint32
 		return fmt.Errorf("%s was not exported with this model; remove it, or give --like or --range", path)
 	}
 	opts.Note("the scaler, the class names and any pipeline come from %s", path)
-	a.Model, a.named, file.Coupling = &c.Model, true, c.Coupling
-	a.Baseline, a.Validation = nil, nil
-	a.SetLearnt(c.Learnt)
-	a.Transform = &features.Transform{Mean: c.Mean, Scale: c.Scale, Limit: c.Limit, Fill: c.Fill, Projection: c.Projection}
+	a.Model = c.Model(&features.Transform{Mean: c.Mean, Scale: c.Scale, Limit: c.Limit, Fill: c.Fill, Projection: c.Projection}, nil)
+	a.named, file.Coupling = true, c.Coupling
 	return nil
 }
 
