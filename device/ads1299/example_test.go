@@ -11,7 +11,7 @@ import (
 	"github.com/spindle-eeg/spindle/device/sim"
 )
 
-// On hardware, the wiring is a periph SPI port and a line from package gpioline,
+// On hardware, the wiring is an SPI device from package port and lines from package gpioline,
 // and the clock is left out.
 func Example() {
 	ctx := context.Background()

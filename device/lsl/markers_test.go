@@ -1,7 +1,12 @@
 package lsl
 
 import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -45,6 +50,31 @@ func TestMarkersComeBackWithTheirSender(t *testing.T) {
 		}
 		if again {
 			return
+		}
+	}
+}
+
+func TestStoredFeedsOfLiblsl(t *testing.T) {
+	var feeds map[format]string
+	text, err := os.ReadFile("testdata/feeds.json")
+	if err := errors.Join(err, json.Unmarshal(text, &feeds)); err != nil || len(feeds) != 7 {
+		t.Fatal(len(feeds), err)
+	}
+	for kind, text := range feeds {
+		sent, _ := hex.DecodeString(text)
+		f, err := openFeed(bytes.NewReader(sent), description{Format: kind, ChannelCount: 3, Rate: 250})
+		if err != nil {
+			t.Fatalf("%s: %v", kind, err)
+		}
+		stamp := 0.0
+		for _, want := range []string{"5.500 [1 -2 3]", "5.504 [4 -5 6]"} {
+			var texts []string
+			if stamp, texts, err = f.texts(stamp); fmt.Sprintf("%.3f %v", stamp, texts) != want {
+				t.Errorf("%s: got %v at %v, %v", kind, texts, stamp, err)
+			}
+		}
+		if (kind == float32Format || kind == stringFormat) && !bytes.Contains(sent, appendPattern(nil, kind, 3)) {
+			t.Errorf("%s: our opening samples are not liblsl's", kind)
 		}
 	}
 }

@@ -21,7 +21,8 @@ type record struct {
 }
 
 // A loop fills a ring with records. All its methods are raw, as package port
-// defines that, and only head, tail and stop are shared with the reader.
+// defines that, and only head, tail and stop are shared with the reader. The
+// linker limits their stack, so their calls are kept shallow.
 type loop struct {
 	lines port.Lines
 	chips []chipState
@@ -35,9 +36,9 @@ type chipState struct {
 	Chip
 	timing
 	read int64 // the last conversion that was fetched or given up on
-	// nextCheck is done after conversion checkAt.
-	checkAt   int64
-	nextCheck int
+	// The check after this one is done after conversion checkAt.
+	checkAt int64
+	check   int
 }
 
 //go:nosplit
@@ -58,10 +59,19 @@ func (l *loop) step() error {
 	if err := l.collect(due - l.now); err != nil {
 		return err
 	}
-	if chip, due := l.next(); due <= l.now {
-		return l.read(chip)
+	chip, due := l.next()
+	c := &l.chips[chip]
+	if due > l.now || !c.claim(l.now) {
+		return nil
 	}
-	return nil
+	if err := l.transfer(chip, Conversion, &c.Read); err != nil || len(c.Checks) == 0 || c.read < c.checkAt {
+		return err
+	}
+	c.checkAt = c.read + c.CheckEvery
+	if c.check++; c.check == len(c.Checks) {
+		c.check = 0
+	}
+	return l.transfer(chip, c.check, &c.Checks[c.check])
 }
 
 //go:nosplit
@@ -121,23 +131,13 @@ func (c *chipState) due() time.Duration {
 	return c.of(c.read+1) + c.overdue()
 }
 
+// claim moves read on to the conversion that the chip holds, unless that takes a new edge to tell.
+//
 //go:nosplit
-func (l *loop) read(chip int) error {
-	c := &l.chips[chip]
-	number := c.count + c.within(l.now-c.at-c.overdue())
-	if number > c.count+c.Coast {
-		c.read = c.count + c.Coast // Only a new edge can say where the chip has got to.
-		return nil
-	}
-	c.read = number
-	if err := l.transfer(chip, Conversion, &c.Read); err != nil || len(c.Checks) == 0 || number < c.checkAt {
-		return err
-	}
-	check := c.nextCheck
-	if c.checkAt, c.nextCheck = number+c.CheckEvery, check+1; c.nextCheck == len(c.Checks) {
-		c.nextCheck = 0
-	}
-	return l.transfer(chip, check, &c.Checks[check])
+func (c *chipState) claim(now time.Duration) bool {
+	number := c.count + c.within(now-c.at-c.overdue())
+	c.read = min(number, c.count+c.Coast)
+	return c.read == number
 }
 
 // transfer drops its record if the ring is full, which the reader sees as a gap.

@@ -2,12 +2,14 @@
 
 peer.py send FORMAT...   publishes a stream of each format until standard input closes
 peer.py mark             publishes markers as texts and as numbers, and a signal
+peer.py capture          prints feeds.json: what liblsl sends of two samples in each format
 peer.py receive NAME N   prints, as JSON, a stream's description and its first N samples
 """
 
 import ctypes
 import ctypes.util
 import json
+import re
 import socket
 import sys
 import time
@@ -124,6 +126,21 @@ def mark() -> None:
     sys.stdin.read()
 
 
+def capture(kind: str) -> str:
+    """Subscribes by hand to the samples 1, -2, 3 at 5.5 s and 4, -5, 6 a period later."""
+    outlet = publish(kind)
+    xml = call("get_xml", c_char_p, call("get_info", c_void_p, outlet)).decode()
+    port = int(re.findall(r"<v4data_port>(\d+)", xml)[0])
+    with socket.create_connection(("127.0.0.1", port)) as feed:
+        feed.sendall(b"LSL:streamfeed/110\r\nMax-Buffer-Length: 100\r\n\r\n")
+        call("wait_for_consumers", c_int, outlet, PATIENCE)
+        for stamp, values in ((5.5, (1, -2, 3)), (-1, (4, -5, 6))):
+            sample = (c_int * 3)(*values)
+            call("push_sample_it", c_int, outlet, sample, c_double(stamp))
+        time.sleep(1)
+        return feed.recv(1 << 16).hex()
+
+
 def receive(name: str, count: int) -> None:
     found, error = c_void_p(), c_int()
     query = f"name='{name}' and channel_count>0".encode()
@@ -161,5 +178,7 @@ if sys.argv[1] == "send":
     send(sys.argv[2:])
 elif sys.argv[1] == "mark":
     mark()
+elif sys.argv[1] == "capture":
+    print(json.dumps({kind: capture(kind) for kind in FORMATS}, indent=0))
 else:
     receive(sys.argv[2], int(sys.argv[3]))
