@@ -1,6 +1,11 @@
 package monitor
 
-import "github.com/spindle-eeg/spindle/core/quality"
+import (
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
+	"github.com/spindle-eeg/spindle/core/quality"
+)
 
 const (
 	// Hum has begun if it is this many times what the run has had so far.
@@ -61,13 +66,29 @@ func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) 
 }
 
 // stepsOutOfRange reports whether a level is beyond training's range, and also far
-// from where the run had it. No class accounts for that.
+// from where the run had it.
 func (w *channelWatch) stepsOutOfRange(slope float32, usual Band) bool {
 	if slope < usual.Low || slope > usual.High {
 		return w.usualSlope.windows >= leastHistory && !within(stepRatio, slope, w.usualSlope.value)
 	}
 	w.usualSlope.add(slope)
 	return false
+}
+
+// largeClasses marks the classes whose signal, over the whole head, is well above
+// another's. It is nil for one channel, whose own levels say all that there is.
+func largeClasses(channels []Channel) (large []bool) {
+	if len(channels) < 2 {
+		return nil
+	}
+	head := make([]float32, len(channels[0].ClassSlopes))
+	for _, channel := range channels {
+		kernel.Axpy(head, 1, channel.ClassSlopes)
+	}
+	for _, level := range head {
+		large = append(large, level > classRatio*slices.Min(head))
+	}
+	return large
 }
 
 // humRose reports whether a window hums far more than the run did before.

@@ -69,6 +69,7 @@ type Monitor struct {
 	inputs   gauge
 	layers   []layerWatch
 	channels []channelWatch
+	large    []bool
 	// distances follows the inputs' distance, then each layer's.
 	distances []distanceWatch
 	swaps     tally
@@ -93,6 +94,7 @@ func New(baseline *Baseline, electrodes []string) *Monitor {
 			m.layers = append(m.layers, newLayerWatch(&baseline.Layers[i]))
 		}
 		m.channels = make([]channelWatch, min(len(electrodes), len(baseline.Channels)))
+		m.large = largeClasses(baseline.Channels)
 		m.distances = make([]distanceWatch, 1+len(m.layers))
 		m.report.Layers = make([]Reading, len(m.layers))
 	}
@@ -176,6 +178,10 @@ func (m *Monitor) drift(o *Observation) string {
 	watched := min(len(m.channels), len(symptoms))
 	for c := range watched {
 		symptoms[c], m.contacts[c] = m.channels[c].observe(o.Readings[c], o.Class, &m.baseline.Channels[c])
+		// A seizure may grow in any channel, whether or not one did there in training.
+		if symptoms[c] == rose && m.large != nil && m.large[o.Class] {
+			symptoms[c] = healthy
+		}
 	}
 	m.report.Contact = m.describer.describe(m.contacts[:watched], true)
 	isSwap := o.Swapped[0] != o.Swapped[1]

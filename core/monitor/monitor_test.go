@@ -119,6 +119,22 @@ func TestAStepThatTheClassExplainsIsNotTheSensors(t *testing.T) {
 	}
 }
 
+func TestALargeClassMayGrowInAnyChannel(t *testing.T) {
+	for class, want := range []Health{Drift, OK} {
+		random := rand.New(rand.NewPCG(1, 2))
+		baseline := fitted(t, random).baseline
+		baseline.Channels[0].ClassSlopes[1] *= 4
+		m := New(baseline, []string{"O1", "O2"})
+		var r *Report
+		for i := range 40 {
+			r = m.Observe(window(random, class, 0, float32(1+3*(i/20))))
+		}
+		if r.Health != want {
+			t.Errorf("class %d: %v %q", class, r.Health, r.Cause)
+		}
+	}
+}
+
 func TestHumIsDriftOnlyIfItBeginsWithinTheRun(t *testing.T) {
 	for onset, want := range map[int]Health{0: OK, 20: Drift} {
 		random := rand.New(rand.NewPCG(1, 2))

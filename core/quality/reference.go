@@ -11,13 +11,13 @@ const (
 	// electrodes also share.
 	blockSeconds = 0.1
 	// A loose reference gives every channel one slow wave of this RMS in
-	// microvolts, and this many times what they do not share. Real recordings
-	// that share so much stayed below that size.
+	// microvolts, and this many times what they do not share. Movement in a
+	// seizure reaches that size, and quiet channels that ratio, but neither both.
 	looseDrift = 500
-	looseRatio = 10
+	looseRatio = 25
 	// The wave pauses as it turns, so the reference stays loose down to these.
 	stillLooseDrift = 100
-	stillLooseRatio = 3
+	stillLooseRatio = 8
 )
 
 // A ReferenceChecker recognises a loose reference electrode, which trips no
