@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/quality"
@@ -13,10 +14,13 @@ import (
 const (
 	// Channels can be spared if the model keeps this share of its lead over guessing without them.
 	sparedSkill = 0.7
-	// The trials of losing channels classify about sparingBudget windows in all,
-	// and at least sparingWindows each.
-	sparingBudget  = 1024
-	sparingWindows = 24
+	// The trials without each channel in turn classify about sparingBudget windows in
+	// all, and at least sparingWindows each.
+	sparingBudget  = 384
+	sparingWindows = 16
+	// Of this many channels the largest minority is so near half that a model which
+	// needs any one of them cannot survive its loss at random.
+	manyChannels = 7
 )
 
 // Electrodes is what a model knows of how its channels depend on each other.
@@ -42,7 +46,7 @@ func (e *Electrodes) spares(f *quality.Findings) bool {
 }
 
 // fitElectrodes finds what the model can spare by trying: it classifies windows of
-// the set without each channel, and then without more and more at random.
+// the set without each channel, and without some at random.
 func (m *Model) fitElectrodes(ctx context.Context, set *dataset.Set) error {
 	if m.Electrodes = nil; m.Pipeline == nil {
 		return nil
@@ -57,30 +61,31 @@ func (m *Model) fitElectrodes(ctx context.Context, set *dataset.Set) error {
 	if err != nil {
 		return err
 	}
-	var optional []int
+	optional := make([]int, channels)
+	for c := range optional {
+		optional[c] = c
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	survivesAny := func(lost int) bool {
+		return trial.survives(len(examples), func() []int {
+			random.Shuffle(len(optional), func(i, j int) { optional[i], optional[j] = optional[j], optional[i] })
+			return optional[:lost]
+		})
+	}
+	m.Electrodes = e
+	if e.Spare = quality.MostRepaired(channels); channels >= manyChannels && survivesAny(e.Spare) {
+		return nil
+	}
+	optional = optional[:0]
 	for c := range channels {
-		if trial.survives(max(sparingWindows, sparingBudget/2/channels), func() []int { return []int{c} }) {
+		if trial.survives(max(sparingWindows, sparingBudget/channels), func() []int { return []int{c} }) {
 			optional = append(optional, c)
 		} else {
 			e.Essential = append(e.Essential, c)
 		}
 	}
-	random := rand.New(rand.NewPCG(1, 1))
-	// Spare stays a number that the model survives, and tooMany one that it does not.
-	e.Spare = min(1, len(optional))
-	for tooMany := min(quality.MostRepaired(channels), len(optional)) + 1; e.Spare+1 < tooMany && ctx.Err() == nil; {
-		lost := (e.Spare + tooMany) / 2
-		draw := func() []int {
-			random.Shuffle(len(optional), func(i, j int) { optional[i], optional[j] = optional[j], optional[i] })
-			return optional[:lost]
-		}
-		if trial.survives(len(examples), draw) {
-			e.Spare = lost
-		} else {
-			tooMany = lost
-		}
-	}
-	m.Electrodes = e
+	most := min(e.Spare, len(optional))
+	e.Spare = sort.Search(most, func(i int) bool { return i > 0 && !survivesAny(i+1) })
 	return ctx.Err()
 }
 

@@ -43,6 +43,8 @@ func (m *Model) Tune(ctx context.Context, set *dataset.Set, heldOut *eval.Predic
 			return err
 		}
 		m.tunePolicy(heldOut)
+	} else {
+		m.Smoothing.Windows, m.Smoothing.Confidence = m.cautiousWindows(), m.leastConfidence()
 	}
 	if err := m.fitElectrodes(ctx, set); err != nil {
 		return err
@@ -50,11 +52,24 @@ func (m *Model) Tune(ctx context.Context, set *dataset.Set, heldOut *eval.Predic
 	return m.FitBaseline(ctx, set, threads)
 }
 
-func (m *Model) tunePolicy(p *eval.Predictions) {
-	best := Smoothing{Windows: 1}
-	if m.Target == "" {
-		best.Confidence = 1 / float64(len(m.Classes))
+// leastConfidence is what the leading class always reaches.
+func (m *Model) leastConfidence() float64 {
+	if m.Target != "" {
+		return 0
 	}
+	return 1 / float64(len(m.Classes))
+}
+
+// cautiousWindows is the averaging for a model with no held-out data to show what it costs.
+func (m *Model) cautiousWindows() int {
+	if m.Target != "" || m.Pipeline == nil || m.locked() || m.Delay(Smoothing{Windows: defaultWindows}) > maxDelay {
+		return 1
+	}
+	return defaultWindows
+}
+
+func (m *Model) tunePolicy(p *eval.Predictions) {
+	best := Smoothing{Windows: 1, Confidence: m.leastConfidence()}
 	loss := m.policyLoss(p, best)
 	for _, windows := range m.smoothingsFor(p) {
 		longer, gain := Smoothing{Windows: windows, Confidence: best.Confidence}, leastGain

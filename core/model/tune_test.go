@@ -64,6 +64,18 @@ func TestThePolicyAveragesOnlyWhereClassesLast(t *testing.T) {
 	}
 }
 
+func TestWithoutHeldOutDataLongHopsAreNotAveraged(t *testing.T) {
+	for hop, want := range map[int]int{testRate: defaultWindows, 30 * testRate: 1} {
+		m := *eyesModel(t, "svm-linear")
+		m.Pipeline = new(*m.Pipeline)
+		m.Pipeline.Hop = hop
+		must(0, m.Tune(t.Context(), &dataset.Set{}, nil, 1))
+		if m.Smoothing.Windows != want || m.Smoothing.Confidence != 0.5 || m.Calibrated {
+			t.Errorf("a hop of %d: %+v", hop, m.Smoothing)
+		}
+	}
+}
+
 func TestDelayIsHowLateTheStateIs(t *testing.T) {
 	m := eyesModel(t, "svm-linear")
 	for _, windows := range []int{1, 2, 4, 8, 16} {

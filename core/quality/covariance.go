@@ -20,7 +20,7 @@ const (
 	maxChannels = 128
 	// The bounds on a Sample's time and memory.
 	sampleRecordings = 48
-	sampleWindows    = 128
+	sampleWindows    = 96
 	sampleValues     = 1 << 21
 )
 

@@ -172,12 +172,15 @@ func (s *scorer) visit(v *model.Visit) error {
 func (s *scorer) extend(v *model.Visit) {
 	item := s.sources.window(v.Recording, v.Start, v.End)
 	item.Class = v.Truth
+	if r := &s.set.Recordings[v.Recording]; r.Epoch != (dataset.Epoch{}) {
+		item.Trial = trialAt(r, v.Start, s.model.Pipeline.Rate)
+	}
 	last := len(s.stretches) - 1
 	if last < 0 || s.stretches[last].Recording != item.Recording {
 		if s.progress != nil {
 			s.progress("Scoring", item.Recording, len(s.sources.items))
 		}
-	} else if s.stretches[last].Class == item.Class {
+	} else if s.stretches[last].Class == item.Class && s.stretches[last].Trial == item.Trial {
 		s.stretches[last].End = item.End
 		s.lengths[last]++
 		return
@@ -205,7 +208,9 @@ func (s *scorer) findUnits() eval.Kind {
 func (s *scorer) cutStretches() {
 	const piecesPerStretch = 100
 	for stretches := range byRecording(s.stretches) {
-		numberTrials(stretches)
+		if s.set.Recordings[s.sources.holder[stretches[0].Recording]].Epoch == (dataset.Epoch{}) {
+			numberTrials(stretches)
+		}
 	}
 	for i, stretch := range s.stretches {
 		windows := s.lengths[i]

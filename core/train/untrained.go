@@ -1,6 +1,7 @@
 package train
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -42,5 +43,5 @@ func Untrained(spec pipeline.Spec) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m, nil
+	return m, m.Tune(context.Background(), &dataset.Set{}, nil, 1)
 }

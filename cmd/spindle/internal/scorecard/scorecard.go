@@ -17,7 +17,7 @@ import (
 func Training(w io.Writer, m *model.Model, r train.Report) {
 	Data(w, m, r)
 	fmt.Fprintf(w, "Model\t%v, %d parameters\n", r.Recipe, r.Parameters)
-	if len(r.Search) > 0 {
+	if len(r.Search) > 1 {
 		fmt.Fprintf(w, "Search\tthe best of %d recipes\n", len(r.Search))
 	}
 	if len(r.Views) > 1 {
