@@ -113,6 +113,10 @@ func TestAModelKeepsItsColumns(t *testing.T) {
 	if !slices.Equal(m.Row(99), []float32{19, float32(hiss(99))}) {
 		t.Errorf("got %v", m.Row(99))
 	}
+	unnamed := lines("", 100, func(i int) string { return fmt.Sprint(hiss(i), ",", i, ",", "xy"[i%2:][:1]) })
+	if m := mustOpen(t, save(t, unnamed), Options{Width: 2}).Matrix; m.Width != 2 {
+		t.Errorf("got %d unnamed features", m.Width)
+	}
 }
 
 func TestNoRowIsDroppedInSilence(t *testing.T) {

@@ -1,10 +1,12 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +40,41 @@ func FuzzOpen(f *testing.F) {
 		}
 		if m := newMatrix([]float32{1, 2}, "", ""); m.ReadLabels(t.Context(), path, Options{}) == nil && m.Rows() != 2 {
 			t.Errorf("got %d labels", m.Rows())
+		}
+	})
+}
+
+// FuzzColumns reaches the guesses, which need whole columns. Each pair of bytes chooses
+// one's heading and its values.
+func FuzzColumns(f *testing.F) {
+	headings := []string{"", "time", "Cz", "ch2", "a", "label", "state", "marker", "subject", "trial", "index", "clip_id", "Event Date", "y", "t (ms)", "channel"}
+	values := []func(i int) any{
+		func(i int) any { return hiss(i) }, func(i int) any { return i }, func(i int) any { return i / 2 % 17 }, func(int) any { return "" },
+		func(int) any { return 0 }, func(i int) any { return float64(i) / 250 }, func(i int) any { return 1.7e9 + float64(i/8)/32 },
+		func(i int) any { return i / 20 }, func(i int) any { return "#x"[i%2:] }, func(i int) any { return map[int]string{33: "4:5"}[i] },
+		func(i int) any { return -i }, func(i int) any { return math.Pow(1e9, float64(i)) }, func(i int) any { return fmt.Sprintf("10:00:%02d", i%60) },
+	}
+	f.Add([]byte{1, 5, 2, 0, 7, 9}, uint8(70), uint8(0))
+	f.Add([]byte{0, 1, 4, 0, 11, 7, 5, 8}, uint8(40), uint8(7))
+	path := filepath.Join(f.TempDir(), "data")
+	f.Fuzz(func(t *testing.T, columns []byte, rows, option uint8) {
+		var content bytes.Buffer
+		for i := -1; i < int(rows) && len(columns) > 1; i++ {
+			for pair := range slices.Chunk(columns[:min(len(columns)&^1, 16)], 2) {
+				if i < 0 {
+					fmt.Fprint(&content, headings[int(pair[0])%len(headings)], ",")
+				} else {
+					fmt.Fprint(&content, values[int(pair[1])%len(values)](i), ",")
+				}
+			}
+			content.Bytes()[content.Len()-1] = '\n'
+		}
+		if err := os.WriteFile(path, content.Bytes(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		opts := []Options{{}, {Rate: 100}, {Rows: Features}, {Rows: Windows}, {Target: "last"}, {LabelColumn: "1"}, {Channels: []string{"1"}}, {Width: 2}}[option%8]
+		if err := readWith(t, path, opts); err != nil && !strings.Contains(err.Error(), path) {
+			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
 }

@@ -53,6 +53,12 @@ type track struct {
 	open bool
 }
 
+// isPulses reports whether all but the 0s last only an instant, and there are such.
+func (t track) isPulses() bool {
+	return slices.ContainsFunc(t.runs, func(r run) bool { return r.text != "0" }) &&
+		!slices.ContainsFunc(t.runs, func(r run) bool { return r.text != "0" && r.to-r.from > pulseRows })
+}
+
 // A survey is a pass over a signal's rows for all but the samples.
 type survey struct {
 	*schema.Schema
@@ -270,11 +276,10 @@ func (s *survey) events(t track) []dataset.Event {
 			all, last = append(all, dataset.Event{Onset: s.seconds(jump.Row), Text: boundary}), jump.Row
 		}
 	}
-	markers := t.role == schema.Marker ||
-		!s.numeric && len(t.runs) > 1 && !slices.ContainsFunc(t.runs, func(r run) bool { return r.text != "0" && r.to-r.from > pulseRows })
+	markers := t.role == schema.Marker || !s.numeric && t.isPulses()
 	for _, r := range t.runs {
 		event := dataset.Event{Onset: s.seconds(r.from), Duration: s.length(s.index(r.to-1) + 1 - s.index(r.from)), Text: r.text}
-		if (markers || r.to-r.from <= pulseRows && len(t.runs) == 1 && !s.numeric) && (event.Duration < heldSeconds || t.role == schema.Label) {
+		if markers && (event.Duration < heldSeconds || t.role == schema.Label) {
 			event.Duration = 0
 		}
 		switch {

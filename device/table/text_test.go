@@ -1,7 +1,9 @@
 package table
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"reflect"
 	"slices"
@@ -127,10 +129,18 @@ func TestNumbers(t *testing.T) {
 }
 
 // readAll opens and plays a file, and returns the first error.
-func readAll(t testing.TB, path string) error {
-	file, err := Open(t.Context(), path, Options{Workbook: xlsx.Text})
-	if err != nil || file.Signal == nil {
+func readAll(t testing.TB, path string) error { return readWith(t, path, Options{Workbook: xlsx.Text}) }
+
+func readWith(t testing.TB, path string, opts Options) error {
+	file, err := Open(t.Context(), path, opts)
+	if err != nil {
 		return err
+	}
+	if m := file.Matrix; m != nil {
+		return m.Write(io.Discard, Text)
+	}
+	if _, err := json.Marshal([]any{file.Signal.Events, file.Signal.Info.Rate, file.Takes}); err != nil {
+		t.Fatalf("a time is not finite: %v", err)
 	}
 	source, err := file.Signal.Open()
 	if err != nil {

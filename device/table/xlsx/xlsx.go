@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -31,10 +32,34 @@ const (
 // Text returns the largest sheet of a workbook as tab-separated text, one line to
 // a row, so that spreadsheets and text are understood alike. If others are passed
 // over, warn is told.
-func Text(ctx context.Context, path string, warn func(string)) (text []byte, err error) {
+func Text(ctx context.Context, path string, warn func(string)) ([]byte, error) {
+	// excelize unpacks large sheets to files, and forgets them if it fails. Where there
+	// can be no such folder, it keeps them in memory.
+	folder, _ := os.MkdirTemp("", "spindle-xlsx-")
+	defer os.RemoveAll(folder)
+	var text []byte
+	var note string
+	done := make(chan error, 1)
+	go func() { // since its unpacking cannot be interrupted
+		var err error
+		text, note, err = largestSheet(ctx, path, folder)
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-done:
+		if note != "" && warn != nil {
+			warn(note)
+		}
+		return text, err
+	}
+}
+
+func largestSheet(ctx context.Context, path, folder string) (text []byte, note string, err error) {
 	in, err := input.Open(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer in.Close()
 	// excelize indexes by numbers from the file, and can panic on a damaged one.
@@ -43,16 +68,16 @@ func Text(ctx context.Context, path string, warn func(string)) (text []byte, err
 			text, err = nil, fmt.Errorf("%s: the workbook is damaged (%v)", path, cause)
 		}
 	}()
-	book, err := excelize.OpenReader(in, excelize.Options{RawCellValue: true, UnzipSizeLimit: min(maxWorkbook, input.UnpackedLimit(in.Room()))})
+	book, err := excelize.OpenReader(in, excelize.Options{RawCellValue: true, TmpDir: folder, UnzipSizeLimit: min(maxWorkbook, input.UnpackedLimit(in.Room()))})
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%s cannot be read as an xlsx workbook (%w); if it is a zip or npz archive, unzip it first", path, err))
+		return nil, "", cmp.Or(ctx.Err(), fmt.Errorf("%s cannot be read as an xlsx workbook (%w); if it is a zip or npz archive, unzip it first", path, err))
 	}
 	defer book.Close()
 	name, filledSheets := "", 0
 	for _, sheet := range book.GetSheetList() {
 		lines, err := sheetText(ctx, book, sheet)
 		if err != nil {
-			return nil, fmt.Errorf("%s, sheet %q: %w", path, sheet, err)
+			return nil, "", fmt.Errorf("%s, sheet %q: %w", path, sheet, err)
 		}
 		if len(bytes.TrimSpace(lines)) > 0 {
 			filledSheets++
@@ -61,10 +86,10 @@ func Text(ctx context.Context, path string, warn func(string)) (text []byte, err
 			text, name = lines, sheet
 		}
 	}
-	if filledSheets > 1 && warn != nil {
-		warn(fmt.Sprintf("%s: reading only %q, the largest of its %d sheets", path, name, filledSheets))
+	if filledSheets > 1 {
+		note = fmt.Sprintf("%s: reading only %q, the largest of its %d sheets", path, name, filledSheets)
 	}
-	return text, nil
+	return text, note, nil
 }
 
 func sheetText(ctx context.Context, book *excelize.File, sheet string) ([]byte, error) {

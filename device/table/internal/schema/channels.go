@@ -59,7 +59,10 @@ func (s *Schema) setAsideOthers(ctx context.Context, values []int, r Request) er
 		return !col.empty && (col.isEEG() || !col.occasional && !s.couldBeFlag(c) && !timeline.Counts(s.Numbers(c)))
 	})
 	if len(doubtful) == len(values) {
-		doubtful = slices.DeleteFunc(doubtful, func(c int) bool { return !s.Columns[c].empty || isAll(values, s.isEmpty) })
+		doubtful = slices.DeleteFunc(doubtful, func(c int) bool { return !s.Columns[c].empty })
+	}
+	if len(doubtful) == len(values) {
+		return nil
 	}
 	if err := s.scanCodes(ctx, doubtful); err != nil {
 		return err
@@ -76,22 +79,18 @@ func (s *Schema) setAsideOthers(ctx context.Context, values []int, r Request) er
 				r.Warnf("%s: %s is empty, and is left out", s.Path, s.ColumnName(c))
 			}
 		case col.occasional && col.isChannel():
-		case col.occasional && unnamed && codes != nil && s.Best(Marker) < 0:
-			col.Role = Marker
+		case col.occasional && unnamed && codes != nil:
+			col.Role, col.Rank = Marker, lastRank
 		case col.occasional: // it would make gaps of all the other rows
 			col.Role, col.why = Aux, "mostly empty"
 		case timeline.Counts(s.Numbers(c)):
-			col.Role, col.Rank = Counter, slices.Index(headings[Counter], "frame")
+			col.Role, col.Rank = Counter, deviceCounterRank
 		case codes != nil && (!input || len(codes) > 1 && col.codes.low >= 0 && col.codes.high <= math.MaxUint16):
 			col.Role, col.why = Aux, "a flag"
 		}
 	}
 	return nil
 }
-
-func (s *Schema) isEmpty(c int) bool { return s.Columns[c].empty }
-
-func isAll(columns []int, test func(int) bool) bool { return stats.Share(columns, test) == 1 }
 
 // couldBeFlag tells a few codes from a quiet channel's few counts, which jump about.
 func (s *Schema) couldBeFlag(c int) bool {

@@ -66,6 +66,9 @@ var vagueLabels = []string{"category", "condition", "state", "stage", "sleepstag
 // lastRank is that of a column which is known by part of its heading, or by its values.
 const lastRank = 100
 
+// deviceCounterRank is that of a counter known by its values. It tells more than a row's number does.
+var deviceCounterRank = slices.Index(headings[Counter], "frame")
+
 // auxWords begin the names of what headsets record beside EEG.
 var auxWords = []string{"acc", "accel", "accelerometer", "acceleration", "gyro", "gyroscope", "gyr", "mag", "magnetometer", "aux",
 	"battery", "batt", "ppg", "temp", "temperature", "quality", "cq", "hsi", "impedance", "validation", "analog", "digital",

@@ -35,6 +35,8 @@ func (s *Schema) pick(r Request) error {
 		s.Picks, s.Unsure = picks, nil
 	case s.Inputs && s.preferInputs(r.Prefer):
 		return nil
+	case names == nil && r.Width > len(s.Picks) && r.Width == len(s.All(Value, Aux, Counter, Clock)):
+		s.Picks = s.All(Value, Aux, Counter, Clock) // the model was made with them
 	case len(r.Prefer) > 0 && names != nil && s.Rows != Windows:
 		// A model gets the columns that it was made from, even one that would now be
 		// left out. But times or labels must not answer to a channel's name.

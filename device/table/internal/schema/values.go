@@ -33,11 +33,11 @@ func (s *Schema) checkRoles() {
 		if col.Text {
 			s.checkText(c)
 		} else if role := s.numericRole(c, timed); role != col.Role {
-			// A device's counter tells more than a row's number does.
-			col.Role, col.Rank, timed = role, slices.Index(headings[Counter], "frame"), timed || role == Clock
-			if col.Name == "" && c == 0 && s.Header != nil {
+			col.Role, col.Rank = role, deviceCounterRank
+			if s.isPandasIndex(c) {
 				col.Rank = lastRank
 			}
+			timed = timed || role == Clock
 		}
 	}
 	// Where there is nothing else, "y" or "sample" is the signal.
@@ -45,6 +45,8 @@ func (s *Schema) checkRoles() {
 		last.Role = Value
 	}
 }
+
+func (s *Schema) isPandasIndex(c int) bool { return c == 0 && s.Header != nil && s.Header[0] == "" }
 
 func (s *Schema) checkText(c int) {
 	col := &s.Columns[c]
@@ -89,14 +91,13 @@ func (s *Schema) numericRole(c int, timed bool) Role {
 			return Aux
 		}
 	case Value, Aux:
-		pandasIndex := c == 0 && s.Header != nil && col.Name == ""
 		switch {
 		case s.Width == 1 || col.isEEG() || col.occasional:
-		case countsRows, pandasIndex && !fractions:
+		case countsRows, s.isPandasIndex(c) && !fractions:
 			return Counter
 		case isUnixTime(values), !timed && isTicking(values) && (c == 0 && !col.isChannel() || col.Role == Aux):
 			return Clock
-		case pandasIndex:
+		case s.isPandasIndex(c):
 			return Counter
 		}
 	}
