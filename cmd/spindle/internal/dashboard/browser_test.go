@@ -75,13 +75,13 @@ func (p tab) readsInTone(selector, text, tone string) {
 func (p tab) click(selector string) {
 	p.t.Helper()
 	// In the middle, no banner covers it.
-	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && (q(%[1]q).scrollIntoView({block: "center"}), true)`, selector)
+	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !q("[inert]") && (q(%[1]q).scrollIntoView({block: "center"}), true)`, selector)
 	p.do(chromedp.Click(selector))
 }
 
 func (p tab) enter(selector, text string) {
 	p.t.Helper()
-	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !(q(%[1]q).value = "")`, selector)
+	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !q("[inert]") && !(q(%[1]q).value = "")`, selector)
 	p.do(chromedp.SendKeys(selector, text))
 }
 
@@ -189,8 +189,15 @@ func TestPageNeverClaimsWhatIsNotSo(t *testing.T) {
 		s.SetOutage("")
 		p.sees("q('#banner').hidden && !q('#session-message').textContent && !q('#obstacle').textContent")
 
+		s.leadOff.Store(1 << 7)
+		s.Play(2 * time.Second)
+		p.reads("#obstacle", "O2: electrode off")
+		p.click("#leave-out input")
+		p.sees("!q('#obstacle').textContent && !q('#begin').disabled")
+		s.leadOff.Store(0)
+
 		p.click("#record")
-		p.reads("#recording", "recording")
+		p.readsInTone("#recording", "recording", "ok")
 		s.Play(5 * time.Second)
 		s.SetOutage("unplugged")
 		p.readsInTone("#recording", "no signal: 0:00:05 stored", "fault")

@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -28,6 +29,7 @@ import (
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/live/livetest"
+	"github.com/spindle-eeg/spindle/device/supervise"
 )
 
 var must = livetest.Must
@@ -41,6 +43,24 @@ type site struct {
 	station *station.Station
 	// token is the one that the server takes, and bearer what requests are sent with.
 	token, bearer string
+	// leadOff has a bit set for each electrode that is to be off.
+	leadOff atomic.Uint64
+}
+
+type sensor interface {
+	device.Source
+	Status() supervise.Status
+}
+
+type looseSensor struct {
+	sensor
+	leadOff *atomic.Uint64
+}
+
+func (s looseSensor) Read(ctx context.Context, b *device.Block) error {
+	err := s.sensor.Read(ctx, b)
+	b.LeadOff = s.leadOff.Load()
+	return err
 }
 
 func serve(t *testing.T, f Flags, file *live.ModelFile, changes ...func(*live.Options)) *site {
@@ -60,7 +80,7 @@ func serve(t *testing.T, f Flags, file *live.ModelFile, changes ...func(*live.Op
 		for _, change := range changes {
 			change(&o)
 		}
-		err := st.Open(ctx, source, o, options)
+		err := st.Open(ctx, looseSensor{source.(sensor), &s.leadOff}, o, options)
 		return st.Session, err
 	}, live.Options{Model: file, Lossless: true, Outputs: []live.Output{server}})
 	return s

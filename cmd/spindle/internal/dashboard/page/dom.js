@@ -53,5 +53,5 @@ export function size(bytes) {
   return bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
-export const percent = share => `${Math.round(100 * share)} %`;
+export const percent = share => `${Math.round(100 * share)}\u00a0%`;
 export const date = time => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
