@@ -75,13 +75,13 @@ func (p tab) readsInTone(selector, text, tone string) {
 func (p tab) click(selector string) {
 	p.t.Helper()
 	// In the middle, no banner covers it.
-	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !q("[inert]") && (q(%[1]q).scrollIntoView({block: "center"}), true)`, selector)
+	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !q(%[1]q).closest("[inert]") && (q(%[1]q).scrollIntoView({block: "center"}), true)`, selector)
 	p.do(chromedp.Click(selector))
 }
 
 func (p tab) enter(selector, text string) {
 	p.t.Helper()
-	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !q("[inert]") && !(q(%[1]q).value = "")`, selector)
+	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !q(%[1]q).closest("[inert]") && !(q(%[1]q).value = "")`, selector)
 	p.do(chromedp.SendKeys(selector, text))
 }
 
