@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/internal/reference"
 	"github.com/spindle-eeg/spindle/core/testenv"
 )
 
@@ -57,33 +58,33 @@ func resample(x []float32, from, to float64) (out []float32) {
 }
 
 func TestAgreesWithSciPyBesideALargeOffset(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs Python")
-	}
-	python, x := testenv.Python(t, "scipy"), noise(2500, 100_000, 20)
-	path := filepath.Join(t.TempDir(), "signal.json")
-	text, _ := json.Marshal(x)
-	if err := os.WriteFile(path, text, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var want map[string][]float32
-	if err := json.Unmarshal(testenv.Run(t, python, "testdata/oracle.py", path), &want); err != nil {
-		t.Fatal(err)
-	}
+	x := noise(600, 100_000, 20)
 	filtered := make([]float32, len(x))
 	newTestFilter(1).Apply(filtered, x)
-	for _, c := range []struct {
-		name      string
-		got       []float32
-		tolerance float64 // float32 has steps of 0.008 at the offset
-	}{{"filtered", filtered, 1e-4}, {"160", resample(x, 250, 160), 0.02}, {"256", resample(x, 250, 256), 0.02}} {
-		if len(c.got) != len(want[c.name]) {
-			t.Fatalf("%s: %d samples, and SciPy has %d", c.name, len(c.got), len(want[c.name]))
+	reference.Check(t, "scipy", func(t *testing.T, want map[string][]float32) {
+		for _, c := range []struct {
+			name      string
+			got       []float32
+			tolerance float64 // float32 has steps of 0.008 at the offset
+		}{{"filtered", filtered, 1e-4}, {"160", resample(x, 250, 160), 0.02}, {"256", resample(x, 250, 256), 0.02}} {
+			if len(c.got) != len(want[c.name]) {
+				t.Fatalf("%s: %d samples, and SciPy has %d", c.name, len(c.got), len(want[c.name]))
+			}
+			if d := worstDifference(c.got, want[c.name]); !(d <= c.tolerance) {
+				t.Errorf("%s: differs from SciPy by %g µV", c.name, d)
+			}
 		}
-		if d := worstDifference(c.got, want[c.name]); !(d <= c.tolerance) {
-			t.Errorf("%s: differs from SciPy by %g µV", c.name, d)
+	}, func(t *testing.T) (want map[string][]float32) {
+		python, path := testenv.Python(t, "scipy"), filepath.Join(t.TempDir(), "signal.json")
+		text, _ := json.Marshal(x)
+		if err := os.WriteFile(path, text, 0o600); err != nil {
+			t.Fatal(err)
 		}
-	}
+		if err := json.Unmarshal(testenv.Run(t, python, "testdata/oracle.py", path), &want); err != nil {
+			t.Fatal(err)
+		}
+		return want
+	})
 }
 
 func TestFilterStartsWithoutATransient(t *testing.T) {

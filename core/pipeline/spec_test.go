@@ -3,6 +3,7 @@ package pipeline
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,6 +73,41 @@ func TestSoundInputsAreAccepted(t *testing.T) {
 		spec := c.spec.WithDefaults(dataset.Layout{Rate: 256, Channels: 2, Names: []string{"O1", "O2"}}, 0)
 		if _, err := NewStream(spec, c.in); err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+// Stored models depend on these designs, whose gains are those of their formulas.
+func TestFiltersHaveTheirStatedGains(t *testing.T) {
+	butterworth := func(ratio float64, order float64) float64 { return 1 / math.Sqrt(1+math.Pow(ratio, 2*order)) }
+	for _, c := range []struct {
+		band, mains []float64
+		hz, want    float64
+	}{
+		{band: []float64{1, 0}, hz: 0.5, want: butterworth(2, 2)},
+		{band: []float64{8, 0}, hz: 4, want: butterworth(2, 4)},
+		{band: []float64{0, 10}, hz: 20, want: butterworth(2, 4)},
+		{mains: []float64{50}, hz: 51, want: math.Sqrt(0.5)},
+	} {
+		const rate = 1000
+		spec := Spec{Rate: rate, Channels: 1, Band: c.band, Mains: c.mains, Window: 4 * rate, Hop: 4 * rate, Features: features.Raw}
+		tone := make([]float32, 8*rate)
+		for i := range tone {
+			tone[i] = float32(math.Sin(2 * math.Pi * c.hz * float64(i) / rate))
+		}
+		settled := play(must(NewStream(spec, dataset.Layout{Channels: 1})), dataset.Chunk{Samples: tone})[1].Filtered
+		if got := float64(slices.Max(settled)); math.Abs(got/c.want-1) > 0.02 {
+			t.Errorf("band %v and mains %v pass %g Hz at %.4f, want %.4f", c.band, c.mains, c.hz, got, c.want)
+		}
+	}
+}
+
+func TestOnlyRatesWithinAThousandthAreOne(t *testing.T) {
+	for rate, want := range map[float64]float32{250.2: 500, 251: 502} {
+		spec := Spec{Rate: 250, Channels: 1, Window: 500, Hop: 500, Features: features.Raw}
+		second := play(must(NewStream(spec, dataset.Layout{Rate: rate, Channels: 1})), dataset.Chunk{Samples: counting(1200)})[1]
+		if math.Abs(float64(second.Raw[0]-want)) > 0.05 {
+			t.Errorf("at %g Hz the second window starts at frame %g, want %g", rate, second.Raw[0], want)
 		}
 	}
 }

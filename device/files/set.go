@@ -87,6 +87,11 @@ func newLoader(opts Options) (*loader, error) {
 	} else if opts.Model != nil && opts.Model.Target != "" && !opts.Unlabelled {
 		opts.Target, opts.LabelColumn = opts.LabelColumn, ""
 	}
+	if spec := opts.spec(); spec != nil && spec.Epoch != nil && !opts.Unlabelled {
+		if opts.Epoch = cmp.Or(opts.Epoch, *spec.Epoch); opts.Epoch != *spec.Epoch {
+			return nil, fmt.Errorf("the model is locked to the epoch %g,%g, so it takes no other Options.Epoch", spec.Epoch.Start, spec.Epoch.End)
+		}
+	}
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
