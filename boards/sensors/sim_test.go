@@ -29,6 +29,27 @@ func TestSimConforms(t *testing.T) {
 	}, sourcetest.Options{Frames: 1500, Repeatable: true})
 }
 
+func TestShieldSensesLooseElectrodesUnlessToldNotTo(t *testing.T) {
+	for sensing, want := range map[*bool]uint64{nil: 1 << 7, new(false): 0} {
+		source := open(t, Config{Source: "sim", SensorLeadOff: sensing, SimFault: list("lead-off:O2@0s")}, Options{})
+		got := sourcetest.Collect(t, source, 1, 1)
+		if level := got.Samples[7]; got.LeadOff[0] != want || level < 2.2e6 || level > 2.4e6 {
+			t.Errorf("the flags are %b and the level %v µV", got.LeadOff[0], level)
+		}
+	}
+}
+
+func TestPacedBlocksComeWhenTheySay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source, block := open(t, Config{Source: "sim", Speed: 2}, Options{}), device.NewBlock(8, 64)
+		for range 3 {
+			if err := source.Read(t.Context(), block); err != nil || time.Since(block.Time) != 0 {
+				t.Errorf("a block came %v after its time, %v", time.Since(block.Time), err)
+			}
+		}
+	})
+}
+
 func BenchmarkSim(b *testing.B) {
 	for _, channels := range []int{8, 16} {
 		b.Run(fmt.Sprint(channels), func(b *testing.B) {

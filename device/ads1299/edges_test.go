@@ -5,8 +5,10 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/ads1299"
 	"github.com/spindle-eeg/spindle/device/ads1299/ads1299sim"
 	"github.com/spindle-eeg/spindle/device/port"
@@ -62,6 +64,36 @@ func TestSwallowedEdgesLoseNoFrames(t *testing.T) {
 			}
 		}
 	}
+}
+
+// By the time of the stall, the chips are half a period apart.
+func TestStallNeverPairsAnOldConversionWithANewOne(t *testing.T) {
+	for _, drift := range [][]float64{{0, 0.01}, {0.01, 0}} {
+		for at := 50 * time.Millisecond; at < 51*time.Millisecond; at += 50 * time.Microsecond {
+			for _, length := range []time.Duration{1300 * time.Microsecond, 9700 * time.Microsecond, 10200 * time.Microsecond} {
+				faults := []sim.Fault{{Kind: sim.Stall, At: at, For: length}}
+				dev, _ := start(t, ads1299sim.Options{Chips: 2, Drift: drift, Faults: faults}, ads1299.Options{Rate: 1000})
+				for frame := range slices.Chunk(sourcetest.Collect(t, dev, 70, 8).Counts, 16) {
+					if apart := frame[0]/64 - frame[8]/64; max(apart, -apart) > 1 {
+						t.Fatalf("drift %v, stall of %v at %v: a frame's halves are %d periods apart", drift, length, at, apart)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestBlockSaysWhenItsLastFrameWasConverted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dev, board := start(t, ads1299sim.Options{}, ads1299.Options{})
+		block := device.NewBlock(8, 3)
+		if err := dev.Read(t.Context(), block); err != nil {
+			t.Fatal(err)
+		}
+		if age, want := time.Since(block.Time), board.Since(board.Clock.Now())-8*time.Millisecond; (age-want).Abs() > time.Microsecond || age <= 0 {
+			t.Errorf("frame 2 is said to be %v old, and is %v", age, want)
+		}
+	})
 }
 
 // secondCut is a board whose second DRDY wire is broken.

@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"net"
 	"os"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -76,6 +79,35 @@ func TestStoredFeedsOfLiblsl(t *testing.T) {
 		if (kind == float32Format || kind == stringFormat) && !bytes.Contains(sent, appendPattern(nil, kind, 3)) {
 			t.Errorf("%s: our opening samples are not liblsl's", kind)
 		}
+	}
+}
+
+func TestOffsetIsMeasured(t *testing.T) {
+	sender, err := net.ListenUDP("udp4", &net.UDPAddr{IP: loopback.AsSlice()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sender.Close()
+	go func() {
+		for probe := make([]byte, 256); ; {
+			n, from, err := sender.ReadFromUDP(probe)
+			if err != nil {
+				return
+			}
+			ahead := now().Seconds() + 1000
+			_, _ = sender.WriteToUDP(fmt.Appendf(nil, " %s %f %[2]f", strings.Split(string(probe[:n]), "\r\n")[1], ahead), from)
+		}
+	}()
+	c, err := found{description{ServicePort: uint16(sender.LocalAddr().(*net.UDPAddr).Port)}, loopback}.followClock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.close()
+	for c.offset.Load() == nil { // A busy machine may miss a round.
+		time.Sleep(time.Millisecond)
+	}
+	if offset := *c.offset.Load(); math.Abs(offset-1000) > 10 {
+		t.Errorf("a clock 1000 s ahead is measured at %v", offset)
 	}
 }
 

@@ -38,10 +38,11 @@ func (e *Error) From(errno syscall.Errno) error {
 
 // Ioctl returns the raw transfer that is one request to a device.
 func Ioctl(file *os.File, request uintptr, argument unsafe.Pointer) Transfer {
-	return &ioctl{file.Fd(), request, argument, Error{Doing: file.Name()}}
+	return &ioctl{file, file.Fd(), request, argument, Error{Doing: file.Name()}}
 }
 
 type ioctl struct {
+	file        *os.File // so that the collector does not close it
 	fd, request uintptr
 	argument    unsafe.Pointer
 	failure     Error

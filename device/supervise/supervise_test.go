@@ -174,3 +174,17 @@ func TestCancelEndsAnOutage(t *testing.T) {
 		}
 	})
 }
+
+func TestBackOffStartsAfreshAfterASteadyConnection(t *testing.T) {
+	faults := []sim.Fault{{Kind: sim.Unplug, At: time.Second, For: 10 * time.Second}, {Kind: sim.Brownout, At: 30 * time.Second}}
+	board := ads1299sim.New(ads1299sim.Options{Faults: faults})
+	source, err := New(t.Context(), func(ctx context.Context) (device.Source, error) {
+		return ads1299.New(ctx, ads1299.Options{Clock: &board.Clock}, board.Wiring())
+	}, Options{Clock: &board.Clock, SameClock: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if gaps := sourcetest.Collect(t, source, 6000, 64).Gaps; len(gaps) != 2 || gaps[1].Lost > 2*250 {
+		t.Errorf("got the gaps %v", gaps)
+	}
+}

@@ -38,6 +38,17 @@ func TestCounting(t *testing.T) {
 	}
 }
 
+func TestPeriodIsLearnt(t *testing.T) {
+	const period = 3900 * time.Microsecond
+	line := timing{period: 4 * ms}
+	for n := range uint32(500) {
+		line.add(port.Edge{Sequence: n + 1, Time: time.Duration(n+1) * period})
+	}
+	if off := line.of(512) - 512*period; off.Abs() > 10*time.Microsecond {
+		t.Errorf("twelve conversions ahead, the forecast is out by %v", off)
+	}
+}
+
 func TestLateInterruptDoesNotHideTheNextConversion(t *testing.T) {
 	line := timing{period: 4 * ms}
 	line.add(port.Edge{Sequence: 1, Time: 4 * ms})
