@@ -135,7 +135,8 @@ func (u *units) next(v *model.Visit) eval.Item {
 		}
 		u.item.Group = u.groups[group]
 	}
-	if v.Truth != dataset.Unlabelled && v.Truth != u.class {
+	// Trials that overlap stay together, or most would be lost for touching the gate's.
+	if v.Truth != dataset.Unlabelled && v.Truth != u.class && (r.Epoch == dataset.Epoch{} || v.Start >= u.item.End) {
 		u.class = v.Truth
 		u.item.Trial++
 	}
