@@ -3,8 +3,8 @@ package main
 // hotLoops lists every vector loop, beside the plain C of testdata/plain.c that does
 // its job. The first ones take most of a decision or of a training run.
 //
-// Where a floor is set, C has instructions that Go cannot emit: paired and
-// interleaving loads and stores, rounding conversions and widening multiply-adds.
+// A floor is set where C is ahead. It may use instructions that Go cannot emit:
+// paired and interleaving loads and stores, rounding conversions and widening adds.
 var hotLoops = []pair{
 	products.pair("Narrow layer, eight outputs", "denseEightsVector", "layer"),
 	products.pair("Narrow layer, four outputs", "denseFoursVector", "layer"),

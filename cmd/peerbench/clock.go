@@ -39,7 +39,7 @@ type runner interface{ Probabilities(dst, x []float32) }
 const batchRows = 256
 
 // timeRows returns the median seconds a row, with so many rows to a call. It
-// matches the loop in peers/timer.h.
+// matches the loop in peers/timer.c.
 func timeRows(r runner, x []float32, width, classes, batch int) float64 {
 	const samples, sampleTime = 15, 10 * time.Millisecond
 	dst, times := make([]float32, batch*classes), make([]float64, samples)

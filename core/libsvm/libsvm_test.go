@@ -45,12 +45,12 @@ func (w workbench) run(program string, args ...string) []byte {
 }
 
 // data writes rows, with labels that come in no order.
-func (w workbench) data(name string, t *dataset.Table) string {
+func (w workbench) data(t *dataset.Table) string {
 	var text []byte
 	for i, class := range t.Y {
 		text = appendSparse(fmt.Appendf(text, "%d ", []int{7, -1, 30, 0, 2}[class]), t.Row(i))
 	}
-	return w.write(name, text)
+	return w.write("rows", text)
 }
 
 func (w workbench) predict(args ...string) []string {
@@ -90,7 +90,7 @@ func TestSVMPredictAgreesWithExports(t *testing.T) {
 	for _, kind := range []string{"linear", "rbf"} {
 		for _, classes := range []int{2, 5} {
 			m, rows := modeltest.Train(t, kind, classes, 0), modeltest.Rows(1, classes)
-			scaled := w.write("scaled", w.run("svm-scale", "-r", w.write("range", ExportRange(m.Transform)), w.data("rows", rows)))
+			scaled := w.write("scaled", w.run("svm-scale", "-r", w.write("range", ExportRange(m.Transform)), w.data(rows)))
 			file := w.write("model", must(exported(m)))
 			if !slices.Equal(w.predict(scaled, file), labelsOf(m, rows.X)) {
 				t.Errorf("%s of %d classes: the labels differ", kind, classes)
@@ -131,8 +131,8 @@ func fewRows(seed uint64, classes int) *dataset.Table {
 
 func train(t *testing.T, classes int, scaling, flags string) (peer trained) {
 	w := newWorkbench(t)
-	rows := w.write("train", w.run("svm-scale", append(strings.Fields(scaling), "-s", w.path("range"), w.data("rows", fewRows(0, classes)))...))
-	test := w.write("test", w.run("svm-scale", "-r", w.path("range"), w.data("rows", fewRows(1, classes))))
+	rows := w.write("train", w.run("svm-scale", append(strings.Fields(scaling), "-s", w.path("range"), w.data(fewRows(0, classes)))...))
+	test := w.write("test", w.run("svm-scale", "-r", w.path("range"), w.data(fewRows(1, classes))))
 	w.run("svm-train", append(strings.Fields(flags), rows, w.path("model"))...)
 	peer.Model, peer.Range = string(must(os.ReadFile(w.path("model")))), string(must(os.ReadFile(w.path("range"))))
 	if !strings.Contains(peer.Model, "probB") {
@@ -188,7 +188,7 @@ func TestSVMPredictAgreesWithExportedRegressions(t *testing.T) {
 	w := newWorkbench(t)
 	for _, kind := range []string{"linear", "rbf"} {
 		m, rows := modeltest.Train(t, kind, 1, 0), modeltest.Rows(1, 1)
-		scaled := w.write("scaled", w.run("svm-scale", "-r", w.write("range", ExportRange(m.Transform)), w.data("rows", rows)))
+		scaled := w.write("scaled", w.run("svm-scale", "-r", w.write("range", ExportRange(m.Transform)), w.data(rows)))
 		theirs := numbers(w.predict(scaled, w.write("model", must(exported(m)))))
 		if gap := modeltest.Gap(theirs, modeltest.Probabilities(m, rows.X)); !(gap < 1e-4) {
 			t.Errorf("%s: the values differ by %g", kind, gap)

@@ -30,7 +30,7 @@ func Time(work func(call int)) Latency {
 		for i := 0; i < len(memory); i += line {
 			memory[i]++
 		}
-		time.Now() // The clock's own data are warm.
+		_ = time.Now() // So that the clock's own data are warm.
 		start := time.Now()
 		work(call)
 		times[call] = time.Since(start)

@@ -18,7 +18,7 @@ def measure(compiler: str, by_input: bool, layers: int, flush: int) -> Result:
         widths.append(len(weights))
     sizes = [f"-DWIDTHS={','.join(map(str, widths))}", f"-DBY_INPUT={int(by_input)}"]
     source = Path(__file__).with_name("mlp.c")
-    subprocess.run([compiler, "-O3", "-march=native", "-ffast-math", *sizes, source, "-o", "mlp", "-lm"], check=True)
+    subprocess.run([compiler, "-O3", "-march=native", "-ffast-math", *sizes, source, source.with_name("timer.c"), "-o", "mlp", "-lm"], check=True)
     printed = subprocess.check_output(["./mlp", str(flush)], input=b"".join(a.tobytes() for a in arrays))
     seconds, slow, *probabilities = map(float, printed.split())
     labels = np.reshape(probabilities, (BATCH_ROWS, -1)).argmax(1)

@@ -3,6 +3,8 @@
 // the inputs and each layer's outputs, and BY_INPUT, which is 1 to store the weights with
 // a row for each input, where the usual way has one for each output.
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "timer.h"
 

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+extern "C" {
 #include "timer.h"
+}
 
 int main(int argc, char** argv) {
   if (argc != 6) return 2;

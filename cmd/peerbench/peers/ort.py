@@ -13,7 +13,7 @@ def build_timer() -> Path:
     if not timer.exists():
         source = Path(__file__).with_name("ort.cpp")
         flags = [f"-I{prefix}/include/onnxruntime/core/session", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
-        subprocess.run(["g++", "-O2", "-std=c++17", source, "-o", timer, *flags, "-lonnxruntime"], check=True)
+        subprocess.run(["g++", "-O2", source, "-x", "c", source.with_name("timer.c"), "-x", "none", "-o", timer, *flags, "-lonnxruntime"], check=True)
     return timer
 
 

@@ -1,55 +1,14 @@
 // Times a peer's calls as clock.go and package cold time Spindle's.
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#include <stddef.h>
 
-enum { ROWS = 256, SAMPLES = 15, COLD_CALLS = 200, CACHE_LINE = 64 };
+enum { ROWS = 256, CACHE_LINE = 64 };
 
 // A work does call number `call`.
 typedef void (*work)(void* state, long call);
 
-static inline double now(void) {
-  struct timespec t;
-  clock_gettime(CLOCK_MONOTONIC, &t);
-  return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
-}
-
-static inline int rising(const void* a, const void* b) {
-  const double x = *(const double*)a, y = *(const double*)b;
-  return (x > y) - (x < y);
-}
-
 // Prints the median seconds a row, where so many calls do all the rows.
-static inline void time_warm(work call, void* state, long calls) {
-  double times[SAMPLES];
-  size_t n = 0;
-  for (const double first = now(); n < SAMPLES && (n < 3 || now() - first < 0.5); n++) {
-    const double start = now();
-    double done = 0;
-    for (; now() - start < 0.01; done += ROWS) {
-      for (long i = 0; i < calls; i++) call(state, i);
-    }
-    times[n] = (now() - start) / done;
-  }
-  qsort(times, n, sizeof *times, rising);
-  printf("%g 0\n", times[n / 2]);
-}
+void time_warm(work call, void* state, long calls);
 
 // Prints the median and the 99th percentile of the seconds that one row takes, after
 // so many bytes have gone through the caches.
-static inline void time_cold(work call, void* state, size_t flush) {
-  double times[COLD_CALLS];
-  void* const block = calloc(flush, 1);
-  volatile char* const memory = (volatile char*)block;
-  if (!block) abort();
-  for (long n = 0; n < COLD_CALLS; n++) {
-    for (size_t i = 0; i < flush; i += CACHE_LINE) memory[i] = (char)(memory[i] + 1);
-    now();
-    const double start = now();
-    call(state, n % ROWS);
-    times[n] = now() - start;
-  }
-  free(block);
-  qsort(times, COLD_CALLS, sizeof *times, rising);
-  printf("%g %g\n", times[COLD_CALLS / 2], times[COLD_CALLS * 99 / 100 - 1]);
-}
+void time_cold(work call, void* state, size_t flush);

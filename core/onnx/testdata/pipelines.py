@@ -22,14 +22,19 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+from sklearn.preprocessing import (
+    MaxAbsScaler,
+    MinMaxScaler,
+    RobustScaler,
+    StandardScaler,
+)
 from sklearn.svm import SVC, SVR, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 warnings.simplefilter("ignore")
 onnxruntime.set_default_logger_severity(3)
 TRAINED, TESTED = 24, 10
 random = np.random.default_rng(0)
-three = np.arange(TRAINED + TESTED) % 3
+three: Any = np.arange(TRAINED + TESTED) % 3
 words = np.array(["shut", "open"])[three % 2]
 plain = random.normal(size=(len(three), 5)) + np.outer(three, [0, 1, 0, -1.5, 1])
 values = plain[:, 1] * 2 - plain[:, 3] + 5
