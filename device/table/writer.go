@@ -108,9 +108,10 @@ func (w *Writer) appendCSV(texts []string, x []float32, label string) {
 }
 
 func (w *Writer) appendLIBSVM(x []float32, label string) error {
-	if label == "0" {
+	switch label {
+	case "0":
 		w.zeroRow = w.rows
-	} else if label == "" {
+	case "":
 		label, w.blankRow = "0", w.rows
 	}
 	if w.zeroRow > 0 && w.blankRow > 0 {

@@ -43,7 +43,7 @@ func (s *Schema) settleSignal(ctx context.Context, r Request) error {
 	}
 	// As many names as columns leave no doubt about any of them.
 	if values := s.All(Value); s.ColumnNames() != nil || len(r.Channels) != len(values) && len(r.Prefer) != len(values) {
-		if err := s.setAsideOthers(ctx, values, r); err != nil {
+		if err := s.setAsideOthers(ctx, values); err != nil {
 			return err
 		}
 	}
@@ -53,7 +53,7 @@ func (s *Schema) settleSignal(ctx context.Context, r Request) error {
 
 // setAsideOthers finds the counters, flags and unused columns among those that
 // might be channels. If all are such, they are a signal after all.
-func (s *Schema) setAsideOthers(ctx context.Context, values []int, r Request) error {
+func (s *Schema) setAsideOthers(ctx context.Context, values []int) error {
 	doubtful := slices.DeleteFunc(slices.Clone(values), func(c int) bool {
 		col := &s.Columns[c]
 		return !col.empty && (col.isEEG() || !col.occasional && !s.couldBeFlag(c) && !timeline.Counts(s.Numbers(c)))
@@ -75,9 +75,7 @@ func (s *Schema) setAsideOthers(ctx context.Context, values []int, r Request) er
 		input := col.isChannel() || unnamed && sure[0] < c && c < sure[len(sure)-1]
 		switch {
 		case codes != nil && len(codes) == 0:
-			if col.Role, col.why = Ignored, "empty"; col.isChannel() {
-				r.Warnf("%s: %s is empty, and is left out", s.Path, s.ColumnName(c))
-			}
+			col.Role, col.why = Ignored, "empty"
 		case col.occasional && col.isChannel():
 		case col.occasional && unnamed && codes != nil:
 			col.Role, col.Rank = Marker, lastRank

@@ -152,6 +152,11 @@ func (s *Schema) Settle(ctx context.Context, r Request) error {
 	if err := s.pick(r); err != nil {
 		return fmt.Errorf("%s: %w", s.Path, err)
 	}
+	if len(r.Channels) == 0 && len(r.Prefer) == 0 {
+		if lost := slices.DeleteFunc(s.All(Ignored), func(c int) bool { return !s.Columns[c].empty || !s.Columns[c].isChannel() }); len(lost) > 0 {
+			r.Warnf("%s: left out for being empty: %s", s.Path, s.List(lost))
+		}
+	}
 	return s.checkPicks()
 }
 
