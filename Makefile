@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/spindle/version.go)
 # Nothing here speaks HTTP/2, which would add 0.4 MB.
-BUILD := go build -trimpath -buildvcs=false -tags nethttpomithttp2 -ldflags '-s -w'
+BUILD := go build -tags nethttpomithttp2 -trimpath -buildvcs=false -tags nethttpomithttp2 -ldflags '-s -w'
 NFPM := .tools/bin/nfpm
 TARGETS := amd64:GOARCH=amd64,GOAMD64=v1 arm64:GOARCH=arm64,GOARM64=v8.0 armv7:GOARCH=arm,GOARM=7 armv6:GOARCH=arm,GOARM=6
 

@@ -105,6 +105,9 @@ dpkg --install "$dist"/spindle_*_amd64.deb >/dev/null
 demo /usr/bin/spindle
 /usr/bin/spindle-run --config /etc/spindle/spindle.toml --reset-pins
 [ -z "$(systemd-analyze verify /lib/systemd/system/spindle.service 2>&1)" ] || fail 'systemd-analyze objects to the unit'
+mkdir units
+awk '/^```/ {file = ""} /^# spindle.*\.(timer|service)$/ {file = "units/" $2} file {print >file}' clone/docs/deployment.md
+[ -z "$(systemd-analyze verify units/spindle.timer units/spindle-stop.timer units/spindle-stop.service 2>&1)" ] || fail 'systemd-analyze objects to the timers'
 [ "$(systemctl is-enabled spindle.service)" = disabled ] || fail 'installing enabled the service'
 # shellcheck disable=SC2016 # the inner shell expands it
 expect '^predict$' bash -c '. /usr/share/bash-completion/completions/spindle; COMP_WORDS=(spindle pre) COMP_CWORD=1; _spindle; echo "${COMPREPLY[@]}"'
