@@ -9,6 +9,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/internal/queue"
 )
@@ -60,6 +61,8 @@ type engine struct {
 	hasBegun bool
 	// decided is the end of its latest window.
 	decided float64
+	// dropped counts the markers without a decision that have been told of.
+	dropped pipeline.Dropped
 }
 
 // hasSeenAnEpoch reports whether a locked model can take over, though no marker has let it decide.
@@ -196,12 +199,14 @@ func (c *classifier) run() {
 		for i := range batch.Len() {
 			c.take(batch.At(i))
 		}
+		c.countDropped()
 		c.due.Store(c.nextDue())
 	}
 	c.flushMarkers()
 	if c.current != nil {
 		_ = c.current.stream.Flush(c.fromCurrent)
 	}
+	c.countDropped()
 }
 
 // nextDue errs on the early side. Only a model that slides alone keeps a timetable.

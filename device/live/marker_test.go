@@ -134,5 +134,16 @@ func TestLockedModelDecidesOnceForEachMarkerAsAReplayDoes(t *testing.T) {
 		if s := b.At(32); s.Model.Marker != "unrecorded" {
 			t.Errorf("with no recording, the last decision is for %q", s.Model.Marker)
 		}
+		must(t, b.MarkAt(time.Now().Add(-20*time.Second), "stale"))
+		b.At(33)
+		must(t, b.Mark("last moment"))
+		must(t, b.Stop())
+		var notes string
+		for len(b.Notes()) > 0 {
+			notes += <-b.Notes()
+		}
+		if m := b.Status().Model; m.Undecided != 2 || !strings.Contains(notes, "too late") || !strings.Contains(notes, "past the signal") {
+			t.Errorf("%d markers are undecided, with the notes %s", m.Undecided, notes)
+		}
 	})
 }

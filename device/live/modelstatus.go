@@ -41,6 +41,8 @@ type ModelStatus struct {
 	Decisions int64 `json:"decisions"`
 	// Skipped counts the frames that the model was too slow to be given.
 	Skipped int64 `json:"skipped"`
+	// Undecided counts the markers for which a locked model had no whole epoch.
+	Undecided int `json:"undecided,omitempty"`
 	// Loads counts the models taken up, this one included.
 	Loads int `json:"loads"`
 	// Problem says why a newer model file was refused.
@@ -86,7 +88,8 @@ func (e *engine) describe(at float64) ModelStatus {
 func (c *classifier) announce(next ModelStatus) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	next.Decisions, next.Skipped, next.Loads = c.status.Decisions, c.status.Skipped, c.status.Loads
+	next.Decisions, next.Skipped = c.status.Decisions, c.status.Skipped
+	next.Undecided, next.Loads = c.status.Undecided, c.status.Loads
 	if next.Model != nil {
 		next.Loads++
 	}
@@ -110,6 +113,28 @@ func (c *classifier) post(d *model.Decision) {
 	for i, reading := range d.Layers {
 		l := &m.Layers[i]
 		l.Pooled, l.KL, l.Dead, l.Distance = finite(reading.Pooled), finite(reading.KL), finite(reading.Dead), finite(reading.Distance)
+	}
+}
+
+// countDropped tells of the markers that have given no decision, and why.
+func (c *classifier) countDropped() {
+	e := c.current
+	if e == nil || e.stream.Dropped() == e.dropped {
+		return
+	}
+	now, before := e.stream.Dropped(), e.dropped
+	e.dropped = now
+	for reason, markers := range map[string]int{
+		"its epoch reaches past the signal": now.Edge - before.Edge,
+		"samples of its epoch were lost":    now.Gap - before.Gap,
+		"it came too late":                  now.Late - before.Late,
+	} {
+		for range markers {
+			c.session.Notef("no decision for a marker: %s", reason)
+		}
+		c.mu.Lock()
+		c.status.Undecided += markers
+		c.mu.Unlock()
 	}
 }
 

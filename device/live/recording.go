@@ -114,20 +114,25 @@ func (s *Session) StopRecording() error {
 	all := s.recordings
 	all.switching.Lock()
 	defer all.switching.Unlock()
-	s.dispatching.Lock()
-	r := all.present.Swap(nil)
-	s.dispatching.Unlock()
+	r := all.present.Load()
 	if r == nil {
 		return nil
 	}
+	// The status is summed up now as well as afterwards, so that no count goes back meanwhile.
+	s.dispatching.Lock()
+	all.mu.Lock()
+	earlier := all.past
+	all.past = s.describeRecording(r, earlier, false)
+	all.present.Store(nil)
+	all.mu.Unlock()
+	s.dispatching.Unlock()
 	// The log is complete once the model has had the last of the recording's frames.
 	s.classifier.catchUp()
 	err := r.recorder.Close()
 	all.failure = cmp.Or(all.failure, err)
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	all.past = s.describeRecording(r, all.past)
-	all.past.On = false
+	all.past = s.describeRecording(r, earlier, false)
 	return err
 }
 
@@ -146,15 +151,15 @@ func (s *Session) recordingStatus() (status RecordingStatus, patient string) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if r := all.present.Load(); r != nil {
-		return s.describeRecording(r, all.past), all.options.Code()
+		return s.describeRecording(r, all.past, true), all.options.Code()
 	}
 	return all.past, all.options.Code()
 }
 
-func (s *Session) describeRecording(r *recording, past RecordingStatus) RecordingStatus {
+func (s *Session) describeRecording(r *recording, past RecordingStatus, on bool) RecordingStatus {
 	now := r.recorder.Status()
 	return RecordingStatus{
-		On: true, File: now.Path, Files: now.Files, Seconds: s.seconds(now.Stored),
+		On: on, File: now.Path, Files: now.Files, Seconds: s.seconds(now.Stored),
 		Lost: past.Lost + now.Lost, LostNotes: past.LostNotes + now.LostNotes,
 		Problem: describe(now.Err), FreeBytes: now.Free,
 	}
