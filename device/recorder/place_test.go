@@ -100,3 +100,18 @@ func TestSyncsForAMinute(t *testing.T) {
 		})
 	}
 }
+
+func TestHealthyDiskTakesMoreLinesInARecordThanTheQueueHolds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startOn(t, newFakeDisk(), sensor(2, 100), Options{})
+		writeSeconds(r, 0, 1)
+		for range 2 * maxLogLines {
+			r.Log(100, []byte("{}"))
+			synctest.Wait()
+		}
+		writeSeconds(r, 1, 1)
+		if mustClose(t, r); r.Status().LostNotes != 0 {
+			t.Errorf("%d lines were lost", r.Status().LostNotes)
+		}
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/internal/edftest"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
@@ -75,6 +76,14 @@ func TestPreparedSourceIsFaithfulAndReplaysExactly(t *testing.T) {
 		recording, replayed := replay(t, d)
 		if sameFrames(t, replayed, live); len(live) != 298 || recording.Signals[0].Name != "" {
 			t.Errorf("%d frames of %+v", len(live), recording.Signals[0])
+		}
+	}
+}
+
+func TestOtherUnitsGetRoomAndFineSteps(t *testing.T) {
+	for peak, want := range map[float64]float64{37.2: 25_000, 0.9: 250, 1e-9: 2.5, 0: 250_000, 1e6: 2e6} {
+		if got := scaleInUnit(peak); got.Max != want || !edf.BDF.Holds(got) {
+			t.Errorf("a peak of %v gets %+v, want a limit of %v", peak, got, want)
 		}
 	}
 }
