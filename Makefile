@@ -5,11 +5,12 @@ export CGO_ENABLED := 0
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/spindle/version.go)
 # Nothing here speaks HTTP/2, which would add 0.4 MB.
-BUILD := go build -tags nethttpomithttp2 -trimpath -buildvcs=false -tags nethttpomithttp2 -ldflags '-s -w'
+BUILD := go build -trimpath -buildvcs=false -tags nethttpomithttp2 -ldflags '-s -w'
 NFPM := .tools/bin/nfpm
 TARGETS := amd64:GOARCH=amd64,GOAMD64=v1 arm64:GOARCH=arm64,GOARM64=v8.0 armv7:GOARCH=arm,GOARM=7 armv6:GOARCH=arm,GOARM=6
 
 # MODEL=FILE builds that model into spindle-run. An overlay keeps it out of the tree.
+MODEL :=
 BUILTIN := cmd/spindle-run/builtin.safetensors
 firmware = echo '{"Replace":{"$(BUILTIN)":"$(or $(MODEL),$(BUILTIN))"}}' >$(1).overlay && \
 	$(BUILD) -overlay $(1).overlay -o $(1) ./cmd/spindle-run && rm $(1).overlay
