@@ -316,8 +316,10 @@ func TestDecisionComesWithTheBlockThatEndsItsWindow(t *testing.T) {
 	file := livetest.Model(t)
 	synctest.Test(t, func(t *testing.T) {
 		p := &punctual{}
-		b := livetest.NewBench(t, live.Options{Model: file, Outputs: []live.Output{p}}, "stall@7s+130ms")
-		p.session = b.Session
+		b := livetest.NewBenchWith(t, func(ctx context.Context, source device.Source, o live.Options) (_ *live.Session, err error) {
+			p.session, err = live.New(ctx, source, o)
+			return p.session, err
+		}, live.Options{Model: file, Outputs: []live.Output{p}}, "stall@7s+130ms")
 		b.At(3.33)
 		must(t, b.StartRecording())
 		b.At(12)
