@@ -40,7 +40,7 @@ func NewSplit(items []Item, folds int, seed uint64) (*Split, error) {
 	s := &Split{}
 	s.Units, s.Kind = Units(items, min(folds, len(items)))
 	folds = min(folds, count(s.Units))
-	foldOf := deal(items, s.Units, folds, seed)
+	foldOf := deal(items, chain(items, s.Units, folds), folds, seed)
 	// Windows that merely touch still share filter state and slow rhythms, so
 	// blocks stay a window apart where the data can spare that.
 	if s.Kind == WithinRecording && s.gather(items, foldOf, folds, 1) == nil {
@@ -50,6 +50,25 @@ func NewSplit(items []Item, folds int, seed uint64) (*Split, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// chain joins units that overlap in time, as quick trials do, into a few runs for
+// each fold. Dealt singly, nearly all would border a test unit and be lost to training.
+func chain(items []Item, units []int, folds int) []int {
+	const runsPerFold = 3
+	longest, length := count(units)/(runsPerFold*folds), 0
+	head := slices.Repeat([]int{-1}, count(units))
+	for i, unit := range units {
+		switch {
+		case head[unit] >= 0:
+		case i > 0 && length < longest && near(items[i-1], items[i], 0):
+			head[unit] = head[units[i-1]]
+			length++
+		default:
+			head[unit], length = unit, 1
+		}
+	}
+	return number(len(items), func(i int) [2]int { return [2]int{head[units[i]]} })
 }
 
 // deal gives each item's fold. The largest units go first, each to the fold

@@ -122,3 +122,20 @@ func TestScarceClassIsNamed(t *testing.T) {
 		t.Errorf("error %v", err)
 	}
 }
+
+func TestTrialsThatOverlapLeaveMostToTrainOn(t *testing.T) {
+	var items []eval.Item
+	for i := range 180 {
+		items = append(items, eval.Item{Class: 1 - min(i%5, 1), Trial: i, Start: 0.3 * float64(i), End: 0.3*float64(i) + 0.8})
+	}
+	split, err := eval.NewSplit(items, 2, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkNoLeak(t, items, split, 0)
+	for _, fold := range split.Folds {
+		if len(fold.Train) < 75 {
+			t.Errorf("a fold trains on %d of 180", len(fold.Train))
+		}
+	}
+}
