@@ -47,7 +47,7 @@ func countFloating(t *testing.T, path string, rate float64) (windows, faulty int
 		if windows++; f.LooseReference || slices.ContainsFunc(f.Readings, func(r quality.Reading) bool { return r.Floating }) {
 			faulty++
 		}
-		return nil
+		return t.Context().Err()
 	}
 	err = device.Play(t.Context(), source, func(b *device.Block) error { return stream.Write(b.Chunk(), check) })
 	return windows, faulty, err

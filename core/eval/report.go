@@ -16,6 +16,8 @@ type Predictions struct {
 	// Names, as for independent rows, a report has no score for each.
 	Units []int
 	Names []string
+	// Classes, unless nil, stands in for Items and Units if the items are independent rows.
+	Classes []int
 	// Outputs holds each item's probabilities, or in a regression its value.
 	Outputs []float32
 	// Targets holds each item's true value in a regression, and is nil otherwise.
@@ -58,7 +60,7 @@ type Errors struct {
 // Report scores the predictions, of which there must be at least one.
 func (p *Predictions) Report() Report {
 	o := p.outcomes()
-	r, sum := Report{Items: len(o.truth), Units: o.unitCount}, o.sum
+	r, sum := Report{Items: len(o.truth), Units: o.reportedUnits()}, o.sum
 	sizes := sum(func(int) float64 { return 1 })
 	var first, states []float64
 	if p.Targets != nil {
@@ -85,6 +87,9 @@ func (p *Predictions) Report() Report {
 }
 
 func (p *Predictions) outcomes() *outcomes {
+	if p.Classes != nil {
+		return newOutcomes(p.Classes, nil)
+	}
 	windows := max(len(p.Items), len(p.States), len(p.Targets))
 	o := &outcomes{truth: make([]int16, 0, windows), units: make([]int32, 0, windows), unitCount: count(p.Units)}
 	for i, item := range p.Items {

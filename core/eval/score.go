@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -61,16 +62,39 @@ func Score(probabilities []float32, truth, units []int) Scores {
 	if len(truth) == 0 || units != nil && len(units) != len(truth) {
 		panic("eval: lengths do not match")
 	}
-	o := &outcomes{truth: make([]int16, len(truth)), units: make([]int32, len(truth)), unitCount: len(truth)}
+	return newOutcomes(truth, units).score(probabilities)
+}
+
+// Independent items beyond 1<<bundleBits are dealt at random into that many units.
+// That gives the same intervals, without a dozen sums for every item.
+const bundleBits = 16
+
+func newOutcomes(truth, units []int) *outcomes {
+	o := &outcomes{truth: make([]int16, len(truth)), units: make([]int32, len(truth)), unitCount: count(units)}
+	if units == nil {
+		o.independent, o.unitCount = true, min(len(truth), 1<<bundleBits)
+	}
+	random := rand.New(rand.NewPCG(1, 1))
 	for i, class := range truth {
-		if o.truth[i], o.units[i] = int16(class), int32(i); units != nil {
+		o.truth[i] = int16(class)
+		switch {
+		case units != nil:
 			o.units[i] = int32(units[i])
+		case i < o.unitCount:
+			o.units[i] = int32(i)
+		default:
+			o.units[i] = random.Int32N(1 << bundleBits)
 		}
 	}
-	if units != nil {
-		o.unitCount = count(units)
+	return o
+}
+
+// reportedUnits counts the units as they were given.
+func (o *outcomes) reportedUnits() int {
+	if o.independent {
+		return len(o.truth)
 	}
-	return o.score(probabilities)
+	return o.unitCount
 }
 
 // OneClass reports whether all items were of one class. BalancedAccuracy, F1 and
@@ -79,7 +103,7 @@ func (s *Scores) OneClass() bool { return s.AUC == nil }
 
 func (o *outcomes) score(probabilities []float32) Scores {
 	o.label(probabilities)
-	s := Scores{Items: len(o.truth), Units: o.unitCount, Intervals: map[string]Interval{}}
+	s := Scores{Items: len(o.truth), Units: o.reportedUnits(), Intervals: map[string]Interval{}}
 	for range o.classes {
 		s.Confusion = append(s.Confusion, make([]int, o.classes))
 	}
@@ -102,7 +126,7 @@ func (o *outcomes) score(probabilities []float32) Scores {
 		}
 	}
 	record := func(name string, e estimate) float64 {
-		s.Intervals[name] = e.interval(s.Units, cases)
+		s.Intervals[name] = e.interval(o.unitCount, cases)
 		return e.value
 	}
 	items := o.sum(func(int) float64 { return 1 })
@@ -124,6 +148,7 @@ type outcomes struct {
 	truth, labels      []int16
 	units              []int32
 	classes, unitCount int
+	independent        bool
 }
 
 func (o *outcomes) label(probabilities []float32) {

@@ -123,6 +123,21 @@ func TestFewUnitsWidenTheIntervalAsStudentsTDoes(t *testing.T) {
 	}
 }
 
+func TestManyIndependentItemsHaveTheBinomialInterval(t *testing.T) {
+	const n = 200_000
+	random, truth := rand.New(rand.NewPCG(5, 6)), make([]int, n)
+	probabilities := make([]float32, 2*n)
+	for i := range truth {
+		truth[i] = 2 * i / n
+		probabilities[2*i+(truth[i]+random.IntN(4)/3)%2] = 1
+	}
+	s := eval.Score(probabilities, truth, nil)
+	in := s.Intervals["accuracy"]
+	if want := 2 * 1.96 * math.Sqrt(0.75*0.25/n); s.Units != n || math.Abs((in[1]-in[0])/want-1) > 0.02 {
+		t.Errorf("%d units and the interval %v, want a width of %v", s.Units, in, want)
+	}
+}
+
 func TestChance(t *testing.T) {
 	if s := scoreRecordings(10, 100, func(r, _ int) bool { return r < 7 }); s.BeatsChance {
 		t.Error("7 recordings of 10 beat chance")

@@ -73,7 +73,7 @@ func (s *sampler) play(ctx context.Context, spec pipeline.Spec, set *dataset.Set
 		if f := screen.Check(w); class != dataset.Unlabelled && f.BadCount == 0 && !slices.ContainsFunc(f.Readings, glitches) {
 			s.add(w.Filtered, class, value)
 		}
-		return nil
+		return ctx.Err()
 	}
 	if err := r.Replay(ctx, func(c dataset.Chunk) error { return stream.Write(c, take) }); err != nil {
 		return err

@@ -190,6 +190,15 @@ func (s *scorer) extend(v *model.Visit) {
 
 // findUnits completes the predictions.
 func (s *scorer) findUnits() eval.Kind {
+	if table := s.set.Table; table != nil && table.Groups == nil {
+		s.Classes = make([]int, 0, table.Rows())
+		for _, class := range table.Y {
+			if class != dataset.Unlabelled {
+				s.Classes = append(s.Classes, s.classOf[class])
+			}
+		}
+		return eval.ByRow
+	}
 	if s.set.Table != nil {
 		s.Items = labelled(rowItems(s.set.Table))
 	} else {

@@ -63,7 +63,7 @@ func TestTheSweepGivesWhatEachAlarmWouldScore(t *testing.T) {
 	opts := train.EvalOptions{EventClass: "closed", Smoothing: model.Smoothing{Windows: 1}}
 	falseAlarms := map[int]bool{}
 	for _, row := range evaluate(t, m, set, opts).Events.Sweep {
-		opts.Smoothing.Alarms, _ = model.ParseAlarms([]string{row.Alarm.String()})
+		opts.Smoothing.Alarms, _ = model.ParseAlarms([]string{row.String()})
 		got := evaluate(t, m, set, opts).Events
 		if got.References != 2 || got.Found != row.Found || got.FalseAlarms != row.FalseAlarms || got.AlarmSeconds != row.AlarmSeconds {
 			t.Errorf("%v scores %+v, and the sweep said %+v", row.Alarm, got.EventScores, row.EventScores)

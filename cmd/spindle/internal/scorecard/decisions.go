@@ -108,7 +108,7 @@ func Events(w io.Writer, r *train.EventReport) {
 
 	fmt.Fprintln(w, "\nWith --alarm\tSensitivity\tFalse alarms an hour\tMean latency\tTime in alarm")
 	for _, s := range r.Sweep {
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", console.Text(s.Alarm.String()), optional("%.1f %%", 100, s.Sensitivity),
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", console.Text(s.String()), optional("%.1f %%", 100, s.Sensitivity),
 			optional("%.2f", 1, s.FalseAlarmsPerHour), optional("%.1f s", 1, s.MeanLatency), Percent(s.AlarmSeconds/max(s.Seconds, 1e-9)))
 	}
 	fmt.Fprintln(w, "\nspindle policy MODEL --alarm ... stores one. Its figures here flatter it, so check it on other recordings.")
