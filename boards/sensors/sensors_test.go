@@ -115,7 +115,7 @@ func TestCytonOnATerminal(t *testing.T) {
 	}
 	defer line.Close()
 	board := cytonsim.New(line, cytonsim.Options{Daisy: true, Signal: sim.NewWearer(sim.Names(16), 250, 0)})
-	source := open(t, Config{Source: "cyton:" + path, Speed: 1}, Options{})
+	source := open(t, Config{Source: "cyton:" + path, Speed: 1})
 	for !board.Streaming() {
 		time.Sleep(time.Millisecond)
 	}

@@ -11,7 +11,10 @@ import (
 )
 
 // The addresses that a chip can have, by the wiring of its ADDR pin.
-const FirstAddress, LastAddress = 0x48, 0x4B
+const (
+	FirstAddress = 0x48
+	LastAddress  = 0x4B
+)
 
 // Options configure the chip. All may be left out.
 type Options struct {

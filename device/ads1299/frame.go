@@ -1,6 +1,10 @@
 package ads1299
 
-import "github.com/spindle-eeg/spindle/device"
+import (
+	"encoding/binary"
+
+	"github.com/spindle-eeg/spindle/device"
+)
 
 const (
 	maxInputs = 8
@@ -24,8 +28,8 @@ func Scale(gain int) device.Scale {
 // Counts fills dst from big-endian 24-bit samples, held within the limits of Scale.
 func Counts(dst []int32, samples []byte) {
 	for c := range dst {
-		s := samples[3*c : 3*c+3]
-		dst[c] = max(int32(uint32(s[0])<<24|uint32(s[1])<<16|uint32(s[2])<<8)>>8, -fullScaleCount)
+		s := (*[3]byte)(samples[3*c:])
+		dst[c] = max(int32(int8(s[0]))<<16|int32(binary.BigEndian.Uint16(s[1:])), -fullScaleCount)
 	}
 }
 

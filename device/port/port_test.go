@@ -18,8 +18,9 @@ func ExampleFunc() {
 	})
 	in := make([]byte, 2)
 	transfer := loopback.Prepare([]byte{1, 2}, in, 500_000)
-	fmt.Println(transfer.Do(), in)
-	// Output: <nil> [1 2]
+	err := transfer.Do()
+	fmt.Printf("% X %v\n", in, err)
+	// Output: 01 02 <nil>
 }
 
 func TestFileThatIsNoDeviceIsRefused(t *testing.T) {

@@ -146,9 +146,10 @@ func (r *responses) addMu(now *response) {
 	const settleSeconds = 0.4
 	for side, opposite := range [2]action{imagineRight, imagineLeft} {
 		level := 1.0
-		if now.action == opposite {
+		switch now.action {
+		case opposite:
 			level -= muDrop * now.strength
-		} else if now.action == imagineLeft || now.action == imagineRight {
+		case imagineLeft, imagineRight:
 			level -= muDrop / 4 * now.strength
 		}
 		r.muLevel[side] += (float32(level) - r.muLevel[side]) / float32(settleSeconds*r.rate)

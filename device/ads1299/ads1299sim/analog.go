@@ -1,6 +1,7 @@
 package ads1299sim
 
 import (
+	"encoding/binary"
 	"math"
 	"time"
 
@@ -44,26 +45,30 @@ func (c *chip) convert(inputs int) {
 	off := c.electrodes(microvolts[:inputs])
 	// The reference electrode must reach the pin that the board wires it to.
 	wiring := c.board.options.Reference
-	srb1 := r[misc1]&0x20 != 0
-	var wantSRB2 byte
+	srb1Right := (r[misc1]&0x20 != 0) == (wiring == ads1299.SRB1)
+	sign, wantSRB2 := 1.0, byte(0)
 	if wiring == ads1299.SRB2 {
-		wantSRB2 = 0x08
+		sign, wantSRB2 = -1, 0x08
 	}
+	for i := 0; off>>i != 0; i++ {
+		if off>>i&1 != 0 {
+			microvolts[i] = c.loose(microvolts[i], gains[r[ch1set+i]>>4&7])
+		}
+	}
+	hasReference := c.convertedAt >= c.referenceAt
 	for i, v := range microvolts[:inputs] {
 		setting := r[ch1set+i]
 		switch {
-		case setting&0x80 != 0 || c.convertedAt < c.referenceAt:
+		case setting&0x8F == wantSRB2 && srb1Right && hasReference:
+			v *= sign
+		case setting&0x80 != 0 || !hasReference:
 			v = 0
 		case setting&7 != 0:
 			v = c.internal(setting)
-		case srb1 != (wiring == ads1299.SRB1) || setting&0x08 != wantSRB2:
-			v = floating
 		default:
-			v = c.atInput(v, off>>i&1 != 0, gains[setting>>4&7])
+			v = floating
 		}
-		counts := math.RoundToEven(v * gains[setting>>4&7] * ((1 << 23) / referenceMicrovolts))
-		code := int32(min(max(counts, -1<<23), 1<<23-1))
-		c.frame[3+3*i], c.frame[4+3*i], c.frame[5+3*i] = byte(code>>16), byte(code>>8), byte(code)
+		binary.BigEndian.PutUint32(c.frame[3+3*i:], uint32(code(v*gains[setting>>4&7]))<<8)
 	}
 	r[loffStatP], r[loffStatN] = 0, 0
 	if comparators := r[config4]&0x02 != 0; comparators && wiring == ads1299.SRB2 {
@@ -75,17 +80,23 @@ func (c *chip) convert(inputs int) {
 	c.frame[0], c.frame[1], c.frame[2] = byte(status>>16), byte(status>>8), byte(status)
 }
 
-// atInput is what a channel makes of its electrode's voltage. A loose one does not
-// clip: the amplifier saturates a little short of full scale, and wanders there.
-func (c *chip) atInput(microvolts float64, loose bool, gain float64) float64 {
-	if loose {
-		wander := 0.01 * math.Sin(2*math.Pi*0.05*c.convertedAt.Seconds())
-		microvolts = min(floating, 0.955*referenceMicrovolts/gain)*(1+wander) + microvolts/8
+// code converts an amplified voltage.
+func code(microvolts float64) int32 {
+	switch counts := microvolts * ((1 << 23) / referenceMicrovolts); {
+	case counts > 1<<23-1:
+		return 1<<23 - 1
+	case counts < -1<<23:
+		return -1 << 23
+	default:
+		return int32(math.RoundToEven(counts))
 	}
-	if c.board.options.Reference == ads1299.SRB2 {
-		return -microvolts
-	}
-	return microvolts
+}
+
+// loose is what a channel makes of an electrode that is off. It does not clip: the
+// amplifier saturates a little short of full scale, and wanders there.
+func (c *chip) loose(microvolts, gain float64) float64 {
+	wander := 0.01 * math.Sin(2*math.Pi*0.05*c.convertedAt.Seconds())
+	return min(floating, 0.955*referenceMicrovolts/gain)*(1+wander) + microvolts/8
 }
 
 // commonSignal is what all channels share, at a time from frame 0.
@@ -128,7 +139,8 @@ func (c *chip) electrodes(microvolts []float64) (off byte) {
 			microvolts[i] = float64(frame[c.firstChannel+i])
 		}
 	}
-	if common := c.commonSignal(t); common != 0 {
+	if b.options.CommonHum != 0 || b.Has(sim.Reference, c.convertedAt) {
+		common := c.commonSignal(t)
 		for i := range microvolts {
 			microvolts[i] += common
 		}

@@ -1,6 +1,7 @@
 package ads1299sim
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"time"
@@ -83,10 +84,10 @@ type chip struct {
 	firstAt     time.Duration // of the first conversion since START
 	conversions int64
 	due         time.Duration
-	convertedAt time.Duration // of the conversion that the chip holds, or 0
-	frame       [frameBytes]byte
-	frameAt     time.Duration // of the conversion in frame, which is made only when read
-	readAt      time.Duration // of the last conversion that RDATA handed out
+	convertedAt time.Duration        // of the conversion that the chip holds, or 0
+	frame       [frameBytes + 1]byte // with room to write the last sample as 32 bits
+	frameAt     time.Duration        // of the conversion in frame, which is made only when read
+	readAt      time.Duration        // of the last conversion that RDATA handed out
 }
 
 func (c *chip) ticks(n int) time.Duration { return time.Duration(float64(n) * c.tick) }
@@ -111,6 +112,9 @@ func (c *chip) start(now time.Duration) {
 // CatchUp performs the conversions that are due.
 func (c *chip) CatchUp() time.Duration {
 	now := c.board.Clock.Now()
+	if len(c.board.Faults) == 0 && c.due > now {
+		return c.due
+	}
 	for c.due <= now && !c.supply.Drops(&c.board.Bench, c.due, c.reset) {
 		switch b := c.board; {
 		case c.line > 0 && b.options.Chained: // Its DRDY is not wired.
@@ -137,7 +141,7 @@ func (c *chip) transfer(out, in []byte, byteTime time.Duration) error {
 	if c.continuous {
 		c.stream(in, now, byteTime)
 	}
-	for at := 0; at < len(out); {
+	for at := 0; !isIdle(out[at:]); {
 		if out[at] == 0 {
 			at++
 			continue
@@ -159,6 +163,8 @@ func (c *chip) transfer(out, in []byte, byteTime time.Duration) error {
 	}
 	return nil
 }
+
+func isIdle(out []byte) bool { return bytes.Count(out, []byte{0}) == len(out) }
 
 // stream answers in continuous mode, where the next conversion spoils a read
 // that is still under way.

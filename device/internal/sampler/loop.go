@@ -102,7 +102,7 @@ func (l *loop) next() (chip int, due time.Duration) {
 			chip, due = i, at
 		}
 	}
-	if due > l.now {
+	if due > l.now || len(l.chips) == 1 {
 		return chip, due
 	}
 	// A transfer hides the edges that fall during it, so it is put off, by half a

@@ -11,6 +11,7 @@ package sampler
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math/bits"
 	"slices"
@@ -29,6 +30,8 @@ var (
 	ErrSilent  = errors.New("the data-ready line is silent")
 	ErrTooSlow = errors.New("reading a sample takes longer than converting one: lower the rate or speed up the bus")
 )
+
+var errStopped = errors.New("the sensor has been stopped")
 
 // A Request is a transfer, the buffer that it fills, and the least time that it takes.
 type Request struct {
@@ -79,10 +82,7 @@ type Sampler struct {
 // New returns a sampler for chips that convert once in about a period. It forgets
 // all edges so far. Next wakes once in each latency, or gather.Latency if that is 0.
 func New(lines port.Lines, period, latency time.Duration, chips ...Chip) (*Sampler, error) {
-	s := &Sampler{loop: loop{lines: lines}, doubtful: make([]record, len(chips)), latency: latency}
-	if latency == 0 {
-		s.latency = gather.Latency
-	}
+	s := &Sampler{loop: loop{lines: lines}, doubtful: make([]record, len(chips)), latency: cmp.Or(latency, gather.Latency)}
 	raw, longest := lines.Raw(), 0
 	for _, chip := range chips {
 		s.loop.chips = append(s.loop.chips, chipState{Chip: chip, timing: timing{period: period}, checkAt: chip.CheckEvery})
@@ -124,9 +124,9 @@ func (s *Sampler) Start() {
 func (s *Sampler) Stop() {
 	atomic.StoreUint32(&s.loop.stop, 1)
 	if s.ended != nil && s.err == nil {
-		<-s.ended
+		s.err = <-s.ended
 	}
-	s.err = errors.New("the sensor has been stopped")
+	s.err = cmp.Or(s.err, errStopped)
 }
 
 // Span is the longest time that a block should cover.
@@ -221,6 +221,7 @@ func (s *Sampler) resolve(r *record) (found, done bool) {
 }
 
 func (s *Sampler) give(r *record, data []byte) {
-	s.sample = Sample{r.chip, r.check, r.first, r.at, append(s.sample.Data[:0], data...)}
+	s.sample.Chip, s.sample.Check, s.sample.Number, s.sample.Time = r.chip, r.check, r.first, r.at
+	s.sample.Data = append(s.sample.Data[:0], data...)
 	s.dropped = 0
 }
