@@ -200,6 +200,10 @@ func TestOwnFeaturesReadBack(t *testing.T) {
 }
 
 func TestMarkers(t *testing.T) {
+	held := map[int]string{100: "8", 101: "8", 102: "8"}
+	for i := range 150 {
+		held[300+i] = "9"
+	}
 	for _, test := range []struct {
 		header, rest string
 		marked       map[int]string
@@ -209,6 +213,7 @@ func TestMarkers(t *testing.T) {
 		{"Trigger,Event", "0,0", map[int]string{900: "0,7"}, "[{9 0 7}]"},
 		{"marker", "", map[int]string{100: "3;4", 200: `"[5, 6]"`, 300: "a;b"}, "[{1 0 3} {1 0 4} {2 0 5} {2 0 6} {3 0 a;b}]"},
 		{"Event Id,Event Date,Event Duration", ",,", map[int]string{100: " 769, 1.0, 0", 500: "770:781,5.0:5.004,0:2"}, "[{1 0 769} {5 0 770} {5.004 2 781}]"},
+		{"trigger", "0", held, "[{1 0 8} {3 1.5 9}]"},
 		{",C4", ",1", map[int]string{800: "go,1"}, "[{8 0 go}]"},
 	} {
 		file := mustOpen(t, save(t, lines("time,Epoch,C3,"+test.header+"\n", 1000, func(i int) string {

@@ -86,3 +86,11 @@ func TestRealExports(t *testing.T) {
 		}
 	}
 }
+
+func TestPiEEGFramesAreOnTheDatasheetsScale(t *testing.T) {
+	file := mustOpen(t, save(t, "[192, 0, 8, 64, 0, 0"+strings.Repeat(", 255, 255, 254", 7)+"]"), Options{})
+	// Half of 4.5 V, and two counts below zero.
+	if got := fmt.Sprintf("%.0f", play(t, file).Samples[:2]); got != "[2250000 -1]" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/internal/input"
@@ -52,6 +53,10 @@ func TestCountersAndClocks(t *testing.T) {
 		{"a counter that repeats", "n", ganglion, 481, 485, Options{}, 0, "481+4"},
 		{"and a loss across its wrap", "n", ganglion, 599, 606, Options{}, 0, "599+7"},
 		{"packets of twelve", "n", func(i int) any { return i / 12 % 64 }, 1200, 1224, Options{}, 0, "1200+24"},
+		{"the end of a packet", "n", func(i int) any { return i / 12 % 64 }, 1207, 1212, Options{}, 0, "1207+5"},
+		{"noon", "time", func(i int) any {
+			return time.Date(2024, 1, 1, 11, 59, 50, 0, time.UTC).Add(time.Duration(i) * 10 * time.Millisecond).Format("3:04:05.00 PM")
+		}, 1500, 1503, Options{}, 100, "1500+3"},
 		{"a wrap at 25", "n", func(i int) any { return i % 25 }, 1020, 1030, Options{}, 0, "1020+10"},
 		{"a count from 1", "n", func(i int) any { return 1 + i%255 }, 508, 512, Options{}, 0, "508+4"},
 		{"16 bits that wrap once", "counter", func(i int) any { return (64000 + i) % 65536 }, 1534, 1539, Options{}, 0, "1534+5"},

@@ -46,10 +46,7 @@ func TestMatrixAgreesWithPython(t *testing.T) {
 		t.Skip("runs Python")
 	}
 	python, folder := testenv.Python(t, "numpy", "pandas", "sklearn"), t.TempDir()
-	want := newMatrix(make([]float32, 24), "1", "0", "2", "1")
-	for i := range want.X {
-		want.X[i] = float32(i + 1)
-	}
+	want := pythonsMatrix()
 	for name, write := range map[string]func(io.Writer) error{
 		"out.csv": as(want, Text), "out.libsvm": as(want, LIBSVM), "out.npy": as(want, NPY), "out.labels.npy": want.WriteNPYLabels,
 	} {
@@ -58,6 +55,21 @@ func TestMatrixAgreesWithPython(t *testing.T) {
 		}
 	}
 	testenv.Run(t, python, "testdata/arrays.py", folder)
+	checkPythonsFiles(t, folder)
+}
+
+func TestStoredFilesOfPython(t *testing.T) { checkPythonsFiles(t, "testdata/arrays") }
+
+func pythonsMatrix() *Matrix {
+	m := newMatrix(make([]float32, 24), "1", "0", "2", "1")
+	for i := range m.X {
+		m.X[i] = float32(i + 1)
+	}
+	return m
+}
+
+func checkPythonsFiles(t *testing.T, folder string) {
+	want := pythonsMatrix()
 	inputs, _ := filepath.Glob(filepath.Join(folder, "in-*"))
 	labelFiles, _ := filepath.Glob(filepath.Join(folder, "labels-*"))
 	if len(inputs) != 9 || len(labelFiles) != 4 {

@@ -1,4 +1,7 @@
-"""Write one matrix as NumPy, scikit-learn and pandas do, and check Spindle's copies of it."""
+"""Write one matrix as NumPy, scikit-learn and pandas do, and check Spindle's copies of it.
+
+Run with the folder testdata/arrays, it makes the files that are kept there.
+"""
 
 import sys
 from pathlib import Path
@@ -21,9 +24,11 @@ np.save(folder / "labels-strings.npy", y.astype(str))
 np.save(folder / "labels-one-hot.npy", np.eye(3)[y])
 pd.Series(y, name="label").to_csv(folder / "labels-pandas.csv")
 
-sparse, labels = load_svmlight_file(str(folder / "out.libsvm"))
-frame = pd.read_csv(folder / "out.csv")
-assert (sparse.toarray() == x).all() and (labels == y).all()
-assert (frame.drop(columns="label").to_numpy() == x).all() and (frame["label"] == y).all()
-assert (np.load(folder / "out.npy") == x).all()
-assert (np.load(folder / "out.labels.npy") == y.astype(str)).all()
+if (folder / "out.csv").exists():
+    sparse, labels = load_svmlight_file(str(folder / "out.libsvm"))
+    frame = pd.read_csv(folder / "out.csv")
+    assert (sparse.toarray() == x).all() and (labels == y).all()
+    assert (frame.drop(columns="label").to_numpy() == x).all()
+    assert (frame["label"] == y).all()
+    assert (np.load(folder / "out.npy") == x).all()
+    assert (np.load(folder / "out.labels.npy") == y.astype(str)).all()
