@@ -49,10 +49,9 @@ var headings = map[Role][]string{
 	Label: slices.Concat([]string{"label", "labels", "class", "classes", "classlabel", "classname", "target", "y", "diagnosis", "outcome"}, vagueLabels),
 	Marker: {"marker", "markers", "markerchannel", "markervalue", "trigger", "triggers", "trig", "event", "events",
 		"eventid", "eventcode", "stim", "stimulus", "sti", "status", "annotation", "annotations"},
-	Subject: {"subject", "subjectid", "subjectno", "subjectnr", "subjectnumber", "subj", "subjid",
-		"participant", "participantid", "patient", "patientid", "person", "personid", "user", "userid", "group"},
-	Recording:   {"recording", "recordingid", "source", "file", "filename", "session", "sessionid", "run", "runid", "id", "name"},
-	Block:       {"segment", "block", "trial", "trialid", "epoch"},
+	Subject:     {"subject", "subj", "participant", "patient", "person", "user", "group"},
+	Recording:   {"recording", "source", "file", "filename", "session", "run", "id", "name"},
+	Block:       {"segment", "block", "trial", "epoch"},
 	ChannelName: {"channel", "electrode", "chname", "channelname"},
 	Note:        {"annotationtext"},
 	Onset:       {"annotationonset", "eventonset", "eventdate"},
@@ -79,7 +78,8 @@ var auxWords = []string{"acc", "accel", "accelerometer", "acceleration", "gyro",
 var (
 	// identifier matches "MovieID", "movie_id" and "ID movie". To tell them from "centroid",
 	// those in one case need a known stem.
-	identifier = regexp.MustCompile(`[\p{Ll}\d]I[Dd]$|(?i:(?:^|\PL)(?:uu|video|clip|image|stim|stimulus|record|device|task|block|epoch|segment|window|sample|row|file|case)?id(?:\PL|$))`)
+	identifier   = regexp.MustCompile(`[\p{Ll}\d]I[Dd]$|(?i:(?:^|\PL)(?:uu|video|clip|image|stim|stimulus|record|device|task|window|sample|row|case)?id(?:\PL|$))`)
+	numberSuffix = regexp.MustCompile(`(?:id|no|nr|num|number|index)$`)
 	// electrode matches the keys of the 10-20 system's positions and its extensions'.
 	electrode = regexp.MustCompile(`^(?:eeg)?(?:fp|af|f|ft|fc|t|c|tp|cp|p|po|o|i|a|m)(?:z|[1-9]|10)(?:ref)?$`)
 )
@@ -92,9 +92,15 @@ func roleOf(name string) (r Role, rank int) {
 			return r, rank
 		}
 	}
-	// "Marker0", "STI 014"
+	// "Marker0", "STI 014", "SubjectID", "trial number"
 	if rank := slices.Index(headings[Marker], strings.TrimRight(key, "0123456789")); rank >= 0 {
 		return Marker, rank
+	}
+	stem := numberSuffix.ReplaceAllString(key, "")
+	for _, r := range []Role{Subject, Recording, Block} {
+		if rank := slices.Index(headings[r], stem); rank >= 0 {
+			return r, rank
+		}
 	}
 	switch {
 	case strings.HasPrefix(key, "time") && strings.HasSuffix(key, "hz"): // OpenViBE's "Time:512Hz"
