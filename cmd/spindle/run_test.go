@@ -186,11 +186,12 @@ func TestPanelAndKeysInARealTerminal(t *testing.T) {
 		livetest.Eventually(t, pattern, func() bool { return regexp.MustCompile(pattern).MatchString(tmux("capture-pane", "-p", "-S", "-")) })
 	}
 	tmux("new", "-d", "-x", "60", "-y", "20", "sh", "-c", `spindle "$@"; echo "exit $?"; stty -a; read line`, "sh",
-		"run", "--source", "sim", "--speed", "10", "--model", livetest.Model(t).Path, "--record", folder, "--keys", "aura,asleep")
+		"run", "--source", "sim", "--speed", "10", "--model", livetest.Model(t).Path, "--record", folder, "--keys", "aura,asleep",
+		"--duration", "30m") // if the test fails, the run would outlive its terminal
 	t.Cleanup(func() { _ = exec.Command(program, "-S", socket, "kill-server").Run() })
 
 	// The anchors show that nothing has scrolled, though rows are wider than the screen.
-	shows(`\Asource +sim +8 ch at 250 Hz .*\nhealth .*\ncontact +8 of 8 good\nrecording .*\nstate +closed\n.* open\n.* closed\nentropy .*\nmarker +\[1\] aura.*\n+\z`)
+	shows(`\Asource +sim +8 ch at 250 Hz .*\nhealth .*\ncontact +8 of 8 good\nrecording .*\nstate +closed.*\n.* open\n.* closed\nentropy .*\nmarker +\[1\] aura.*\n+\z`)
 	tmux("send", "2", "lights offf", "BSpace", "Enter")
 	shows(`\Amarker at .*: asleep\nmarker at .*: lights off\nsource `)
 	tmux("send", "C-c")
