@@ -11,6 +11,7 @@ var hotLoops = []pair{
 	products.pair("Wide layer, four strips", "addFourStrips", "layer"),
 	products.pair("Wide layer, five strips", "addFiveStrips", "layer"),
 	{job: "Matrix tile", ours: loop{"kernel.tile", products}, plain: loop{"product", products}, peak: perCore{1: 4, 2: 8}},
+	products.pair("Covariance", "gramTile", "dot"),
 	{job: "int8 layer", ours: loop{"quant.sumSpans", "smull"}, plain: loop{"int8_dot", "smull|smlal|sdot|mla"}, floor: perCore{0: 0.95, 2: 0.95}},
 	products.pair("Filters", "cascadeVector", "section"),
 	products.pair("Correlation", "correlateVector", "dot"),
@@ -25,6 +26,10 @@ var hotLoops = []pair{
 	divisions.pair("SMO partner", "smoPartnerVector", "smo_partner"),
 	divisions.pair("Adam", "adamVector", "adam"),
 
+	products.pair("Small matrix tile", "smallTile", "product").atLeast(perCore{0: 0.88}),
+	products.pair("Reflection, sum of rows", "sumRowsVector", "wide_axpy").atLeast(perCore{0: 0.75}),
+	marker("fml[as]|fmadd").pair("Reflection, update", "downdateVector", "downdate"),
+	products.pair("Matrix logarithm, poles", "decayRowsVector", "decay").atLeast(perCore{2: 0.55}),
 	stores.pair("Momentum", "momentumVector", "momentum").atLeast(perCore{0: 0.9}),
 	stores.pair("Exp", "expStrips", "exponential").atLeast(perCore{0.8, 0.8, 0.85}),
 	divisions.pair("Log", "logStrips", "logarithm").atLeast(perCore{1: 0.95, 2: 0.9}),

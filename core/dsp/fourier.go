@@ -53,12 +53,11 @@ func NewFourier(taper []float32, size, first, end int) *Fourier {
 	width, half := size/height, height/2+1
 	rows := (len(taper) + width - 1) / width
 	f := &Fourier{
-		taper: make([]float32, len(taper)), padded: make([]float32, rows*width), samples: kernel.NewMatrix(rows, width),
+		taper: unitary(taper, size), padded: make([]float32, rows*width), samples: kernel.NewMatrix(rows, width),
 		columns: kernel.NewMatrix(2*half, rows), parts: kernel.NewMatrix(2*half, width),
 		cos: kernel.NewMatrix(half, width), sin: kernel.NewMatrix(half, width),
 		real: kernel.NewMatrix(half, width), imag: kernel.NewMatrix(half, width), scratch: kernel.NewMatrix(half, width),
 	}
-	kernel.Rescale(f.taper, taper, 0, float32(1/math.Sqrt(float64(size))))
 	for k := range half {
 		for n := range rows {
 			f.columns.Row(k)[n], f.columns.Row(half + k)[n] = turn(-k*n, height)

@@ -23,9 +23,19 @@ func TestFourierAgreesWithGonum(t *testing.T) {
 		}
 		got := make([]float32, 2*(end-first))
 		NewFourier(taper, size, first, end).Transform(got, window)
+		windows := 1 + random.IntN(BankWindows)
+		bank, lane := NewFourierBank(taper, size, first, end, windows), random.IntN(windows)
+		for i := range windows {
+			bank.Load(i, taper)
+		}
+		bank.Load(lane, window)
+		banked := bank.Transform(windows)
 		for i, want := range fourier.NewFFT(size).Coefficients(nil, padded)[first:end] {
 			if z := complex128(complex(got[2*i], got[2*i+1])); cmplx.Abs(z-want) > 3e-6 {
 				t.Fatalf("bin %d of %d samples in %d is %v, want %v", first+i, length, size, z, want)
+			}
+			if z := complex128(complex(banked.Row(2 * i)[lane], banked.Row(2*i + 1)[lane])); cmplx.Abs(z-want) > 3e-6 {
+				t.Fatalf("in a bank of %d, bin %d of %d samples in %d is %v, want %v", windows, first+i, length, size, z, want)
 			}
 		}
 	}

@@ -35,6 +35,8 @@ var pooledKind = definition{
 	names:      func(s Shape, _ []string) []string { return crossNames(poolings, planBands(s).names()) },
 	top:        powerRhythms.top,
 	newMeasure: newPooled,
+	source:     Bands,
+	newDerive:  newPool,
 	scaling:    scaling{relevance: true, limit: true},
 }
 
@@ -76,80 +78,137 @@ func (p bandsPlan) names() []string {
 
 type bandPowers struct {
 	bandsPlan
-	spectrum     *spectrum
-	bins         []binRange
-	coefficients []float32
-	// series holds each power, and then each share, in every segment.
-	series []float32
+	channels int
+	bank     *dsp.FourierBank
+	centred  []float32
+	// sums takes squared coefficients to the power in each band, above a floor.
+	sums, floors kernel.Matrix
+	// series has a column for each channel's each segment. Its rows are each band's
+	// power, and then each band's share.
+	series kernel.Matrix
+	totals []float32
 }
 
 func newBandPowers(s Shape) *bandPowers {
 	const hann = 1
-	p := &bandPowers{bandsPlan: planBands(s)}
-	size := dsp.FourierSize(p.length)
-	p.bins = p.rhythms.bins(s.Rate, size)
-	p.spectrum = newSpectrum(p.length, hann, size, span(p.bins))
-	p.coefficients, p.series = make([]float32, p.spectrum.values()), make([]float32, 2*len(p.bins)*p.segments)
+	p := &bandPowers{bandsPlan: planBands(s), channels: s.Channels}
+	size, columns := dsp.FourierSize(p.length), s.Channels*p.segments
+	bins := p.bins(s.Rate, size)
+	all := span(bins)
+	p.bank = dsp.NewFourierBank(dsp.Tukey(p.length, hann), size, all.first, all.end, columns)
+	p.sums, p.series = kernel.NewMatrix(len(bins), all.values()), kernel.View(make([]float32, 2*len(bins)*columns), columns)
+	for b, band := range bins {
+		for from, to := all.columns(band); from < to; from++ {
+			p.sums.Row(b)[from] = 1 / float32(p.length)
+		}
+	}
+	p.floors = kernel.View(slices.Repeat([]float32{flatRange * flatRange}, dsp.BankWindows), dsp.BankWindows)
+	p.centred, p.totals = make([]float32, p.length), make([]float32, columns)
 	return p
 }
 
 func (p *bandPowers) measure(dst, window []float32) {
-	dst = dst[:0]
-	for ; len(window) > 0; window = window[p.window:] {
-		for segment := range p.segments {
-			start := segment * (p.window - p.length) / max(p.segments-1, 1)
-			p.measureSegment(segment, window[start:][:p.length])
+	powers, shares := p.series.Slice(0, len(p.rhythms)), p.series.Slice(len(p.rhythms), p.series.Rows())
+	for first := 0; first < powers.Cols(); first += dsp.BankWindows {
+		n := min(dsp.BankWindows, powers.Cols()-first)
+		for i := range n {
+			centre(p.centred, p.segment(window, first+i))
+			p.bank.Load(i, p.centred)
 		}
-		kernel.Log(p.series, p.series)
-		for at := 0; at < len(p.series); at += p.segments {
-			dst = appendSummary(dst, p.series[at:][:p.segments])
+		z := p.bank.Transform(n)
+		kernel.Multiply(z.Values(), z.Values(), z.Values())
+		kernel.Mul(powers.Columns(first, first+n), p.sums, z, p.floors.Columns(0, n))
+	}
+	clear(p.totals)
+	for b := range p.rhythms {
+		kernel.Axpy(p.totals, 1, powers.Row(b))
+	}
+	for i, total := range p.totals {
+		p.totals[i] = 1 / total
+	}
+	for b := range p.rhythms {
+		kernel.Multiply(shares.Row(b), powers.Row(b), p.totals)
+	}
+	kernel.Log(p.series.Values(), p.series.Values())
+	p.summarise(dst)
+}
+
+// segment returns the samples behind a column of the series.
+func (p *bandPowers) segment(window []float32, column int) []float32 {
+	channel, segment := column/p.segments, column%p.segments
+	return window[channel*p.window+segment*(p.window-p.length)/max(p.segments-1, 1):][:p.length]
+}
+
+// summarise writes each series' mean or its quantiles.
+func (p *bandPowers) summarise(dst []float32) {
+	rows, share := p.series.Rows(), 1/float32(p.segments)
+	for r := range rows {
+		row := p.series.Row(r)
+		for c := range p.channels {
+			series := row[c*p.segments:][:p.segments]
+			if p.segments >= quantileSegments {
+				takeQuantiles(dst[(c*rows+r)*len(quantiles):], series)
+				continue
+			}
+			var sum float32
+			for _, v := range series {
+				sum += v
+			}
+			dst[c*rows+r] = sum * share
 		}
 	}
 }
 
-func (p *bandPowers) measureSegment(segment int, samples []float32) {
-	p.spectrum.transform(p.coefficients, samples)
-	powers, shares := p.series[segment:], p.series[len(p.series)/2+segment:]
-	var total float32
-	for b, bins := range p.bins {
-		from, to := p.spectrum.columns(bins)
-		power := kernel.Dot(p.coefficients[from:to], p.coefficients[from:to])/float32(p.length) + flatRange*flatRange
-		powers[b*p.segments] = power
-		total += power
-	}
-	for b := range p.bins {
-		shares[b*p.segments] = powers[b*p.segments] / total
-	}
-}
-
-// appendSummary adds a series' mean or its quantiles, and may reorder it.
-func appendSummary(dst, series []float32) []float32 {
-	if len(series) < quantileSegments {
-		var sum float32
-		for _, v := range series {
-			sum += v
-		}
-		return append(dst, sum/float32(len(series)))
-	}
-	slices.Sort(series)
-	for _, q := range quantiles {
+// takeQuantiles reorders the series.
+func takeQuantiles(dst, series []float32) {
+	sortFew(series)
+	for i, q := range quantiles {
 		at := q * float32(len(series)-1)
 		below := int(at)
-		dst = append(dst, series[below]+(at-float32(below))*(series[below+1]-series[below]))
+		dst[i] = series[below] + (at-float32(below))*(series[below+1]-series[below])
 	}
-	return dst
+}
+
+// sortFew sorts finite values. While they are few, inserting each with no branch
+// on their order is faster than a sort whose branches cannot be predicted.
+func sortFew(values []float32) {
+	const few = 64
+	if len(values) > few {
+		slices.Sort(values)
+		return
+	}
+	// Floats order as integers do, once the negative ones are turned round.
+	turn := func(bits int32) int32 { return bits ^ bits>>31&math.MaxInt32 }
+	var keys [few]int32
+	for i, v := range values {
+		key, below := turn(int32(math.Float32bits(v))), int32(math.MinInt32)
+		keys[i] = math.MaxInt32
+		for j, held := range keys[:i+1] {
+			keys[j], below = min(held, max(key, below)), held
+		}
+	}
+	for i, key := range keys[:len(values)] {
+		values[i] = math.Float32frombits(uint32(turn(key)))
+	}
 }
 
 func newPooled(s Shape) func(dst, window []float32) {
-	powers := newBandPowers(s)
-	width := len(powers.names())
-	each, column := make([]float32, s.Channels*width), make([]float32, s.Channels)
+	powers, pool := newBandPowers(s), newPool(s)
+	each := make([]float32, s.Channels*len(powers.names()))
 	return func(dst, window []float32) {
 		powers.measure(each, window)
+		pool(dst, each)
+	}
+}
+
+// newPool returns the function that takes Bands features to Pooled ones.
+func newPool(s Shape) func(dst, bands []float32) {
+	width := len(planBands(s).names())
+	columns := kernel.NewMatrix(width, s.Channels)
+	return func(dst, bands []float32) {
+		columns.Copy(kernel.View(bands, width).T())
 		for j := range width {
-			for c := range column {
-				column[c] = each[c*width+j]
-			}
+			column := columns.Row(j)
 			mean := kernel.Mean(column)
 			dst[2*width+j], dst[3*width+j] = kernel.Extremes(column)
 			kernel.Rescale(column, column, mean, 1)

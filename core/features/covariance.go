@@ -26,7 +26,7 @@ type covariance struct {
 
 func newCovariance(s Shape) *covariance {
 	return &covariance{
-		channels: s.Channels, length: s.Window, gram: newGram(s.Channels, s.Window),
+		channels: s.Channels, length: s.Window, gram: newGram(s.Channels),
 		centred: make([]float32, s.Channels*s.Window), scratch: make([]float32, s.Channels),
 	}
 }
@@ -70,36 +70,15 @@ func centreEach(dst, window []float32, length int) {
 }
 
 // A gram takes the covariances of matrices with so many rows, whose means are 0.
-type gram struct{ transposed, square kernel.Matrix }
+type gram struct{ square kernel.Matrix }
 
-// A matrix product repays the copy that it needs from so many rows on.
-const productRows = 10
-
-// newGram is for rows of at most the given length.
-func newGram(rows, length int) *gram {
-	if rows < productRows {
-		return &gram{}
-	}
-	return &gram{kernel.NewMatrix(length, rows), kernel.NewMatrix(rows, rows)}
-}
+func newGram(rows int) *gram { return &gram{kernel.NewMatrix(rows, rows)} }
 
 // of writes the covariance of x's rows, and returns their mean variance, which is never 0.
 func (g *gram) of(dst []float32, x kernel.Matrix) (variance float32) {
-	rows, scale := x.Rows(), 1/float32(x.Cols())
-	if rows >= productRows {
-		transposed := g.transposed.Slice(0, x.Cols())
-		transposed.Copy(x.T())
-		kernel.Mul(g.square, x, transposed, kernel.Matrix{})
-		pack(dst, g.square, scale)
-		return meanVariance(dst, rows)
-	}
-	upper := dst[:0]
-	for i := range rows {
-		for j := i; j < rows; j++ {
-			upper = append(upper, scale*kernel.Dot(x.Row(i), x.Row(j)))
-		}
-	}
-	return meanVariance(dst, rows)
+	kernel.Gram(g.square, x)
+	pack(dst, g.square, 1/float32(x.Cols()))
+	return meanVariance(dst, x.Rows())
 }
 
 func meanVariance(upper []float32, n int) (variance float32) {

@@ -33,8 +33,9 @@ func NewExtractor(kind Kind, shape Shape, learnt []float32) (*Extractor, error) 
 		return nil, err
 	}
 	e := &Extractor{kind: kind, shape: shape, width: kind.Width(shape)}
-	for _, k := range kind.Split() {
-		v := view{measurer: k.NewMeasurer(shape), width: k.Width(shape)}
+	measurers := NewMeasurers(kind.Split(), shape)
+	for i, k := range kind.Split() {
+		v := view{measurer: measurers[i], width: k.Width(shape)}
 		if weights := k.Weights(shape); weights > 0 {
 			v.projector, v.measured = k.NewProjector(shape, learnt[:weights]), make([]float32, k.Measured(shape))
 			learnt = learnt[weights:]
@@ -98,6 +99,23 @@ type Measurer struct {
 	// its rows, so many are held, and the next to be replaced is at next.
 	past       []float32
 	held, next int
+	// latest keeps the last window's measurements if another measurer needs them.
+	latest []float32
+}
+
+// NewMeasurers returns measurers that must be given each window in turn, since
+// one may build on the work of an earlier one.
+func NewMeasurers(kinds []Kind, s Shape) []*Measurer {
+	measurers := make([]*Measurer, len(kinds))
+	for i, kind := range kinds {
+		measurers[i] = kind.NewMeasurer(s)
+		if at := slices.Index(kinds[:i], kind.definition().source); at >= 0 {
+			derive, latest := kind.definition().newDerive(s), make([]float32, measurers[at].width)
+			measurers[at].latest = latest
+			measurers[i].measure = func(dst, _ []float32) { derive(dst, latest) }
+		}
+	}
+	return measurers
 }
 
 // NewMeasurer returns a single kind's measurer, for a shape that is valid.
@@ -116,6 +134,7 @@ func (m *Measurer) Measure(dst, window []float32) {
 		panic("features: wrong length")
 	}
 	m.measure(dst[:m.width], window)
+	copy(m.latest, dst)
 	if m.past == nil {
 		return
 	}

@@ -131,7 +131,7 @@ func TestLogarithmAgreesWithEigenvectors(t *testing.T) {
 	for _, n := range []int{1, 2, 3, 8, 17, 64} {
 		for _, decades := range []float64{0, 1, 3} {
 			upper, x := make([]float32, triangle(n)), kernel.View(brownish(uint64(n), Shape{Channels: n, Window: 3 * n}), 3*n)
-			newGram(n, 3*n).of(upper, x)
+			newGram(n).of(upper, x)
 			_, vectors := eigen(upper, n)
 			matrix, want := kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
 			for v := range slices.Chunk(vectors, n) {
@@ -155,6 +155,42 @@ func TestPooledIgnoresWhichChannel(t *testing.T) {
 	kernel.Rescale(window[500:1000], window[500:1000], 0, 100)
 	if got, most := extract(Pooled, shape, window), len(want)*3/4; got[most] < want[most]+7 {
 		t.Errorf("a loud channel raised the most power from %g to %g", want[most], got[most])
+	}
+}
+
+func TestKindsSideBySideAreEachAsAlone(t *testing.T) {
+	shape := Shape{Rate: 100, Channels: 7, Window: 800, Context: 1}
+	window := brownish(1, shape)
+	for _, kinds := range [][]Kind{{Bands, EEG, Pooled}, {Pooled, Bands}} {
+		var want []float32
+		for _, kind := range kinds {
+			want = append(want, extract(kind, shape, window)...)
+		}
+		checkClose(t, fmt.Sprint(kinds), extract(Join(kinds...), shape, window), want, 0)
+	}
+}
+
+// Several channels are transformed together, and a few one at a time.
+func TestAChannelsSpectrumIgnoresTheOthers(t *testing.T) {
+	many, one := Shape{Rate: 250, Channels: 19, Window: 601, Flicker: []float64{9}}, Shape{Rate: 250, Channels: 1, Window: 601, Flicker: []float64{9}}
+	window := brownish(1, many)
+	for _, kind := range []Kind{Bands, SSVEP} {
+		got, want := make([]float32, kind.Measured(many)), make([]float32, kind.Measured(one))
+		kind.NewMeasurer(many).Measure(got, window)
+		for c := range many.Channels {
+			kind.NewMeasurer(one).Measure(want, window[c*one.Window:][:one.Window])
+			checkClose(t, fmt.Sprint(kind, " of channel ", c), got[c*len(want):][:len(want)], want, 2e-4)
+		}
+	}
+}
+
+func TestSortFew(t *testing.T) {
+	for n := range 70 {
+		values := brownish(uint64(n), Shape{Channels: 1, Window: n})
+		values = append(values, values[:n%3]...)
+		want := slices.Sorted(slices.Values(values))
+		sortFew(values)
+		checkClose(t, "sorted", values, want, 0)
 	}
 }
 

@@ -147,14 +147,12 @@ func (p flickerPlan) newMeasure(s Shape) func(dst, window []float32) {
 			}
 		}
 	}
-	spectrum := newSpectrum(s.Window, flickerTaper, p.size, span(p.subBands))
+	spectrum := newSpectrum(s, flickerTaper, p.size, span(p.subBands))
 	centred, width := make([]float32, s.Channels*s.Window), p.width()
 	return func(dst, window []float32) {
 		centreEach(centred, window, s.Window)
 		kernel.Mul(kernel.View(dst, width).Columns(0, p.tones()), kernel.View(centred, s.Window), basis, kernel.Matrix{})
-		for c := range s.Channels {
-			spectrum.fourier.Transform(dst[c*width+p.tones():], centred[c*s.Window:][:s.Window])
-		}
+		spectrum.transform(kernel.View(dst, width).Columns(p.tones(), width), centred)
 	}
 }
 
@@ -174,7 +172,7 @@ type correlator struct {
 
 func (p flickerPlan) newCorrelator(counts []int) *correlator {
 	rows := slices.Max(counts)
-	return &correlator{p, counts, newGram(rows, p.width()), make([]float32, triangle(rows)), make([]float32, rows*p.tones())}
+	return &correlator{p, counts, newGram(rows), make([]float32, triangle(rows)), make([]float32, rows*p.tones())}
 }
 
 func (c *correlator) correlate(dst []float32, measured kernel.Matrix) {
@@ -257,7 +255,7 @@ func (m *toneMatrix) largestEigenvalue() float32 {
 // the noise. All frequencies share them, since the response comes from one place.
 func fitFlickerFilters(s Shape, rows Rows) []float32 {
 	p, n := planFlicker(s), s.Channels
-	covariance := newGram(n, p.width())
+	covariance := newGram(n)
 	signal, noise, one := make([]float32, triangle(n)), make([]float32, triangle(n)), make([]float32, triangle(n))
 	for i, frequency := range attended(s, rows) {
 		if frequency < 0 {

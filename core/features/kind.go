@@ -51,6 +51,9 @@ type definition struct {
 	// top is the highest frequency that they depend on.
 	top        func(Shape) float64
 	newMeasure func(Shape) func(dst, window []float32)
+	// source, if set, is a kind from whose measurements newDerive's function gives this one's.
+	source    Kind
+	newDerive func(Shape) func(dst, measured []float32)
 	// learner is nil if the measurements are the features.
 	learner *learner
 	scaling scaling

@@ -26,7 +26,8 @@ const (
 // to a tridiagonal one, whose inverse at each pole costs one product an element.
 type logarithm struct {
 	n int
-	// a is the upper triangle in a square, on its way to diagonal and beside.
+	// a is the matrix, on its way to diagonal and beside. Zeros above it and to its
+	// left make up a square of whole tiles, whose side is the length of v and w.
 	a, diagonal, beside []float64
 	v, w                []float64
 	// rotation takes the matrix to its tridiagonal form.
@@ -36,12 +37,17 @@ type logarithm struct {
 	// the inverse to the one below it, and the element on the diagonal.
 	ratios, inverses [][maxPoles]float64
 	poles, weights   []float64
+	// terms holds, for each column and pole, the pole's part in the latest row of the sum.
+	terms, sums []float32
+	decay       [maxPoles]float32
 }
 
 func newLogarithm(n int) *logarithm {
+	side, columns := roundUp(n, kernel.ReflectTile), n+kernel.DecayTile
 	return &logarithm{
-		n: n, a: make([]float64, n*n), diagonal: make([]float64, n), beside: make([]float64, n),
-		v: make([]float64, n), w: make([]float64, n),
+		n: n, a: make([]float64, side*side), diagonal: make([]float64, n), beside: make([]float64, n),
+		v: make([]float64, side), w: make([]float64, side),
+		terms: make([]float32, columns*maxPoles), sums: make([]float32, columns),
 		rotation: kernel.NewMatrix(n, n), inner: kernel.NewMatrix(n, n), product: kernel.NewMatrix(n, n),
 		reflector: kernel.NewMatrix(2, n), along: kernel.NewMatrix(1, n),
 		ratios: make([][maxPoles]float64, n), inverses: make([][maxPoles]float64, n),
@@ -56,10 +62,12 @@ func (l *logarithm) apply(m kernel.Matrix) {
 		mean += float64(m.Row(i)[i]) / float64(l.n)
 	}
 	mean = max(mean, 1e-37)
+	clear(l.a) // A matrix that was not finite may have spoilt the zeros.
 	for i := range l.n {
-		to := l.a[i*l.n+i:]
+		at := l.diagonalAt(i)
 		for j, v := range m.Row(i)[i:] {
-			to[j] = float64(v) * (1 / mean)
+			scaled := float64(v) * (1 / mean)
+			l.a[at+j], l.a[at+j*len(l.v)] = scaled, scaled
 		}
 	}
 	l.tridiagonalise()
@@ -77,6 +85,11 @@ func (l *logarithm) apply(m kernel.Matrix) {
 	kernel.Mul(m, l.rotation.T(), l.product, kernel.Matrix{})
 }
 
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+// diagonalAt returns where a row's element of the diagonal is in a.
+func (l *logarithm) diagonalAt(row int) int { return (len(l.v) - l.n + row) * (len(l.v) + 1) }
+
 // tridiagonalise reflects away one row after another, by Householder's method.
 func (l *logarithm) tridiagonalise() {
 	n := l.n
@@ -85,8 +98,8 @@ func (l *logarithm) tridiagonalise() {
 		l.rotation.Row(i)[i] = 1
 	}
 	for k := range n {
-		row := l.a[k*n+k+1 : k*n+n]
-		l.diagonal[k], l.beside[k] = l.a[k*n+k], 0
+		row := l.a[l.diagonalAt(k)+1:][:n-k-1]
+		l.diagonal[k], l.beside[k] = l.a[l.diagonalAt(k)], 0
 		if len(row) == 0 {
 			break
 		}
@@ -100,44 +113,22 @@ func (l *logarithm) tridiagonalise() {
 		// The reflection is I - v·vᵀ.
 		norm := math.Copysign(math.Sqrt(rest+row[0]*row[0]), row[0])
 		row[0] += norm
-		scale, v := 1/math.Sqrt(norm*row[0]), l.v[:len(row)]
+		scale, v := 1/math.Sqrt(norm*row[0]), l.v[len(l.v)-len(row):]
 		for j, x := range row {
 			v[j] = scale * x
 		}
 		l.beside[k] = -norm
-		l.reflect(k+1, v)
+		l.reflect(len(v))
 		l.rotate(k+1, v)
 	}
 }
 
-// reflect applies a reflection to both sides of the rows and columns from first on.
-func (l *logarithm) reflect(first int, v []float64) {
-	w := l.w[:len(v)]
-	clear(w)
-	var along float64
-	for i, vi := range v {
-		at := (first + i) * (l.n + 1)
-		row := l.a[at+1:][:len(v)-i-1]
-		v, to := v[i+1:][:len(row)], w[i+1:][:len(row)]
-		// Two sums, so that neither waits for itself.
-		even, odd := w[i]+l.a[at]*vi, 0.0
-		for j, x := range row {
-			even, odd = odd, even+x*v[j]
-			to[j] += x * vi
-		}
-		w[i] = even + odd
-		along += w[i] * vi
-	}
-	for i, vi := range v {
-		w[i] -= along / 2 * vi
-	}
-	for i, vi := range v {
-		row := l.a[(first+i)*(l.n+1):][:len(v)-i]
-		wi, v, w := w[i], v[i:][:len(row)], w[i:][:len(row)]
-		for j, x := range row {
-			row[j] = x - vi*w[j] - wi*v[j]
-		}
-	}
+// reflect applies the reflection at the end of v to so many of the last rows and columns.
+func (l *logarithm) reflect(size int) {
+	side := len(l.v)
+	corner := side - roundUp(size, kernel.ReflectTile)
+	clear(l.v[corner : side-size])
+	kernel.Reflect(l.a[corner*(side+1):], side, l.v[corner:], l.w[corner:], side-size-corner)
 }
 
 // rotate adds a reflection to the rotation.
@@ -222,25 +213,22 @@ func (l *logarithm) sumPoles(offset float64) {
 	for p, pole := range l.poles {
 		offset += l.weights[p] / (1 + pole)
 	}
-	inner := l.inner.Values()
+	inner, width := l.inner.Values(), roundUp(len(l.poles), 2*kernel.DecayTile)
 	stride := len(inner) / l.n
-	for j := range l.n {
-		var column [maxPoles]float64
-		terms, sum := column[:len(l.poles)], offset
+	clear(l.terms[:len(l.sums)*width])
+	clear(l.decay[:])
+	for i := l.n - 1; i >= 0; i-- {
+		diagonal := offset
 		for p, weight := range l.weights {
-			terms[p] = -weight * l.inverses[j][p]
-			sum += terms[p]
+			term := -weight * l.inverses[i][p]
+			diagonal += term
+			l.terms[i*width+p], l.decay[p] = float32(term), float32(l.ratios[i][p])
 		}
-		inner[j*stride+j] = float32(sum)
-		for i := j - 1; i >= 0; i-- {
-			ratios := l.ratios[i][:len(terms)]
-			// The tiny start keeps a far element from being a slow denormal.
-			sum = 1e-20
-			for p, ratio := range ratios {
-				terms[p] *= ratio
-				sum += terms[p]
-			}
-			inner[i*stride+j], inner[j*stride+i] = float32(sum), float32(sum)
+		sums := l.sums[:roundUp(l.n-i-1, kernel.DecayTile)]
+		kernel.Decay(sums, l.terms[(i+1)*width:][:len(sums)*width], l.decay[:width])
+		inner[i*stride+i] = float32(diagonal)
+		for j := i + 1; j < l.n; j++ {
+			inner[i*stride+j], inner[j*stride+i] = sums[j-i-1], sums[j-i-1]
 		}
 	}
 }

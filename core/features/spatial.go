@@ -80,22 +80,23 @@ func newSpatial(s Shape) func(dst, window []float32) {
 // products of their Fourier coefficients.
 type cospectra struct {
 	*spectrum
-	bands        []binRange
-	coefficients []float32
-	covariance   *gram
+	bands                 []binRange
+	centred, coefficients []float32
+	covariance            *gram
 }
 
 func newCospectra(s Shape, bands rhythms, size int, taper float64) *cospectra {
 	c := &cospectra{bands: bands.bins(s.Rate, size)}
-	c.spectrum = newSpectrum(s.Window, taper, size, span(c.bands))
-	c.coefficients = make([]float32, s.Channels*c.values())
-	c.covariance = newGram(s.Channels, c.values())
+	c.spectrum = newSpectrum(s, taper, size, span(c.bands))
+	c.centred, c.coefficients = make([]float32, s.Channels*s.Window), make([]float32, s.Channels*c.values())
+	c.covariance = newGram(s.Channels)
 	return c
 }
 
 func (c *cospectra) measure(dst, window []float32) {
-	c.transform(c.coefficients, window)
 	coefficients := kernel.View(c.coefficients, c.values())
+	centreEach(c.centred, window, c.length)
+	c.transform(coefficients, c.centred)
 	channels := coefficients.Rows()
 	for _, band := range c.bands {
 		part := dst[:triangle(channels)]
@@ -122,16 +123,25 @@ func span(ranges []binRange) binRange {
 	return all
 }
 
-// A spectrum gives the Fourier coefficients of windows less their means, as real
-// and imaginary parts.
+// A spectrum gives the Fourier coefficients of a window's channels, as real and
+// imaginary parts. It has either a bank or a transform for one at a time.
 type spectrum struct {
 	binRange
+	length  int
+	bank    *dsp.FourierBank
 	fourier *dsp.Fourier
-	centred []float32
 }
 
-func newSpectrum(length int, taper float64, size int, bins binRange) *spectrum {
-	return &spectrum{bins, dsp.NewFourier(dsp.Tukey(length, taper), size, bins.first, bins.end), make([]float32, length)}
+func newSpectrum(s Shape, taper float64, size int, bins binRange) *spectrum {
+	// A bank needs channels to fill its vectors, and tables that stay in the cache.
+	const leastChannels, mostSamples = 6, 2048
+	p, weights := &spectrum{binRange: bins, length: s.Window}, dsp.Tukey(s.Window, taper)
+	if s.Channels >= leastChannels && size <= mostSamples {
+		p.bank = dsp.NewFourierBank(weights, size, bins.first, bins.end, s.Channels)
+	} else {
+		p.fourier = dsp.NewFourier(weights, size, bins.first, bins.end)
+	}
+	return p
 }
 
 func (r binRange) values() int { return 2 * (r.end - r.first) }
@@ -141,10 +151,20 @@ func (r binRange) columns(part binRange) (from, to int) {
 	return 2 * (part.first - r.first), 2 * (part.end - r.first)
 }
 
-// transform takes one or many windows.
-func (s *spectrum) transform(dst, windows []float32) {
-	for ; len(windows) > 0; dst, windows = dst[s.values():], windows[len(s.centred):] {
-		centre(s.centred, windows[:len(s.centred)])
-		s.fourier.Transform(dst, s.centred)
+// transform writes a row for each channel.
+func (s *spectrum) transform(dst kernel.Matrix, window []float32) {
+	channels := kernel.View(window, s.length)
+	if s.bank == nil {
+		for c := range dst.Rows() {
+			s.fourier.Transform(dst.Row(c), channels.Row(c))
+		}
+		return
+	}
+	for first := 0; first < dst.Rows(); first += dsp.BankWindows {
+		n := min(dsp.BankWindows, dst.Rows()-first)
+		for i := range n {
+			s.bank.Load(i, channels.Row(first+i))
+		}
+		dst.Slice(first, first+n).Copy(s.bank.Transform(n).T())
 	}
 }

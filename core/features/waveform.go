@@ -92,7 +92,7 @@ type denoiser struct {
 func newDenoiser(whitener []float32, channels, points int) *denoiser {
 	return &denoiser{
 		kernel.View(whitener, channels), kernel.NewMatrix(channels, points),
-		newGram(channels, points), make([]float32, triangle(channels)),
+		newGram(channels), make([]float32, triangle(channels)),
 	}
 }
 
@@ -127,7 +127,7 @@ func fitDenoiser(rows Rows, channels, points int) []float32 {
 		return median(energies) + flatRange*flatRange
 	}
 	usual := medianEnergy(func(x []float32) []float32 { return x })
-	covariance := newGram(channels, points)
+	covariance := newGram(channels)
 	one, mean := make([]float32, triangle(channels)), make([]float32, triangle(channels))
 	for i := range rows.len() {
 		variance := covariance.of(one, kernel.View(rows.row(i)[:values], points))

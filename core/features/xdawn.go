@@ -74,7 +74,7 @@ func (p xdawnPlan) newXDawn(weights []float32) (x *xdawn, rest []float32) {
 		return part
 	}
 	x = &xdawn{
-		xdawnPlan: p, denoised: make([]float32, p.channels*p.points), covariance: newGram(p.stack, p.points),
+		xdawnPlan: p, denoised: make([]float32, p.channels*p.points), covariance: newGram(p.stack),
 		samples: kernel.NewMatrix(p.channels, p.points), stacked: kernel.NewMatrix(p.stack, p.points),
 	}
 	x.denoiser = newDenoiser(take(p.channels*p.channels), p.channels, p.points)
@@ -103,7 +103,7 @@ func fitXDawn(s Shape, rows Rows) []float32 {
 
 	// The noise is white by now, so the best filters are the responses' principal components.
 	spatial, one := make([]float32, triangle(p.channels)), make([]float32, triangle(p.channels))
-	covariance := newGram(p.channels, p.points)
+	covariance := newGram(p.channels)
 	for response := range slices.Chunk(slices.Concat(common, differences), values) {
 		covariance.of(one, kernel.View(response, p.points))
 		kernel.Axpy(spatial, 1, one)
@@ -147,7 +147,7 @@ func timeCourses(waveforms []float32, points, count int) []float32 {
 	scatter := make([]float32, triangle(points))
 	inTime := kernel.NewMatrix(points, len(waveforms)/points)
 	inTime.Copy(kernel.View(waveforms, points).T())
-	newGram(points, inTime.Cols()).of(scatter, inTime)
+	newGram(points).of(scatter, inTime)
 	_, courses := eigen(scatter, points)
 	courses = courses[:count*points]
 	kernel.Rescale(courses, courses, 0, float32(denoisedRMS*math.Sqrt(float64(points))))

@@ -63,6 +63,15 @@ func View(data []float32, cols int) Matrix {
 	return Matrix{data, rows, cols, cols, 1, false}
 }
 
+// Fold views the start of a single row from NewMatrix as a matrix that can be the
+// right operand of Mul. It cannot be the destination: each row's padding is the next row.
+func (m Matrix) Fold(rows, cols int) Matrix {
+	if !m.padded || m.rows != 1 || rows*cols > m.cols {
+		panic("kernel: the row cannot be folded so")
+	}
+	return Matrix{m.data[:rows*cols], rows, cols, cols, 1, true}
+}
+
 // Rows is the number of rows.
 func (m Matrix) Rows() int { return m.rows }
 

@@ -4,3 +4,7 @@ package kernel
 
 // A block takes 24 KB, and the smallest data cache on a 64-bit Pi is 32 KB.
 const blockHeight, blockDepth = 16, 96
+
+// A small product has at most so many strips, or so many multiplications. A
+// broadcast costs more here than on amd64.
+const smallStrips, smallProducts = 1, 1 << 11

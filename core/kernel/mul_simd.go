@@ -27,7 +27,13 @@ func (w window) down(rows int) window {
 
 func (w window) across(cols int) window { return window{unsafe.Add(w.first, cols*4), w.step} }
 
-func mulVector(dst, a, b, add Matrix) { mulSlabs(&dst, &a, []Matrix{b}, &add) }
+func mulVector(dst, a, b, add Matrix) {
+	if isSmall(&a, &b) {
+		mulSmall(&dst, &a, &b, &add)
+		return
+	}
+	mulSlabs(&dst, &a, []Matrix{b}, &add)
+}
 
 // mulSlabs takes b as slabs of its columns. It gives whole tiles of rows to
 // mulTiles, and does the rest singly.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 // MaxLateness is how many seconds after its own time a marker may reach a stream.
@@ -114,12 +115,8 @@ func newHistory(rows, length int) history {
 func (h history) store(position int64, frames []float32, width int) {
 	for at := int(position % int64(h.length)); len(frames) > 0; at = 0 {
 		n := min(len(frames)/width, h.length-at)
-		for r := range len(h.values) / h.length {
-			row := h.values[r*h.length+at:][:n]
-			for i := range row {
-				row[i] = frames[i*width+r]
-			}
-		}
+		rows := kernel.View(h.values, h.length)
+		rows.Columns(at, at+n).Copy(kernel.View(frames[:n*width], width).Columns(0, rows.Rows()).T())
 		frames = frames[n*width:]
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/quality"
 )
@@ -56,8 +57,11 @@ func (e *extraction) init(d *data, fixed bool) error {
 		e.measures, e.resets = []func(dst, window []float32){extractor.Extract}, []func(){extractor.Reset}
 		return err
 	}
+	var kinds []features.Kind
 	for _, v := range d.views {
-		measurer := v.kind.NewMeasurer(d.spec.Shape())
+		kinds = append(kinds, v.kind)
+	}
+	for _, measurer := range features.NewMeasurers(kinds, d.spec.Shape()) {
 		e.measures, e.resets = append(e.measures, measurer.Measure), append(e.resets, measurer.Reset)
 	}
 	return nil

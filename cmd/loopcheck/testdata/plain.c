@@ -22,6 +22,18 @@ void product(OUT c, IN a, IN b, long rows, long depth, long n) {
   }
 }
 
+void wide_axpy(double* restrict y, const double* restrict x, double a, long n) { EACH y[i] += a * x[i]; }
+
+void downdate(double* restrict row, const double* restrict v, const double* restrict w, double x, double y, long n) {
+  EACH row[i] = row[i] - x * w[i] - y * v[i];
+}
+
+float decay(OUT row, IN ratios, long n) {
+  float sum = 0;
+  EACH sum += row[i] = row[i] * ratios[i] + 1e-20f;
+  return sum;
+}
+
 void layer(OUT y, IN w, IN x, long out, long n) {
   for (long j = 0; j < out; j++) {
     float sum = 0;

@@ -1,0 +1,72 @@
+//go:build go1.27 && goexperiment.simd && (amd64 || arm64)
+
+package kernel
+
+import "unsafe"
+
+// isSmall reports whether a product is too narrow or too short to repay mulTiles
+// for broadcasting a beforehand.
+func isSmall(a, b *Matrix) bool {
+	return a.rows > 1 && a.cols > 0 && (b.cols <= smallStrips*stripWidth || a.rows*a.cols <= smallProducts/b.cols)
+}
+
+// mulSmall reads a where it lies.
+func mulSmall(dst, a, b, add *Matrix) {
+	whole := dst.cols &^ (stripWidth - 1)
+	if dst.padded && (add.padded || add.rows == 0) {
+		whole = dst.cols
+	}
+	for i := 0; i < dst.rows; i += tileHeight {
+		height, left := min(tileHeight, dst.rows-i), a.window(i, 0)
+		for j := 0; j < dst.cols; j += stripWidth {
+			from := window{first: unsafe.Pointer(&zeroStrip)}
+			if j < whole {
+				if add.rows > 0 {
+					from = add.window(i, j)
+				}
+				smallTile(dst.window(i, j), from, left, b.window(0, j), a.colStep*4, a.cols, height)
+				continue
+			}
+			// The last strip has no padding to spill into.
+			leave()
+			var buffer [tileHeight][stripWidth]float32
+			for r := 0; r < height && add.rows > 0; r++ {
+				copy(buffer[r][:], add.Row(i + r)[j:])
+			}
+			to := window{unsafe.Pointer(&buffer), stripWidth * 4}
+			smallTile(to, to, left, b.window(0, j), a.colStep*4, a.cols, height)
+			leave()
+			for r := range height {
+				copy(dst.Row(i + r)[j:], buffer[r][:])
+			}
+		}
+	}
+	leave()
+}
+
+// smallTile is tile for up to four rows of a, whose columns are step bytes apart.
+// The last row stands in for any that are missing.
+func smallTile(dst, add, a, b window, step, depth, height int) {
+	i1, i2, i3 := uintptr(min(1, height-1)), uintptr(min(2, height-1)), uintptr(height-1)
+	s0, s1, s2, s3 := add.strip(0), add.strip(i1), add.strip(i2), add.strip(i3)
+	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
+	c20, c21, c30, c31 := s2[0], s2[1], s3[0], s3[1]
+	// Given plain products, the arm64 compiler would multiply at every turn.
+	r3 := min(3*a.step, i3*a.step)
+	r1, r2 := min(a.step, r3), min(2*a.step, r3)
+	for p, w := a.first, b.first; ; p, w = unsafe.Add(p, step), unsafe.Add(w, b.step) {
+		b0, b1 := (*strip)(w)[0], (*strip)(w)[1]
+		x0, x1 := splat(*(*float32)(p)), splat(*(*float32)(unsafe.Add(p, r1)))
+		x2, x3 := splat(*(*float32)(unsafe.Add(p, r2))), splat(*(*float32)(unsafe.Add(p, r3)))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+	}
+	s0, s1, s2, s3 = dst.strip(0), dst.strip(i1), dst.strip(i2), dst.strip(i3)
+	s0[0], s0[1], s1[0], s1[1] = c00, c01, c10, c11
+	s2[0], s2[1], s3[0], s3[1] = c20, c21, c30, c31
+}
+
+func (w window) strip(row uintptr) *strip { return (*strip)(unsafe.Add(w.first, row*w.step)) }
