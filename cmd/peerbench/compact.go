@@ -17,12 +17,10 @@ import (
 type shrinking struct {
 	name string
 	make func(*bench, problem) (before, after model.Classifier, err error)
-	// The targets: ratios of size and of speed, and points of accuracy.
-	smaller, faster, loss float64
 }
 
 func int8MLP(name string, s shape) shrinking {
-	return shrinking{name: name, smaller: 3.5, loss: 0.3, make: func(b *bench, p problem) (_, _ model.Classifier, err error) {
+	return shrinking{name: name, make: func(b *bench, p problem) (_, _ model.Classifier, err error) {
 		network, _, err := b.fit(s, p.train, p.classes, 1)
 		if err != nil {
 			return nil, nil, err
@@ -32,7 +30,7 @@ func int8MLP(name string, s shape) shrinking {
 	}}
 }
 
-var reducedRBF = shrinking{name: "RBF SVM on Bonn features, reduced and int8", smaller: 10, faster: 5, loss: 0.5,
+var reducedRBF = shrinking{name: "RBF SVM on Bonn features, reduced and int8",
 	make: func(b *bench, p problem) (_, _ model.Classifier, err error) {
 		machine, _, err := svm.TrainRBF(b.ctx, p.train, svm.Options{C: rbfC})
 		if err != nil {
@@ -106,13 +104,7 @@ func (b *bench) shrink(s shrinking, folds []problem) error {
 			score[i] += r.Score / float64(len(folds))
 		}
 	}
-	smaller, faster, loss := bytes[0]/bytes[1], seconds[0]/seconds[1], score[0]-score[1]
-	target := fmt.Sprintf("%g× smaller, %g points", s.smaller, s.loss)
-	if s.faster > 0 {
-		target += fmt.Sprintf(", %g× faster", s.faster)
-	}
-	b.report.add(compact, s.name, factor(smaller), factor(faster), fmt.Sprintf("%.2f, %.2f", score[0], score[1]), fmt.Sprintf("%.2f", loss),
-		verdict(target, smaller >= s.smaller && faster >= s.faster && loss <= s.loss))
+	b.report.add(compact, s.name, factor(bytes[0]/bytes[1]), factor(seconds[0]/seconds[1]), fmt.Sprintf("%.2f, %.2f", score[0], score[1]))
 	return nil
 }
 

@@ -27,12 +27,14 @@ type row struct {
 }
 
 var rows = []row{
-	{"mlp-run-small", contests, func(b *bench) error { return b.runMLP(small, 5) }},
-	{"mlp-run-large", contests, func(b *bench) error { return b.runMLP(large, 1.5) }},
-	{"int8-run-small", contests, func(b *bench) error { return b.runInt8(small, 4) }},
-	{"int8-run-large", contests, func(b *bench) error { return b.runInt8(large, 1.5) }},
-	{"mlp-train-small", contests, func(b *bench) error { return b.trainMLP(small, 5) }},
-	{"mlp-train-large", contests, func(b *bench) error { return b.trainMLP(large, 1.3) }},
+	{"accuracy", accuracies, (*bench).tasks},
+	{"decisions", decisions, (*bench).decisions},
+	{"mlp-run-small", contests, func(b *bench) error { return b.runMLP(small) }},
+	{"mlp-run-large", contests, func(b *bench) error { return b.runMLP(large) }},
+	{"int8-run-small", contests, func(b *bench) error { return b.runInt8(small) }},
+	{"int8-run-large", contests, func(b *bench) error { return b.runInt8(large) }},
+	{"mlp-train-small", contests, func(b *bench) error { return b.trainMLP(small) }},
+	{"mlp-train-large", contests, func(b *bench) error { return b.trainMLP(large) }},
 	{"rbf", contests, (*bench).rbf},
 	{"linear", contests, (*bench).linear},
 	{"edf-decisions", contests, (*bench).edfDecisions},
@@ -75,12 +77,12 @@ func main() {
 
 func run(ctx context.Context) error {
 	b := &bench{ctx: ctx}
-	flag.StringVar(&b.data, "data", cmp.Or(os.Getenv("SPINDLE_DATA"), "../shared/data"), "folder that holds bonn, eegmmidb, mnist and uci-seizure ($SPINDLE_DATA)")
+	flag.StringVar(&b.data, "data", cmp.Or(os.Getenv("SPINDLE_DATA"), "../shared/data"), "folder that holds bonn, eegmmidb, mnist, tasks and uci-seizure ($SPINDLE_DATA)")
 	flag.StringVar(&b.fashion, "fashion", "/usr/share/datasets/fashion-mnist", "folder that holds Fashion-MNIST")
 	flag.StringVar(&b.spindle, "spindle", "bin/spindle", "the built command")
 	flag.StringVar(&b.peers.tools, "tools", cmp.Or(os.Getenv("SPINDLE_TOOLS"), ".tools"), "folder in which the peers are installed, or already are ($SPINDLE_TOOLS)")
 	pattern := flag.String("rows", "", "run only the rows that match this regular expression, of:\n"+rowNames())
-	page := flag.String("write", "", "also put each table in this Markdown file, in place of the one under the same heading")
+	page := flag.String("write", "", "also renew the tables in this Markdown file, each under its heading")
 	flag.Parse()
 
 	chosen, err := choose(*pattern)

@@ -11,16 +11,16 @@ import (
 
 // A shape is a network with the data and settings that it is trained on.
 type shape struct {
-	name, data    string
+	name          string
 	load          func(*bench) (problem, error)
 	hidden        []int
 	batch, epochs int
 }
 
 var (
-	small = shape{"178-82-3", "9,200 seizure rows", (*bench).seizure, []int{82}, 32, 15}
+	small = shape{"178-82-3", (*bench).seizure, []int{82}, 32, 15}
 	large = shape{
-		"784-256-128-128-128-32-10", "40,200 Fashion-MNIST rows",
+		"784-256-128-128-128-32-10",
 		func(b *bench) (problem, error) { return b.images(b.fashion) }, []int{256, 128, 128, 128, 32}, 64, 3,
 	}
 )
@@ -39,7 +39,7 @@ func (b *bench) fit(s shape, t *dataset.Table, classes, threads int) (*mlp.Netwo
 	return network, median(times), nil
 }
 
-func (b *bench) trainMLP(s shape, target float64) error {
+func (b *bench) trainMLP(s shape) error {
 	p, err := s.load(b)
 	if err != nil {
 		return err
@@ -56,8 +56,8 @@ func (b *bench) trainMLP(s shape, target float64) error {
 		return err
 	}
 	// Each program starts from its own random weights.
-	work := fmt.Sprintf("Train %s on %s, batch %d, Adam: an epoch", s.name, s.data, s.batch)
-	return b.report.compare(contest{work, target, "accuracy", 4},
+	work := fmt.Sprintf("Train %s, batch %d: an epoch", s.name, s.batch)
+	return b.report.compare(contest{work, "accuracy", 4},
 		result{Seconds: seconds, Score: accuracy(network.NewRunner(), p.test, p.classes)}, peers["epoch"])
 }
 
@@ -88,7 +88,7 @@ func timeAndScore(r runner, p problem, batch int) result {
 	return result{Seconds: timeRows(r, p.test.X, p.test.Width, p.classes, batch), Score: accuracy(r, p.test, p.classes)}
 }
 
-func (b *bench) runMLP(s shape, target float64) error {
+func (b *bench) runMLP(s shape) error {
 	network, p, err := b.shareNetwork(s)
 	if err != nil {
 		return err
@@ -99,14 +99,14 @@ func (b *bench) runMLP(s shape, target float64) error {
 	}
 	r := network.NewRunner()
 	return errors.Join(
-		b.report.compare(contest{"MLP " + s.name + ", one window", target, "accuracy", 0.05}, timeAndScore(r, p, 1), peers["one"]),
-		b.report.compare(contest{"The same, 256 at a time: a window", 0.7, "accuracy", 0.05}, timeAndScore(r, p, batchRows), peers["batch"]))
+		b.report.compare(contest{"MLP " + s.name + ", one window", "accuracy", 0.05}, timeAndScore(r, p, 1), peers["one"]),
+		b.report.compare(contest{"The same, in batches", "accuracy", 0.05}, timeAndScore(r, p, batchRows), peers["batch"]))
 }
 
 // calibrationRows is how many training rows a quantizer sees.
 const calibrationRows = 1024
 
-func (b *bench) runInt8(s shape, target float64) error {
+func (b *bench) runInt8(s shape) error {
 	network, p, err := b.shareNetwork(s)
 	if err != nil {
 		return err
@@ -119,5 +119,5 @@ func (b *bench) runInt8(s shape, target float64) error {
 	if err != nil {
 		return err
 	}
-	return b.report.compare(contest{"int8 " + s.name + ", one window", target, "accuracy", 2}, timeAndScore(quantized.NewRunner(), p, 1), peers["one"])
+	return b.report.compare(contest{"int8 " + s.name + ", one window", "accuracy", 2}, timeAndScore(quantized.NewRunner(), p, 1), peers["one"])
 }

@@ -25,7 +25,7 @@ var scripts embed.FS
 type environment struct{ name, packages string }
 
 var (
-	mainPeers = environment{"peers", "python=3.12 numpy scipy pandas scikit-learn mne-base onnx onnxruntime onnxruntime-cpp skl2onnx pytorch-cpu"}
+	mainPeers = environment{"peers", "python=3.12 numpy scipy pandas scikit-learn mne-base pyriemann onnx onnxruntime onnxruntime-cpp skl2onnx pytorch-cpu"}
 	// oneDAL's packages conflict with the others.
 	oneDAL = environment{"onedal", "python=3.12 scikit-learn-intelex"}
 )

@@ -33,37 +33,43 @@ func (b *bench) edfDecisions() error {
 			set.Recordings, paths, classes = append(set.Recordings, r), append(paths, r.Name), append(classes, class)
 		}
 	}
-	m, _, err := train.Fit(b.ctx, set, train.Options{
-		Pipeline: pipeline.Spec{Window: 320, Hop: 160, Band: []float64{1, 45}, Mains: []float64{60}},
-		Recipe:   train.Recipe{Model: train.LinearSVM, Features: features.EEG, C: 1},
-		Folds:    train.NoValidation,
-	})
-	if err != nil {
-		return err
-	}
-	var ours result
-	if ours.Seconds, err = timeRuns(5, func() (err error) {
-		ours.Score, err = b.decide(m, set)
-		return err
-	}); err != nil {
-		return err
-	}
-	ours.Seconds /= float64(len(paths))
-	for i, c := range []contest{
-		{"64-channel EDF to decisions: a minute of it", 3, "accuracy", 4},
-		{"The same, the peer computing only 10 features a channel", 0, "accuracy", 4},
+	for _, c := range []struct {
+		kind features.Kind
+		work string
+	}{
+		{features.EEG, "A minute of 64-channel EDF to decisions, `eeg`"},
+		{features.Bands, "The same, `bands` beside ten features a channel"},
 	} {
+		m, err := b.fitLinear(set, pipeline.Spec{Window: 320, Hop: 160, Band: []float64{1, 45}, Mains: []float64{60}}, c.kind)
+		if err != nil {
+			return err
+		}
+		var ours result
+		if ours.Seconds, err = timeRuns(5, func() (err error) {
+			ours.Score, err = b.decide(m, set)
+			return err
+		}); err != nil {
+			return err
+		}
+		ours.Seconds /= float64(len(paths))
 		peers, err := b.python(mainPeers, "recordings.decide", settings{
-			"paths": paths, "classes": classes, "trained_until": trainedUntil, "scored_until": scoredUntil, "few": i > 0,
+			"paths": paths, "classes": classes, "trained_until": trainedUntil, "scored_until": scoredUntil, "few": c.kind == features.Bands,
 		})
 		if err != nil {
 			return err
 		}
-		if err := b.report.compare(c, ours, peers["file"]); err != nil {
+		if err := b.report.compare(contest{c.work, "accuracy", 4}, ours, peers["file"]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (b *bench) fitLinear(set *dataset.Set, spec pipeline.Spec, kind features.Kind) (*model.Model, error) {
+	m, _, err := train.Fit(b.ctx, set, train.Options{
+		Pipeline: spec, Recipe: train.Recipe{Model: train.LinearSVM, Features: kind, C: 1}, Folds: train.NoValidation,
+	})
+	return m, err
 }
 
 // decide takes every file to decisions, and returns the accuracy of the late ones.
@@ -116,7 +122,7 @@ func (b *bench) edfRead() error {
 	if err != nil {
 		return err
 	}
-	return b.report.compare(contest{"Read a 64-channel EDF", 3, "mean size", ours.Score / 1e5}, ours, peers["file"])
+	return b.report.compare(contest{"Read a 64-channel EDF", "mean size", ours.Score / 1e5}, ours, peers["file"])
 }
 
 func (b *bench) csvRead() error {
@@ -138,7 +144,7 @@ func (b *bench) csvRead() error {
 	if err != nil {
 		return err
 	}
-	return b.report.compare(contest{"Read the seizure CSV, 11,500 × 178", 1, "mean size", sizes.mean() / 1e5}, result{Seconds: seconds, Score: sizes.mean()}, peers["file"])
+	return b.report.compare(contest{"Read the seizure CSV, 11,500 × 178", "mean size", sizes.mean() / 1e5}, result{Seconds: seconds, Score: sizes.mean()}, peers["file"])
 }
 
 // A meanSize is the mean absolute value of samples, by which readers are compared.

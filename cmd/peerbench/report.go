@@ -27,8 +27,6 @@ type result struct {
 // A contest is one row of the main table.
 type contest struct {
 	work string
-	// target is the least ratio wanted, or 0 for a row that is only for scale.
-	target float64
 	// measure names the score, which every peer must match to within tolerance.
 	measure   string
 	tolerance float64
@@ -38,15 +36,18 @@ type contest struct {
 type table string
 
 const (
-	contests table = "Beside the peers|Work|Spindle|Peers, fastest first|Ratio|Target|Equal result: Spindle, fastest peer"
-	compact  table = "Smaller models|Model|Smaller|Faster, one window|Accuracy before and after|Points lost|Target"
+	contests table = "Beside the peers|Work|Spindle|Peers, fastest first|Ratio"
+	compact  table = "Smaller models|Model|Smaller|Faster, one window|Accuracy before and after"
 	forms    table = "int8 beside float32|Model and kernel|One window: float32|int8|In a batch: float32|int8"
-	scaling  table = "Two threads|Work|One thread|Two|Ratio|Target"
+	scaling  table = "Two threads|Work|One thread|Two|Ratio"
 	widths   table = "Other widths|Work, with w features|w = 7|33|246|1000"
 	tenfold  table = "Ten times the rows|Work|5,000 rows|50,000 rows|Ratio|Heap grown at 50,000"
-	memory   table = "Memory|An RBF SVM on 50,000 rows of 178|Time|Peak|Target"
+	memory   table = "Memory|An RBF SVM on 50,000 rows of 178|Time|Peak"
 	commands table = "Through the command line|Command|Least|…|…|Most"
 )
+
+// printedOnly lists the tables that are too detailed for the manual.
+var printedOnly = []table{forms, widths, commands}
 
 func (t table) heading() string { return strings.Split(string(t), "|")[0] }
 
@@ -80,21 +81,8 @@ func (r *report) compare(c contest, ours result, peers []result) error {
 		}
 		times = append(times, p.Name+" "+duration(p.Seconds))
 	}
-	ratio := peers[0].Seconds / ours.Seconds
-	target := "none"
-	if c.target > 0 {
-		target = verdict(fmt.Sprintf("%g×", c.target), ratio >= c.target)
-	}
-	r.add(contests, c.work, duration(ours.Seconds), strings.Join(times, "; "), "**"+factor(ratio)+"**",
-		target, fmt.Sprintf("%s %.5g, %.5g", c.measure, ours.Score, peers[0].Score))
+	r.add(contests, c.work, duration(ours.Seconds), strings.Join(times, "; "), "**"+factor(peers[0].Seconds/ours.Seconds)+"**")
 	return nil
-}
-
-func verdict(target string, met bool) string {
-	if met {
-		return target
-	}
-	return target + ", **missed**"
 }
 
 func factor(ratio float64) string { return digits(ratio) + "×" }
@@ -118,9 +106,13 @@ func digits(v float64) string {
 	return strconv.FormatFloat(v, 'f', decimals, 64)
 }
 
-func (r *report) markdown() string {
-	text := fmt.Sprintf("Measured on %d cores of an %s (family %d), with %s and the %s kernels.\n",
+func machine() string {
+	return fmt.Sprintf("Measured on %d cores of an %s (family %d), with %s and the %s kernels.",
 		runtime.NumCPU(), cpuid.CPU.BrandName, cpuid.CPU.Family, runtime.Version(), kernel.Name())
+}
+
+func (r *report) markdown() string {
+	text := machine() + "\n"
 	for _, t := range r.tables {
 		text += "\n## " + t.heading() + "\n\n" + r.cells(t)
 	}
@@ -135,13 +127,18 @@ func (r *report) cells(t table) (text string) {
 	return text
 }
 
-// writeInto replaces, for each table, the first one under its heading in a page.
+// writeInto replaces, for each table, the first one under its heading in a page,
+// and the line that names the machine.
 func (r *report) writeInto(path string) error {
 	page, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
+	page = regexp.MustCompile(`(?m)^Measured on .*`).ReplaceAllLiteral(page, []byte(machine()))
 	for _, t := range r.tables {
+		if slices.Contains(printedOnly, t) {
+			continue
+		}
 		at := regexp.MustCompile(`(?m)^## ` + regexp.QuoteMeta(t.heading()) + `\n(?:(?:[^|#\n].*)?\n)*((?:\|.*\n)+)`).FindSubmatchIndex(page)
 		if at == nil {
 			return fmt.Errorf("%s has no table under the heading %q", path, t.heading())

@@ -10,10 +10,10 @@ import (
 func TestRatioIsAgainstTheFastestPeer(t *testing.T) {
 	var r report
 	peers := []result{{Name: "slow", Seconds: 9e-3, Score: 90}, {Name: "quick", Seconds: 3e-3, Score: 90.1}}
-	if err := r.compare(contest{"Work", 2, "accuracy", 0.5}, result{Seconds: 2e-3, Score: 90}, peers); err != nil {
+	if err := r.compare(contest{"Work", "accuracy", 0.5}, result{Seconds: 2e-3, Score: 90}, peers); err != nil {
 		t.Fatal(err)
 	}
-	const want = "| Work | 2.00 ms | quick 3.00 ms; slow 9.00 ms | **1.50×** | 2×, **missed** | accuracy 90, 90.1 |\n"
+	const want = "| Work | 2.00 ms | quick 3.00 ms; slow 9.00 ms | **1.50×** |\n"
 	if got := r.markdown(); !strings.HasSuffix(got, want) {
 		t.Errorf("got %s", got)
 	}
@@ -21,7 +21,7 @@ func TestRatioIsAgainstTheFastestPeer(t *testing.T) {
 
 func TestUnequalResultsAreNotCompared(t *testing.T) {
 	var r report
-	err := r.compare(contest{"Work", 2, "accuracy", 0.5}, result{Seconds: 1, Score: 80}, []result{{Name: "peer", Seconds: 9, Score: 90}})
+	err := r.compare(contest{"Work", "accuracy", 0.5}, result{Seconds: 1, Score: 80}, []result{{Name: "peer", Seconds: 9, Score: 90}})
 	if err == nil || len(r.rows) > 0 {
 		t.Errorf("got %v and %v", err, r.rows)
 	}

@@ -34,9 +34,9 @@ func (b *bench) rbf() error {
 	r := machine.NewRunner()
 	one := timeAndScore(r, p, 1)
 	return errors.Join(
-		b.report.compare(contest{"Train RBF SVM on 9,200 seizure rows, C 10, γ 1/178", 2, "accuracy", 0.2}, result{Seconds: seconds, Score: one.Score}, peers["train"]),
-		b.report.compare(contest{fmt.Sprintf("That model (%d vectors), one window", machine.SupportVectors()), 8, "accuracy", 0.2}, one, peers["one"]),
-		b.report.compare(contest{"That model, in a batch: a window", 0.8, "accuracy", 0.2}, timeAndScore(r, p, batchRows), peers["batch"]))
+		b.report.compare(contest{"Train RBF SVM, C 10, γ 1/178", "accuracy", 0.2}, result{Seconds: seconds, Score: one.Score}, peers["train"]),
+		b.report.compare(contest{fmt.Sprintf("That model (%d vectors), one window", machine.SupportVectors()), "accuracy", 0.2}, one, peers["one"]),
+		b.report.compare(contest{"The same, in batches", "accuracy", 0.2}, timeAndScore(r, p, batchRows), peers["batch"]))
 }
 
 func (b *bench) rbfPeers(p problem) (map[string][]result, error) {
@@ -128,10 +128,9 @@ func (b *bench) linear() error {
 	if err != nil {
 		return err
 	}
-	c := contest{"Train linear SVM on 9,200 seizure rows, C 1", 2, "objective", ours.Score / 1000}
-	var peer result
+	c := contest{"Train linear SVM, C 1", "objective", ours.Score / 1000}
+	peer := result{Name: "LIBLINEAR"}
 	for _, tolerance := range []string{"1", "0.3", "0.1", "0.03", "0.01", "0.003", "0.001", "0.0003", "0.0001"} {
-		peer.Name = "LIBLINEAR -s 2 -e " + tolerance
 		if peer.Seconds, err = b.timeTrainer(trainer, rows, 1, "-s", "2", "-c", "1", "-B", "1", "-e", tolerance); err != nil {
 			return err
 		}

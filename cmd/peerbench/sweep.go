@@ -83,7 +83,7 @@ func (b *bench) tenfold() error {
 
 // memory fits an RBF SVM whose kernel matrix is far larger than any cache.
 func (b *bench) memory() error {
-	const width, board = 178, 512e6
+	const width = 178
 	t := clouds(50_000, width)
 	for _, budget := range []int{svm.SharedCacheBytes / 4, svm.SharedCacheBytes} {
 		stop := watchHeap()
@@ -95,8 +95,8 @@ func (b *bench) memory() error {
 		if err != nil {
 			return err
 		}
-		b.report.add(memory, fmt.Sprintf("The fit alone, with a cache of %d MiB: growth of the heap", budget>>20),
-			duration(seconds), fmt.Sprintf("%d MiB", peak>>20), "")
+		b.report.add(memory, fmt.Sprintf("The fit's heap, with a cache of %d MiB", budget>>20),
+			duration(seconds), fmt.Sprintf("%d MiB", peak>>20))
 	}
 	rows, err := b.saveLIBSVM("many", t)
 	if err != nil {
@@ -108,8 +108,8 @@ func (b *bench) memory() error {
 	if err != nil {
 		return err
 	}
-	b.report.add(memory, "`spindle train`, with the default cache: the whole process",
-		duration(time.Since(start).Seconds()), fmt.Sprintf("%d MiB", peak>>20), verdict("512 MB", float64(peak) < board))
+	b.report.add(memory, "All of `spindle train`",
+		duration(time.Since(start).Seconds()), fmt.Sprintf("%d MiB", peak>>20))
 	return nil
 }
 

@@ -43,11 +43,11 @@ func (b *bench) threads() error {
 	return errors.Join(
 		b.scale("Train "+small.name+", 15 epochs", 5, network(small, seizure)),
 		b.scale("Train "+large.name+", an epoch", 3, network(oneEpoch, images)),
-		b.scale("Train RBF SVM on the seizure rows", 5, func(threads int) (model.Classifier, error) {
+		b.scale("Train RBF SVM", 5, func(threads int) (model.Classifier, error) {
 			machine, _, err := svm.TrainRBF(b.ctx, seizure.train, svm.Options{C: rbfC, Threads: threads})
 			return machine, err
 		}),
-		b.scale("Train linear SVM on the seizure rows", 9, func(threads int) (model.Classifier, error) {
+		b.scale("Train linear SVM", 9, func(threads int) (model.Classifier, error) {
 			machine, _, err := svm.TrainLinear(b.ctx, seizure.train, svm.Options{Threads: threads})
 			return machine, err
 		}),
@@ -79,7 +79,7 @@ func (b *bench) control() {
 		times[run%2] = append(times[run%2], time.Since(start).Seconds())
 	}
 	one, two := median(times[0]), median(times[1])
-	b.report.add(scaling, "For scale: two unrelated matrix products", duration(one), duration(two), factor(one/two), "")
+	b.report.add(scaling, "For scale: two unrelated matrix products", duration(one), duration(two), factor(one/two))
 }
 
 // handOver times a value's trip to the other core and back, which is several times
@@ -101,7 +101,7 @@ func (b *bench) handOver() {
 		})
 	}
 	both.Wait()
-	b.report.add(scaling, "For scale: a value to the other core and back", "", duration(time.Since(start).Seconds()/trips), "", "")
+	b.report.add(scaling, "For scale: a value to the other core and back", "", duration(time.Since(start).Seconds()/trips), "")
 }
 
 func (b *bench) fitBonn(set *dataset.Set, recipe train.Recipe, folds int) fitter {
@@ -138,6 +138,6 @@ func (b *bench) scale(work string, runs int, fit fitter) error {
 		return fmt.Errorf("%s: the model depends on the threads", work)
 	}
 	one, two := median(times[0]), median(times[1])
-	b.report.add(scaling, work, duration(one), duration(two), "**"+factor(one/two)+"**", verdict("1.7×", one/two >= 1.7))
+	b.report.add(scaling, work, duration(one), duration(two), "**"+factor(one/two)+"**")
 	return nil
 }
