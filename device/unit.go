@@ -1,6 +1,15 @@
 package device
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
+
+var otherUnit = regexp.MustCompile(`(?i)^(?:(?:deg|°) ?[cf]?(?:/s)?|%|m?g|bpm|mmhg|cmh2o|mbar|l/(?:s|min)|m/s\^?[2²]|k?(?:ohms?|Ω)|[uµμ]s|lux)$`)
+
+// IsOtherUnit reports whether a unit is known to measure something other than a
+// voltage. Counts and arbitrary units may still be EEG.
+func IsOtherUnit(unit string) bool { return otherUnit.MatchString(unit) }
 
 // VoltExponent returns the power of ten that turns a unit, however it is
 // spelled, into microvolts.

@@ -1,12 +1,10 @@
 package edf
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spindle-eeg/spindle/device"
 )
@@ -163,26 +161,6 @@ func (h *Header) encodeGeneral(signals int) []byte {
 	head = append(head, countField(h.Records)...)
 	head = appendField(head, nearest(h.RecordDuration), 8)
 	return appendField(head, strconv.Itoa(signals), 4)
-}
-
-// patientField keeps a field that has the four subfields of EDF+, and makes any
-// other text the patient's code.
-func patientField(patient string) string {
-	parts := strings.Fields(patient)
-	if hasSubfields(parts) {
-		parts[2] = strings.ToUpper(parts[2])
-		return strings.Join(parts, " ")
-	}
-	return fmt.Sprintf("%.64s X X X", cmp.Or(strings.Join(parts, "_"), "X"))
-}
-
-// hasSubfields reports whether the words of a patient field are EDF+'s code, sex, birth date and name.
-func hasSubfields(parts []string) bool {
-	if len(parts) < 4 || len(parts[1]) != 1 || !strings.Contains("MFX", parts[1]) {
-		return false
-	}
-	_, err := time.Parse(dateLayout, parts[2])
-	return err == nil || parts[2] == "X"
 }
 
 func (h *Header) signalFields(i int, s Signal) (fields [signalFields]string, _ error) {

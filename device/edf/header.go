@@ -3,7 +3,6 @@ package edf
 import (
 	"bytes"
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -101,16 +100,6 @@ type Header struct {
 	First int64
 
 	own bool // Spindle wrote it
-}
-
-// Wearer is the code of the person recorded, or "" if the header withholds it.
-// Free text of several words is no code, and may well be a name.
-func (h *Header) Wearer() string {
-	parts := strings.Fields(h.Patient)
-	if len(parts) != 1 && !hasSubfields(parts) || strings.EqualFold(parts[0], "X") {
-		return ""
-	}
-	return parts[0]
 }
 
 // A Signal is one channel of a file.

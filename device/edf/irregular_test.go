@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"math"
 	"slices"
@@ -77,10 +78,13 @@ func TestAWildValueDoesNotFlattenItsChannel(t *testing.T) {
 }
 
 // oneBlock is a source of one channel that has no counts.
-type oneBlock struct{ values []float32 }
+type oneBlock struct {
+	values []float32
+	wearer string
+}
 
 func (s *oneBlock) Info() device.Info {
-	return device.Info{Rate: 100, Channels: []device.Channel{{Name: "O1"}}}
+	return device.Info{Rate: 100, Wearer: s.wearer, Channels: []device.Channel{{Name: "O1"}}}
 }
 func (s *oneBlock) Close() error { return nil }
 
@@ -99,4 +103,22 @@ func TestLevelsAreTheNumbersThatWereMeant(t *testing.T) {
 	depth := sketchSignal{label: "BIS", min: "0", max: "100", minCount: "-32768", maxCount: "32767", perRecord: 4, counts: []int32{-32768, -8192, -8192, 31456}}
 	levels, err := read(t, sketch{records: 1, signals: []sketchSignal{depth}}.bytes()).Levels(0)
 	expect(t, "levels", fmt.Sprint(levels, err), "[{0 0.25 0} {0.25 0.5 37.5} {0.75 0.25 98}] <nil>")
+}
+
+func TestWearersStayApartInTheHeader(t *testing.T) {
+	long := strings.Repeat("я", 20)
+	for patient, want := range map[string]string{
+		"张三": "张三", "Müller 7": "Müller_7", "100%41": "100%41", "P7 F 02-may-1951 Ann": "P7", "": "",
+		long + "1": long[:18] + fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(long+"1"))),
+	} {
+		var content bytes.Buffer
+		open := func() (device.Source, error) { return &oneBlock{values: []float32{1, 2}, wearer: patient}, nil }
+		if _, err := edf.Write(t.Context(), &content, open, nil, edf.BDF); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, patient, []string{read(t, content.Bytes()).Wearer(), edf.WearerOf(patient), edf.WearerOf(want)}, fmt.Sprint([]string{want, want, want}))
+	}
+	for patient, want := range map[string]string{"Subject 07": "Subject_07", "Ann Lee": "", "Ann 19510502": ""} {
+		expect(t, patient, (&edf.Header{Patient: patient}).Wearer(), want)
+	}
 }

@@ -200,7 +200,9 @@ func (f *File) parseSignal(fields [signalFields]string, perRecord int) (Signal, 
 	if f.own {
 		s.parseOwnFields(fields)
 	}
-	s.Kind = device.KindOf(s.Name)
+	if s.Kind = device.KindOf(s.Name); device.IsOtherUnit(s.Unit) && (s.Kind == "" || s.Kind == dataset.EEG) {
+		s.Kind = dataset.Other // O2 in per cent, or T1 in degrees
+	}
 	s.Trigger = s.Kind == dataset.Trigger && f.Run == "" // a run replays with every channel that it had
 	if f.Format.isStatus(s) && !f.own {
 		s.Unit, s.Scale = "", unscaled(f.Format)
@@ -277,13 +279,19 @@ func (f *File) countRecords(head []byte, bytes int64) error {
 	switch {
 	case !valid || stated < -1:
 		return fmt.Errorf("the header states %q records", field)
-	case stated == -1, stated == 0 && !f.own, stated == whole+1 && cut && whole > 0:
+	case stated == -1, stated == 0 && !f.own:
 		f.Records = whole
 		if cut {
 			f.warn("the last record is cut short, and is left out")
 		}
+	case stated > whole && whole == 0:
+		return fmt.Errorf("the header states %d records, but the file holds none: it is damaged or was not copied whole", stated)
 	case stated > whole:
-		return fmt.Errorf("the header states %d records, but the file holds %d: it is damaged or was not copied whole", stated, whole)
+		f.Records = whole
+		f.warn("the header states %d records, but the file is cut short, so only its %d whole ones are read", stated, whole)
+		if f.Run != "" && !f.Ending.Cut() {
+			f.Ending = NotFinal
+		}
 	default:
 		f.Records = stated
 		if stated < whole && !f.own {

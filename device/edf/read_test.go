@@ -123,7 +123,7 @@ func TestRecordCount(t *testing.T) {
 	for _, c := range []struct {
 		count     string
 		cut, want int
-	}{{"-1", 0, 3}, {"-1", 1, 2}, {"0", 0, 3}, {"   3", 0, 3}, {"3", 3, 2}, {"2", 0, 2}} {
+	}{{"-1", 0, 3}, {"-1", 1, 2}, {"0", 0, 3}, {"   3", 0, 3}, {"3", 3, 2}, {"3", 4, 2}, {"3", 5, 1}, {"99999999", 4, 2}, {"2", 0, 2}} {
 		data := sketch{count: c.count, records: 3, signals: []sketchSignal{eeg("A", 2)}}.bytes()
 		f := read(t, data[:len(data)-c.cut])
 		if got := len(frames(t, f, 0)) / 2; got != c.want || (f.Warnings != nil) != (c.want < 3) {
@@ -138,15 +138,13 @@ func TestLyingHeadersAreRefusedCheaply(t *testing.T) {
 		offset      int
 		value, want string
 	}{
-		{236, "99999999", "the file holds 2"},
-		{236, "3", "the file holds 2"},
 		{236, "-2", `"-2" records`},
 		{244, "1e-9", "in a record of 1e-09 s"},
 		{244, "NaN", "record duration"},
 		{244, "9e9", "centuries"},
 		{252, "9999", "4096 are allowed"},
 		{252, "4000", "ends inside"},
-		{signal + 2*216, "9999999", "the file holds 0"},
+		{signal + 2*216, "9999999", "the file holds none"},
 		{signal + 2*216, "-5", "samples a record"},
 		{signal + 2*216 + 8, "99999999", "bytes of annotations"},
 		{768 + 4 + 80 + 4, "-", "starts at -1 s"},

@@ -41,10 +41,7 @@ type Options struct {
 }
 
 // Code returns the wearer's code alone, as a file's header will have it.
-func (o Options) Code() string {
-	h := edf.Header{Patient: o.Patient}
-	return cmp.Or(h.Wearer(), strings.Join(strings.Fields(o.Patient), "_"))
-}
+func (o Options) Code() string { return edf.WearerOf(o.Patient) }
 
 // Status is a snapshot of a Recorder.
 type Status struct {

@@ -9,12 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/edf"
 )
 
 // choicesPath is hidden, so that nothing takes it for data.
@@ -124,14 +125,11 @@ func (s *Station) givenID() string {
 	return ""
 }
 
-// A header holds 64 ASCII characters, and ends a code at a space.
-var validCode = regexp.MustCompile(`^[!-~]{0,64}$`)
-
 // SetWearer sets the code that new recordings carry, and changes to that
 // wearer's model. A first code takes over the model that was chosen without one.
 func (s *Station) SetWearer(code string) error {
-	if code = strings.TrimSpace(code); !validCode.MatchString(code) {
-		return fmt.Errorf("the code %.70q must be at most 64 ASCII letters, digits or signs, with no space", code)
+	if code = strings.TrimSpace(code); edf.WearerOf(code) != code || strings.ContainsFunc(code, unicode.IsControl) {
+		return fmt.Errorf("a recording's header cannot hold the code %.70q: give one short word, other than X", code)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
@@ -13,8 +14,7 @@ import (
 // EEG strays from its middle by about 2e-5 in volts, and by 2e-2 in millivolts.
 const widestInVolts = 5e-4
 
-// otherUnit matches a heading that ends in a unit which is no voltage.
-var otherUnit = regexp.MustCompile(`(?i)^(.+?) ?[(\[]((?:deg|°) ?[cf]?(?:/s)?|%|m?g|bpm|mmhg|cmh2o|l/(?:s|min)|m/s\^?[2²]|k?(?:ohms?|Ω)|[uµμ]s|lux|n/a)[)\]]$`)
+var endsInBrackets = regexp.MustCompile(`^(.+?) ?[(\[]([^()\[\]]+)[)\]]$`)
 
 // settleExamples lets a marker column be the labels if there are no others, and
 // otherwise a feature.
@@ -36,7 +36,7 @@ func (s *Schema) settleExamples(r Request) {
 func (s *Schema) settleSignal(ctx context.Context, r Request) error {
 	for c := range s.Columns {
 		if col := &s.Columns[c]; col.Unit == "" {
-			if match := otherUnit.FindStringSubmatch(col.Name); match != nil {
+			if match := endsInBrackets.FindStringSubmatch(col.Name); match != nil && (device.IsOtherUnit(match[2]) || match[2] == device.NoUnit) {
 				col.Name, col.Unit, col.Role = match[1], match[2], max(col.Role, Aux)
 			}
 		}
