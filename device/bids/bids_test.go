@@ -84,15 +84,17 @@ func TestTrainingSetComesBackTheSame(t *testing.T) {
 	describe := func(folder string) (all []any) {
 		set, err := files.LoadSet(t.Context(), []string{folder}, files.Options{Channels: []string{"1-2"}})
 		check(t, err)
+		var groups []string
 		for _, r := range set.Recordings {
 			var frames []string
+			groups = append(groups, r.Group)
 			check(t, r.Play(t.Context(), func(c dataset.Chunk) error {
 				for i, v := range c.Samples {
 					frames = append(frames, fmt.Sprint(c.Index+int64(i/2), v, c.LeadOff))
 				}
 				return nil
 			}))
-			all = append(all, fmt.Sprint(set.Classes, r.Layout.Names, r.Spans, slices.Compact(r.Bad)), frames)
+			all = append(all, fmt.Sprint(set.Classes, r.Layout.Names, r.Spans, slices.Compact(r.Bad), slices.Index(groups, r.Group)), frames)
 		}
 		return all
 	}
@@ -100,11 +102,16 @@ func TestTrainingSetComesBackTheSame(t *testing.T) {
 	record(t, marked, "P1", 0, append(slices.Clone(awkward), dataset.Event{Onset: 7, Text: `"so" quiet`})...)
 	record(t, filepath.Join(sorted, "closed"), "P1", 0)
 	record(t, filepath.Join(sorted, "open"), "P1", 0)
-	for _, folder := range []string{marked, sorted} {
+	// Neither their files nor their subjects' labels sort as these wearers' codes do.
+	several := t.TempDir()
+	for i, wearer := range []string{"李四", "", "b-2", "张三", "b10", "", "李四"} {
+		record(t, filepath.Join(several, fmt.Sprint(i)), wearer, 0, dataset.Event{Text: fmt.Sprint("class ", i)})
+	}
+	for _, folder := range []string{marked, sorted, several} {
 		root := t.TempDir()
 		add(t, root, folder, false)
 		if got, want := describe(root), describe(folder); !reflect.DeepEqual(got, want) {
-			t.Errorf("got %v, want %v", got[0], want[0])
+			t.Errorf("%s comes back otherwise: first %v, want %v", folder, got[0], want[0])
 		}
 	}
 }

@@ -18,14 +18,13 @@ import (
 	"time"
 
 	"github.com/spindle-eeg/spindle/core/atomicfile"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 const (
 	description = "dataset_description.json"
 	task        = "recording"
 	missing     = "n/a"
-	// anonymous is the subject of the runs that have no wearer's code.
-	anonymous = "unknown"
 	// folderPermissions are the recorder's: brain data is for the owner and their group.
 	folderPermissions = 0o750
 )
@@ -97,7 +96,7 @@ var notInLabel = regexp.MustCompile(`^sub-|[^[:alnum:]]`)
 // subject gives a code's label, which BIDS limits to letters and digits. Two codes
 // that would share one, even on a disk that ignores case, are kept apart by a hash.
 func (d *dataSet) subject(code string) string {
-	label := notInLabel.ReplaceAllString(cmp.Or(code, anonymous), "")
+	label := notInLabel.ReplaceAllString(cmp.Or(code, files.UnknownSubject), "")
 	if other, taken := d.codes[strings.ToLower(label)]; label == "" || taken && other != code {
 		label += fmt.Sprintf("%.3x", sha256.Sum256([]byte(code)))
 	}

@@ -2,7 +2,6 @@ package bids
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/files"
-	"github.com/spindle-eeg/spindle/device/internal/input"
 )
 
 // An origin says which recording a BDF file was made from. It is that file's
@@ -31,9 +29,7 @@ func (o origin) annotation() dataset.Event {
 	return dataset.Event{Text: fmt.Sprint(originPrefix, o.id, " ", o.bytes)}
 }
 
-// originOf names a recording by its run or else by its first megabyte, in which no two agree.
-func originOf(file *files.File) (origin, error) {
-	o := origin{id: file.Run}
+func originOf(ctx context.Context, file *files.File) (o origin, err error) {
 	for _, path := range file.Paths {
 		stat, err := os.Stat(path)
 		if err != nil {
@@ -41,17 +37,7 @@ func originOf(file *files.File) (origin, error) {
 		}
 		o.bytes += stat.Size()
 	}
-	if o.id != "" {
-		return o, nil
-	}
-	in, err := input.Open(context.Background(), file.Paths[0])
-	if err != nil {
-		return o, err
-	}
-	defer in.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, io.LimitReader(in, 1<<20))
-	o.id = fmt.Sprintf("%.8x", hash.Sum(nil))
+	o.id, err = file.Fingerprint(ctx)
 	return o, err
 }
 

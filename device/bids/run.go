@@ -33,7 +33,7 @@ type sidecar struct {
 }
 
 func (d *dataSet) add(ctx context.Context, file *files.File, opts Options) (Run, error) {
-	source, err := originOf(file)
+	source, err := originOf(ctx, file)
 	if err != nil {
 		return Run{}, err
 	}
@@ -49,7 +49,7 @@ func (d *dataSet) add(ctx context.Context, file *files.File, opts Options) (Run,
 	run := Run{Files: file.Paths, Path: stem + "_eeg.bdf", Written: !known || opts.Force}
 	if run.Written {
 		if file.Wearer == "" {
-			opts.Warnf("%s has no wearer's code, so it goes under sub-%s with any others", file.Paths[0], anonymous)
+			opts.Warnf("%s has no wearer's code, so it goes under sub-%s with any others", file.Paths[0], files.UnknownSubject)
 		}
 		signal.Events = slices.Insert(signal.Events, 0, source.annotation())
 		if file.Ending.Cut() {

@@ -75,7 +75,7 @@ func (l *loader) recording(it *item) (r dataset.Recording, kept bool) {
 	if it.label == "" {
 		r.Epoch = l.Epoch
 	}
-	if r.Spans = l.spans(it, labels); r.Spans == nil {
+	if r.Spans = l.spans(it, labels, r.Bad); r.Spans == nil {
 		if !l.KeepUnlabelled {
 			l.noteUnlabelled(it, "left out")
 			return r, false

@@ -1,12 +1,14 @@
 package files
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -41,6 +43,23 @@ func (f *File) markBad(opts Options) {
 	}
 	if slices.Sort(bad); bad != nil {
 		f.assume("left out: the stretches marked %s (bad signal, unless Options.Class names them)", someOf(slices.Compact(bad)))
+	}
+}
+
+func isBadMarker(e dataset.Event) bool {
+	return e.Duration == 0 && strings.HasPrefix(e.Text, dataset.BadPrefix) && !edf.IsMark(e)
+}
+
+// noteBadMarkers names the markers that may have been meant as a class.
+func (f *File) noteBadMarkers() {
+	texts := map[string]bool{}
+	for _, e := range f.Signal.Events {
+		if isBadMarker(e) {
+			texts[e.Text] = true
+		}
+	}
+	if len(texts) > 0 {
+		f.assume("left out: the markers %s (bad signal; each also ends the marker before it)", someOf(slices.Sorted(maps.Keys(texts))))
 	}
 }
 

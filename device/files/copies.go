@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"io"
 
 	"github.com/spindle-eeg/spindle/device/internal/input"
@@ -16,7 +17,7 @@ func (l *loader) joinCopies(ctx context.Context, items []*item) error {
 	}
 	originals := map[string]*item{}
 	for _, it := range items {
-		identity, err := fingerprint(ctx, it)
+		identity, err := it.file.Fingerprint(ctx)
 		if err != nil {
 			return err
 		}
@@ -33,19 +34,19 @@ func (l *loader) joinCopies(ctx context.Context, items []*item) error {
 	return nil
 }
 
-// fingerprint is the same for files of the same content, gzipped or not. It reads
-// only their start, in which no two recordings agree.
-func fingerprint(ctx context.Context, it *item) (string, error) {
+// Fingerprint is the same for the parts of a run, and for files of the same content,
+// gzipped or not. It reads only their start, in which no two recordings agree.
+func (f *File) Fingerprint(ctx context.Context) (string, error) {
 	const enough = 1 << 20
-	if it.file.Run != "" {
-		return it.file.Run, nil
+	if f.Run != "" {
+		return f.Run, nil
 	}
-	in, err := input.Open(ctx, it.paths[0])
+	in, err := input.Open(ctx, f.Paths[0])
 	if err != nil {
 		return "", err
 	}
 	defer in.Close()
 	hash := sha256.New()
 	_, err = io.Copy(hash, io.LimitReader(in, enough))
-	return string(hash.Sum(nil)), err
+	return fmt.Sprintf("%.8x", hash.Sum(nil)), err
 }

@@ -207,11 +207,13 @@ func (s *edfSet) events(ctx context.Context, signal int, markers bool) (all []da
 // microvolts, are far from that, and yet catch a unit that is out a thousandfold.
 const (
 	quietestEEG = 0.1
-	loudestEEG  = 5000
+	loudestEEG  = 2000
 )
 
-// checkAmplitude warns if the first seconds of the EEG cannot be in the unit stated.
+// checkAmplitude warns if the EEG cannot be in the unit stated. It judges the
+// first seconds in which there is any signal.
 func checkAmplitude(ctx context.Context, signal *device.Signal, opts Options) error {
+	const frames, mostBlocks = 512, 64
 	if opts.Warn == nil {
 		return nil
 	}
@@ -221,14 +223,32 @@ func checkAmplitude(ctx context.Context, signal *device.Signal, opts Options) er
 	}
 	defer source.Close()
 	channels := signal.Info.Channels
-	block := device.NewBlock(len(channels), 512)
-	if err := source.Read(ctx, block); err != nil && !errors.Is(err, io.EOF) {
-		return err
+	block := device.NewBlock(len(channels), frames)
+	var spread float64
+	for i := 0; i < mostBlocks && spread == 0 && err == nil; i++ {
+		if err = source.Read(ctx, block); err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		spread = spreadOfEEG(block, channels)
 	}
+	switch name := signal.Info.Name; {
+	case spread == 0, spread >= quietestEEG && spread <= loudestEEG:
+	case channels[0].Unit == device.NoUnit:
+		opts.Warnf("%s states no unit, and its signals vary by about %.3g, which no EEG does in microvolts", name, spread)
+	default:
+		opts.Warnf("%s: by its header its signals vary by about %s, which no EEG does, so the unit that it states is probably wrong", name, voltage(spread))
+	}
+	return nil
+}
+
+// spreadOfEEG is the median deviation of the median channel that may be EEG, or 0 if none varies.
+func spreadOfEEG(block *device.Block, channels []device.Channel) float64 {
+	const fewestFrames = 32
 	var spreads []float64
 	values := make([]float64, block.Frames)
 	for c, channel := range channels {
-		if channel.Unit != "" || channel.Kind != dataset.EEG && channel.Kind != "" || block.Frames < 32 {
+		labelled := channel.Kind == dataset.EEG && (channel.Unit == "" || channel.Unit == device.NoUnit)
+		if unnamedVoltage := channel.Kind == "" && channel.Unit == ""; !labelled && !unnamedVoltage || block.Frames < fewestFrames {
 			continue
 		}
 		for i := range values {
@@ -243,12 +263,9 @@ func checkAmplitude(ctx context.Context, signal *device.Signal, opts Options) er
 		}
 	}
 	if spreads == nil {
-		return nil
+		return 0
 	}
-	if spread := median(spreads); spread < quietestEEG || spread > loudestEEG {
-		opts.Warnf("%s: by its header its signals vary by about %s, which no EEG does, so the unit that it states is probably wrong", signal.Info.Name, voltage(spread))
-	}
-	return nil
+	return median(spreads)
 }
 
 // median sorts its argument.

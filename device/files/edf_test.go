@@ -94,6 +94,8 @@ func TestTheDefaultChannelsAreTheEEG(t *testing.T) {
 	} {
 		expect(t, describe(t, folder(t, "a.edf", edfOf("", named(labels)...)), files.Options{}).Signal.Info.Names(), want)
 	}
+	clinical := edfOf("", wave{name: "Cz"}, wave{name: "O2", unit: "%", rate: 128}, wave{name: "T1", unit: "degC", rate: 128})
+	expect(t, describe(t, folder(t, "a.edf", clinical), files.Options{}).Signal.Info.Names(), "[Cz]")
 	file := describe(t, folder(t, "a.edf", edfOf("", named("Cz,Pz,ECG,Oz@8")...)), files.Options{})
 	expect(t, file.Assumed, "[channels: Cz, Pz (labelled as EEG) left out: ECG (not known as EEG) left out: Oz (at another rate)]")
 }
@@ -101,7 +103,8 @@ func TestTheDefaultChannelsAreTheEEG(t *testing.T) {
 func TestAnAmplitudeThatNoEEGHasDrawsAWarning(t *testing.T) {
 	for unit, want := range map[string]string{"V": " V, which no EEG", "mV": " mV, which no EEG", "nV": " nV, which no EEG", "uV": "", "degC": ""} {
 		var warnings string
-		describe(t, folder(t, "a.edf", edfOf("", wave{name: "C3", unit: unit})), files.Options{Warn: func(note string) { warnings += note }})
+		flatAtFirst := wave{name: "C3", unit: unit, rate: 128, at: func(i int) int { return min(i/600, 1) * (i*i%61 - 30) }}
+		describe(t, folder(t, "a.edf", edfOf("", flatAtFirst)), files.Options{Warn: func(note string) { warnings += note }})
 		if !strings.Contains(warnings, want) || want == "" && warnings != "" {
 			t.Errorf("in %s: %q", unit, warnings)
 		}
@@ -203,7 +206,7 @@ func TestHeadersGroupByWearer(t *testing.T) {
 	root := folder(t, "1.edf", edfOf("ann X X X", cz), "2.edf", edfOf("ann F X Ann", cz), "3.edf", edfOf("bob", cz),
 		"4.edf", edfOf("X X X X", cz), "5.edf", edfOf("Ann Lee, ward 3", cz))
 	t.Chdir(root)
-	for pattern, want := range map[string]string{"*.edf": "[ann ann bob 4.edf 5.edf]", "{1,2,4}.edf": "[1.edf 2.edf 4.edf]"} {
+	for pattern, want := range map[string]string{"*.edf": "[4.edf 5.edf ann ann bob]", "{1,2,4}.edf": "[4.edf 1.edf 2.edf]"} {
 		set, err := files.LoadSet(t.Context(), []string{"x=" + pattern}, files.Options{})
 		if err != nil {
 			t.Fatal(err)

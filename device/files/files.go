@@ -100,6 +100,9 @@ func load(ctx context.Context, paths []string, opts Options, join bool) (*File, 
 	if err != nil {
 		return nil, err
 	}
+	if file.Signal != nil {
+		file.noteBadMarkers()
+	}
 	return file, nil
 }
 

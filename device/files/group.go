@@ -15,6 +15,9 @@ import (
 // bidsSubject finds the last sub-LABEL in a path.
 var bidsSubject = regexp.MustCompile(`^.*[/_]sub-([[:alnum:]]+)[/_.]`)
 
+// UnknownSubject is the BIDS label of the runs that have no wearer's code, and so names nobody.
+const UnknownSubject = "unknown"
+
 // group gives each item, and each take in it, its unit of validation.
 func (l *loader) group(ctx context.Context, items []*item) error {
 	subjectOf, source := l.subjects(items)
@@ -54,7 +57,7 @@ func (it *item) hasIDs() bool {
 
 // pathSubject is the subject of a file that is named as BIDS has it, or "".
 func (it *item) pathSubject() string {
-	if match := bidsSubject.FindStringSubmatch(filepath.ToSlash(absolute(it.paths[0]))); match != nil {
+	if match := bidsSubject.FindStringSubmatch(filepath.ToSlash(absolute(it.paths[0]))); match != nil && match[1] != UnknownSubject {
 		return "sub-" + match[1]
 	}
 	return ""

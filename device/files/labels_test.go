@@ -44,6 +44,30 @@ func TestBadIsAPrefixAndAlsoAWord(t *testing.T) {
 	}
 }
 
+func TestABadMarkerGivesNothingToTheClassBefore(t *testing.T) {
+	events := "onset\ttrial_type\n0\tCALM\n2\tBAD_MOOD\n4\tGLAD\n"
+	var assumed string
+	set, err := files.LoadSet(t.Context(), []string{folder(t, "a.edf", edfOf("", wave{name: "Cz"}), "a_events.tsv", events)},
+		files.Options{Assume: func(line string) { assumed += line }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, []any{set.Classes, set.Recordings[0].Spans[0].End, strings.Contains(assumed, "BAD_MOOD")}, "[[CALM GLAD] 2 true]")
+}
+
+func TestNoneTakesATablesMarkersAway(t *testing.T) {
+	for _, text := range []string{
+		"time,O1,marker\n0,1.5,0\n0.01,2.5,7\n0.02,3.5,0\n",
+		"time,O1,annotation_text,annotation_onset\n0,1.5,,\n0.01,2.5,7,0.01\n0.02,3.5,,\n",
+	} {
+		path := folder(t, "a.csv", text)
+		expect(t, describe(t, path, files.Options{}).Signal.Events, "[{0.01 0 7}]")
+		file := describe(t, path, files.Options{LabelColumn: "none"})
+		expect(t, []any{file.Signal.Events, file.Signal.Info.Names()}, "[[] [O1]]")
+	}
+	expect(t, describe(t, folder(t, "a.txt", "1.5\n7\n-3\n"), files.Options{Rate: 100}).Assumed, "[]")
+}
+
 // recordRun records ten seconds in files of four, with a marker in each, and returns their paths.
 func recordRun(t *testing.T) []string {
 	source := recorder.Prepare(t.Context(), open(t, folder(t, "a.edf", edfOf("", wave{name: "Cz"})), files.Options{}))

@@ -134,9 +134,6 @@ func (o Options) preferred() []string {
 	if o.width() > 0 {
 		return o.Model.Columns
 	}
-	if o.width() > 0 {
-		return o.Model.Columns
-	}
 	return o.spec().Names
 }
 

@@ -37,6 +37,8 @@ func LoadSet(ctx context.Context, paths []string, opts Options) (*dataset.Set, e
 		return nil, err
 	}
 	if !l.Unlabelled {
+		// Folds are dealt in this order, so it must not depend on how wearers' files are named.
+		slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(a.file.Wearer, b.file.Wearer) })
 		if err := l.label(ctx, items); err != nil {
 			return nil, err
 		}
@@ -87,7 +89,7 @@ func newLoader(opts Options) (*loader, error) {
 	} else if opts.Model != nil && opts.Model.Target != "" && !opts.Unlabelled {
 		opts.Target, opts.LabelColumn = opts.LabelColumn, ""
 	}
-	if spec := opts.spec(); spec != nil && spec.Epoch != nil && !opts.Unlabelled {
+	if spec := opts.spec(); spec.Epoch != nil && !opts.Unlabelled {
 		if opts.Epoch = cmp.Or(opts.Epoch, *spec.Epoch); opts.Epoch != *spec.Epoch {
 			return nil, fmt.Errorf("the model is locked to the epoch %g,%g, so it takes no other Options.Epoch", spec.Epoch.Start, spec.Epoch.End)
 		}

@@ -47,14 +47,14 @@ func (l *loader) value(label string) float32 {
 }
 
 // spans returns the labelled stretches of a recording, in order of start.
-func (l *loader) spans(it *item, labels []dataset.Event) (spans []dataset.Span) {
+func (l *loader) spans(it *item, labels, bad []dataset.Event) (spans []dataset.Span) {
 	if it.label != "" {
 		if class := l.classIndex(it.label); class != dataset.Unlabelled {
 			spans = []dataset.Span{{End: math.Inf(1), Class: class, Value: l.value(it.label)}}
 		}
 		return spans
 	}
-	spans = l.markedSpans(labels, it.takes)
+	spans = l.markedSpans(labels, markerEnds(labels, bad, it.takes))
 	if l.Background != "" {
 		spans = withBackground(spans, l.classIndex(l.Background))
 	}
@@ -64,10 +64,25 @@ func (l *loader) spans(it *item, labels []dataset.Event) (spans []dataset.Span) 
 	return slices.Compact(spans)
 }
 
-// markedSpans takes labels in order of onset. A marker lasts until the next label
-// begins, even one that Options.Class drops, or until its take ends. What was
-// not scored gets a span without a class.
-func (l *loader) markedSpans(labels []dataset.Event, takes []dataset.Take) []dataset.Span {
+// markerEnds lists in order the times at which a marker's label stops: where another
+// label or take begins, even one that Options.Class drops, and at a marker such as
+// BAD_MOOD, after which the signal is not known to be of the class before.
+func markerEnds(labels, bad []dataset.Event, takes []dataset.Take) []float64 {
+	ends := []float64{math.Inf(1)}
+	for _, e := range slices.Concat(labels, bad) {
+		if e.IsLabel() || isBadMarker(e) {
+			ends = append(ends, e.Onset)
+		}
+	}
+	for _, take := range takes {
+		ends = append(ends, take.Start)
+	}
+	slices.Sort(ends)
+	return ends
+}
+
+// markedSpans gives what was not scored a span without a class.
+func (l *loader) markedSpans(labels []dataset.Event, ends []float64) []dataset.Span {
 	classOf := func(e dataset.Event) int { return l.classIndex(table.Label(e.Text)) }
 	// Where every label has a duration, an epoch can only be meant for their onsets.
 	hasMarkers := slices.ContainsFunc(labels, func(e dataset.Event) bool { return e.Duration == 0 && classOf(e) != dataset.Unlabelled })
@@ -78,13 +93,7 @@ func (l *loader) markedSpans(labels []dataset.Event, takes []dataset.Take) []dat
 		case l.Epoch != dataset.Epoch{} && (e.Duration == 0 || !hasMarkers):
 			span.Start, span.End = e.Onset+l.Epoch.Start, e.Onset+l.Epoch.End
 		case e.Duration == 0:
-			span.End = math.Inf(1)
-			if next := sort.Search(len(labels), func(i int) bool { return labels[i].Onset > e.Onset }); next < len(labels) {
-				span.End = labels[next].Onset
-			}
-			if next := sort.Search(len(takes), func(i int) bool { return takes[i].Start > e.Onset }); next < len(takes) {
-				span.End = min(span.End, takes[next].Start)
-			}
+			span.End = ends[sort.Search(len(ends)-1, func(i int) bool { return ends[i] > e.Onset })]
 		}
 		if span.Start = max(span.Start, 0); span.End > span.Start && (span.Class != dataset.Unlabelled || notScored(e.Text)) {
 			spans = append(spans, span)

@@ -14,6 +14,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/schema"
@@ -31,7 +32,9 @@ type Take struct {
 
 // readSignal surveys a sheet, and describes it as a recording.
 func (f *File) readSignal(ctx context.Context, s *schema.Schema, opts Options) error {
-	f.assume("channels: %s", s.List(s.Picks))
+	if s.Width > 1 {
+		f.assume("channels: %s", s.List(s.Picks))
+	}
 	timing, err := f.fitTiming(ctx, s, opts)
 	if err != nil {
 		return err
@@ -41,9 +44,12 @@ func (f *File) readSignal(ctx context.Context, s *schema.Schema, opts Options) e
 		return err
 	}
 	labels := survey.labelTrack()
+	if opts.LabelColumn == "none" {
+		labels, survey.notes = track{column: -1}, slices.DeleteFunc(survey.notes, dataset.Event.IsLabel)
+	}
 	used := []int{labels.column, survey.note, survey.onset, survey.duration, s.Best(schema.Invalid)}
 	f.assumeLabels(s, labels.column, opts)
-	if survey.note >= 0 {
+	if survey.note >= 0 && opts.LabelColumn != "none" {
 		f.assume("events: %s", s.List([]int{survey.note}))
 	}
 	if timing.Timed() {
