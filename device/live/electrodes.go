@@ -23,8 +23,9 @@ type Electrode struct {
 	// Contact is "ok", "hum", "glitch", "flat", "railed" or "off", or "unknown"
 	// while there is no signal to judge.
 	Contact string `json:"contact"`
-	// Microvolts is the signal's RMS.
+	// Microvolts is the signal's RMS. It is in Unit instead, if the channel is no voltage.
 	Microvolts float32 `json:"microvolts"`
+	Unit       string  `json:"unit,omitempty"`
 	// Bands holds the power in each of [Bands] by its name, in the channel's unit
 	// squared. It is nil while there is no signal.
 	Bands map[string]float32 `json:"bands,omitempty"`
@@ -68,7 +69,7 @@ func newElectrodes(info device.Info) *electrodes {
 		if e.layout.Names != nil {
 			name = e.layout.Names[c]
 		}
-		e.unknown = append(e.unknown, Electrode{Name: name, Contact: "unknown"})
+		e.unknown = append(e.unknown, Electrode{Name: name, Contact: "unknown", Unit: info.Channels[c].Unit})
 	}
 	e.judged = e.unknown
 	return e

@@ -241,6 +241,26 @@ func TestPageNeverClaimsWhatIsNotSo(t *testing.T) {
 	})
 }
 
+func TestHiddenTabsLeaveTheBrowserItsConnections(t *testing.T) {
+	inChromium(t, func(t *testing.T, open func(string) tab) {
+		s := serve(t, Flags{}, nil)
+		s.Play(2 * time.Second)
+		var p tab
+		for range 7 {
+			p = open(s.url)
+			p.reads("#contact", "8 of 8 good")
+			p.sees(`Object.defineProperty(document, "hidden", {value: true, configurable: true})`)
+		}
+		s.SetOutage("unplugged")
+		p.sees(`document.title == "Spindle: fault"`)
+		s.SetOutage("")
+		p.sees("delete document.hidden")
+		s.Play(2 * time.Second)
+		p.click("#record")
+		p.readsInTone("#recording", "recording", "ok")
+	})
+}
+
 func TestSecondPageSoundsTheCuesAndCancelsOnlyOnPurpose(t *testing.T) {
 	inChromium(t, func(t *testing.T, open func(string) tab) {
 		s := serve(t, Flags{}, lockedModel(t))

@@ -35,6 +35,9 @@ func (m *metrics) session(s live.Status) {
 		// Names can repeat, so the number is what tells channels apart.
 		labels := []string{"channel", strconv.Itoa(c + 1), "name", e.Name}
 		m.flag("spindle_electrode_fault", "Whether the channel is off, flat or railed.", e.Fault() != "", labels...)
+		if e.Unit != "" {
+			continue // the rest are in volts
+		}
 		m.add("spindle_signal_rms_volts", "RMS of the channel's last second.", float64(e.Microvolts)/1e6, labels...)
 		for _, band := range live.Bands() {
 			if power, ok := e.Bands[band.Name]; ok {

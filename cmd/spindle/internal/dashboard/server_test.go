@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"slices"
@@ -189,6 +190,25 @@ func TestBandPowersNeedNoModel(t *testing.T) {
 	s.expect(t, "GET", "metrics", "", 200, fmt.Sprintln(`spindle_band_power_volts_squared{channel="7",name="O1",band="alpha"}`, float64(bands["alpha"])/1e12))
 }
 
+func TestOnlyVoltagesAreShownInVolts(t *testing.T) {
+	s := serve(t, Flags{}, nil)
+	s.Play(3 * time.Second)
+	status := s.Session.Status()
+	status.Electrodes = slices.Clone(status.Electrodes)
+	for c := 1; c < len(status.Electrodes); c++ {
+		status.Electrodes[c].Unit = "degC"
+	}
+	answer := httptest.NewRecorder()
+	metricsHandler(func() live.Status { return status })(answer, nil)
+	if metrics := answer.Body.String(); strings.Count(metrics, "spindle_signal_rms_volts{") != 1 || strings.Count(metrics, "spindle_electrode_fault{") != 8 {
+		t.Errorf("with one voltage in 8:\n%s", metrics)
+	}
+	analyser := newAnalyser(s.station)
+	if slices.Equal(analyser.estimate(status.Electrodes).Decibels, analyser.estimate(s.Session.Status().Electrodes).Decibels) {
+		t.Error("the spectrum takes in temperatures")
+	}
+}
+
 func TestMetricsShowOnlyWhatAModelHasDecided(t *testing.T) {
 	s := serve(t, Flags{}, lockedModel(t))
 	s.Play(15 * time.Second)
@@ -247,7 +267,8 @@ func TestControlsAndTheirLimits(t *testing.T) {
 	s.expect(t, "POST", "calibration/plan", `{"classes":["a","b"],"trials":20,"seconds":1.5}`, 200, "40 trials in 1 min 3 s", "Act once")
 	s.expect(t, "POST", "wearer", `{"code":"P07"}`, 422, "stop it first")
 	s.expect(t, "POST", "record/stop", "", 204)
-	s.expect(t, "POST", "wearer", `{"code":"Zoë"}`, 422, "ASCII")
+	s.expect(t, "POST", "wearer", `{"code":"Zoë 2"}`, 422, "one short word")
+	s.expect(t, "POST", "wearer", `{"code":"Zoë"}`, 204)
 	s.expect(t, "GET", "status", "", 200, `"text":"aura"`, `"on":false`, `.bdf"`)
 	for range maxViewers {
 		if code := s.open(t, "GET", "events", "").StatusCode; code != 200 {

@@ -54,7 +54,7 @@ func (a *analyser) spectrum(electrodes []live.Electrode) *spectrum {
 	return a.result
 }
 
-// estimate returns the mean power density of the channels that have no fault,
+// estimate returns the mean power density of the voltages that have no fault,
 // once there is enough signal.
 func (a *analyser) estimate(electrodes []live.Electrode) *spectrum {
 	length := min(max(int(spectrumSeconds*a.rate), 16), maxSpectrumValues/a.channels)
@@ -71,7 +71,7 @@ func (a *analyser) estimate(electrodes []live.Electrode) *spectrum {
 	var power, sum [spectrumBands]float32
 	used := 0
 	for c, electrode := range electrodes {
-		if electrode.Fault() != "" {
+		if electrode.Fault() != "" || electrode.Unit != "" {
 			continue
 		}
 		used++

@@ -4,7 +4,7 @@ import { say, show } from "./dom.js";
 
 export const unauthorized = 401;
 const silence = "No answer from the device.";
-const patience = 3000, retryDelay = 1000; // milliseconds
+const patience = 3000, retryDelay = 1000, pollPeriod = 250; // milliseconds
 
 // send throws an error that can be shown as it is, with the HTTP status if there was one.
 export async function send(path, options) {
@@ -14,7 +14,7 @@ export async function send(path, options) {
   throw Object.assign(new Error(text.charAt(0).toUpperCase() + text.slice(1)), { status: response.status });
 }
 
-export const get = async path => (await send(path)).json();
+export const get = async (path, options) => (await send(path, options)).json();
 export const post = (path, body = {}) =>
   send(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 
@@ -37,16 +37,16 @@ export async function attempt(control, message, action) {
 }
 
 // readEvents uses fetch, since an EventSource does not say why it was refused.
-async function readEvents({ opened, receive }) {
+async function readEvents({ opened, receive, needed }) {
   const abort = new AbortController();
   let watchdog = setTimeout(() => abort.abort(), patience);
   try {
     const response = await send("events", { signal: abort.signal });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     opened();
-    for (let rest = ""; ;) {
+    for (let rest = ""; needed();) {
       const { value, done } = await reader.read();
-      if (done) return;
+      if (done) throw new Error(silence);
       clearTimeout(watchdog);
       watchdog = setTimeout(() => abort.abort(), patience);
       const events = (rest + value).split("\n\n");
@@ -58,12 +58,26 @@ async function readEvents({ opened, receive }) {
   }
 }
 
+const pause = milliseconds => new Promise(resolve => setTimeout(resolve, milliseconds));
+
+// poll is for a page that nobody looks at. A stream would hold one of the six
+// connections that a browser allows all its tabs together.
+async function poll({ receive }) {
+  while (document.hidden) {
+    receive({ status: await get("status", { signal: AbortSignal.timeout(patience) }) });
+    await pause(pollPeriod);
+  }
+}
+
 // follow passes on the device's updates for ever. It calls lost whenever they
 // stop, so that an old state is never left standing as the present one.
 export async function follow(handlers) {
   for (;;) {
-    const error = await readEvents(handlers).catch(error => error);
-    handlers.lost(error?.status ? error : new Error(silence));
-    await new Promise(resolve => setTimeout(resolve, retryDelay));
+    try {
+      await (document.hidden ? poll : readEvents)(handlers);
+    } catch (error) {
+      handlers.lost(error.status ? error : new Error(silence));
+      await pause(retryDelay);
+    }
   }
 }

@@ -8,7 +8,7 @@ import { Entropy, Spectrum, Traces } from "./plots.js";
 import { contactTones, showHealth, showReadings } from "./readings.js";
 import { showSession } from "./session.js";
 
-let traces, spectrum, entropy, status;
+let traces, spectrum, entropy, status, online = false;
 
 function draw() {
   if (!status) return;
@@ -18,7 +18,8 @@ function draw() {
   entropy.draw();
 }
 
-function setOnline(online) {
+function setOnline(now) {
+  online = now;
   document.body.classList.toggle("offline", !online);
   document.querySelector("main").inert = !online;
   $("sign-in").hidden = true;
@@ -27,12 +28,17 @@ function setOnline(online) {
 function opened() {
   traces = new Traces($("traces"));
   spectrum = new Spectrum($("spectrum"));
-  entropy = new Entropy($("entropy"));
-  forgetFiles();
 }
+
+// A hidden page's timers are slow, so it keeps its stream for as long as there are cues to sound.
+const needed = () => !document.hidden || Boolean(status?.calibration.stage);
 
 function receive(update) {
   status = update.status;
+  if (!online) {
+    entropy = new Entropy($("entropy"));
+    forgetFiles();
+  }
   for (const run of update.traces ?? []) traces.add(run);
   if (update.spectrum) spectrum.add(update.spectrum);
   traces.note(status);
@@ -58,4 +64,5 @@ function lost(error) {
 }
 
 $("range").onchange = window.onresize = draw;
-follow({ opened, receive, lost });
+opened();
+follow({ opened, receive, needed, lost });

@@ -45,6 +45,12 @@ function curve(pen, values, x, y, tone, weight) {
   pen.stroke();
 }
 
+// fit is a range in which a row of samples can be read.
+function fit(row) {
+  const known = row.filter(Number.isFinite);
+  return 10 * known.reduce((sum, v) => sum + Math.abs(v), 0) / known.length || 0;
+}
+
 export class Traces {
   static seconds = 8;
   rows = [];
@@ -80,13 +86,10 @@ export class Traces {
     this.markers = this.markers.slice(-20);
   }
 
-  // autoRange follows the median channel, so one bad electrode does not flatten the rest.
-  autoRange() {
-    const sizes = this.rows.map(row => {
-      const known = row.filter(Number.isFinite);
-      return known.reduce((sum, v) => sum + Math.abs(v), 0) / known.length || 0;
-    }).sort((a, b) => a - b);
-    const wanted = 10 * sizes[sizes.length >> 1];
+  // autoRange follows the median voltage, so one bad electrode does not flatten the rest.
+  autoRange(electrodes) {
+    const fits = this.rows.filter((_, c) => !electrodes[c].unit).map(fit).sort((a, b) => a - b);
+    const wanted = fits[fits.length >> 1];
     if (wanted > 1.3 * this.range || wanted < 0.35 * this.range) {
       const decade = 10 ** Math.floor(Math.log10(Math.max(wanted, 10)));
       this.range = [1, 2, 5, 10].map(step => step * decade).find(range => range >= wanted);
@@ -102,7 +105,7 @@ export class Traces {
     // Time goes on while the sensor is down, and takes the old signal off to the left.
     const last = this.end / this.rate, now = last + this.silence;
     const x = seconds => Math.max(left, width - (now - seconds) / span * (width - left));
-    const automatic = this.autoRange(), range = chosenRange || automatic;
+    const automatic = this.autoRange(electrodes);
 
     for (let ago = 1; ago <= span; ago++) {
       box(pen, Math.round(x(now - ago)), 0, 1, bottom, "line");
@@ -111,6 +114,7 @@ export class Traces {
     label(pen, "now", width, height - 6, "right");
     this.rows.forEach((all, c) => {
       const values = all.subarray(all.length - Math.floor(Math.max(0, span - this.silence) * this.rate)), middle = (c + 0.5) * row;
+      const range = electrodes[c].unit ? fit(all) || 1 : chosenRange || automatic;
       const tone = tones[electrodes[c].contact], trouble = tone !== "ok" && tone;
       label(pen, electrodes[c].name, 0, middle, "left", trouble || "ink", left - 6);
       curve(pen, values, i => x(last - (values.length - 1 - i) / this.rate),

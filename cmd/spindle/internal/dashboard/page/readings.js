@@ -53,13 +53,15 @@ function showModel(model) {
   $("entropy-card").style.setProperty("--rows", model?.layers?.length ?? 0);
 }
 
+const amplitude = (rms, unit) => unit ? `${+rms.toPrecision(2)} ${unit.replace("n/a", "")}` : `${Math.round(rms)} µV`;
+
 function showElectrodes({ electrodes, outage }) {
   const good = electrodes.filter(({ contact }) => contact === "ok").length;
   show($("contact"), outage ? "no signal" : `${good} of ${electrodes.length} good`, outage ? "fault" : "");
-  fill($("electrodes"), electrodes, ["b", "span"], (item, { name, contact, microvolts }) => {
+  fill($("electrodes"), electrodes, ["b", "span"], (item, { name, contact, microvolts, unit }) => {
     item.dataset.tone = contactTones[contact] ?? "";
     show(item.children[0], name);
-    show(item.children[1], contact === "ok" ? `${Math.round(microvolts)} µV` : contact.replace("unknown", "–"));
+    show(item.children[1], contact === "ok" ? amplitude(microvolts, unit) : contact.replace("unknown", "–"));
   });
   $("signal-card").style.setProperty("--rows", electrodes.length);
 }
