@@ -168,11 +168,21 @@ type correlator struct {
 	counts        []int
 	covariance    *gram
 	noise, whited []float32
+	// byTone is the transpose of whited, and products has a square of each size.
+	byTone   kernel.Matrix
+	products [tones + 1]kernel.Matrix
 }
 
 func (p flickerPlan) newCorrelator(counts []int) *correlator {
 	rows := slices.Max(counts)
-	return &correlator{p, counts, newGram(rows), make([]float32, triangle(rows)), make([]float32, rows*p.tones())}
+	c := &correlator{
+		flickerPlan: p, counts: counts, covariance: newGram(rows), byTone: kernel.NewMatrix(p.tones(), rows),
+		noise: make([]float32, triangle(rows)), whited: make([]float32, rows*p.tones()),
+	}
+	for n := range c.products {
+		c.products[n] = kernel.NewMatrix(n, n)
+	}
+	return c
 }
 
 func (c *correlator) correlate(dst []float32, measured kernel.Matrix) {
@@ -184,54 +194,51 @@ func (c *correlator) correlate(dst []float32, measured kernel.Matrix) {
 		cholesky(c.noise, rows)
 		whited.Copy(measured.Columns(0, c.tones()))
 		whiten(c.whited, c.noise, rows)
+		c.byTone.Copy(whited.T())
 		weight := subBandWeights[b] / float32(coefficients.Cols())
 		for f := range c.flicker {
 			first := f * tones
 			for c.toneHz(first) < edge {
 				first += 2
 			}
-			var products toneMatrix
-			row := 0
 			for set, count := range c.counts {
-				for ; row < count; row++ {
-					products.addOuter(whited.Row(row)[first : (f+1)*tones])
+				// A matrix and its transpose have the same singular values, so the smaller serves.
+				x := c.byTone.Slice(first, (f+1)*tones).Columns(0, count)
+				if count < x.Rows() {
+					x = whited.Slice(0, count).Columns(first, (f+1)*tones)
 				}
-				dst[set*len(c.flicker)+f] += weight * products.largestEigenvalue()
+				products := c.products[x.Rows()]
+				kernel.Gram(products, x)
+				dst[set*len(c.flicker)+f] += weight * largestEigenvalue(products)
 			}
 		}
 	}
 	kernel.Log(dst, dst)
 }
 
-type toneMatrix [tones][tones]float32
-
-func (m *toneMatrix) addOuter(x []float32) {
-	for i, a := range x {
-		for j, b := range x {
-			m[i][j] += a * b
-		}
-	}
-}
-
-// largestEigenvalue weighs the eigenvalues by their 32nd powers, which is within
-// 1 % of the largest even where two nearly tie.
-func (m *toneMatrix) largestEigenvalue() float32 {
+// largestEigenvalue takes the upper triangle of a matrix of up to six rows. It weighs the
+// eigenvalues by their 32nd powers, which is within 1 % of the largest even where two nearly tie.
+func largestEigenvalue(m kernel.Matrix) float32 {
 	const squarings = 5
-	var trace float32
-	for i := range m {
-		trace += m[i][i]
+	n, trace := m.Rows(), float32(0)
+	for i := range n {
+		trace += m.Row(i)[i]
 	}
 	if !(trace > tiny) {
 		return tiny
 	}
-	var power [tones][tones]float64
-	for i := range m {
-		for j, v := range m[i] {
-			power[i][j] = float64(v / trace)
+	if n == 1 {
+		return trace
+	}
+	var room [2][tones][tones]float64
+	power, last := room[0][:n], room[1][:n]
+	for i := range power {
+		for j, v := range m.Row(i)[i:] {
+			power[i][i+j], power[i+j][i] = float64(v/trace), float64(v/trace)
 		}
 	}
 	for range squarings {
-		last := power
+		power, last = last, power
 		for i := range last {
 			a := &last[i]
 			for j := range i + 1 {
@@ -242,10 +249,12 @@ func (m *toneMatrix) largestEigenvalue() float32 {
 		}
 	}
 	var weighted, weights float64
-	for i := range m {
+	for i := range power {
+		row := m.Row(i)
 		weights += power[i][i]
-		for j, v := range m[i] {
-			weighted += power[i][j] * float64(v)
+		weighted += power[i][i] * float64(row[i])
+		for j := i + 1; j < n; j++ {
+			weighted += 2 * power[i][j] * float64(row[j])
 		}
 	}
 	return float32(weighted / weights)

@@ -134,24 +134,24 @@ func (c Covariance) Validate(channels int) error {
 
 // A stepMeter sums the products of channels' steps from sample to sample.
 type stepMeter struct {
-	channels, length int
-	steps, products  []float32
+	steps, upper kernel.Matrix
+	products     []float32
 }
 
 func newStepMeter(channels, length int) stepMeter {
-	return stepMeter{channels, length, make([]float32, channels*(length-1)), make([]float32, channels*channels)}
+	return stepMeter{kernel.NewMatrix(channels, length-1), kernel.NewMatrix(channels, channels), make([]float32, channels*channels)}
 }
 
 func (m *stepMeter) measure(window []float32) []float32 {
-	n, count := m.channels, m.length-1
-	for a := range n {
-		row, steps := window[a*m.length:][:m.length], m.steps[a*count:][:count]
-		copy(steps, row[1:])
-		kernel.Axpy(steps, -1, row[:count])
-		for b := range a + 1 {
-			sum := kernel.Dot(steps, m.steps[b*count:][:count])
-			m.products[a*n+b], m.products[b*n+a] = sum, sum
-		}
+	n, length := m.steps.Rows(), m.steps.Cols()+1
+	for c := range n {
+		row := window[c*length:][:length]
+		kernel.Difference(m.steps.Row(c), row[1:], row[:length-1])
+	}
+	kernel.Gram(m.upper, m.steps)
+	kernel.View(m.products, n).Copy(m.upper.T())
+	for c := range n {
+		copy(m.products[c*n+c:], m.upper.Row(c)[c:])
 	}
 	return m.products
 }

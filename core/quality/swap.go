@@ -67,10 +67,11 @@ func (d *SwapDetector) add(products []float32) {
 	d.windows++
 	weight := 1 / float32(min(d.windows, swapMemory))
 	for a := range n {
-		for b := range n {
-			d.recent[a*n+b] += weight * (products[a*n+b]*d.scales[a]*d.scales[b] - d.recent[a*n+b])
+		recent, row, scale := d.recent[a*n:][:n], products[a*n:][:n], d.scales[a]
+		for b, other := range d.scales {
+			recent[b] += weight * (row[b]*scale*other - recent[b])
 		}
-		d.recent[a*n+a] = 1
+		recent[a] = 1
 	}
 }
 
