@@ -12,11 +12,11 @@ const accuracies table = "Accuracy on real tasks|Task|Measure|Spindle|Best usual
 // A task is one of those in tasks.json, with the name of its measure.
 type task struct{ name, measure string }
 
-const meanError = "Mean absolute error"
+const meanError = "MAE"
 
 var tasks = []task{
 	{"p300-muse", "AUC"}, {"n170-muse", "AUC"}, {"ssvep-exo", "Accuracy"}, {"ssvep-emotiv", "Accuracy"}, {"movement", "AUC"},
-	{"eyes", "Balanced accuracy"}, {"arithmetic", "Balanced accuracy"}, {"seizure", "Balanced accuracy"}, {"anaesthesia", meanError},
+	{"eyes", "Balanced"}, {"arithmetic", "Balanced"}, {"seizure", "Balanced"}, {"anaesthesia", meanError},
 }
 
 func (t task) error(r result) float64 {

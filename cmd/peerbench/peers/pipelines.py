@@ -1,7 +1,7 @@
 """The usual pipelines of pyRiemann and scikit-learn for each kind of task. Their filters shift no phase."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -30,9 +30,15 @@ class Recording:
     """A signal, by channel, with the start and the length of its windows in seconds."""
 
     samples: Any
+    channels: list[str]
     rate: float
     starts: list[float]
     length: float
+
+    def posterior(self) -> "Recording":
+        """Keeps the electrodes over the visual cortex, as is usual for SSVEP."""
+        rows = [i for i, name in enumerate(self.channels) if name.startswith(("O", "P"))]
+        return replace(self, samples=self.samples[rows], channels=[self.channels[i] for i in rows])
 
     def windows(self, low: float, high: float) -> Any:
         sections = signal.butter(4, (low, min(high, 0.45 * self.rate)), "bandpass", fs=self.rate, output="sos")
@@ -76,7 +82,7 @@ def motor() -> list[Family]:
 
 def correlations(r: Recording, flicker: list[float], low: float) -> Any:
     """The canonical correlation of each window with each frequency's harmonics."""
-    x = r.windows(low, 90)
+    x = r.posterior().windows(low, 90)
     basis = np.linalg.qr((x - x.mean(2, keepdims=True)).mT).Q
     phases = 2 * np.pi * np.arange(x.shape[2])[:, None] * np.arange(1, HARMONICS + 1) / r.rate
     tones = [np.linalg.qr(np.hstack([np.sin(hz * phases), np.cos(hz * phases)])).Q for hz in flicker]
@@ -106,6 +112,7 @@ class Strongest(BaseEstimator):  # type: ignore[misc]
 
 def ssvep(flicker: list[float]) -> list[Family]:
     def narrow_bands(r: Recording) -> Any:
+        r = r.posterior()
         stacked = np.hstack([r.windows(hz - 0.5, hz + 0.5) for hz in flicker])
         return BlockCovariances(len(r.samples), estimator="oas").transform(stacked)
 

@@ -3,6 +3,7 @@
 Each recipe plans what it can, and returns a function of an array of windows, by channel and sample.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -84,7 +85,8 @@ def raw(_: Shape) -> Recipe:
 def bands(s: Shape) -> Recipe:
     """For a window of under 4.5 s, whose segments are averaged."""
     edges = [hz for hz in (0.5, 2, 4, 8, 13, 20, 30, 45) if 1.2 * hz < s.top] + [80]
-    taper, sums = tukey(s.rate, 1), np.zeros((2 * (s.rate // 2 + 1), len(edges)), np.float32)
+    taper = tukey(s.rate, 1)
+    sums: Any = np.zeros((2 * (s.rate // 2 + 1), len(edges)), np.float32)
     for band, columns in enumerate(s.columns(list(pairwise(edges)), s.rate)):
         sums[columns, band] = sums[columns, -1] = 1 / s.rate
 
@@ -250,7 +252,7 @@ def burg(x: Any, order: int) -> list[Any]:
 def eeg(s: Shape) -> Recipe:
     """For a band that ends below 80 Hz, and above a fifth of the rate."""
     edges = [hz for hz in (0, 2, 4, 6, 8, 10, 11.5, 13, 16, 19, 22, *range(25, 80, 5)) if hz < 0.97 * s.top] + [s.top]
-    spectrum, rhythms = blackman_tukey(s, edges), np.searchsorted(edges[:-1], [0, 4, 8, 13, 30, 45])
+    spectrum, rhythms = blackman_tukey(s, edges), [bisect_left(edges[:-1], hz) for hz in (0, 4, 8, 13, 30, 45)]
 
     def measure(windows: Any) -> Any:
         x = centred(windows).reshape(-1, s.window)

@@ -51,7 +51,7 @@ def list_trials(task: Task, recording: Path) -> Trials:
 
 
 def hop(task: Task) -> float:
-    return float(task.get("hop", task["window"]))
+    return float(task["hop" if "hop" in task else "window"])
 
 
 def score(task: Task, trials: dict[str, Trials], answers: list[Any]) -> float:
@@ -122,7 +122,8 @@ def run_family(family: pipelines.Family, root: Path, task: Task, trials: dict[st
     length = task["epoch"][1] - task["epoch"][0] if "epoch" in task else task["window"]
     for name, listed in trials.items():
         raw = read_raw_edf(root / name, verbose="error")
-        prepared[name] = family.prepare(pipelines.Recording(raw.get_data() * 1e6, raw.info["sfreq"], listed.starts, length))
+        recording = pipelines.Recording(raw.get_data() * 1e6, raw.ch_names, raw.info["sfreq"], listed.starts, length)
+        prepared[name] = family.prepare(recording)
     preparing, results = time.perf_counter() - start, []
     for title, estimator in family.estimators.items():
         start, answers = time.perf_counter(), []
