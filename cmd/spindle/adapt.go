@@ -32,7 +32,7 @@ func (c *adaptCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
-	set, err := c.loadToFit(ctx, old, c.Output, out)
+	set, err := c.loadToFit(ctx, old, c.Data, c.Output, out)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 
 // toBIDS lists the runs that are in the data set even if others failed.
 func (c *convertCmd) toBIDS(ctx context.Context, out *console.Console) error {
-	opts := bids.Options{Options: c.Options(nil), Force: out.Force}
+	opts := bids.Options{Options: c.options(), Force: out.Force}
 	finish := watchReading(out, &opts.Options)
 	runs, err := bids.Add(ctx, c.Out, c.In, opts)
 	finish()

@@ -37,7 +37,7 @@ func (c *compareCmd) Run(ctx context.Context, out *console.Console) error {
 		return err
 	}
 	c.Reading.Reference = c.Reference
-	set, err := c.load(ctx, nil, out)
+	set, err := c.load(ctx, nil, c.Data, out)
 	if err != nil {
 		return err
 	}

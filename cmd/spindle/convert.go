@@ -7,14 +7,13 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/convert"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 )
 
 type convertCmd struct {
 	In   string `arg:"" help:"A recording, the folder of one run, or a table. With --bids, a folder of runs."`
 	Out  string `arg:"" help:"The file to write: .edf, .bdf or .csv; for a table, .csv, .npy or .libsvm. With --bids, the data set's folder."`
 	BIDS bool   `name:"bids" help:"Add every run in the folder to a BIDS data set, which is made if need be."`
-	data.Flags
+	readFlags
 }
 
 func (*convertCmd) Help() string {
@@ -35,7 +34,7 @@ func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := checkDataOutput(out, c.Out, c.In); err != nil {
 		return err
 	}
-	opts := c.Options(nil)
+	opts := c.options()
 	finish := watchReading(out, &opts)
 	result, err := convert.File(ctx, c.In, c.Out, opts)
 	finish()

@@ -49,7 +49,7 @@ func (c *evalCmd) Run(ctx context.Context, out *console.Console) error {
 		}
 	}
 	c.keepUnlabelled = c.EventClass != ""
-	set, err := c.load(ctx, m, out)
+	set, err := c.load(ctx, m, c.Data, out)
 	if err != nil {
 		return err
 	}

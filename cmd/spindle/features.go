@@ -11,7 +11,6 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/convert"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/interchange"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
@@ -78,13 +77,13 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 // loadAny reads the data with their labels, if they have any.
 func (c *featuresCmd) loadAny(ctx context.Context, m *model.Model, out *console.Console) (*dataset.Set, error) {
 	if !c.Unlabelled {
-		set, err := c.load(ctx, m, out)
+		set, err := c.load(ctx, m, c.Data, out)
 		lacking := errors.Is(err, files.ErrNoLabels) || errors.Is(err, table.ErrNoColumn) || err == nil && c.onlyFolderName(m, set.Classes)
 		if !lacking || c.asksForLabels() {
 			return set, err
 		}
 	}
-	return loadData(ctx, m, c.Data, data.Options{Flags: c.Reading}, out)
+	return c.Reading.loadUnlabelled(ctx, m, c.Data, out)
 }
 
 func (c *featuresCmd) asksForLabels() bool {

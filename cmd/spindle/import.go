@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,7 +8,6 @@ import (
 	"runtime"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/interchange"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/libsvm"
@@ -20,18 +18,14 @@ type importCmd struct {
 	File string   `arg:"" help:"The file to read: .onnx, or for LIBSVM .model, .libsvm or .svm."`
 	Data []string `arg:"" optional:"" sep:"none" help:"Data like those it was trained on, to check it on, and for the monitor's baseline."`
 
-	Output  string          `short:"o" required:"" placeholder:"MODEL" help:"Where to save the model."`
-	Like    string          `placeholder:"MODEL" help:"The model whose features it was trained on, for its pipeline and class names."`
-	Scaled  *bool           `negatable:"" help:"With --like: those features were scaled. By default, for LIBSVM without --range."`
-	Classes []string        `placeholder:"A,B" help:"Names for ONNX's outputs in order, or for LIBSVM's labels from the lowest."`
-	Range   string          `placeholder:"FILE" help:"For LIBSVM: the scaling that svm-scale -s saved."`
-	Inputs  quantity        `placeholder:"N" help:"For LIBSVM: the number of features, if the last are 0 in every vector."`
-	Reading data.Flags      `embed:"" group:"Data"`
-	Labels  data.LabelFlags `embed:"" group:"Data"`
+	Output  string   `short:"o" required:"" placeholder:"MODEL" help:"Where to save the model."`
+	Like    string   `placeholder:"MODEL" help:"The model whose features it was trained on, for its pipeline and class names."`
+	Scaled  *bool    `negatable:"" help:"With --like: those features were scaled. By default, for LIBSVM without --range."`
+	Classes []string `placeholder:"A,B" help:"Names for ONNX's outputs in order, or for LIBSVM's labels from the lowest."`
+	Range   string   `placeholder:"FILE" help:"For LIBSVM: the scaling that svm-scale -s saved."`
+	Inputs  quantity `placeholder:"N" help:"For LIBSVM: the number of features, if the last are 0 in every vector."`
+	dataFlags
 }
-
-// Validate is called by the parser, which does not look so deep by itself.
-func (c *importCmd) Validate() error { return cmp.Or(c.Reading.Validate(), c.Labels.Validate()) }
 
 func (importCmd) Help() string {
 	return `Takes dense networks and linear or RBF SVMs from PyTorch, scikit-learn and LIBSVM, and
@@ -49,7 +43,7 @@ func (c *importCmd) check(format interchange.Format, out *console.Console) error
 		return usagef("--range and --inputs are for LIBSVM models")
 	case c.Inputs > libsvm.MaxInputs:
 		return usagef("--inputs is at most %d", libsvm.MaxInputs)
-	case len(c.Data) == 0 && !reflect.DeepEqual(c.Labels, data.LabelFlags{Target: c.Labels.Target}):
+	case len(c.Data) == 0 && !reflect.DeepEqual(c.Labels, labelFlags{Target: c.Labels.Target}):
 		return usagef("the flags that pick labels need DATA")
 	case c.Like == "" && c.Scaled != nil:
 		return usagef("--scaled says whether to take the scaler of the model given with --like, and there is none")
@@ -75,7 +69,7 @@ func (c *importCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
-	set, err := c.load(ctx, m, out)
+	set, err := c.loadAny(ctx, m, out)
 	if err != nil {
 		return err
 	}
@@ -105,21 +99,20 @@ func (c *importCmd) Run(ctx context.Context, out *console.Console) error {
 	return c.report(m.Model, score, out)
 }
 
-// load reads DATA, with their labels if they have any. It returns nil if there are none.
-func (c *importCmd) load(ctx context.Context, m interchange.Imported, out *console.Console) (*dataset.Set, error) {
+// loadAny reads DATA, with their labels if they have any. It returns nil if there are none.
+func (c *importCmd) loadAny(ctx context.Context, m interchange.Imported, out *console.Console) (*dataset.Set, error) {
 	if len(c.Data) == 0 {
 		return nil, nil
 	}
-	spareMemory()
 	task := *m.Model
 	if m.Undecided {
 		task.Target = ""
 	}
-	set, err := loadData(ctx, &task, c.Data, data.Options{Flags: c.Reading, Labels: &c.Labels}, out)
+	set, err := c.load(ctx, &task, c.Data, out)
 	if err == nil || !reflect.ValueOf(c.Labels).IsZero() {
 		return set, err
 	}
-	set, unlabelled := loadData(ctx, m.Model, c.Data, data.Options{Flags: c.Reading}, out)
+	set, unlabelled := c.Reading.loadUnlabelled(ctx, m.Model, c.Data, out)
 	if unlabelled == nil {
 		out.Notef("the model is not scored on DATA: %v", err)
 	}

@@ -4,21 +4,13 @@ import (
 	"context"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/inspect"
 	"github.com/spindle-eeg/spindle/device/files"
 )
 
 type inspectCmd struct {
-	File    string          `arg:"" help:"A recording, the folder of one run, a table or a model."`
-	Reading data.Flags      `embed:"" group:"Data"`
-	Labels  data.LabelFlags `embed:"" group:"Data"`
-}
-
-// Validate is called by the parser, so that a fault here is one of usage.
-func (c *inspectCmd) Validate() error {
-	_, err := c.Labels.Options(c.Reading)
-	return err
+	File string `arg:"" help:"A recording, the folder of one run, a table or a model."`
+	dataFlags
 }
 
 func (*inspectCmd) Help() string {
@@ -30,7 +22,7 @@ was assumed. With the flags that label data, it shows what train would make of t
 }
 
 func (c *inspectCmd) Run(ctx context.Context, out *console.Console) error {
-	opts, err := c.Labels.Options(c.Reading)
+	opts, err := c.fileOptions()
 	if err != nil {
 		return err
 	}

@@ -13,13 +13,13 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/monitor"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 // A clip is a stretch of real signal, held in memory.
@@ -41,8 +41,12 @@ func (c clip) seconds(from, to float64) clip {
 	return clipOf(c.Recording, c.samples[at(from):at(to)])
 }
 
-func loadClips(t *testing.T, flags data.Flags, classes []string, args ...string) (names []string, clips []clip) {
-	set, err := data.Load(t.Context(), args, data.Options{Flags: flags, Labels: &data.LabelFlags{Class: classes}})
+func loadClips(t *testing.T, flags readFlags, classes []string, args ...string) (names []string, clips []clip) {
+	opts, err := (&dataFlags{Reading: flags, Labels: labelFlags{Class: classes}}).fileOptions()
+	if err != nil {
+		t.Fatal(err)
+	}
+	set, err := files.LoadSet(t.Context(), args, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -237,7 +241,7 @@ func (tr trial) runAll(t *testing.T) {
 func joined(a, b clip) clip { return clipOf(a.Recording, slices.Concat(a.samples, b.samples)) }
 
 func TestMonitorOnBonn(t *testing.T) {
-	classes, clips := loadClips(t, data.Flags{Rate: 173.61}, []string{"interictal=N,F", "healthy=Z,O", "seizure=S"}, testenv.Data(t, "bonn"))
+	classes, clips := loadClips(t, readFlags{Rate: 173.61}, []string{"interictal=N,F", "healthy=Z,O", "seizure=S"}, testenv.Data(t, "bonn"))
 	tr := trial{classes: classes, spec: pipeline.Spec{Window: 178, Hop: 178}, outside: []string{"gain ×4"}, harmless: map[string][]clip{}}
 	byClass := map[string][]clip{}
 	for i, c := range clips {
@@ -263,7 +267,7 @@ func TestMonitorOnBonn(t *testing.T) {
 
 func TestMonitorOnEyes(t *testing.T) {
 	root := testenv.Data(t, "eegmmidb")
-	flags := data.Flags{Channels: []string{"Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2"}}
+	flags := readFlags{Channels: []string{"Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2"}}
 	classes, clips := loadClips(t, flags, nil, "open="+root+"/*/*R01.edf", "closed="+root+"/*/*R02.edf")
 	_, tasks := loadClips(t, flags, nil, "open="+root+"/S00[12]/*R04.edf", "open="+root+"/S003/*R0[367].edf")
 	tr := trial{classes: classes, spec: pipeline.Spec{Window: 320}}

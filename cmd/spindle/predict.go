@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/decisions"
 	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -24,7 +23,7 @@ type predictCmd struct {
 	Data  []string `arg:"" sep:"none" help:"Files, folders or globs."`
 
 	Events    string          `placeholder:"FILE.tsv" help:"Also write one recording's states as a BIDS events file."`
-	Reading   data.Flags      `embed:""`
+	Reading   readFlags       `embed:""`
 	Smoothing decisions.Flags `embed:""`
 }
 
@@ -44,7 +43,7 @@ func (c *predictCmd) Run(ctx context.Context, out *console.Console) error {
 	if c.Events != "" && m.Target != "" {
 		return usagef("the model estimates %q, and has no classes to make events of", m.Target)
 	}
-	set, err := loadData(ctx, m, c.Data, data.Options{Flags: c.Reading}, out)
+	set, err := c.Reading.loadUnlabelled(ctx, m, c.Data, out)
 	if err != nil {
 		return err
 	}

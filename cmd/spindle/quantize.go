@@ -64,7 +64,7 @@ func (c *quantizeCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := opts.Check(old); err != nil {
 		return err
 	}
-	set, err := c.loadToFit(ctx, old, c.Output, out)
+	set, err := c.loadToFit(ctx, old, c.Data, c.Output, out)
 	if err != nil {
 		return err
 	}

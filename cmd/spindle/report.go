@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/history"
 	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/device/files"
@@ -19,10 +18,10 @@ import (
 )
 
 type reportCmd struct {
-	Paths   []string   `arg:"" sep:"none" name:"dir" help:"The folder given to run --record, or some of its files."`
-	Output  string     `short:"o" default:"report.html" placeholder:"FILE.html" help:"The report (default report.html)."`
-	Last    quantity   `default:"20" placeholder:"N" help:"Draw only the last N runs, by name (default 20)."`
-	Reading data.Flags `embed:"" group:"Data"`
+	Paths   []string  `arg:"" sep:"none" name:"dir" help:"The folder given to run --record, or some of its files."`
+	Output  string    `short:"o" default:"report.html" placeholder:"FILE.html" help:"The report (default report.html)."`
+	Last    quantity  `default:"20" placeholder:"N" help:"Draw only the last N runs, by name (default 20)."`
+	Reading readFlags `embed:"" group:"Data"`
 }
 
 func (*reportCmd) Help() string {
@@ -81,7 +80,8 @@ func (c *reportCmd) recordings() ([][]string, error) {
 
 // read goes back from the last run. One that cannot be read does not keep the others from being drawn.
 func (c *reportCmd) read(ctx context.Context, recordings [][]string, out *console.Console) (runs []*history.Run, notes []string, err error) {
-	opts := c.Reading.Options(func(warning string) { notes = append(notes, console.Flags(warning)) })
+	opts := c.Reading.options()
+	opts.Warn = func(warning string) { notes = append(notes, console.Flags(warning)) }
 	progress := out.Progress()
 	defer progress.Close()
 	failure := fmt.Errorf("%s holds no recording", strings.Join(c.Paths, ", "))

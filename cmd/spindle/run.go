@@ -90,7 +90,8 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 	err := rig.session.Run(ctx)
 	status := rig.session.Status()
 	terminal.Summarize(out, status)
-	if rig.source.File && status.Model != nil && status.Model.Decisions == 0 && c.Duration == 0 && ctx.Err() == nil {
+	playedWhole := rig.source.File && c.Duration == 0 && ctx.Err() == nil
+	if playedWhole && status.Model != nil && status.Model.Decisions == 0 {
 		err = cmp.Or(err, errNoWindow(status.Source, status.Model.Model))
 	}
 	return cmp.Or(err, rig.undelivered())

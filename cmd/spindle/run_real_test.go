@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/boards/sensors"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/sources"
 	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
@@ -22,8 +22,8 @@ func TestRealEEGThroughTheSimulatedChip(t *testing.T) {
 	const half = 30 // seconds
 	channels := []string{"Fp1", "Fp2", "C3", "C4", "P7", "P8", "O1", "O2"}
 	paths := map[string]string{"open": testenv.Data(t, "eegmmidb", "S001", "S001R01.edf"), "closed": testenv.Data(t, "eegmmidb", "S001", "S001R02.edf")}
-	set, err := data.Load(t.Context(), []string{"open=" + paths["open"], "closed=" + paths["closed"]},
-		data.Options{Flags: data.Flags{Channels: channels}, Labels: &data.LabelFlags{}})
+	set, err := files.LoadSet(t.Context(), []string{"open=" + paths["open"], "closed=" + paths["closed"]},
+		files.Options{Channels: channels})
 	livetest.Must(t, err)
 	for _, recording := range set.Recordings {
 		recording.Spans[0].End = math.Min(recording.Spans[0].End, half)

@@ -13,12 +13,12 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/study"
 	"github.com/spindle-eeg/spindle/core/atomicfile"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 type studyCmd struct {
@@ -37,8 +37,7 @@ type studyCmd struct {
 	Seed    uint32    `group:"Study" placeholder:"N" help:"Seed for the splits and the first weights."`
 	Threads quantity  `group:"Study" placeholder:"N" help:"Most cores to use (default all). It does not change the results."`
 
-	Reading data.Flags      `embed:"" group:"Data"`
-	Labels  data.LabelFlags `embed:"" group:"Data"`
+	dataFlags
 	signalFlags
 }
 
@@ -112,7 +111,7 @@ func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
 		return opts, usagef("only domains takes --target, and then it needs DATA")
 	case c.From != "" && c.Name != "transfer":
 		return opts, usagef("only transfer takes --from")
-	case c.From != "" && c.signalGiven():
+	case c.From != "" && (c.featureKind() != "" || c.filtersOrWindows()):
 		return opts, usagef("with --from, the model sets the filters, windows and features")
 	}
 	if err = c.check(); err == nil && c.From != "" {
@@ -121,17 +120,13 @@ func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
 	return opts, err
 }
 
-func (c *studyCmd) signalGiven() bool {
-	return c.featureKind() != "" || c.Band != nil || c.Mains != nil || c.Reference != "" || c.Window != signalLength{} || c.Hop != signalLength{}
-}
-
 func (c *studyCmd) runTrials(ctx context.Context, s *study.Study, sources []study.Source, journalPath string, opts study.Options, out *console.Console) (*study.Result, error) {
 	progress := out.Progress()
 	defer progress.Close()
 	opts.Progress = progress.Set
 	var sets []*study.Data
 	for _, source := range sources {
-		d, err := c.load(ctx, s, source, opts, out)
+		d, err := c.prepare(ctx, s, source, opts, out)
 		if err != nil {
 			return nil, err
 		}
@@ -145,10 +140,14 @@ func (c *studyCmd) runTrials(ctx context.Context, s *study.Study, sources []stud
 	return s.Run(ctx, sets, journal, opts)
 }
 
-func (c *studyCmd) load(ctx context.Context, s *study.Study, source study.Source, opts study.Options, out *console.Console) (*study.Data, error) {
+func (c *studyCmd) prepare(ctx context.Context, s *study.Study, source study.Source, opts study.Options, out *console.Console) (*study.Data, error) {
 	c.Reading.Reference = c.Reference
-	set, err := s.Read(c.Labels, func(labels data.LabelFlags) (*dataset.Set, error) {
-		return loadData(ctx, opts.From, source.Args, data.Options{Flags: c.Reading, Labels: &labels}, out)
+	reading, err := c.fileOptions()
+	if err != nil {
+		return nil, err
+	}
+	set, err := s.Read(reading, func(reading files.Options) (*dataset.Set, error) {
+		return loadSet(ctx, opts.From, source.Args, reading, out)
 	})
 	if err != nil {
 		return nil, err

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/plots"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
 	"github.com/spindle-eeg/spindle/core/atomicfile"
@@ -20,11 +19,10 @@ import (
 )
 
 type trainCmd struct {
-	Data    []string        `arg:"" optional:"" sep:"none" help:"Files, folders or globs, each perhaps as label=PATH."`
-	Reading data.Flags      `embed:"" group:"Data"`
-	Labels  data.LabelFlags `embed:"" group:"Data"`
-	Output  string          `short:"o" required:"" placeholder:"MODEL" help:"Where to save the model."`
-	Report  string          `placeholder:"FILE.html" help:"Also draw the learning curves, entropy, confusion matrix, PCA and hidden activity."`
+	Data []string `arg:"" optional:"" sep:"none" help:"Files, folders or globs, each perhaps as label=PATH."`
+	dataFlags
+	Output string `short:"o" required:"" placeholder:"MODEL" help:"Where to save the model."`
+	Report string `placeholder:"FILE.html" help:"Also draw the learning curves, entropy, confusion matrix, PCA and hidden activity."`
 	trainFlags
 }
 
@@ -36,16 +34,12 @@ func (trainCmd) Help() string {
 		"  spindle train bonn --rate 173.61 --window 178 --class seizure=S --class rest=Z,O,N,F -o m.safetensors"
 }
 
-func (c *trainCmd) input() *labelledData {
-	return &labelledData{Data: c.Data, Reading: c.Reading, Labels: c.Labels}
-}
-
 // Validate is called by the parser.
 func (c *trainCmd) Validate() error {
 	if len(c.Data) == 0 && len(c.Flicker) == 0 {
 		return errors.New(`expected "<data> ...", or --flicker for an SSVEP model that needs none`)
 	}
-	return c.input().Validate()
+	return c.dataFlags.Validate()
 }
 
 func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
@@ -56,7 +50,7 @@ func (c *trainCmd) Run(ctx context.Context, out *console.Console) error {
 	if len(c.Data) == 0 {
 		return c.saveUntrained(ctx, out)
 	}
-	set, err := c.input().loadToFit(ctx, nil, c.Output, out)
+	set, err := c.loadToFit(ctx, nil, c.Data, c.Output, out)
 	if err != nil {
 		return err
 	}
@@ -96,7 +90,7 @@ func (c *trainCmd) saveUntrained(ctx context.Context, out *console.Console) erro
 	if err := out.CheckOutput(c.Output, modelFile); err != nil {
 		return err
 	}
-	opts, err := c.Labels.Options(c.Reading)
+	opts, err := c.fileOptions()
 	if err != nil {
 		return err
 	}

@@ -135,7 +135,7 @@ func (f *trainFlags) options(set *dataset.Set, rate float64, progress *console.P
 
 // spec holds what was given, and leaves the rest to its defaults.
 func (f *signalFlags) spec(set *dataset.Set, rate float64) (pipeline.Spec, error) {
-	if set.Table != nil && (f.Band != nil || f.Mains != nil || f.Reference != "" || f.Window != signalLength{} || f.Hop != signalLength{} || f.Flicker != nil || f.Context != 0) {
+	if set.Table != nil && (f.filtersOrWindows() || f.Flicker != nil || f.Context != 0) {
 		return pipeline.Spec{}, errors.New("these data are rows of features, which take no --window, --hop, --band, --mains, --reference, --flicker or --context")
 	}
 	rate = cmp.Or(rate, train.Layout(set).Rate)
@@ -151,6 +151,11 @@ func (f *signalFlags) spec(set *dataset.Set, rate float64) (pipeline.Spec, error
 		epoch = cmp.Or(epoch, r.Epoch)
 	}
 	return spec, f.lock(&spec, epoch)
+}
+
+// filtersOrWindows reports whether any flag says how to filter or cut the signal.
+func (f *signalFlags) filtersOrWindows() bool {
+	return f.Band != nil || f.Mains != nil || f.Reference != "" || f.Window != signalLength{} || f.Hop != signalLength{}
 }
 
 // lock makes the epoch the spec's one window, if that is asked for or implied.

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 // The papers' data sets.
@@ -103,14 +103,16 @@ func glob(folder, pattern string) string {
 }
 
 // Read calls load for a set. For the slides' studies, a table labelled like
-// theirs is put in their three classes, unless labels names others.
-func (s *Study) Read(labels data.LabelFlags, load func(data.LabelFlags) (*dataset.Set, error)) (*dataset.Set, error) {
-	set, err := load(labels)
-	if err != nil || s.SweepsAlpha() || labels.Class != nil || !hasSlidesLabels(set) {
+// theirs is put in their three classes, unless opts names others.
+func (s *Study) Read(opts files.Options, load func(files.Options) (*dataset.Set, error)) (*dataset.Set, error) {
+	set, err := load(opts)
+	if err != nil || s.SweepsAlpha() || opts.Class != nil || !hasSlidesLabels(set) {
 		return set, err
 	}
-	labels.Class = []string{slidesClasses[0] + "=2,3", slidesClasses[1] + "=4,5", slidesClasses[2] + "=1"}
-	return load(labels)
+	for i, labels := range [][]string{{"2", "3"}, {"4", "5"}, {"1"}} {
+		opts.Class = append(opts.Class, files.Class{Name: slidesClasses[i], Labels: labels})
+	}
+	return load(opts)
 }
 
 var slidesClasses = []string{"tumour", "eyes", "seizure"}

@@ -15,11 +15,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spindle-eeg/spindle/cmd/spindle/internal/data"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/train"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 func must[T any](value T, err error) T {
@@ -293,7 +293,7 @@ func TestEMNISTLettersAreFound(t *testing.T) {
 	writeIDX(t, filepath.Join(root, "emnist", "emnist-letters-train-labels-idx1-ubyte.gz"), labels, rows)
 
 	source := must(domainsStudy.Sources(nil, root))[0]
-	set := must(data.Load(t.Context(), source.Args, data.Options{Labels: &data.LabelFlags{}}))
+	set := must(files.LoadSet(t.Context(), source.Args, files.Options{}))
 	d := must(domainsStudy.Prepare(t.Context(), source.Name, set, train.Options{}))
 	r := must(runQuick(t.Context(), &domainsStudy, d, filepath.Join(root, "journal"), Options{Settings: Settings{Repeats: 1, Rows: rows}}))
 	if c := r.findings.(*domainsFindings).Classifications[0]; c.Data != letters || c.Classes != 26 || !d.areImages() {

@@ -1,5 +1,4 @@
-// Package data has the flags by which commands read and label files.
-package data
+package main
 
 import (
 	"fmt"
@@ -14,8 +13,8 @@ import (
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
-// Flags say how to read files. Commands embed them.
-type Flags struct {
+// readFlags say how to read files.
+type readFlags struct {
 	Rate        float64  `placeholder:"HZ" help:"Sample rate of files that state none and, in training, of the model."`
 	Channels    []string `placeholder:"A,B" help:"Channels to use: names, pairs such as Fp1-F7, or column numbers such as 2-9."`
 	Rows        string   `placeholder:"KIND" enum:",samples,windows,features" default:"" help:"What a table's rows are, where its content misleads: samples, windows or features."`
@@ -25,15 +24,14 @@ type Flags struct {
 }
 
 // Validate is called by the parser, so that a fault here is one of usage.
-func (f Flags) Validate() error { return f.Options(nil).Check() }
+func (f readFlags) Validate() error { return f.options().Check() }
 
-// Options returns the flags as package files takes them.
-func (f Flags) Options(warn func(string)) files.Options {
-	return files.Options{Rate: f.Rate, Channels: f.Channels, Rows: table.Rows(f.Rows), LabelColumn: f.LabelColumn, Reference: f.Reference, Warn: warn}
+func (f readFlags) options() files.Options {
+	return files.Options{Rate: f.Rate, Channels: f.Channels, Rows: table.Rows(f.Rows), LabelColumn: f.LabelColumn, Reference: f.Reference}
 }
 
-// LabelFlags say how to label and group data. Commands that need labels embed them.
-type LabelFlags struct {
+// labelFlags say how to label and group data.
+type labelFlags struct {
 	Class      []string `placeholder:"NAME=A,B" sep:"none" help:"Merge and rename labels into a class (repeatable). Labels not named are dropped."`
 	GroupBy    string   `placeholder:"REGEX" help:"Keep together in validation what has the same first capture in its path or row id."`
 	Epoch      string   `placeholder:"START,END" help:"Label this stretch around each marker, in seconds, rather than up to the next."`
@@ -42,15 +40,22 @@ type LabelFlags struct {
 	Background string   `placeholder:"NAME" help:"The class of all signal that has no label."`
 }
 
-// Validate is called by the parser, so that a fault here is one of usage.
-func (f LabelFlags) Validate() error {
-	_, err := f.Options(Flags{})
+// dataFlags are those of a command that reads labelled data.
+type dataFlags struct {
+	Reading readFlags  `embed:"" group:"Data"`
+	Labels  labelFlags `embed:"" group:"Data"`
+
+	keepUnlabelled bool
+}
+
+// Validate is called by the parser.
+func (d *dataFlags) Validate() error {
+	_, err := d.fileOptions()
 	return err
 }
 
-// Options returns both sets of flags as package files takes them.
-func (f LabelFlags) Options(reading Flags) (opts files.Options, err error) {
-	opts = reading.Options(nil)
+func (d *dataFlags) fileOptions() (opts files.Options, err error) {
+	f, opts := d.Labels, d.Reading.options()
 	opts.Labels, opts.Target, opts.Background = f.Labels, f.Target, f.Background
 	for _, class := range f.Class {
 		// A name alone keeps the label of that name.
@@ -67,15 +72,15 @@ func (f LabelFlags) Options(reading Flags) (opts files.Options, err error) {
 	}
 	if f.Epoch != "" {
 		start, end, _ := strings.Cut(f.Epoch, ",")
-		if opts.Epoch = (dataset.Epoch{Start: seconds(start), End: seconds(end)}); !(opts.Epoch.Start < opts.Epoch.End) {
+		if opts.Epoch = (dataset.Epoch{Start: parseSeconds(start), End: parseSeconds(end)}); !(opts.Epoch.Start < opts.Epoch.End) {
 			return opts, fmt.Errorf("--epoch %s: give a start and a later end in seconds, as in 0.5,3.5", f.Epoch)
 		}
 	}
 	return opts, opts.Check()
 }
 
-// seconds reads "1.5" or "1500ms", and returns NaN for anything else.
-func seconds(text string) float64 {
+// parseSeconds reads "1.5" or "1500ms", and returns NaN for anything else.
+func parseSeconds(text string) float64 {
 	text = strings.TrimSpace(text)
 	if duration, err := time.ParseDuration(text); err == nil {
 		return duration.Seconds()
