@@ -34,21 +34,22 @@ type bankPair struct {
 	weights kernel.Matrix
 }
 
-// NewFourierBank is NewFourier for a bank that is usually given so many windows.
+// NewFourierBank is NewFourier for a bank that takes up to so many windows, or BankWindows if that is less.
 func NewFourierBank(taper []float32, size, first, end, windows int) *FourierBank {
+	windows = min(windows, BankWindows)
 	// This height makes the two products cost about the same. The second takes as
 	// long for one window as for all.
 	height := 2
-	for size%(2*height) == 0 && height*height*len(taper)*min(windows, BankWindows) < 2*(end-first)*size*BankWindows {
+	for size%(2*height) == 0 && height*height*len(taper)*windows < 2*(end-first)*size*BankWindows {
 		height *= 2
 	}
 	width := size / height
 	rows := (len(taper) + width - 1) / width
-	room := func(values int) kernel.Matrix { return kernel.NewMatrix(1, values*BankWindows) }
+	room := func(values int) kernel.Matrix { return kernel.NewMatrix(1, values*windows) }
 	f := &FourierBank{
 		taper: unitary(taper, size), width: width, columns: kernel.NewMatrix(height, rows), pairs: make([]bankPair, height/2),
-		tapered: kernel.NewMatrix(BankWindows, rows*width), samples: room(rows * width), parts: room(size),
-		grouped: make([]float32, (2*width+2)*BankWindows), result: room(2 * (end - first)),
+		tapered: kernel.NewMatrix(windows, rows*width), samples: room(rows * width), parts: room(size),
+		grouped: make([]float32, (2*width+2)*windows), result: room(2 * (end - first)),
 	}
 	for n := range rows {
 		for k := range height / 2 {
@@ -98,7 +99,7 @@ func (f *FourierBank) Transform(n int) kernel.Matrix {
 	height, across := f.columns.Rows(), f.width*n
 	kernel.Mul(kernel.View(f.parts.Row(0)[:height*across], across), f.columns, f.samples.Fold(f.columns.Cols(), across), kernel.Matrix{})
 
-	parts, result := f.parts.Fold(height*f.width, n), f.result.Fold(f.result.Cols()/BankWindows, n)
+	parts, result := f.parts.Fold(height*f.width, n), f.result.Fold(f.result.Cols()/f.tapered.Rows(), n)
 	values, grouped := result.Values(), f.grouped
 	for p := range f.pairs {
 		pair := &f.pairs[p]

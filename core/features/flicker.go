@@ -165,19 +165,20 @@ func (p flickerPlan) toneHz(tone int) float64 {
 type correlator struct {
 	flickerPlan
 	// counts lists, rising, the numbers of leading rows to give it for.
-	counts        []int
-	covariance    *gram
-	noise, whited []float32
-	// byTone is the transpose of whited, and products has a square of each size.
-	byTone   kernel.Matrix
-	products [tones + 1]kernel.Matrix
+	counts     []int
+	covariance *gram
+	cholesky   *cholesky
+	noise      []float32
+	// byTone is whited's transpose, and products has a square of each size.
+	whited, byTone kernel.Matrix
+	products       [tones + 1]kernel.Matrix
 }
 
 func (p flickerPlan) newCorrelator(counts []int) *correlator {
 	rows := slices.Max(counts)
 	c := &correlator{
 		flickerPlan: p, counts: counts, covariance: newGram(rows), byTone: kernel.NewMatrix(p.tones(), rows),
-		noise: make([]float32, triangle(rows)), whited: make([]float32, rows*p.tones()),
+		noise: make([]float32, triangle(rows)), cholesky: newCholesky(rows), whited: kernel.NewMatrix(rows, p.tones()),
 	}
 	for n := range c.products {
 		c.products[n] = kernel.NewMatrix(n, n)
@@ -186,14 +187,14 @@ func (p flickerPlan) newCorrelator(counts []int) *correlator {
 }
 
 func (c *correlator) correlate(dst []float32, measured kernel.Matrix) {
-	rows, whited := measured.Rows(), kernel.View(c.whited, c.tones())
+	rows, whited := measured.Rows(), c.whited
 	clear(dst)
 	for b, edge := range c.edges {
 		coefficients := c.coefficients(measured, b)
 		shrink(c.noise, rows, c.covariance.of(c.noise, coefficients), leastShrinkage)
-		cholesky(c.noise, rows)
+		c.cholesky.factor(c.noise)
 		whited.Copy(measured.Columns(0, c.tones()))
-		whiten(c.whited, c.noise, rows)
+		c.cholesky.whiten(whited)
 		c.byTone.Copy(whited.T())
 		weight := subBandWeights[b] / float32(coefficients.Cols())
 		for f := range c.flicker {

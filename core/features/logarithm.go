@@ -186,23 +186,25 @@ func (l *logarithm) placePoles(least float64) {
 
 // invert fills in the ratios and inverses, and reports whether every pivot was positive.
 func (l *logarithm) invert() (definite bool) {
+	poles := l.poles[:min(len(l.poles), maxPoles)]
+	var carried [maxPoles]float64
 	definite = true
-	for p, pole := range l.poles {
-		l.inverses[0][p] = l.diagonal[0] + pole
-	}
 	for i, beside := range l.beside {
-		for p, pole := range l.poles {
-			pivot := l.inverses[i][p]
-			definite = definite && pivot > 0
-			l.inverses[i][p] = 1 / pivot
-			if l.ratios[i][p] = -beside * l.inverses[i][p]; i+1 < l.n {
-				l.inverses[i+1][p] = l.diagonal[i+1] + pole + beside*l.ratios[i][p]
+		diagonal, ratios, inverses := l.diagonal[i], &l.ratios[i], &l.inverses[i]
+		for p, pole := range poles {
+			pivot := diagonal + pole + carried[p]
+			if !(pivot > 0) {
+				definite = false
 			}
+			inverse := 1 / pivot
+			ratio := -beside * inverse
+			inverses[p], ratios[p], carried[p] = inverse, ratio, beside*ratio
 		}
 	}
 	for i := l.n - 2; i >= 0; i-- {
-		for p := range l.poles {
-			l.inverses[i][p] += l.ratios[i][p] * l.ratios[i][p] * l.inverses[i+1][p]
+		ratios, inverses, below := &l.ratios[i], &l.inverses[i], &l.inverses[i+1]
+		for p := range poles {
+			inverses[p] += ratios[p] * ratios[p] * below[p]
 		}
 	}
 	return definite

@@ -86,13 +86,14 @@ func cosines(end, length int, scale float64) kernel.Matrix {
 type denoiser struct {
 	whitener, samples kernel.Matrix
 	covariance        *gram
+	cholesky          *cholesky
 	own               []float32
 }
 
 func newDenoiser(whitener []float32, channels, points int) *denoiser {
 	return &denoiser{
 		kernel.View(whitener, channels), kernel.NewMatrix(channels, points),
-		newGram(channels), make([]float32, triangle(channels)),
+		newGram(channels), newCholesky(channels), make([]float32, triangle(channels)),
 	}
 }
 
@@ -110,8 +111,10 @@ func (d *denoiser) apply(dst, waveform []float32) {
 	kernel.Rescale(d.own, d.own, 0, trust)
 	// Beside a window that is very loud, the usual covariance would be lost in rounding.
 	addToDiagonal(d.own, channels, 1+leastShrinkage*trust*variance)
-	cholesky(d.own, channels)
-	solve(dst, d.own, channels)
+	d.cholesky.factor(d.own)
+	d.samples.Copy(kernel.View(dst, points))
+	d.cholesky.solve(d.samples)
+	kernel.View(dst, points).Copy(d.samples)
 }
 
 // fitDenoiser returns the whitener that gives the median window a variance of 1.

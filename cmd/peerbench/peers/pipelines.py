@@ -8,7 +8,12 @@ from typing import Any
 
 import numpy as np
 from pyriemann.classification import MDM
-from pyriemann.estimation import BlockCovariances, Covariances, ERPCovariances, XdawnCovariances
+from pyriemann.estimation import (
+    BlockCovariances,
+    Covariances,
+    ERPCovariances,
+    XdawnCovariances,
+)
 from pyriemann.spatialfilters import CSP
 from pyriemann.tangentspace import TangentSpace
 from scipy import signal, stats
