@@ -111,8 +111,17 @@ func load(ctx context.Context, paths []string, opts files.Options) (*files.File,
 			opts.Channels = append(opts.Channels, s.Name)
 		}
 	}
+	eeg := file.Signal.Info.Names()
 	opts.Warn = nil
-	return files.Load(ctx, paths, opts)
+	if file, err = files.Load(ctx, paths, opts); err != nil {
+		return nil, err
+	}
+	for c, channel := range file.Signal.Info.Channels {
+		if channel.Kind == "" && !slices.Contains(eeg, channel.Name) {
+			file.Signal.Info.Channels[c].Kind = dataset.Other
+		}
+	}
+	return file, nil
 }
 
 // labelByFolder keeps the classes of recordings that have no labels but their folders' names.

@@ -116,6 +116,25 @@ func TestTrainingSetComesBackTheSame(t *testing.T) {
 	}
 }
 
+func TestWhatWasNotTakenForEEGIsNotCalledSo(t *testing.T) {
+	folder, root := t.TempDir(), t.TempDir()
+	put(t, filepath.Join(folder, "a.csv"), "Cz,X1\n1.5,2.5\n7,-3\n")
+	var content strings.Builder
+	open := func() (device.Source, error) { return files.Open(folder, files.Options{Rate: 2}) }
+	_, err := edf.Write(t.Context(), &content, open, nil, edf.EDF)
+	check(t, err)
+	clinical := filepath.Join(t.TempDir(), "a.edf")
+	put(t, clinical, strings.Replace(content.String(), "Spindle", "Another", 1))
+	runs, _ := add(t, root, clinical, false)
+	source, err := files.Open(runs[0].Path, files.Options{})
+	check(t, err)
+	defer source.Close()
+	channels := contents(t, strings.Replace(runs[0].Path, "_eeg.bdf", "_channels.tsv", 1))
+	if names := source.Info().Names(); !slices.Equal(names, []string{"Cz"}) || !strings.Contains(channels, "X1\tMISC") {
+		t.Errorf("the default channels are %q, of\n%s", names, channels)
+	}
+}
+
 func TestOthersReadIt(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs other programs")

@@ -26,12 +26,17 @@ func (f *File) Export(ctx context.Context, w io.Writer, signals []int, format Fo
 		return h, errors.New(f.Name + " has no records")
 	}
 	copies := make([]signalCopy, len(signals))
+	main := f.Main()
 	for i, signal := range signals {
 		var err error
 		if copies[i], err = f.planCopy(ctx, signal, format); err != nil {
 			return h, err
 		}
 		h.Signals = append(h.Signals, copies[i].to)
+		// A copy of the whole file must not pass off as EEG what the original did not.
+		if len(signals) == len(f.Signals) && !slices.Contains(main, signal) {
+			h.Signals[i].Kind = cmp.Or(h.Signals[i].Kind, dataset.Other)
+		}
 	}
 	annotations := f.annotationsFor(signals)
 	e := NewEncoder(h, maxStampSize+shareOfRoom(annotations, h.Records))

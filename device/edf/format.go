@@ -3,6 +3,7 @@ package edf
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -179,6 +180,9 @@ func (h *Header) signalFields(i int, s Signal) (fields [signalFields]string, _ e
 	}
 	if s.Rate != h.clockRate(s) {
 		fields[reservedField] = rateKey + strconv.FormatFloat(s.Rate, 'g', -1, 64)
+	}
+	if slices.Contains(statedKinds, s.Kind) && s.Kind != device.KindOf(s.Name) {
+		fields[reservedField] += " " + string(s.Kind)
 	}
 	return fields, nil
 }

@@ -60,6 +60,9 @@ const (
 	signalFields
 )
 
+// statedKinds go in the reserved field of a signal whose label does not show them.
+var statedKinds = []dataset.Kind{dataset.EOG, dataset.EMG, dataset.ECG, dataset.Other}
+
 var fieldWidths = [signalFields]int{16, 80, 8, 8, 8, 8, 8, 80, 8, 32}
 
 // Is reports whether a file that begins with head is EDF or BDF. It looks at

@@ -200,7 +200,7 @@ func (f *File) parseSignal(fields [signalFields]string, perRecord int) (Signal, 
 	if f.own {
 		s.parseOwnFields(fields)
 	}
-	if s.Kind = device.KindOf(s.Name); device.IsOtherUnit(s.Unit) && (s.Kind == "" || s.Kind == dataset.EEG) {
+	if s.Kind = cmp.Or(s.Kind, device.KindOf(s.Name)); device.IsOtherUnit(s.Unit) && (s.Kind == "" || s.Kind == dataset.EEG) {
 		s.Kind = dataset.Other // O2 in per cent, or T1 in degrees
 	}
 	s.Trigger = s.Kind == dataset.Trigger && f.Run == "" // a run replays with every channel that it had
@@ -238,9 +238,13 @@ func (s *Signal) parseOwnFields(fields [signalFields]string) {
 			s.Name, s.Transducer = name, ""
 		}
 	}
-	if stated, ok := strings.CutPrefix(fields[reservedField], rateKey); ok {
-		if rate, ok := number(stated, 0); ok && math.Abs(rate/s.Rate-1) < 1e-4 {
-			s.Rate = rate
+	for word := range strings.FieldsSeq(fields[reservedField]) {
+		if stated, ok := strings.CutPrefix(word, rateKey); ok {
+			if rate, ok := number(stated, 0); ok && math.Abs(rate/s.Rate-1) < 1e-4 {
+				s.Rate = rate
+			}
+		} else if slices.Contains(statedKinds, dataset.Kind(word)) {
+			s.Kind = dataset.Kind(word)
 		}
 	}
 }

@@ -100,6 +100,17 @@ func TestTheDefaultChannelsAreTheEEG(t *testing.T) {
 	expect(t, file.Assumed, "[channels: Cz, Pz (labelled as EEG) left out: ECG (not known as EEG) left out: Oz (at another rate)]")
 }
 
+func TestACopyHasTheSameDefaultChannels(t *testing.T) {
+	file := describe(t, folder(t, "a.edf", edfOf("", named("EEG Fp1-Ref,POL X1,Cz")...)), files.Options{})
+	for want, signals := range map[string][]int{"[EEG Fp1-Ref Cz]": {0, 1, 2}, "[POL X1 Cz]": {1, 2}} {
+		var copied bytes.Buffer
+		if _, err := file.Export(t.Context(), &copied, signals, edf.BDF); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, describe(t, folder(t, "b.bdf", copied.String()), files.Options{}).Signal.Info.Names(), want)
+	}
+}
+
 func TestAnAmplitudeThatNoEEGHasDrawsAWarning(t *testing.T) {
 	for unit, want := range map[string]string{"V": " V, which no EEG", "mV": " mV, which no EEG", "nV": " nV, which no EEG", "uV": "", "degC": ""} {
 		var warnings string
