@@ -177,7 +177,7 @@ func (f *File) fitTiming(ctx context.Context, s *schema.Schema, opts Options) (*
 }
 
 func (f *File) assumeClock(name string, scale float64, basis timeline.Basis) {
-	unit := map[float64]string{cell.Day: "days", 1: "seconds", 1e-3: "milliseconds", 1e-6: "microseconds", 1e-9: "nanoseconds"}[scale]
+	unit := map[float64]string{cell.Day: "days", 3600: "hours", 60: "minutes", 1: "seconds", 1e-3: "milliseconds", 1e-6: "microseconds", 1e-9: "nanoseconds"}[scale]
 	switch basis {
 	case timeline.Known:
 		f.assume("clock: %s, in %s", name, unit)

@@ -71,6 +71,8 @@ func TestCountersAndClocks(t *testing.T) {
 		{"microseconds that look like 2033", "timestamp", ticks(2e9, 1e6/256, 8), 1600, 1680, Options{}, 256, "1600+80"},
 		{"nanoseconds that look like 2001", "timestamp", ticks(1e12, 1e9/500, 1), 700, 703, Options{}, 500, "700+3"},
 		{"microseconds since boot", "boot", ticks(5e6, 4000, 1), 700, 703, Options{}, 250, "700+3"},
+		{"minutes", "Time (min)", ticks(0, 1.0/60/250, 1), 700, 703, Options{}, 250, "700+3"},
+		{"hours", "time_h", ticks(0, 1.0/3600/128, 1), 700, 703, Options{}, 128, "700+3"},
 		{"days", "time", ticks(738000, 1.0/86400/128, 1), 700, 703, Options{}, 128, "700+3"},
 		{"a crystal's ticks", "time", ticks(77, 32768.0/250, 1), 700, 703, Options{}, 0, "700+3"},
 		{"and a rate for them", "time", ticks(77, 32768.0/250, 1), 700, 703, Options{Rate: 250}, 250, "700+3"},

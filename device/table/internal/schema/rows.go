@@ -63,9 +63,16 @@ func (s *Schema) NewClock() *timeline.Clock {
 	col := s.Columns[c]
 	clock := &timeline.Clock{Notation: s.Notation, Text: col.Text}
 	if !col.Text {
-		clock.Scale = max(cell.Seconds(col.Unit), cell.Seconds(col.Name))
+		clock.Scale = max(cell.Seconds(col.Unit), cell.Seconds(col.Name), longUnit(col.Name))
 	}
 	return clock
+}
+
+// longUnit returns the seconds in the unit that ends a clock's heading, or 0. These
+// words are no units in other headings, such as alpha_min.
+func longUnit(heading string) float64 {
+	words := append([]string{""}, cell.Words(heading)...)
+	return map[string]float64{"min": 60, "mins": 60, "minutes": 60, "h": 3600, "hours": 3600}[words[len(words)-1]]
 }
 
 // sampledRate is a rough rate from the sampled times, if their unit is known.
