@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -39,11 +40,24 @@ func (f *File) markBad(opts Options) {
 			continue
 		}
 		events[i].Text = dataset.BadPrefix + e.Text[len(dataset.BadPrefix):]
-		bad = append(bad, e.Text)
+		if f.respelt == nil {
+			f.respelt = map[dataset.Event]string{}
+		}
+		f.respelt[events[i]], bad = e.Text, append(bad, e.Text)
 	}
 	if slices.Sort(bad); bad != nil {
 		f.assume("left out: the stretches marked %s (bad signal, unless Options.Class names them)", someOf(slices.Compact(bad)))
 	}
+}
+
+// EventsAsWritten returns the signal's events, with those that were taken for bad
+// signal in their own spelling.
+func (f *File) EventsAsWritten() []dataset.Event {
+	events := slices.Clone(f.Signal.Events)
+	for i, e := range events {
+		events[i].Text = cmp.Or(f.respelt[e], e.Text)
+	}
+	return events
 }
 
 func isBadMarker(e dataset.Event) bool {

@@ -52,6 +52,8 @@ type File struct {
 	edf *edfSet
 	// relabelled is set if the labels are not those of the file's annotations.
 	relabelled bool
+	// respelt holds the own text of each event that was given dataset.BadPrefix.
+	respelt map[dataset.Event]string
 }
 
 func (f *File) assume(format string, args ...any) {

@@ -113,7 +113,7 @@ func lockedModel(t *testing.T) *live.ModelFile {
 	t.Helper()
 	m, _, err := train.Fit(t.Context(), livetest.Eyes(), quickly(train.NoValidation))
 	must(t, err)
-	m.Pipeline.Epoch = &dataset.Epoch{Start: -1}
+	m.Pipeline.Epoch, m.Smoothing = &dataset.Epoch{Start: -1}, model.Smoothing{}
 	return &live.ModelFile{Path: "locked.safetensors", Model: m}
 }
 

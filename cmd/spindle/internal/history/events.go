@@ -120,7 +120,7 @@ func (r *Run) readAnnotations(annotations []dataset.Event) {
 		case kindState:
 			states = append(states, e)
 			continue
-		case "rate":
+		case "rate", "source":
 			continue
 		case "clock":
 			e.Text = "set to " + e.Text

@@ -121,7 +121,7 @@ func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*R
 	if err := r.readLogs(ctx); err != nil {
 		return nil, err
 	}
-	r.readAnnotations(file.Signal.Events)
+	r.readAnnotations(file.EventsAsWritten())
 	// The recorder pads a record only when it is stopped.
 	r.unsure = r.Ended == finished && r.ending == edf.Unstated && (file.Run == "" || !r.padded)
 	if r.unsure && file.Run != "" {
@@ -132,7 +132,7 @@ func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*R
 }
 
 func (r *Run) summarise() {
-	r.Start = r.clock.At(r.grid.origin)
+	r.Start, r.Seconds = r.clock.At(r.grid.origin), tidy(r.Seconds)
 	r.Events = append([]Event{}, r.events.list...)
 	slices.SortStableFunc(r.Events, func(a, b Event) int { return cmp.Compare(a.Start, b.Start) })
 	for i, e := range r.Events {

@@ -149,12 +149,12 @@ func listed(events []Event) (text string) {
 }
 
 func TestEveryMarkerIsListed(t *testing.T) {
-	markers := []dataset.Event{{Onset: 1, Text: "bad_mood"}, {Onset: 2, Duration: 3, Text: "BAD_blink"}, {Onset: 40, Text: "bad_mood"}}
+	markers := []dataset.Event{{Onset: 1, Text: "bad_mood"}, {Onset: 2, Duration: 3, Text: "bad_blink"}, {Onset: 40, Text: "bad_mood"}}
 	for i := range 100 {
 		markers = append(markers, dataset.Event{Onset: 50 + float64(i)/10, Text: fmt.Sprint("note ", i)})
 	}
 	r := readTones(t, 60, "", markers...)
-	const want = `23:59:31 marker 1+0 "bad_mood"; 23:59:32 marker 2+3 "BAD_blink"; 23:59:50 gap 20+1 "unplugged"; 00:00:10 marker 40+0 "bad_mood"; `
+	const want = `23:59:31 marker 1+0 "bad_mood"; 23:59:32 marker 2+3 "bad_blink"; 23:59:50 gap 20+1 "unplugged"; 00:00:10 marker 40+0 "bad_mood"; `
 	if got := listed(r.Events[:4]); got != want || len(r.Events) != 104 || len(r.Markers) != 102 {
 		t.Errorf("%d events of %d texts begin %s", len(r.Events), len(r.Markers), got)
 	}
@@ -234,5 +234,12 @@ func TestHowARunEnded(t *testing.T) {
 		if r.Ended != c.ended || !strings.Contains(r.Summary(), c.says) {
 			t.Errorf("a file sealed as %q gives %s: %s", c.ending, r.Ended, r.Summary())
 		}
+	}
+}
+
+func TestTheSpectrogramIsOfVoltages(t *testing.T) {
+	info := device.Info{Rate: 100, Channels: []device.Channel{{Unit: "degC"}, {}}}
+	if got := newSpectrogram(&grid{width: finestColumn}, info, nil).channels; len(got) != 1 || got[0].Plus != 1 {
+		t.Errorf("it takes %v", got)
 	}
 }

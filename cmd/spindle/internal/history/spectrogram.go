@@ -38,11 +38,14 @@ type spectrogram struct {
 	decibels [bands]*track
 }
 
-// newSpectrogram takes all the channels if given none.
+// newSpectrogram takes all the voltages if given no channels, or failing those all that there are.
 func newSpectrogram(g *grid, info device.Info, channels []dataset.Derivation) *spectrogram {
 	if channels == nil {
-		for c := range info.Channels {
-			channels = append(channels, dataset.Derivation{Plus: c, Minus: -1})
+		anyVoltage := slices.ContainsFunc(info.Channels, func(c device.Channel) bool { return c.Unit == "" })
+		for c, channel := range info.Channels {
+			if channel.Unit == "" || !anyVoltage {
+				channels = append(channels, dataset.Derivation{Plus: c, Minus: -1})
+			}
 		}
 	}
 	rate := info.Rate
