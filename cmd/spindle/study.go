@@ -83,7 +83,7 @@ func (c *studyCmd) Run(ctx context.Context, out *console.Console) error {
 		return err
 	}
 	return out.Result(result.Value(), func(w io.Writer) {
-		result.Print(w, console.Text)
+		result.Print(w)
 		fmt.Fprintf(w, "Wrote %s and %s.json\n", console.Text(c.Output), console.Text(stem))
 	})
 }

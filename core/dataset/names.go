@@ -157,16 +157,18 @@ func unmatched(want []string, picks []int) (missing []string) {
 	return missing
 }
 
-// list quotes the first few names.
+// Abridge joins names for a message, and only counts those after the first few.
+func Abridge(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
 func list(names []string) string {
-	const shown = 8
-	quoted := make([]string, min(len(names), shown))
-	for i := range quoted {
-		quoted[i] = strconv.Quote(names[i])
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
 	}
-	text := strings.Join(quoted, ", ")
-	if len(names) > shown {
-		text += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return text
+	return Abridge(quoted, 8)
 }

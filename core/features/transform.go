@@ -26,6 +26,11 @@ type Transform struct {
 	Projection []float32
 }
 
+// Identity returns the Transform that changes nothing.
+func Identity(width int) *Transform {
+	return &Transform{Mean: make([]float32, width), Scale: slices.Repeat([]float32{1}, width)}
+}
+
 // Width is the number of features in a row.
 func (t *Transform) Width() int { return len(t.Mean) }
 

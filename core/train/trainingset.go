@@ -36,8 +36,8 @@ func (t *trainer) newEncoding(views []*view, rows []int) (encoding, error) {
 	if len(t.views) > 1 {
 		e.transform.Limit = features.SoftLimit
 	}
-	if width := widthOf(e.views); t.Unscaled {
-		e.transform = &features.Transform{Mean: make([]float32, width), Scale: slices.Repeat([]float32{1}, width)}
+	if t.Unscaled {
+		e.transform = features.Identity(widthOf(e.views))
 	}
 	return e, nil
 }

@@ -3,7 +3,6 @@ package train
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -31,7 +30,7 @@ func Untrained(spec pipeline.Spec) (*model.Model, error) {
 	spec.Features = features.CCA
 	spec = spec.WithDefaults(dataset.Layout{}, 0)
 	p := svm.LinearParams{Inputs: n, Classes: n, Weights: make([]float32, n*n), Bias: make([]float32, n)}
-	m := &model.Model{Pipeline: &spec, Transform: &features.Transform{Mean: make([]float32, n), Scale: slices.Repeat([]float32{1}, n)}}
+	m := &model.Model{Pipeline: &spec, Transform: features.Identity(n)}
 	for i, hz := range spec.Flicker {
 		p.Weights[i*n+i] = untrainedSlope
 		m.Classes = append(m.Classes, strconv.FormatFloat(hz, 'f', -1, 64))

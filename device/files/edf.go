@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
@@ -281,14 +280,7 @@ func voltage(microvolts float64) string {
 }
 
 // someOf lists the first few names.
-func someOf(names []string) string {
-	const shown = 8
-	text := strings.Join(names[:min(len(names), shown)], ", ")
-	if len(names) > shown {
-		text += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return text
-}
+func someOf(names []string) string { return dataset.Abridge(names, 8) }
 
 // Export writes an EDF or BDF file again in the given format, with all its rates
 // and units and, where they fit, its counts. Signals index f.Signals.

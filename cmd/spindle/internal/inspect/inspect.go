@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/table"
 )
@@ -100,13 +101,10 @@ func printLabels(w io.Writer, labels []Label) {
 
 // printList prints the first few items of a list.
 func printList(w io.Writer, heading string, items []string) {
-	text := strings.Join(items[:min(len(items), listed)], ", ")
 	if len(items) == 0 {
-		text = "none"
-	} else if len(items) > listed {
-		text += fmt.Sprintf(" and %d more", len(items)-listed)
+		items = []string{"none"}
 	}
-	printField(w, heading, "%s", text)
+	printField(w, heading, "%s", dataset.Abridge(items, listed))
 }
 
 func printField(w io.Writer, heading, format string, args ...any) {

@@ -32,14 +32,11 @@ type Featured struct {
 // model decides on them, and holds none of them.
 func Features(ctx context.Context, path string, m *model.Model, set *dataset.Set, scaled bool) (Featured, error) {
 	result := Featured{Scaled: scaled}
-	rows := convert.Rows{Columns: m.Columns, Width: m.Width(), Classes: set.Classes, Target: set.Target}
-	if m.Pipeline != nil {
-		extractor, err := m.Pipeline.NewExtractor()
-		if err != nil {
-			return result, err
-		}
-		rows.Columns = extractor.Names(m.Channels())
+	columns, err := featureNames(m)
+	if err != nil {
+		return result, err
 	}
+	rows := convert.Rows{Columns: columns, Width: m.Width(), Classes: set.Classes, Target: set.Target}
 	if set.Table == nil || set.Table.Groups != nil {
 		rows.IDs = convert.RowIDs
 	}
@@ -52,10 +49,9 @@ func Features(ctx context.Context, path string, m *model.Model, set *dataset.Set
 	labelled := set.Classes != nil || set.Target != ""
 	transform := m.Transform
 	if !scaled {
-		transform = unscaled(m.Width())
+		transform = features.Identity(m.Width())
 	}
 	mapper, mapped := transform.NewMapper(), make([]float32, m.Width())
-	var err error
 	result.Result, err = rows.Write(path, func(write func(convert.Row) error) error {
 		seen := 0
 		err := m.Walk(ctx, set, model.Smoothing{}, func(v *model.Visit) error {
@@ -109,9 +105,4 @@ func numberClasses(m *model.Model, classes []string) []string {
 		}
 	}
 	return numbers
-}
-
-// unscaled returns a scaler that does nothing.
-func unscaled(width int) *features.Transform {
-	return &features.Transform{Mean: make([]float32, width), Scale: slices.Repeat([]float32{1}, width)}
 }

@@ -22,7 +22,7 @@ const (
 
 // FormatOf goes by a model file's extension.
 func FormatOf(path string) (Format, error) {
-	switch extension(path) {
+	switch strings.ToLower(filepath.Ext(path)) {
 	case ".onnx":
 		return ONNX, nil
 	case ".model", ".libsvm", ".svm":
@@ -30,5 +30,3 @@ func FormatOf(path string) (Format, error) {
 	}
 	return "", fmt.Errorf("%s must end in .onnx, or for LIBSVM in .model, .libsvm or .svm", path)
 }
-
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

@@ -205,7 +205,7 @@ func readScaler(file *libsvm.File, path string, opts Options) (*features.Transfo
 				opts.Note("warning: %s is not used without --range, so the model takes features that are already scaled", unused)
 			}
 		}
-		return unscaled(inputs), nil
+		return features.Identity(inputs), nil
 	}
 	text, err := open(opts.Range, maxText)
 	if err != nil {
@@ -290,7 +290,7 @@ func (a *Imported) adopt(like *model.Model, scaled bool) error {
 	if !scaled {
 		return nil
 	}
-	if !reflect.DeepEqual(a.Transform, unscaled(a.Width())) {
+	if !reflect.DeepEqual(a.Transform, features.Identity(a.Width())) {
 		return errors.New("it has a scaler of its own, and a model has room for one; train it on spindle features --no-scaled")
 	}
 	a.Transform = like.Transform

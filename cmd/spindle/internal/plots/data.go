@@ -79,14 +79,7 @@ func signalFacts(p *pipeline.Spec) []page.Fact {
 	}
 }
 
-// abridge joins names, of which it spells out only the first few.
-func abridge(names []string) string {
-	const most = 30
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func abridge(names []string) string { return dataset.Abridge(names, 30) }
 
 // A source is one file or run of the training data.
 type source struct {

@@ -52,11 +52,7 @@ func (s *Study) Sources(args []string, roots ...string) ([]Source, error) {
 	if !slices.ContainsFunc(args, func(arg string) bool { return !s.standsAlone(arg) }) {
 		return each(args, func(arg string) Source { return Source{filepath.Base(arg), []string{arg}} }), nil
 	}
-	name := filepath.Base(args[0])
-	if len(args) > 1 {
-		name += fmt.Sprintf(" and %d more", len(args)-1)
-	}
-	return []Source{{name, args}}, nil
+	return []Source{{dataset.Abridge(each(args, filepath.Base), 1), args}}, nil
 }
 
 // standsAlone reports whether an argument is a folder of IDX images or, for

@@ -196,14 +196,14 @@ func (s *Summary) work() string {
 		console.Count(s.Trials, "trial"), s.Resumed, page.Clock(s.Wall), page.Clock(s.CPU), console.Count(s.Threads, "thread"), s.Kernel)
 }
 
-// Print lists the verdicts for people. Text from the data goes through clean.
-func (r *Result) Print(w io.Writer, clean func(string) string) {
+// Print lists the verdicts for people.
+func (r *Result) Print(w io.Writer) {
 	s := r.findings.summary()
 	for _, line := range slices.Concat(s.Data, s.Notes) {
-		fmt.Fprintln(w, clean(line))
+		fmt.Fprintln(w, console.Text(line))
 	}
 	for _, claim := range s.Claims {
-		fmt.Fprintf(w, "\n%s: %s\n  %s\n", strings.ToUpper(string(claim.Verdict)), clean(claim.Text), clean(claim.Evidence))
+		fmt.Fprintf(w, "\n%s: %s\n  %s\n", strings.ToUpper(string(claim.Verdict)), console.Text(claim.Text), console.Text(claim.Evidence))
 	}
 	fmt.Fprintf(w, "\n%s\n", s.work())
 }

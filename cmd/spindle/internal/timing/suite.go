@@ -158,11 +158,7 @@ func overlappingClasses(rows, width, classes int) *dataset.Table {
 
 // wrap makes a model of a classifier, with a scaler that changes nothing.
 func wrap(classifier model.Classifier) *model.Model {
-	width := classifier.Inputs()
-	m := &model.Model{
-		Classifier: classifier,
-		Transform:  &features.Transform{Mean: make([]float32, width), Scale: slices.Repeat([]float32{1}, width)},
-	}
+	m := &model.Model{Classifier: classifier, Transform: features.Identity(classifier.Inputs())}
 	for class := range classifier.Outputs() {
 		m.Classes = append(m.Classes, strconv.Itoa(class))
 	}

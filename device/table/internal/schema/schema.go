@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
@@ -225,19 +226,15 @@ func (s *Schema) ColumnNames() []string {
 
 // List names some columns in a few words.
 func (s *Schema) List(columns []int) string {
-	const shown = 8
 	var names []string
-	for _, c := range columns[:min(len(columns), shown)] {
+	for _, c := range columns {
 		if name := s.Columns[c].Name; isNumeral(name) {
 			names = append(names, fmt.Sprint("column ", c+1))
 		} else {
 			names = append(names, fmt.Sprintf("%.40s", name))
 		}
 	}
-	if len(columns) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(columns)-shown)
-	}
-	return strings.Join(names, ", ")
+	return dataset.Abridge(names, 8)
 }
 
 // LeftOut lists the columns that are neither picked nor among those used, a line for each reason.
