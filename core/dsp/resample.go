@@ -87,9 +87,6 @@ func besselI0(x float64) float64 {
 	return sum
 }
 
-// Reach is how many input frames the output lags by.
-func (r *Resampler) Reach() int { return r.reach }
-
 // Reset forgets the past, as after a gap.
 func (r *Resampler) Reset() { r.held, r.written, r.read, r.ended = 0, 0, 0, false }
 

@@ -29,7 +29,7 @@ func (l *loader) expand(args []string) ([]*item, error) {
 		for _, path := range paths {
 			// A shell has expanded its globs already, so a name among others may be a stray too.
 			if len(args) > 1 && !found && IsCompanion(path) && isStray(path) {
-				if !IsLabelFile(path) {
+				if !isLabelFile(path) {
 					l.notes.add(path, "passing over "+path+", which is named like notes, a log or labels")
 				}
 				continue

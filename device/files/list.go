@@ -80,7 +80,7 @@ func IsCompanion(path string) bool {
 	if recording, found := strings.CutSuffix(path, "_events.csv"); found {
 		return existing("", recording+".csv", recording+".txt", recording+".edf", recording+".bdf", recording+".xlsx") != ""
 	}
-	return IsLabelFile(path)
+	return isLabelFile(path)
 }
 
 // Runs sorts paths into recordings. Each has one path, or the rotated files of

@@ -80,8 +80,8 @@ func labelNames(name string) []string {
 	return names
 }
 
-// IsLabelFile reports whether path holds the labels of a file beside it.
-func IsLabelFile(path string) bool {
+// isLabelFile reports whether path holds the labels of a file beside it.
+func isLabelFile(path string) bool {
 	name := strings.TrimSuffix(filepath.Base(path), ".gz")
 	extension := filepath.Ext(name)
 	var stems []string

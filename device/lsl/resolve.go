@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spindle-eeg/spindle/device/mdns"
+	"github.com/spindle-eeg/spindle/device/internal/mdns"
 )
 
 // lan stands for every machine of the local network, in place of a host.

@@ -18,7 +18,7 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
-	"github.com/spindle-eeg/spindle/device/mdns"
+	"github.com/spindle-eeg/spindle/device/internal/mdns"
 )
 
 const (

@@ -21,9 +21,9 @@ const (
 	roundTime = 4 * time.Millisecond
 )
 
-// Nanoseconds returns the median time of one call of work, over several rounds
+// timeCall returns the median time of one call of work, over several rounds
 // that are each long enough for the clock.
-func Nanoseconds(work func()) float64 {
+func timeCall(work func()) float64 {
 	round := func(calls int) time.Duration {
 		start := time.Now()
 		for range calls {
@@ -60,13 +60,13 @@ func Classify(m *model.Model, rows []float32) Latency {
 	runner, probabilities := m.NewRunner(), make([]float32, count*classes)
 	next := 0
 	return Latency{
-		Single: Nanoseconds(func() {
+		Single: timeCall(func() {
 			runner.Probabilities(probabilities[:classes], rows[next*width:][:width])
 			if next++; next == count {
 				next = 0
 			}
 		}),
-		Batch: Nanoseconds(func() { runner.Probabilities(probabilities, rows[:count*width]) }) / float64(count),
+		Batch: timeCall(func() { runner.Probabilities(probabilities, rows[:count*width]) }) / float64(count),
 	}
 }
 
@@ -116,7 +116,7 @@ func Decide(m *model.Model) (float64, cold.Latency, error) {
 	for written*spec.Hop < spec.Window {
 		write()
 	}
-	return Nanoseconds(write), cold.Time(func(int) { write() }), nil
+	return timeCall(write), cold.Time(func(int) { write() }), nil
 }
 
 func noise(n int, deviation float64) []float32 {
