@@ -15,6 +15,7 @@ cd "$(dirname "$0")/.."
 sources=$PWD/boards/testdata/vm
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+boots=0 # Each begins on a day of its own.
 dist=${SPINDLE_DIST:-dist}
 [ -n "${SPINDLE_DIST:-}" ] || make -s dist >/dev/null
 
@@ -105,8 +106,9 @@ boot() {
 	# Raspberry Pi OS's kernel is fully preemptible too. The rest spares a clock that counts instructions.
 	local options="console=ttyS0 console=ttyAMA0 quiet panic=-1 preempt=full nokaslr tsc=reliable cryptomgr.notests"
 	options+=" systemd.show_status=0 scenarios=${scenarios// /,} seconds=${SPINDLE_VM_SECONDS:-60} cut_after=${cut_after:-0}"
-	timeout 30m "${machine[@]}" -accel tcg -icount shift=0,sleep=off -rtc clock=vm -seed 1 -nic none -nodefaults -no-reboot \
-		-display none -serial "file:$log" -kernel "$cache/$1/vmlinuz" -initrd "$work/$1.cpio" -append "$options" </dev/null || true
+	timeout 30m "${machine[@]}" -accel tcg -icount shift=0,sleep=off -rtc "clock=vm,base=2030-01-0$((++boots))" -seed 1 \
+		-nic none -nodefaults -no-reboot -display none -serial "file:$log" \
+		-kernel "$cache/$1/vmlinuz" -initrd "$work/$1.cpio" -append "$options" </dev/null || true
 	grep -q '^guest: passed' "$log" || { cat "$log" && return 1; }
 	grep -v '^\[' "$log" | tr -d '\r'
 	cut_after=$(sed -n 's/^guest: passed, and cut off after \([0-9]*\).*/\1/p' "$log")

@@ -181,7 +181,8 @@ scenario_enable() {
 
 service_pid() { systemctl show --property MainPID --value spindle; }
 restarted() { [ "$(service_pid)" != "$1" ] && systemctl --quiet is-active spindle; }
-logged() { journalctl --boot --unit spindle | grep -qF "$1"; }
+service_log() { journalctl --boot --unit spindle; }
+logged() { service_log | grep -qF "$1"; }
 still_records() {
 	clear_counts
 	sleep 2
@@ -227,8 +228,6 @@ scenario_service() {
 
 	systemctl stop spindle
 	pin_is 0 || fail 'the pin is active after a stop'
-	rm -r "$recordings"
-	sync
 	clear_counts
 	systemctl start spindle
 }
@@ -245,14 +244,12 @@ scenario_cut() {
 
 scenario_repaired() {
 	local file records lost
-	for file in "$recordings"/*.bdf; do break; done
-	within 15 logged "repaired $file"
+	within 15 logged 'repaired '
+	file=$(service_log | sed -n 's/.*repaired \(.*\), which was cut off.*/\1/p')
 	records=$(spindle inspect --json "$file" | grep -oE '"samples":[0-9]+' | head -n 1)
 	lost=$(($(option cut_after) - ${records#*:}))
 	echo "the cut cost $lost frames of 250 a second"
 	if [ "$lost" -lt -5 ] || [ "$lost" -gt 500 ]; then fail 'that is more than 2 s, or less than none'; fi
-	rm "$file"
-	sync
 }
 
 for scenario in $(option scenarios | tr , ' '); do
