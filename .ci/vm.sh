@@ -38,7 +38,7 @@ fetch_kernel() (
 	cd "$work/$1-debs"
 	apt_for "$1" apt-get update -qq
 	release=$(apt_for "$1" apt-cache depends "linux-image-$1" | sed -n 's/.*Depends: linux-image-//p')
-	kbuild=$(apt_for "$1" apt-cache depends "linux-headers-$release" | grep -om1 'linux-kbuild-.*')
+	kbuild=$(apt_for "$1" apt-cache depends "linux-headers-$release" | sed -n 's/^ *Depends: linux-kbuild-/linux-kbuild-/p')
 	apt_for "$1" apt-get download -qq "linux-image-$release" "linux-headers-$release" "linux-headers-${release%-*}-common" busybox-static
 	apt-get -o APT::Sandbox::User=root download -qq "$kbuild" # It runs on the host.
 	for package in *.deb; do dpkg-deb --extract "$package" all; done
