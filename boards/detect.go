@@ -24,7 +24,8 @@ func Detect(root fs.FS) (board Board, known bool) {
 	for _, b := range all {
 		for _, prefix := range b.Models {
 			rest, matches := strings.CutPrefix(model, prefix)
-			if matches && len(prefix) > longest && (b.GPIOChip != "" || rest == "" || rest == " Developer Kit") {
+			sameHeader := b.GPIOChip != "" || rest == "" || rest == " Developer Kit"
+			if matches && len(prefix) > longest && sameHeader {
 				board, longest = b, len(prefix)
 			}
 		}

@@ -110,16 +110,16 @@ func (r *liveRig) openSource(ctx context.Context, flags sources.Flags, rate floa
 	r.source = source
 	// A simulator in real time stands in for a sensor. At a higher speed it waits
 	// for the model and the disk, which nobody promised could keep up with that.
-	r.options.Lossless = r.unhurried() || flags.Speed > 1
+	r.options.Lossless = r.sourceWaits() || flags.Speed > 1
 	return nil
 }
 
-// unhurried reports whether the source waits even for standard output.
-func (r *liveRig) unhurried() bool { return r.source.File || !r.source.Paced }
+// sourceWaits reports whether the source waits even for standard output.
+func (r *liveRig) sourceWaits() bool { return r.source.File || !r.source.Paced }
 
 func (r *liveRig) newSession(ctx context.Context) (err error) {
 	if r.wantsLines {
-		o := lines.Options{Wait: r.unhurried(), Spare: r.options.Record || len(r.options.Outputs) > 1} // the first is the display
+		o := lines.Options{Wait: r.sourceWaits(), Spare: r.options.Record || len(r.options.Outputs) > 1} // the first is the display
 		if !r.out.JSON {
 			o.Format = textLines()
 		}

@@ -111,11 +111,15 @@ func (t *tracer) gather(l *link) error {
 	return t.selectColumns(t.operand(l.Node, 1))
 }
 
+func (t *tracer) areColumns(indices []int64) bool {
+	return len(indices) > 0 && len(indices) <= maxWidth && slices.Min(indices) >= 0 && slices.Max(indices) < int64(t.width)
+}
+
 func (t *tracer) selectColumns(indices *graph.Tensor) error {
 	switch {
 	case !t.isLinear():
 		return errMisplaced
-	case indices == nil || len(indices.Ints) == 0 || len(indices.Ints) > maxWidth || slices.Min(indices.Ints) < 0 || slices.Max(indices.Ints) >= int64(t.width):
+	case indices == nil || !t.areColumns(indices.Ints):
 		return errors.New("needs constant indices of columns")
 	}
 	pending := pickRows(t.pending, 1, indices.Ints)

@@ -32,7 +32,8 @@ func endAtVotes(g *graph.Model) {
 	}
 	isLabel := map[string]bool{g.Nodes[at].Outputs[0]: true}
 	for _, n := range g.Nodes[at:] {
-		if (n.Op == "Cast" || n.Op == "Identity") && len(n.Inputs) == 1 && len(n.Outputs) == 1 && isLabel[n.Inputs[0]] {
+		passesOn := n.Op == "Cast" || n.Op == "Identity"
+		if passesOn && len(n.Inputs) == 1 && len(n.Outputs) == 1 && isLabel[n.Inputs[0]] {
 			isLabel[n.Outputs[0]] = true
 		}
 	}

@@ -261,7 +261,8 @@ func (t *tracer) reshape(l *link) error {
 	default:
 		t.rank = len(shape.Ints)
 		last := shape.Ints[t.rank-1]
-		if len(t.layers) > 0 && t.stage != labels && last > 0 && last != int64(t.width) && t.width > 1 {
+		changesWidth := last > 0 && last != int64(t.width) && t.width > 1
+		if changesWidth && len(t.layers) > 0 && t.stage != labels {
 			return errors.New("cuts a layer's outputs apart")
 		}
 	}

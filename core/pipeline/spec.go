@@ -162,7 +162,7 @@ func (s Spec) Validate() error {
 		return fmt.Errorf("a window of %d samples is outside 1 to %d", s.Window, maxValues/s.Channels)
 	case s.Hop < 1 || s.Hop > maxValues:
 		return fmt.Errorf("a hop of %d samples is outside 1 to %d", s.Hop, maxValues)
-	case s.Channels == 1 && s.referenced() && (s.averaged() || len(s.Names) == 1 && dataset.SameChannel(s.Names[0], s.Reference)):
+	case s.Channels == 1 && s.isOwnReference():
 		return fmt.Errorf("the reference %q would leave nothing of the only channel", s.Reference)
 	}
 	if err := cmp.Or(s.validateEpoch(), s.validateFilters()); err != nil {
@@ -280,6 +280,11 @@ func (s Spec) edges() (low, high float64) {
 
 func (s Spec) referenced() bool {
 	return s.Reference != "" && !strings.EqualFold(s.Reference, NoReference)
+}
+
+// isOwnReference reports whether a lone channel would be subtracted from itself.
+func (s Spec) isOwnReference() bool {
+	return s.averaged() || s.referenced() && len(s.Names) == 1 && dataset.SameChannel(s.Names[0], s.Reference)
 }
 
 func (s Spec) averaged() bool { return strings.EqualFold(s.Reference, AverageReference) }

@@ -4,7 +4,7 @@ import "math"
 
 // A chooser picks the variables of each block.
 type chooser struct {
-	rising, falling leaders
+	rising, falling topScores
 	taken           []bool
 	kept            []int
 }
@@ -57,47 +57,47 @@ func (c *chooser) scan(d *dual, count int) {
 	}
 }
 
-// leaders keeps the highest scores seen, in a heap with the lowest of them first.
-type leaders struct {
+// topScores keeps the highest scores seen, in a heap with the lowest of them first.
+type topScores struct {
 	count int
 	index []int
 	score []float64
 }
 
-func (l *leaders) reset(count int) { l.count, l.index, l.score = count, l.index[:0], l.score[:0] }
+func (t *topScores) reset(count int) { t.count, t.index, t.score = count, t.index[:0], t.score[:0] }
 
 // admit adds an entry, and returns the score that the next must beat.
-func (l *leaders) admit(index int, score float64) float64 {
-	if len(l.index) == l.count {
-		l.sink(0, index, score)
-		return l.score[0]
+func (t *topScores) admit(index int, score float64) float64 {
+	if len(t.index) == t.count {
+		t.sink(0, index, score)
+		return t.score[0]
 	}
-	l.index, l.score = append(l.index, index), append(l.score, score)
-	if len(l.index) < l.count {
+	t.index, t.score = append(t.index, index), append(t.score, score)
+	if len(t.index) < t.count {
 		return math.Inf(-1)
 	}
-	for at := l.count/2 - 1; at >= 0; at-- {
-		l.sink(at, l.index[at], l.score[at])
+	for at := t.count/2 - 1; at >= 0; at-- {
+		t.sink(at, t.index[at], t.score[at])
 	}
-	return l.score[0]
+	return t.score[0]
 }
 
-func (l *leaders) sink(at, index int, score float64) {
-	for child := 2*at + 1; child < len(l.score); at, child = child, 2*child+1 {
-		if child+1 < len(l.score) && l.score[child+1] < l.score[child] {
+func (t *topScores) sink(at, index int, score float64) {
+	for child := 2*at + 1; child < len(t.score); at, child = child, 2*child+1 {
+		if child+1 < len(t.score) && t.score[child+1] < t.score[child] {
 			child++
 		}
-		if score <= l.score[child] {
+		if score <= t.score[child] {
 			break
 		}
-		l.index[at], l.score[at] = l.index[child], l.score[child]
+		t.index[at], t.score[at] = t.index[child], t.score[child]
 	}
-	l.index[at], l.score[at] = index, score
+	t.index[at], t.score[at] = index, score
 }
 
-func (l *leaders) best() float64 {
+func (t *topScores) best() float64 {
 	best := math.Inf(-1)
-	for _, s := range l.score {
+	for _, s := range t.score {
 		best = max(best, s)
 	}
 	return best

@@ -175,9 +175,9 @@ func (n *newton) approach(ctx context.Context, p *primal) error {
 	return nil
 }
 
-// leap takes one whole Newton step, to the optimum for the rows that now pull.
+// fullStep takes one whole Newton step, to the optimum for the rows that now pull.
 // Unlike a step cut short, it keeps no trace of rows that have just been left out.
-func (n *newton) leap(ctx context.Context, p *primal) error {
+func (n *newton) fullStep(ctx context.Context, p *primal) error {
 	n.measure(p)
 	if err := n.hessian.solve(ctx, n.step, n.gradient); err != nil {
 		return err

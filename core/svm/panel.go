@@ -49,7 +49,7 @@ func (p *panel) lookUp(c *cache, lines [][]float32, missing []int, rows []int32)
 		}
 	}
 	for _, i := range missing {
-		s := p.vacate(c)
+		s := p.freeSlot(c)
 		if s == noSlot {
 			break
 		}
@@ -59,9 +59,9 @@ func (p *panel) lookUp(c *cache, lines [][]float32, missing []int, rows []int32)
 	return missing
 }
 
-// vacate finds a slot that this batch is not using: a new one if the budget
+// freeSlot finds a slot that this batch is not using: a new one if the budget
 // allows, or else the least recently used of the next few.
-func (p *panel) vacate(c *cache) int32 {
+func (p *panel) freeSlot(c *cache) int32 {
 	if p.filled == len(p.rowIn) {
 		p.addSlab(c.borrow())
 	}

@@ -116,7 +116,7 @@ func (f *linearFit) classPrimal(class int) *primal {
 // squared hinge one step does, and calibrates as well as solving to the end.
 func (f *linearFit) repair(ctx context.Context, p *primal) error {
 	if f.Loss == SquaredHinge {
-		return f.solver.leap(ctx, p)
+		return f.solver.fullStep(ctx, p)
 	}
 	const tolerance = 0.03
 	f.solver.stepsLeft = f.MaxIterations

@@ -151,7 +151,7 @@ func (a *adapter) oldOutputs() []float32 {
 		for i := start; i < len(shared); i++ {
 			shared[i] /= sum
 		}
-		settle(shared[start:])
+		uniformIfOverflowed(shared[start:])
 	}
 	return shared
 }

@@ -29,13 +29,13 @@ func (c *classifier) predict(inputs []float32) []float32 {
 	outputs := make([]float32, len(inputs)/c.Inputs()*c.Outputs())
 	c.run(outputs, inputs)
 	for row := range slices.Chunk(outputs, c.Outputs()) {
-		settle(row)
+		uniformIfOverflowed(row)
 	}
 	return outputs
 }
 
-// settle makes probabilities equal if they overflowed, as a live model does.
-func settle(row []float32) {
+// uniformIfOverflowed makes probabilities equal if they overflowed, as a live model does.
+func uniformIfOverflowed(row []float32) {
 	if math.IsNaN(float64(slices.Max(row))) {
 		for class := range row {
 			row[class] = 1 / float32(len(row))

@@ -254,5 +254,5 @@ func (d *Dev) accept(s *sampler.Sample) error {
 // fail takes the bus back from the sampler, to find the cause of a chip's symptom.
 func (d *Dev) fail(chip int, symptom error) error {
 	d.sampler.Stop()
-	return d.about(chip, d.chips[chip].blame(symptom))
+	return d.about(chip, d.chips[chip].diagnose(symptom))
 }

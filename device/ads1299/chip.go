@@ -114,8 +114,8 @@ func (c *chip) configure() error {
 	})
 }
 
-// blame names the fault behind a symptom, if the chip's registers show one.
-func (c *chip) blame(symptom error) error {
+// diagnose names the fault behind a symptom, if the chip's registers show one.
+func (c *chip) diagnose(symptom error) error {
 	err := retry(func() error {
 		r, err := c.read()
 		if _, found := c.want.differs(regID, r[:]); err == nil && found {

@@ -99,7 +99,7 @@ func (s *stream) next() ([]byte, error) {
 			if _, err := s.fill(); err != nil {
 				return nil, err
 			}
-		case isPacket(p) && p[packetBytes] == startByte && (expected || isPacket(p[packetBytes:]) && p[packetBytes+1] == p[1]+1):
+		case isPacket(p) && p[packetBytes] == startByte && (expected || nextFollows(p)):
 			isNew := s.count(p[1], expected)
 			if s.consume(packetBytes); isNew {
 				return p[2 : 2+3*boardChannels], nil
@@ -144,3 +144,6 @@ func (s *stream) count(counter byte, expected bool) bool {
 	s.number, s.counter, s.time = s.number+passed, counter, max(s.time, min(sentAt, latest))
 	return true
 }
+
+// nextFollows reports whether the second packet in p is whole, and counts on from the first.
+func nextFollows(p []byte) bool { return isPacket(p[packetBytes:]) && p[packetBytes+1] == p[1]+1 }

@@ -66,7 +66,7 @@ func (r *annotationReader) readRecord(record int64, parts [][]byte) error {
 	if len(r.Annotations) > maxAnnotations || len(r.stretches) > maxAnnotations || r.textBytes > maxAnnotationText {
 		return fmt.Errorf("the file is past the limit of %d annotations or holes, or %d bytes of annotation text", maxAnnotations, maxAnnotationText)
 	}
-	if record == 0 && timed && len(r.Signals) > 0 || record == 0 && math.Abs(start) < 1 {
+	if record == 0 && (timed && len(r.Signals) > 0 || math.Abs(start) < 1) {
 		r.origin = start
 	}
 	start -= r.origin

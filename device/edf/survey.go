@@ -105,9 +105,9 @@ func (s *survey) newPacker(h Header, emit func(*Record) error) (*Packer, error) 
 	return p, p.Pad() // time counts from the first record, so a file cannot open with a hole
 }
 
-// rehearse packs the source's gaps around a single blank signal, to learn how
+// dryRun packs the source's gaps around a single blank signal, to learn how
 // many records there will be and the most room that the marks of one need.
-func (s *survey) rehearse(h Header) (records int64, need int, err error) {
+func (s *survey) dryRun(h Header) (records int64, need int, err error) {
 	h.Signals = h.Signals[:1]
 	e := NewEncoder(h, 0)
 	packer, err := s.newPacker(h, func(r *Record) error {

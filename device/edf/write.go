@@ -32,7 +32,7 @@ func Write(ctx context.Context, w io.Writer, open func() (device.Source, error),
 		return h, err
 	}
 	var need int
-	if h.Records, need, err = s.rehearse(h); err != nil {
+	if h.Records, need, err = s.dryRun(h); err != nil {
 		return h, err
 	}
 	e := NewEncoder(h, need+shareOfRoom(annotations, h.Records))

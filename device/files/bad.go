@@ -34,9 +34,12 @@ func (f *File) markBad(opts Options) {
 		}
 	}
 	named, _ := opts.classOfLabels() // Check has seen them
+	isClass := func(text string) bool {
+		return named[table.Label(text)] != "" || opts.Model != nil && slices.Contains(opts.Model.Classes, text)
+	}
 	var bad []string
 	for i, e := range events {
-		if !doubtful(e) || alike[e.Text] && !overlaid[e.Text] || named[table.Label(e.Text)] != "" || opts.Model != nil && slices.Contains(opts.Model.Classes, e.Text) {
+		if !doubtful(e) || alike[e.Text] && !overlaid[e.Text] || isClass(e.Text) {
 			continue
 		}
 		events[i].Text = dataset.BadPrefix + e.Text[len(dataset.BadPrefix):]

@@ -143,15 +143,15 @@ func loadTable(ctx context.Context, path string, opts Options) (*File, error) {
 
 // Playable reports why the file cannot be played as a waveform, if it cannot.
 func (f *File) Playable() error {
-	hint, err := f.obstacle()
+	hint, err := f.whyUnplayable()
 	if hint != "" {
 		return fmt.Errorf("%w (%s)", err, hint)
 	}
 	return err
 }
 
-// obstacle gives apart the hint that suits only a caller who can also take rows as examples.
-func (f *File) obstacle() (hint string, err error) {
+// whyUnplayable gives apart the hint that suits only a caller who can also take rows as examples.
+func (f *File) whyUnplayable() (hint string, err error) {
 	switch path := f.Paths[0]; {
 	case f.Signal == nil:
 		return "Options.Rows samples if its rows are consecutive samples", fmt.Errorf("%s is a table of examples, not a recording", path)
@@ -192,7 +192,7 @@ func OpenContext(ctx context.Context, path string, opts Options) (*Source, error
 	if err != nil {
 		return nil, err
 	}
-	if _, err := file.obstacle(); err != nil {
+	if _, err := file.whyUnplayable(); err != nil {
 		return nil, err
 	}
 	signal := file.Signal

@@ -129,7 +129,7 @@ func (l *loader) labelByFolder(items []*item) {
 		folder := foldersAbove(it.paths[0])[0]
 		// One and the same annotation everywhere, such as "start", tells no classes apart.
 		uninformative := len(own) == 0 || len(own) == 1 && len(folders) > 1
-		lone := len(folders) == 1 && len(open) == len(items) && len(items) == 1 && !it.found && l.Model == nil
+		lone := len(items) == 1 && !it.found && l.Model == nil
 		if uninformative && !lone || own[folder] && len(it.ownLabels()) == 0 {
 			it.label = folder
 			l.assumed.add(it.paths[0], byFolder)

@@ -107,7 +107,9 @@ func replaceWord(name, old, replacement string) (string, bool) {
 	const separators = "-_. "
 	for i := range len(name) {
 		rest, found := strings.CutPrefix(name[i:], old)
-		if found && (i == 0 || strings.Contains(separators, name[i-1:i])) && (rest == "" || strings.Contains(separators, rest[:1])) {
+		beginsWord := i == 0 || strings.Contains(separators, name[i-1:i])
+		endsWord := rest == "" || strings.Contains(separators, rest[:1])
+		if found && beginsWord && endsWord {
 			return name[:i] + replacement + rest, true
 		}
 	}

@@ -101,7 +101,8 @@ func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dat
 		return readHypnogram(ctx, path, f.Signal.Info, opts)
 	}
 	events, assumed, err := table.ReadEvents(ctx, path, f.Signal.Info, opts.forTables())
-	if err == nil && len(events) == 0 && opts.column() == "" && opts.Model != nil && opts.Model.Target != "" {
+	forRegression := opts.Model != nil && opts.Model.Target != ""
+	if err == nil && len(events) == 0 && opts.column() == "" && forRegression {
 		// Its only column may be the target's, whose rows are still the markers.
 		opts.Target = opts.Model.Target
 		events, assumed, _ = table.ReadEvents(ctx, path, f.Signal.Info, opts.forTables()) // if it has none, there are no events

@@ -51,8 +51,9 @@ func (b *batch) reset() {
 
 // outcome calls for the writer early if the batch is half full, so that a healthy disk never lets it fill.
 func (b *batch) outcome() queue.Outcome {
-	if 2*len(b.spans) >= maxSpans || 2*len(b.annotations) >= maxAnnotations ||
-		2*len(b.log.marks) >= maxLogLines || 2*len(b.log.text) >= logQueueSize || 2*len(b.counts) >= cap(b.counts) {
+	signalDue := 2*len(b.counts) >= cap(b.counts) || 2*len(b.spans) >= maxSpans || 2*len(b.annotations) >= maxAnnotations
+	logDue := 2*len(b.log.marks) >= maxLogLines || 2*len(b.log.text) >= logQueueSize
+	if signalDue || logDue {
 		return queue.Due
 	}
 	return queue.Held

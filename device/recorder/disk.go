@@ -8,8 +8,9 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/spindle-eeg/spindle/device/edf"
 	"golang.org/x/sys/unix"
+
+	"github.com/spindle-eeg/spindle/device/edf"
 )
 
 // A disk is the folder that is recorded to. Tests put one that fails in its place.
@@ -25,16 +26,16 @@ type disk interface {
 	// List names the regular files.
 	List() ([]string, error)
 	// Locate says whether an open file still has the name that it was given.
-	Locate(f file, name string) whereabouts
+	Locate(f file, name string) fileState
 	Free() (int64, error)
 	Path(name string) string
 }
 
-// whereabouts is what has become of an open file. The kernel lets it be written to either way.
-type whereabouts int
+// fileState is what has become of an open file. The kernel lets it be written to either way.
+type fileState int
 
 const (
-	inPlace whereabouts = iota
+	inPlace fileState = iota
 	moved
 	deleted
 )
@@ -121,7 +122,7 @@ func (f folder) List() (names []string, _ error) {
 	return names, err
 }
 
-func (f folder) Locate(opened file, name string) whereabouts {
+func (f folder) Locate(opened file, name string) fileState {
 	held, err := opened.(osFile).Stat()
 	if err != nil {
 		return inPlace // the next write will tell

@@ -82,10 +82,10 @@ func (d *fakeDisk) Sync() error {
 	return err
 }
 
-func (d *fakeDisk) List() ([]string, error)         { return slices.Sorted(maps.Keys(d.names)), nil }
-func (d *fakeDisk) Locate(file, string) whereabouts { return inPlace }
-func (d *fakeDisk) Free() (int64, error)            { return 1 << 30, nil }
-func (d *fakeDisk) Path(name string) string         { return "fake/" + name }
+func (d *fakeDisk) List() ([]string, error)       { return slices.Sorted(maps.Keys(d.names)), nil }
+func (d *fakeDisk) Locate(file, string) fileState { return inPlace }
+func (d *fakeDisk) Free() (int64, error)          { return 1 << 30, nil }
+func (d *fakeDisk) Path(name string) string       { return "fake/" + name }
 
 func (f *fakeFile) Size() (int64, error) { return int64(len(f.data)), nil }
 func (f *fakeFile) Close() error         { f.locked = false; return nil }

@@ -50,8 +50,8 @@ func (n *notes) due(end float64) []dataset.Event {
 	return rest
 }
 
-// remind restates the marker that is in force where a new file begins.
-func (n *notes) remind(onset float64) {
+// restateMarker restates the marker that is in force where a new file begins.
+func (n *notes) restateMarker(onset float64) {
 	n.pending = slices.DeleteFunc(n.pending, func(a dataset.Event) bool { return strings.HasPrefix(a.Text, edf.CarriedPrefix) })
 	if marker := lastMarker(n.due(onset), n.marker); marker != "" {
 		n.pending = slices.Insert(n.pending, len(n.due(onset)), dataset.Event{Onset: onset, Text: edf.CarriedPrefix + marker})

@@ -75,7 +75,7 @@ func (p *part) fill(f file) error {
 }
 
 // locate returns what has become of the files, and the name of one that is not in place.
-func (p *part) locate() (whereabouts, string) {
+func (p *part) locate() (fileState, string) {
 	if p.file != nil {
 		if where := p.disk.Locate(p.file, p.stem+recordingSuffix); where != inPlace {
 			return where, p.stem + recordingSuffix

@@ -222,7 +222,7 @@ func (w *writer) beginPart(r *edf.Record, end float64) {
 	if w.fault != nil {
 		r.MarkGapBefore("the disk failed: " + reason(w.fault).Error())
 	}
-	w.notes.remind(onset)
+	w.notes.restateMarker(onset)
 	if w.fault == nil {
 		w.rates.due = 0
 	}

@@ -61,7 +61,8 @@ func Run(t *testing.T, open func(*testing.T) device.Source, o Options) {
 
 func checkInfo(t *testing.T, source device.Source) {
 	info := source.Info()
-	if n := len(info.Channels); info.Name == "" || n < 1 || n > device.MaxChannels || !(info.Rate >= 0) || math.IsInf(info.Rate, 0) {
+	soundRate := info.Rate >= 0 && !math.IsInf(info.Rate, 0)
+	if n := len(info.Channels); info.Name == "" || n < 1 || n > device.MaxChannels || !soundRate {
 		t.Fatalf("implausible Info %+v", info)
 	}
 	channels := slices.Clone(info.Channels)

@@ -41,7 +41,7 @@ func (f *File) readDump(ctx context.Context, path string, format Format, opts Op
 			return nil, err
 		}
 		inputs, line := make([]int32, d.Inputs), scale.Line()
-		read := func(_ context.Context, frame []float32, counts []int32) (before hiatus, err error) {
+		read := func(_ context.Context, frame []float32, counts []int32) (before gap, err error) {
 			jump, err := r.Next(inputs)
 			for i, c := range picks {
 				frame[i], counts[i] = line.Microvolts(inputs[c]), inputs[c]

@@ -133,8 +133,10 @@ func (r *eventReader) takeHeader(cells []string, comment bool) (found bool, err 
 	if find("markervalue") != nil {
 		onsets = append(find("latency"), onsets...)
 	}
+	namesEvents := onsets != nil || !comment && find(stageHeadings...) != nil
 	// A title may be "Start,12:30" too.
-	if onsets == nil && (comment || find(stageHeadings...) == nil) || slices.ContainsFunc(cells, isValue) || comment && len(cells) < 2 {
+	isTitle := slices.ContainsFunc(cells, isValue) || comment && len(cells) < 2
+	if !namesEvents || isTitle {
 		return false, nil
 	}
 	first := func(columns []int) int { return append(columns, -1)[0] }

@@ -59,31 +59,31 @@ func (r *frameRows) isZeroRow(cells [][]byte) bool {
 	})
 }
 
-// A hiatus is what lies between two frames. It is zero if the second follows on.
-type hiatus struct {
+// A gap is what lies between two frames. It is zero if the second follows on.
+type gap struct {
 	lost   int64
 	broken bool
 	cause  string
 }
 
-func (h *hiatus) add(jump timeline.Jump) {
-	h.lost += jump.Lost
-	h.broken = h.broken || jump.Lost == 0 && jump.Cause != ""
-	h.cause = cmp.Or(h.cause, jump.Cause)
+func (g *gap) add(jump timeline.Jump) {
+	g.lost += jump.Lost
+	g.broken = g.broken || jump.Lost == 0 && jump.Cause != ""
+	g.cause = cmp.Or(g.cause, jump.Cause)
 }
 
 // A framer cuts a series of frames into blocks at its gaps and breaks.
 type framer struct {
 	info device.Info
 	// read fills a frame, and says what lies before it.
-	read func(ctx context.Context, frame []float32, counts []int32) (hiatus, error)
+	read func(ctx context.Context, frame []float32, counts []int32) (gap, error)
 	io.Closer
 
 	// The frame that has been read but not yet served, if held is set.
 	frame  []float32
 	counts []int32
 	held   bool
-	before hiatus
+	before gap
 	index  int64
 	err    error
 }
@@ -144,7 +144,7 @@ func openSource(s *schema.Schema, info device.Info, jumps []timeline.Jump) (devi
 	return &framer{info: info, read: frames.read, Closer: r, frame: make([]float32, len(s.Picks))}, nil
 }
 
-func (s *sheetFrames) read(ctx context.Context, frame []float32, _ []int32) (before hiatus, err error) {
+func (s *sheetFrames) read(ctx context.Context, frame []float32, _ []int32) (before gap, err error) {
 	for {
 		cells, err := s.next()
 		if errors.Is(err, io.EOF) && !s.served {

@@ -121,17 +121,17 @@ func TestSignalRoundTrip(t *testing.T) {
 				f.info.Channels = append(f.info.Channels, device.Channel{Name: name})
 			}
 			row := -1
-			f.read = func(_ context.Context, frame []float32, _ []int32) (hiatus, error) {
+			f.read = func(_ context.Context, frame []float32, _ []int32) (gap, error) {
 				if row++; row == 200 {
-					return hiatus{}, io.EOF
+					return gap{}, io.EOF
 				}
 				for c := range frame {
 					frame[c] = float32(noise(row+c)) / 3
 				}
 				if lost[row] == 0 {
-					return hiatus{}, nil
+					return gap{}, nil
 				}
-				return hiatus{lost: lost[row], cause: "lost"}, nil
+				return gap{lost: lost[row], cause: "lost"}, nil
 			}
 			return f, nil
 		}

@@ -78,10 +78,12 @@ func (c *Chip) Config() uint16 { return c.registers[config] }
 func (c *Chip) transfer(address uint16, out, in []byte) error {
 	c.Pass(time.Duration(1+len(out)) * byteTime)
 	c.CatchUp()
+	badWrite := len(out) == 2 || len(out) > 3 || len(out) > 0 && out[0] > highThreshold
+	badRead := len(in) != 0 && len(in) != 2
 	switch {
 	case address != c.options.Address || c.Clock.Now() < c.supply.Since:
 		return errors.New("remote I/O error")
-	case len(out) == 2 || len(out) > 3 || len(out) > 0 && out[0] > highThreshold || len(in) != 0 && len(in) != 2:
+	case badWrite || badRead:
 		return errors.New("the ADS1115 has four registers of two bytes")
 	case len(out) > 0:
 		c.pointer = out[0]

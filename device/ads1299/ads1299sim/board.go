@@ -98,12 +98,14 @@ func (b *Board) LEDs() bool {
 	return !slices.ContainsFunc(b.chips, func(c *chip) bool { return c.registers[gpioPins]&0x88 != 0x80 })
 }
 
-// slips reports whether a register's byte goes wrong.
-func (b *Board) slips() bool { return b.byteTime < reliableByteTime && b.noise.Uniform() < 0.125 }
+// corruptsByte reports whether a register's byte goes wrong.
+func (b *Board) corruptsByte() bool {
+	return b.byteTime < reliableByteTime && b.noise.Uniform() < 0.125
+}
 
-// swallows reports whether the computer misses a chip's edge. SCLK raises DRDY again
+// missesEdge reports whether the computer misses a chip's edge. SCLK raises DRDY again
 // whichever chip is selected, which makes an edge during a transfer too short to see.
-func (b *Board) swallows(c *chip, at time.Duration) bool {
+func (b *Board) missesEdge(c *chip, at time.Duration) bool {
 	return b.busyFrom < at && at < b.busyTo || c.line > 0 && b.noise.Uniform() < strayShare
 }
 

@@ -118,7 +118,7 @@ func (c *chip) CatchUp() time.Duration {
 	for c.due <= now && !c.supply.Drops(&c.board.Bench, c.due, c.reset) {
 		switch b := c.board; {
 		case c.line > 0 && b.options.Chained: // Its DRDY is not wired.
-		case b.swallows(c, c.due):
+		case b.missesEdge(c, c.due):
 			b.Swallowed++
 		default:
 			b.Ready.Fall(c.line, c.due)
@@ -227,13 +227,13 @@ func (c *chip) access(out, in []byte, now time.Duration) (int, error) {
 	case c.continuous:
 	case op == opRREG:
 		for i := range count {
-			if in[2+i] = c.registers[first+i]; first+i == id && now < c.identityAt || c.board.slips() {
+			if in[2+i] = c.registers[first+i]; first+i == id && now < c.identityAt || c.board.corruptsByte() {
 				in[2+i] = 0
 			}
 		}
 	default:
 		for i, value := range out[2 : 2+count] {
-			if c.board.slips() {
+			if c.board.corruptsByte() {
 				continue
 			}
 			if err := c.write(first+i, value, now); err != nil {
@@ -247,12 +247,15 @@ func (c *chip) access(out, in []byte, now time.Duration) (int, error) {
 func (c *chip) write(address int, value byte, now time.Duration) error {
 	inputs := c.board.options.Inputs
 	isChannel := address >= ch1set && address < biasSensP
-	if value&reserved[address].mask != reserved[address].value ||
-		address == config1 && value&7 == 7 || address == config2 && value&3 == 2 || isChannel && value>>4&7 == 7 {
+	badRate := address == config1 && value&7 == 7
+	badTestSignal := address == config2 && value&3 == 2
+	badGain := isChannel && value>>4&7 == 7
+	if value&reserved[address].mask != reserved[address].value || badRate || badTestSignal || badGain {
 		return fmt.Errorf("0x%02X is not a valid value of register 0x%02X", value, address)
 	}
+	readOnly := address == id || address == loffStatP || address == loffStatN
 	switch {
-	case address == id || address == loffStatP || address == loffStatN || isChannel && address >= ch1set+inputs:
+	case readOnly, isChannel && address >= ch1set+inputs:
 		return nil
 	case address == loff && value&0x08 != 0:
 		return errors.New("a lead-off current of microamps must not pass through a wearer")

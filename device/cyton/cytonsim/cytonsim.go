@@ -69,7 +69,7 @@ func (b *Board) serve() {
 			return
 		}
 		for _, command := range buffer[:n] {
-			if reply := b.obey(command); reply != "" {
+			if reply := b.execute(command); reply != "" {
 				if _, err := io.WriteString(b.line, reply+"$$$"); err != nil {
 					return
 				}
@@ -78,7 +78,7 @@ func (b *Board) serve() {
 	}
 }
 
-func (b *Board) obey(command byte) (reply string) {
+func (b *Board) execute(command byte) (reply string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	off := strings.IndexByte("12345678qwertyui", command)

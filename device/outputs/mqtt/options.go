@@ -112,8 +112,9 @@ func (o Options) topic() (string, error) {
 		}
 		topic = "spindle/" + host
 	}
-	if strings.ContainsAny(topic, "+#") || topic[0] == '$' || len(topic) > maxTopicBytes ||
-		strings.ContainsFunc(topic, unicode.IsControl) || !utf8.ValidString(topic) {
+	reserved := strings.ContainsAny(topic, "+#") || topic[0] == '$'
+	plain := utf8.ValidString(topic) && !strings.ContainsFunc(topic, unicode.IsControl)
+	if reserved || !plain || len(topic) > maxTopicBytes {
 		return "", fmt.Errorf("the MQTT topic %.80q must be plain text of at most %d bytes, without +, # or a leading $", topic, maxTopicBytes)
 	}
 	return topic, nil

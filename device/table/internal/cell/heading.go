@@ -31,7 +31,10 @@ func CutUnit(heading string) (name, unit string) {
 		return heading, ""
 	}
 	unit = strings.TrimRight(heading[i+1:], ")]")
-	if Microvolts(unit) == 0 && Seconds(unit) == 0 || len(unit) == 1 && unit != "s" && heading[i] != '(' && heading[i] != '[' {
+	known := Microvolts(unit) != 0 || Seconds(unit) != 0
+	bracketed := heading[i] == '(' || heading[i] == '['
+	// The V of "lead V" is part of its name.
+	if !known || len(unit) == 1 && unit != "s" && !bracketed {
 		return heading, ""
 	}
 	return strings.TrimSuffix(strings.TrimRight(heading[:i], " _(["), " in"), unit

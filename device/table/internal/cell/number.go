@@ -221,10 +221,11 @@ func LearnNotation(rows [][]string, delimiter byte) (n Notation) {
 			}
 		}
 	}
+	markedFromThousand := doubtful > 0 && large == 0 && small > 4*doubtful
 	switch {
 	case n.point || n.comma:
 		return n
-	case doubtful > 0 && large == 0 && small > 4*doubtful && (doubt == ',' || delimiter == ';'):
+	case markedFromThousand && (doubt == ',' || delimiter == ';'):
 		// Whole numbers that take a mark only from 1000 up have it for the thousands.
 		return Notation{point: doubt == ',', comma: doubt == '.'}
 	}

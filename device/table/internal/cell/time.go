@@ -35,7 +35,7 @@ func TimeOfDay(cell []byte) (float64, bool) {
 		return 0, false
 	}
 	end := colon
-	for end < len(cell) && (cell[end]-'0' <= 9 || cell[end] == ':' || cell[end] == '.' || cell[end] == ',') {
+	for end < len(cell) && isClockByte(cell[end]) {
 		end++
 	}
 	suffix := bytes.TrimSpace(cell[end:])
@@ -61,6 +61,8 @@ func TimeOfDay(cell []byte) (float64, bool) {
 	}
 	return seconds, true
 }
+
+func isClockByte(b byte) bool { return b-'0' <= 9 || b == ':' || b == '.' || b == ',' }
 
 // Date reads a date and time in the order of ISO 8601. One that names no zone is in the given one.
 func Date(cell []byte, zone *time.Location) (time.Time, bool) {

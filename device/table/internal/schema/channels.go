@@ -83,7 +83,7 @@ func (s *Schema) setAsideOthers(ctx context.Context, values []int) error {
 			col.Role, col.why = Aux, "mostly empty"
 		case timeline.Counts(s.Numbers(c)):
 			col.Role, col.Rank = Counter, deviceCounterRank
-		case codes != nil && (!input || len(codes) > 1 && col.codes.low >= 0 && col.codes.high <= math.MaxUint16):
+		case codes != nil && (!input || col.codes.fitStatusWord()):
 			col.Role, col.why = Aux, "a flag"
 		}
 	}

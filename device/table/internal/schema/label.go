@@ -82,7 +82,8 @@ func (s *Schema) guessLabel(ctx context.Context, r Request) (int, error) {
 
 func (s *Schema) couldBeLabels(c int, measured []int) bool {
 	col := &s.Columns[c]
-	if col.Role != Value || col.isChannel() || col.Unit != "" || !s.isCoded(c) || s.distinct(c) > len(s.Sample)/4 {
+	headedAsOther := col.Role != Value || col.isChannel() || col.Unit != ""
+	if headedAsOther || !s.isCoded(c) || s.distinct(c) > len(s.Sample)/4 {
 		return false
 	}
 	// f13 after f12 is one more feature.

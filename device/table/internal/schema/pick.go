@@ -26,7 +26,8 @@ func (s *Schema) pick(r Request) error {
 		return errors.New("each row is a window of one channel, so Options.Channels does not apply")
 	case len(r.Channels) > 0:
 		picks, err := Pick(r.Channels, names, s.Width)
-		if err != nil && names == nil && len(r.Channels) == len(s.Picks) && s.Unsure == nil && !isNumeral(r.Channels[0]) {
+		namesEach := names == nil && len(r.Channels) == len(s.Picks) && !isNumeral(r.Channels[0])
+		if err != nil && namesEach && s.Unsure == nil {
 			s.Names = r.Channels
 			return nil
 		} else if err != nil {

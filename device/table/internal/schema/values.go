@@ -91,11 +91,12 @@ func (s *Schema) numericRole(c int, timed bool) Role {
 			return Aux
 		}
 	case Value, Aux:
+		mayBeClock := c == 0 && !col.isChannel() || col.Role == Aux
 		switch {
 		case s.Width == 1 || col.isEEG() || col.occasional:
 		case countsRows, s.isPandasIndex(c) && !fractions:
 			return Counter
-		case isUnixTime(values), !timed && isTicking(values) && (c == 0 && !col.isChannel() || col.Role == Aux):
+		case isUnixTime(values), !timed && mayBeClock && isTicking(values):
 			return Clock
 		case s.isPandasIndex(c):
 			return Counter
@@ -155,6 +156,11 @@ type codes struct {
 	// left counts down the rows that are read after the second value.
 	left int
 	last []byte
+}
+
+// fitStatusWord reports whether there are several codes, all of 16 bits and no sign.
+func (k *codes) fitStatusWord() bool {
+	return len(k.seen) > 1 && k.low >= 0 && k.high <= math.MaxUint16
 }
 
 // scanCodes reads on until each column has shown whether it holds a few codes. That

@@ -38,7 +38,8 @@ func bestSplitter(lines [][]byte) (best splitter, bestShare float64) {
 	for _, delimiter := range []byte("\t;|, ") {
 		share := numericShare(body, splitter{delimiter: delimiter})
 		// Spaces are also found within cells, as in a date and its time or the label "S 1".
-		if share > bestShare && (delimiter != ' ' || share == 1 || bestShare == 0 || best.delimiter == ',' && 0.99*share > bestShare) {
+		beyondDoubt := share == 1 || bestShare == 0 || best.delimiter == ',' && 0.99*share > bestShare
+		if share > bestShare && (delimiter != ' ' || beyondDoubt) {
 			best.delimiter, bestShare = delimiter, share
 		}
 	}
@@ -119,7 +120,9 @@ func isOneColumnWithCommas(lines [][]byte) bool {
 		if !cell.IsNumber(line) && !cell.IsMissing(line) || bytes.Contains(fraction, []byte(",")) || bytes.Contains(line, []byte(".")) {
 			return false
 		}
-		evidence = evidence || !found || string(whole) == "-0" || len(fraction) > 1 && fraction[0] == '0'
+		// No program writes a whole number as -0 or 05.
+		onlyAsDecimal := string(whole) == "-0" || len(fraction) > 1 && fraction[0] == '0'
+		evidence = evidence || !found || onlyAsDecimal
 	}
 	return evidence
 }

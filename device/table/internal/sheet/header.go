@@ -59,8 +59,10 @@ func pickHeader(above, body []headRow, width int) int {
 			continue // data, with a fault
 		}
 		// One word heads a table of one column, or of that and pandas' index.
-		full := 2*(named+1) > width && (named > 1 || width == 1 || len(row.cells) > 1 && row.cells[0] == "")
-		if full && named >= most && !isMetadata(row) && (header < 0 || !IsUnitRow(row.cells)) {
+		oneWordServes := width == 1 || len(row.cells) > 1 && row.cells[0] == ""
+		full := 2*(named+1) > width && (named > 1 || oneWordServes)
+		unitsOfHeader := header >= 0 && IsUnitRow(row.cells)
+		if full && named >= most && !isMetadata(row) && !unitsOfHeader {
 			header, most = i, named
 		}
 	}

@@ -144,7 +144,8 @@ func (s *Sheet) readHead(ctx context.Context) ([]headRow, error) {
 		if len(cells) > MaxColumns {
 			return nil, r.Errorf("%d columns, and the limit is %d", len(cells), MaxColumns)
 		}
-		if filled(cells) == 0 || comment != nil && (len(rows) >= SampleRows || size >= sampleCells || !looksLikeData(cells)) {
+		sampled := len(rows) >= SampleRows || size >= sampleCells
+		if filled(cells) == 0 || comment != nil && (sampled || !looksLikeData(cells)) {
 			continue
 		}
 		row := newHeadRow(cells, r.first-1, r.lines.Number)

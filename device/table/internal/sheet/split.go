@@ -103,12 +103,16 @@ func (s *splitter) splitQuoted(line []byte) (closed bool) {
 	}
 }
 
+// escapes reports whether b makes the next byte of quoted text a plain one.
+func (s *splitter) escapes(b, next, quote byte) bool {
+	return b == quote && next == quote || s.arff && b == '\\'
+}
+
 // unquote copies the quoted text that opens at line[i], and returns where it ends.
 func (s *splitter) unquote(line []byte, i int) (int, bool) {
 	quote := line[i]
 	for i++; i < len(line); i++ {
-		more := i+1 < len(line)
-		if more && (line[i] == quote && line[i+1] == quote || s.arff && line[i] == '\\') {
+		if i+1 < len(line) && s.escapes(line[i], line[i+1], quote) {
 			i++
 		} else if line[i] == quote {
 			return i + 1, true

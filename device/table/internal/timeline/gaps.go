@@ -64,8 +64,11 @@ func (f *gapFinder) judge(keep int) {
 			from++
 		}
 		before, after := leastLate(f.recent[from:i]), leastLate(f.recent[i:min(len(f.recent), i+window)])
-		switch shift := after - before; {
-		case step > 0 && shift > f.least && (f.even || f.waiting > window/4 || shift > 4*f.least):
+		shift := after - before
+		// The last rows have had no time to catch up, so there it takes a larger shift.
+		lasting := f.even || f.waiting > window/4 || shift > 4*f.least
+		switch {
+		case step > 0 && shift > f.least && lasting:
 			jump := Jump{Row: f.recent[i].row, Cause: "time gap"}
 			if lost := math.Round(min(shift, step+f.jitter) / f.period); lost < longestGap {
 				jump.Lost = int64(max(lost, 1))
