@@ -193,7 +193,7 @@ func TestBandPowersNeedNoModel(t *testing.T) {
 func TestOnlyVoltagesAreShownInVolts(t *testing.T) {
 	s := serve(t, Flags{}, nil)
 	s.Play(3 * time.Second)
-	status := s.Session.Status()
+	status := s.Status()
 	status.Electrodes = slices.Clone(status.Electrodes)
 	for c := 1; c < len(status.Electrodes); c++ {
 		status.Electrodes[c].Unit = "degC"
@@ -204,7 +204,7 @@ func TestOnlyVoltagesAreShownInVolts(t *testing.T) {
 		t.Errorf("with one voltage in 8:\n%s", metrics)
 	}
 	analyser := newAnalyser(s.station)
-	if slices.Equal(analyser.estimate(status.Electrodes).Decibels, analyser.estimate(s.Session.Status().Electrodes).Decibels) {
+	if slices.Equal(analyser.estimate(status.Electrodes).Decibels, analyser.estimate(s.Status().Electrodes).Decibels) {
 		t.Error("the spectrum takes in temperatures")
 	}
 }

@@ -26,6 +26,8 @@ const (
 	slidesTestRows = 4140
 	// onePoint is the difference of accuracy that is taken not to matter.
 	onePoint = 0.01
+	// leastMLPEpochs is a sixth of the default. With fewer, the SVM meets a network that has hardly been trained.
+	leastMLPEpochs = 10
 )
 
 // The slides' classes, by number.
@@ -38,20 +40,25 @@ const (
 func (f *comparisonFindings) claims() []page.Claim {
 	s, r := f.Slides, f.ByRecording
 	chance := 1 / float64(len(f.Classes))
+	ofMLP := func(claim page.Claim) page.Claim {
+		return needs(f.Settings.Epochs >= leastMLPEpochs, fmt.Sprintf("an MLP of %d epochs or more", leastMLPEpochs), claim)
+	}
 	claims := []page.Claim{
 		judge("The classes are very hard to separate in a linear projection onto three dimensions.",
 			fmt.Sprintf("A linear SVM on three components scores %s %%. The claim holds if that is nearer chance, %.1f %%, than the RBF SVM's %.1f %%.",
 				f.Projected.percent(), 100*chance, 100*s.SVMAccuracy), estimate{Mean: (chance + s.SVMAccuracy) / 2}.minus(f.Projected)),
-		judge("The SVM is more accurate than the MLP.",
+		ofMLP(judge("The SVM is more accurate than the MLP.",
 			fmt.Sprintf("The SVM less the MLP is %s points on the slides' split, and %s when split by %s.",
-				s.lead(outcome.accuracy).points(), r.lead(outcome.accuracy).points(), r.Split.Noun()), s.lead(outcome.accuracy), r.lead(outcome.accuracy)),
-		f.leakClaim(),
+				s.lead(outcome.accuracy).points(), r.lead(outcome.accuracy).points(), r.Split.Noun()), s.lead(outcome.accuracy), r.lead(outcome.accuracy))),
+		ofMLP(f.leakClaim()),
 	}
 	if !f.onSlidesData {
 		return claims
 	}
 	const allRows = "all the rows, and --max-rows or --quick took a sample"
-	return append([]page.Claim{needs(!f.sampled, allRows, f.accuracyClaim()), needs(!f.sampled, allRows, f.widthClaim()), f.recallClaim(), f.activityClaim()}, claims...)
+	return append([]page.Claim{
+		needs(!f.sampled, allRows, ofMLP(f.accuracyClaim())), needs(!f.sampled, allRows, f.widthClaim()), ofMLP(f.recallClaim()), ofMLP(f.activityClaim()),
+	}, claims...)
 }
 
 func (f *comparisonFindings) accuracyClaim() page.Claim {

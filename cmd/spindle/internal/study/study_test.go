@@ -200,6 +200,7 @@ func TestWhatDidNotRunIsNotTested(t *testing.T) {
 		{&marginStudy, Settings{Epochs: 1}, []string{""}},
 		{&comparisonStudy, Settings{}, []string{"The SVM reaches", "PCA gives"}},
 		{&comparisonStudy, Settings{Rows: 120}, nil},
+		{&comparisonStudy, Settings{Rows: 120, Epochs: 1}, []string{"The SVM", "Hidden units", "A random split"}},
 	} {
 		settings := c.settings.or(Settings{Repeats: 1, Rows: 50})
 		r := must(runQuick(t.Context(), c.study, slides, filepath.Join(t.TempDir(), "journal"), Options{Settings: settings}))
