@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -86,11 +87,13 @@ func (c *importCmd) Run(ctx context.Context, out *console.Console) error {
 		if score, err = m.Check(ctx, set, out.Notef); err != nil {
 			return fmt.Errorf("cannot import %s: %w", c.File, err)
 		}
-		// DATA may be what it was trained on, so they cannot choose a policy. An export keeps its own.
-		policy, calibrated := m.Smoothing, m.Calibrated
-		if err := m.Tune(ctx, set, nil, runtime.GOMAXPROCS(0)); err != nil {
-			return err
-		}
+	}
+	// DATA may be what it was trained on, so they cannot choose a policy. An export keeps its own.
+	policy, calibrated := m.Smoothing, m.Calibrated
+	if err := m.Tune(ctx, cmp.Or(set, &dataset.Set{}), nil, runtime.GOMAXPROCS(0)); err != nil {
+		return err
+	}
+	if exported := policy.Windows != 0 || m.Pipeline != nil && c.Like == ""; exported {
 		m.Smoothing, m.Calibrated = policy, calibrated
 	}
 	if err := saveModel(ctx, c.Output, m.Model); err != nil {

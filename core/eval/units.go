@@ -1,6 +1,11 @@
 package eval
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // An Item says where one window or table row came from. Windows are listed
 // recording by recording, in order of time. A row, with any copies of it, is a
@@ -142,4 +147,16 @@ func count(indices []int) int {
 		n = max(n, index+1)
 	}
 	return n
+}
+
+// MeanByUnit returns the mean of some items' values, and its standard error given
+// that only their units are independent. With one unit that is 0.
+func MeanByUnit(values []float64, units []int) (mean, standardError float64) {
+	n, excess := float64(len(values)), make([]float64, count(units))
+	mean = floats.Sum(values) / n
+	for i, value := range values {
+		excess[units[i]] += (value - mean) / n
+	}
+	k := float64(len(excess))
+	return mean, floats.Norm(excess, 2) * math.Sqrt(k/max(k-1, 1))
 }

@@ -16,21 +16,17 @@ const (
 	mostSharpness  = 3
 )
 
+// caution is how many standard errors are taken off a held-out accuracy.
+const caution = 0.75
+
 // calibrate scales the classifier's log-odds so that, on held-out data, the label's
-// mean probability is the share of labels that are right. No label changes. The
+// mean probability is a cautious estimate of the accuracy. No label changes. The
 // factor goes into the weights, so quantized and exported models keep it.
 func (m *Model) calibrate(p *eval.Predictions) error {
 	if m.Target != "" {
 		return nil
 	}
-	classes, right := len(m.Classes), 0
-	for i, item := range p.Items {
-		if eval.Label(p.Outputs[i*classes:][:classes]) == item.Class {
-			right++
-		}
-	}
-	// Laplace's rule keeps a short perfect record from claiming certainty.
-	accuracy := float64(right+1) / float64(len(p.Items)+2)
+	classes, accuracy := len(m.Classes), cautiousAccuracy(p, len(m.Classes))
 	row, low, high := make([]float32, classes), float64(leastSharpness), float64(mostSharpness)
 	for high > 1.005*low {
 		middle, confidence := math.Sqrt(low*high), 0.0
@@ -53,6 +49,25 @@ func (m *Model) calibrate(p *eval.Predictions) error {
 	}
 	m.Classifier, m.Calibrated = scaled, true
 	return nil
+}
+
+// cautiousAccuracy is the held-out accuracy less some of its standard error. From
+// few units it is uncertain, from a search's own folds it is flattering, and too much
+// confidence costs more than too little.
+func cautiousAccuracy(p *eval.Predictions, classes int) float64 {
+	hits, n := make([]float64, len(p.Items)), float64(len(p.Items))
+	for i, item := range p.Items {
+		if eval.Label(p.Outputs[i*classes:][:classes]) == item.Class {
+			hits[i] = 1
+		}
+	}
+	accuracy, doubt := eval.MeanByUnit(hits, p.Units)
+	// Laplace's rule keeps a short perfect record from claiming certainty.
+	accuracy = (accuracy*n + 1) / (n + 2)
+	// A few units may agree by luck, and are never surer than independent items.
+	doubt = max(doubt, math.Sqrt(accuracy*(1-accuracy)/n))
+	// Doubt takes no more than half of the lead over guessing.
+	return max(accuracy-caution*doubt, (accuracy+1/float64(classes))/2)
 }
 
 func sharpen(dst, probabilities []float32, factor float32) {

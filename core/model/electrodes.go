@@ -18,6 +18,9 @@ const (
 	// all, and at least sparingWindows each.
 	sparingBudget  = 384
 	sparingWindows = 16
+	// A trial ends early if it keeps plainSkill after plainWindows or more.
+	plainSkill   = 0.85
+	plainWindows = 24
 	// Of this many channels the largest minority is so near half that a model which
 	// needs any one of them cannot survive its loss at random.
 	manyChannels = 7
@@ -56,6 +59,13 @@ func (m *Model) fitElectrodes(ctx context.Context, set *dataset.Set) error {
 	e := &Electrodes{Covariance: quality.NewCovariance(examples, channels)}
 	if err != nil || e.Covariance == nil {
 		return err
+	}
+	if m.Target == "" {
+		// The set may have other classes than the model, or another order.
+		for i, example := range examples {
+			examples[i].Class = slices.Index(m.Classes, set.Classes[example.Class])
+		}
+		examples = slices.DeleteFunc(examples, func(e quality.Example) bool { return e.Class < 0 })
 	}
 	trial, err := m.newLossTrial(examples, e.Covariance)
 	if err != nil {
@@ -118,9 +128,6 @@ func (m *Model) newLossTrial(examples []quality.Example, covariance quality.Cova
 		}
 		return outputs[truth.Class] - 1/float32(len(outputs))
 	}
-	for _, example := range examples {
-		t.intact = append(t.intact, t.skill(example.Window, example))
-	}
 	return t, nil
 }
 
@@ -132,8 +139,14 @@ func (t *lossTrial) survives(windows int, lose func() []int) bool {
 		for _, c := range lose() {
 			t.bad[c] = true
 		}
+		if i == len(t.intact) {
+			t.intact = append(t.intact, t.skill(example.Window, example))
+		}
 		intact += t.intact[i]
 		repaired += t.skill(t.repairer.Repair(example.Window, t.bad), example)
+		if i+1 >= plainWindows && intact > 0 && repaired >= plainSkill*intact {
+			return true
+		}
 	}
 	return intact > 0 && repaired >= sparedSkill*intact
 }

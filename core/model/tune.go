@@ -5,13 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
 )
 
 const (
-	// Longer averaging must be right this much more often, or in a regression
-	// take this share off the error, to be worth its delay.
+	// Longer averaging must clearly be right this much more often, or in a
+	// regression take this share off the error, to be worth its delay.
 	leastGain = 0.005
 	// The state may be this much less often right for being unknown when in doubt.
 	doubtCost = 0.0025
@@ -34,17 +36,15 @@ var (
 //
 // set is what the model was trained on. heldOut, which may be nil, is what models
 // of the same recipe made of units that they had not seen, in order of time. Tune
-// revises its Outputs and sets its States to what the tuned model would give. It
-// must not be called while the model is in use.
+// revises its Outputs and sets its States to what the tuned model would give.
+// Without it, the state is the label. Tune must not be called while the model is in use.
 func (m *Model) Tune(ctx context.Context, set *dataset.Set, heldOut *eval.Predictions, threads int) error {
-	m.Smoothing, m.Calibrated = Smoothing{Alarms: m.Smoothing.Alarms}, false
+	m.Smoothing.Windows, m.Smoothing.Confidence, m.Calibrated = 1, m.leastConfidence(), false
 	if heldOut != nil && len(heldOut.Items) > 0 {
 		if err := m.calibrate(heldOut); err != nil {
 			return err
 		}
 		m.tunePolicy(heldOut)
-	} else {
-		m.Smoothing.Windows, m.Smoothing.Confidence = m.cautiousWindows(), m.leastConfidence()
 	}
 	if err := m.fitElectrodes(ctx, set); err != nil {
 		return err
@@ -60,31 +60,30 @@ func (m *Model) leastConfidence() float64 {
 	return 1 / float64(len(m.Classes))
 }
 
-// cautiousWindows is the averaging for a model with no held-out data to show what it costs.
-func (m *Model) cautiousWindows() int {
-	if m.Target != "" || m.Pipeline == nil || m.locked() || m.Delay(Smoothing{Windows: defaultWindows}) > maxDelay {
-		return 1
-	}
-	return defaultWindows
-}
-
+// tunePolicy departs from the label only where the held-out units agree that it
+// pays: a gain counts less its standard error, and a cost with it.
 func (m *Model) tunePolicy(p *eval.Predictions) {
 	best := Smoothing{Windows: 1, Confidence: m.leastConfidence()}
-	loss := m.policyLoss(p, best)
+	label := m.policyLosses(p, best)
+	needed, losses := leastGain, label
+	if m.Target != "" {
+		needed *= floats.Sum(label) / float64(len(label))
+	}
+	var bestGain float64
 	for _, windows := range m.smoothingsFor(p) {
-		longer, gain := Smoothing{Windows: windows, Confidence: best.Confidence}, leastGain
-		if m.Target != "" {
-			gain *= loss
-		}
-		if l := m.policyLoss(p, longer); l < loss-gain {
-			best, loss = longer, l
+		longer := Smoothing{Windows: windows, Confidence: best.Confidence}
+		own := m.policyLosses(p, longer)
+		if gain, doubt := gainOver(label, own, p.Units); gain-doubt > needed && gain > bestGain+needed {
+			best, losses, bestGain = longer, own, gain
 		}
 	}
-	// Few items cannot show that doubt costs little, so one more error is imagined.
-	affordable := loss + doubtCost - 1/float64(len(p.Items))
 	for _, confidence := range confidences {
+		if m.Target != "" || confidence <= best.Confidence {
+			break
+		}
 		surer := Smoothing{Windows: best.Windows, Confidence: confidence}
-		if m.Target == "" && confidence > best.Confidence && m.policyLoss(p, surer) <= affordable {
+		// Few items cannot show that being unknown costs little, so one more error is imagined.
+		if gain, doubt := gainOver(losses, m.policyLosses(p, surer), p.Units); doubt-gain+1/float64(len(label)) <= doubtCost {
 			best = surer
 		}
 	}
@@ -125,18 +124,23 @@ func (m *Model) smoothingsFor(p *eval.Predictions) []int {
 	})
 }
 
-// policyLoss is the share of wrong states, or the mean absolute error.
-func (m *Model) policyLoss(p *eval.Predictions, s Smoothing) float64 {
-	var loss float64
+// policyLosses gives each item's absolute error, or 1 if its state is wrong.
+func (m *Model) policyLosses(p *eval.Predictions, s Smoothing) []float64 {
+	losses := make([]float64, len(p.Items))
 	s.Alarms = []Alarm{}
 	m.replay(p, s, func(i int, d *Decision) {
 		if m.Target != "" {
-			loss += float64(abs(d.Value - p.Targets[i]))
+			losses[i] = float64(abs(d.Value - p.Targets[i]))
 		} else if d.State != m.Classes[p.Items[i].Class] {
-			loss++
+			losses[i] = 1
 		}
 	})
-	return loss / float64(len(p.Items))
+	return losses
+}
+
+// gainOver returns the mean fall from some losses to others, and its standard error.
+func gainOver(before, after []float64, units []int) (gain, standardError float64) {
+	return eval.MeanByUnit(floats.SubTo(make([]float64, len(before)), before, after), units)
 }
 
 // replay takes predictions through a policy.

@@ -37,7 +37,7 @@ func TestCalibrationReachesTheClassifierAndKeepsItsLabels(t *testing.T) {
 	eachKind(t, func(t *testing.T, before *Model) {
 		m, p := *before, overconfident(1)
 		must(0, m.Tune(t.Context(), unevenSet(), p, 1))
-		if r := p.Report(); r.CalibrationError > 0.005 || math.Abs(r.Accuracy-0.8) > 0.02 {
+		if r := p.Report(); r.CalibrationError > 0.015 || math.Abs(r.Accuracy-0.8) > 0.02 {
 			t.Errorf("accuracy %.3f, calibration error %.3f", r.Accuracy, r.CalibrationError)
 		}
 		logOdds := func(p []float32) float64 { return math.Log(float64(p[0] / p[1])) }
@@ -64,15 +64,38 @@ func TestThePolicyAveragesOnlyWhereClassesLast(t *testing.T) {
 	}
 }
 
-func TestWithoutHeldOutDataLongHopsAreNotAveraged(t *testing.T) {
-	for hop, want := range map[int]int{testRate: defaultWindows, 30 * testRate: 1} {
-		m := *eyesModel(t, "svm-linear")
-		m.Pipeline = new(*m.Pipeline)
-		m.Pipeline.Hop = hop
-		must(0, m.Tune(t.Context(), &dataset.Set{}, nil, 1))
-		if m.Smoothing.Windows != want || m.Smoothing.Confidence != 0.5 || m.Calibrated {
-			t.Errorf("a hop of %d: %+v", hop, m.Smoothing)
+func TestWithoutHeldOutDataTheStateIsTheLabel(t *testing.T) {
+	m := *eyesModel(t, "svm-linear")
+	must(0, m.Tune(t.Context(), &dataset.Set{}, nil, 1))
+	if m.Smoothing.Windows != 1 || m.Smoothing.Confidence != 0.5 || m.Calibrated {
+		t.Errorf("%+v", m.Smoothing)
+	}
+}
+
+func TestAGainThatOneUnitAloneShowsIsNotTrusted(t *testing.T) {
+	m, p := *eyesModel(t, "svm-linear"), overconfident(100)
+	for i, item := range p.Items[300:] {
+		row := p.Outputs[2*(300+i):]
+		row[item.Class], row[1-item.Class] = 0.99, 0.01
+	}
+	if must(0, m.Tune(t.Context(), unevenSet(), p, 1)); m.Smoothing.Windows != 1 {
+		t.Errorf("%+v", m.Smoothing)
+	}
+}
+
+func TestUnitsThatDisagreeLowerTheConfidence(t *testing.T) {
+	p := overconfident(1)
+	alike := cautiousAccuracy(p, 2)
+	for i, item := range p.Items {
+		// The same accuracy, with all the errors in two units of the ten.
+		label := item.Class
+		if p.Units[i] < 2 {
+			label = 1 - label
 		}
+		p.Outputs[2*i+label], p.Outputs[2*i+1-label] = 0.99, 0.01
+	}
+	if apart := cautiousAccuracy(p, 2); alike < 0.78 || math.Abs(apart-0.7) > 0.001 {
+		t.Errorf("%.3f if the units are alike, and %.3f if not", alike, apart)
 	}
 }
 
@@ -108,11 +131,16 @@ func capSignal(seed uint64, class, seconds int, onChain bool) []float32 {
 	return samples
 }
 
-func capModel(t *testing.T, onChain bool) *Model {
+func capSet(onChain bool) *dataset.Set {
 	set := &dataset.Set{Classes: []string{"open", "closed"}}
 	for i := range 8 {
 		set.Recordings = append(set.Recordings, recordingOf(fmt.Sprint(i), capLayout, capSignal(uint64(i), i%2, 30, onChain), i%2))
 	}
+	return set
+}
+
+func capModel(t *testing.T, onChain bool) *Model {
+	set := capSet(onChain)
 	m := fit(t, "svm-linear", pipeline.Spec{Features: features.EEG, Window: testWindow, Hop: testWindow}, set)
 	must(0, m.Tune(t.Context(), set, nil, 1))
 	return must(Read(bytes.NewReader(fileOf(m))))
@@ -150,6 +178,18 @@ func TestAModelDecidesWithoutTheElectrodesThatItCanSpare(t *testing.T) {
 		}
 	}); n > 0 {
 		t.Errorf("%v allocations as electrodes come and go", n)
+	}
+}
+
+func TestSparedElectrodesDoNotDependOnHowASetNumbersItsClasses(t *testing.T) {
+	m, set := capModel(t, true), capSet(true)
+	want := m.Electrodes.Spare
+	set.Classes = []string{"unused", "closed", "open"}
+	for _, r := range set.Recordings {
+		r.Spans[0].Class = 2 - r.Spans[0].Class
+	}
+	if must(0, m.Tune(t.Context(), set, nil, 1)); m.Electrodes.Spare != want || want == 0 {
+		t.Errorf("%d can be spared, and %d before", m.Electrodes.Spare, want)
 	}
 }
 
