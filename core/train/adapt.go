@@ -57,6 +57,9 @@ func Adapt(ctx context.Context, old *model.Model, set *dataset.Set, head Kind, o
 	if old.Columns != nil {
 		adapted.Columns = old.Columns
 	}
+	if hasClasses(old, adapted.Classes) {
+		adapted.Smoothing.Alarms = old.Smoothing.Alarms
+	}
 	adapted.TrainedOn = remember(old.TrainedOn, adapted.TrainedOn)
 	if split != nil {
 		report.Before = new(a.predictions(a.rows, split.Units, a.oldOutputs()).Report())

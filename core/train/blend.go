@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/core/mlp"
@@ -154,11 +155,11 @@ func (s *search) scoreMembers(ctx context.Context, b *blend) error {
 	return each(ctx, s.Threads, len(b.views)*len(s.folds), func(_, task int) error {
 		v, fold := b.views[task/len(s.folds)], s.folds[task%len(s.folds)]
 		return s.pool.run(ctx, 1, footprint(LinearSVM, len(s.rows), v.width), func(threads int) error {
-			e, err := s.newEncoding([]*view{v.view}, pick(s.rows, fold.Train))
+			e, err := s.newEncoding([]*view{v.view}, s.trainingRows(fold))
 			if err != nil {
 				return err
 			}
-			fitted, err := s.fitMembers(ctx, b, v, e, pick(s.rows, fold.Train), threads)
+			fitted, err := s.fitMembers(ctx, b, v, e, s.trainingRows(fold), threads)
 			tests, scores := e.inputs(pick(s.rows, fold.Test)), make([]float32, len(fold.Test)*outputs)
 			for i, planes := range fitted {
 				kernel.Pack(planes.weights, planes.bias, e.transform.Width(), outputs).Dense(scores, tests, kernel.Identity)
@@ -167,6 +168,33 @@ func (s *search) scoreMembers(ctx context.Context, b *blend) error {
 			return err
 		})
 	})
+}
+
+// guessBlend weighs a blend on rows that are too few to hold any out. Scored on its
+// own training rows, every view that can fit them gets about the same share.
+func (t *trainer) guessBlend(ctx context.Context, b *blend, rows []int, required bool) (choice, error) {
+	// Such scores would earn certainty, which new data do not.
+	const mostSlope = 2
+	untrained := slices.IndexFunc(b.views, func(v *blendedView) bool { return v.kind == features.CCA && v.members[len(v.members)-1].c == 0 })
+	named := slices.DeleteFunc(slices.Clone(t.classes), func(class string) bool { return t.spec.Shape().FlickerOf(class) < 0 })
+	// A trial or so of each flicker teaches less than its frequency says already.
+	learns := untrained < 0 || len(named) < len(t.classes)-1 || required && len(b.views) > 1
+	if !learns {
+		b.views = []*blendedView{{view: b.views[untrained].view, members: []*member{{}}}}
+	}
+	all := make([]int, len(rows))
+	for i := range all {
+		all[i] = i
+	}
+	s := &search{trainer: t, rows: rows, folds: []eval.Fold{{Train: all, Test: all}}, truth: t.newHeldOutTruth(rows, len(rows))}
+	blended, _, err := s.tryBlend(ctx, b, required)
+	if err != nil {
+		return choice{}, err
+	}
+	if learns && !t.regression() {
+		b.link.slope = min(b.link.slope, mostSlope)
+	}
+	return choice{candidate: blended[0].candidate}, nil
 }
 
 // weigh sets the members' weights and the link, and returns the blend's held-out

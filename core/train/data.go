@@ -106,12 +106,43 @@ func (d *data) loadTable(opts Options) error {
 		d.leftOut.Surplus = sum(classCounts(table.Y)) - len(kept)
 		table = rowsOf(table, kept)
 	}
+	d.warnOfRounding(table)
 	d.items, d.values = rowItems(table), table.Values
 	d.views = []*view{{kind: features.Raw, width: table.Width, x: table.X}}
 	if repeats := tieRepeats(d.items, d.views[0]); repeats > 0 {
 		d.warnf("%d rows are copies of others, so validation keeps each with its original", repeats)
 	}
 	return d.keepClasses()
+}
+
+// lostInRounding reports whether a range has so few float32 values that what was
+// measured may have varied far more finely.
+func lostInRounding(low, high float32) bool {
+	const fewestSteps, exactIntegers = 8, 1 << 24
+	size := max(high, -low)
+	return (high > low || size > exactIntegers) && high-low < fewestSteps*size/exactIntegers
+}
+
+func (d *data) warnOfRounding(table *dataset.Table) {
+	if table.Rows() == 0 {
+		return
+	}
+	lows, highs := slices.Clone(table.Row(0)), slices.Clone(table.Row(0))
+	for row := range slices.Chunk(table.X, table.Width) {
+		for j, v := range row {
+			if v < lows[j] {
+				lows[j] = v
+			} else if v > highs[j] {
+				highs[j] = v
+			}
+		}
+	}
+	for j, low := range lows {
+		if lostInRounding(low, highs[j]) {
+			d.warnf("feature %d varies too little about %g for the 7 digits that are kept; subtract any such offset", j+1, low)
+			return
+		}
+	}
 }
 
 // rowsOf copies some of a table's rows.
@@ -130,7 +161,10 @@ func (d *data) keepClasses() error {
 		}
 	}
 	if d.regression() {
-		if values := pick(d.values, d.rows); len(values) == 0 || slices.Min(values) == slices.Max(values) {
+		switch values := pick(d.values, d.rows); {
+		case len(values) > 0 && lostInRounding(slices.Min(values), slices.Max(values)):
+			return fmt.Errorf("%q varies too little about %g for the 7 digits that are kept; subtract that offset from it", d.set.Target, values[0])
+		case len(values) == 0 || slices.Min(values) == slices.Max(values):
 			return fmt.Errorf("%q never varies in the data, so there is nothing to learn", d.set.Target)
 		}
 		return nil
@@ -171,20 +205,25 @@ func (d *data) warnf(format string, args ...any) {
 // split deals rows into folds. Those, and its units, index rows.
 func (d *data) split(rows []int, folds int, seed uint64) (*eval.Split, error) {
 	items := pick(d.items, rows)
-	// A window reaches as far back as its context does.
 	if d.spec != nil && d.spec.Context > 0 {
-		for i := range items {
-			items[i].Start -= float64(d.spec.Context*d.spec.Hop) / cmp.Or(d.spec.Rate, 1)
+		for i, row := range rows {
+			items[i].Start = d.contextStart(row)
 		}
 	}
-	split, err := eval.NewSplit(items, folds, seed)
-	if scarce, ok := errors.AsType[eval.ScarceClassError](err); ok && d.regression() {
-		return nil, errors.New("there are too few data to be both trained on and tested; add more, or skip validation with Options.Folds 0")
-	} else if ok {
-		return nil, fmt.Errorf("class %q has too little data to be both trained on and tested; add more, leave it out with Options.Class, or skip validation with Options.Folds 0",
-			d.classes[scarce.Class])
+	return eval.NewSplit(items, folds, seed)
+}
+
+// contextStart is how far back an item's context reaches. Windows that are laid
+// from markers are no fixed step apart, so there it counts items.
+func (d *data) contextStart(row int) float64 {
+	if d.spec.Epoch == nil {
+		return d.items[row].Start - float64(d.spec.Context*d.spec.Hop)/cmp.Or(d.spec.Rate, 1)
 	}
-	return split, err
+	first := max(row-d.spec.Context, 0)
+	for d.items[first].Recording != d.items[row].Recording {
+		first++
+	}
+	return d.items[first].Start
 }
 
 func (d *data) truth(rows []int) []int {

@@ -11,6 +11,8 @@ type LeftOut struct {
 	Railed  int `json:"railed"`
 	Glitch  int `json:"glitch"`
 	LeadOff int `json:"lead_off"`
+	// LooseReference counts those in which all the channels moved as one.
+	LooseReference int `json:"loose_reference"`
 	// Channel names the channel that spoiled the most windows.
 	Channel string `json:"worst_channel,omitempty"`
 	// Of the windows that were laid from markers, Edge counts those that reach past
@@ -28,7 +30,7 @@ type LeftOut struct {
 }
 
 // Bad is the number of windows left out for their signal.
-func (l LeftOut) Bad() int { return l.Flat + l.Railed + l.Glitch + l.LeadOff }
+func (l LeftOut) Bad() int { return l.Flat + l.Railed + l.Glitch + l.LeadOff + l.LooseReference }
 
 // Trials is the number of windows that markers asked for in vain.
 func (l LeftOut) Trials() int { return l.Edge + l.Gap + l.Disputed }
@@ -52,6 +54,7 @@ func (l *LeftOut) add(other LeftOut) {
 	l.Railed += other.Railed
 	l.Glitch += other.Glitch
 	l.LeadOff += other.LeadOff
+	l.LooseReference += other.LooseReference
 	l.Edge += other.Edge
 	l.Gap += other.Gap
 	l.Disputed += other.Disputed

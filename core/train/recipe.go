@@ -157,7 +157,7 @@ func (r Recipe) Validate() error {
 	}
 	for _, s := range r.settings() {
 		if s.given && r.Model != "" && !slices.Contains(s.kinds, r.Model) {
-			return fmt.Errorf("Recipe.%s is not a setting of %s", s.name, r.Model)
+			return fmt.Errorf("%s is not a setting of %s", "Recipe."+s.name, r.Model)
 		}
 	}
 	return nil

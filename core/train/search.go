@@ -65,6 +65,15 @@ type search struct {
 	folds []eval.Fold
 	units []int
 	truth *heldOutTruth
+	// scarce lists the rows of classes that have too few to hold any out. Every fold trains on them.
+	scarce []int
+}
+
+// trainingRows lists what a fold trains on, in order.
+func (s *search) trainingRows(fold eval.Fold) []int {
+	rows := append(pick(s.rows, fold.Train), s.scarce...)
+	slices.Sort(rows)
+	return rows
 }
 
 // A choice is what a search found. Where nothing was compared it has a candidate alone.
@@ -89,7 +98,9 @@ func (t *trainer) choose(ctx context.Context, given Recipe, rows []int, progress
 		return choice{candidate: likeliest[0]}, nil
 	}
 	s, ok := t.newSearch(views, rows)
-	if !ok {
+	if !ok && blends {
+		return t.guessBlend(ctx, t.newBlend(given, views, len(rows)), rows, required)
+	} else if !ok {
 		// With too little data to compare on, the likeliest candidate is the best guess.
 		return choice{candidate: likeliest[0]}, nil
 	}
@@ -145,11 +156,24 @@ func (t *trainer) newSearch(views []*view, rows []int) (*search, bool) {
 	const usualTrials = 8
 	widest := max(slices.MaxFunc(views, func(a, b *view) int { return a.width - b.width }).width, usualTrials*t.outputs())
 	rows = pick(rows, thin(t.truth(rows), min(searchRows, max(searchValues/widest, 500))))
-	split, err := t.split(rows, min(max(foldRows/len(rows), fewestFolds), mostFolds), t.Seed)
-	if err != nil {
-		return nil, false
+	var scarce []int
+	// Most classes, and at least two, must be left to compare on.
+	for left := t.outputs(); ; left-- {
+		split, err := t.split(rows, min(max(foldRows/len(rows), fewestFolds), mostFolds), t.Seed)
+		if err == nil {
+			return &search{t, rows, split.Folds, split.Units, t.newHeldOutTruth(rows, slices.Max(split.Units)+1), scarce}, true
+		}
+		lacking, ok := errors.AsType[eval.ScarceClassError](err)
+		if !ok || left <= max(2, (t.outputs()+1)/2) {
+			return nil, false
+		}
+		rows = slices.DeleteFunc(rows, func(row int) bool {
+			if t.items[row].Class == lacking.Class {
+				scarce = append(scarce, row)
+			}
+			return t.items[row].Class == lacking.Class
+		})
 	}
-	return &search{t, rows, split.Folds, split.Units, t.newHeldOutTruth(rows, slices.Max(split.Units)+1)}, true
 }
 
 // tryBlend weighs a blend, and returns it as a trial.
@@ -216,10 +240,10 @@ func (s *search) round(ctx context.Context, trials []*trial, fold eval.Fold) err
 		var set *trainingSet
 		var tests []float32
 		err := s.pool.run(ctx, 1, 0, func(int) error {
-			e, err := s.newEncoding(views, pick(s.rows, fold.Train))
+			e, err := s.newEncoding(views, s.trainingRows(fold))
 			if err == nil {
 				stops := slices.ContainsFunc(batch, func(t *trial) bool { return t.stops() })
-				set, tests = s.newTrainingSet(e, pick(s.rows, fold.Train), use{stops: stops}), e.inputs(pick(s.rows, fold.Test))
+				set, tests = s.newTrainingSet(e, s.trainingRows(fold), use{stops: stops}), e.inputs(pick(s.rows, fold.Test))
 			}
 			return err
 		})

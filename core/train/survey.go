@@ -199,6 +199,9 @@ func (s *surveyor) list(found *soundWindow, w *pipeline.Window) bool {
 // isSound reports whether a window is fit to train on, and counts it if not.
 func (s *surveyor) isSound(f *quality.Findings) bool {
 	worst, glitches := quality.None, false
+	if f.LooseReference {
+		s.spoiled["the reference"]++
+	}
 	for row, reading := range f.Readings {
 		if reading.Defect != quality.None || f.Faulty(row) {
 			s.spoiled[s.screen.Names()[row]]++
@@ -213,8 +216,10 @@ func (s *surveyor) isSound(f *quality.Findings) bool {
 	case f.Repairable() && !glitches && !s.data.irreparable:
 		s.repaired++
 		return true
-	case f.LeadOff != 0 || f.LooseReference:
+	case f.LeadOff != 0:
 		s.leftOut.LeadOff++
+	case f.LooseReference:
+		s.leftOut.LooseReference++
 	case worst == quality.Railed:
 		s.leftOut.Railed++
 	default:
@@ -234,7 +239,7 @@ func (s *survey) explain(spec pipeline.Spec, set *dataset.Set) error {
 	for class, lost := range s.lost {
 		if lost > 0 && s.sound[class] == 0 {
 			return fmt.Errorf("every window of %s is flat, railed, glitching or has an electrode off, most often on %s; mend that or leave it out with Options.Channels",
-				subject(class), cmp.Or(s.leftOut.Channel, "the reference"))
+				subject(class), s.leftOut.Channel)
 		}
 	}
 	window := fmt.Sprintf("%d samples (%.3g s)", spec.Window, float64(spec.Window)/cmp.Or(spec.Rate, 1))

@@ -66,7 +66,7 @@ func (p paradigm) locked() train.Options {
 
 var (
 	oddball = paradigm{[]string{"standard", "target"}, dataset.Epoch{End: 0.8}, 0.55, func(class int, s float64) float64 {
-		return float64(class) * 6 * math.Exp(-math.Pow((s-0.3)/0.06, 2))
+		return float64(class) * 6 * math.Exp(-(s-0.3)*(s-0.3)/(0.06*0.06))
 	}}
 	flickers = []float64{8.5, 12, 15}
 	flicker  = paradigm{[]string{"8.5", "12", "15", "rest"}, dataset.Epoch{End: 2}, 2.2, func(class int, s float64) float64 {

@@ -2,6 +2,8 @@ package train
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -49,6 +51,12 @@ type crossValidation struct {
 func (t *trainer) splitAll() (split *eval.Split, err error) {
 	if t.Folds != NoValidation {
 		split, err = t.split(t.rows, t.Folds, t.Seed)
+	}
+	if scarce, ok := errors.AsType[eval.ScarceClassError](err); ok && t.regression() {
+		return nil, errors.New("there are too few data to be both trained on and tested; add more, or skip validation with Options.Folds 0")
+	} else if ok {
+		return nil, fmt.Errorf("class %q has too little data to be both trained on and tested; add more, leave it out with Options.Class, or skip validation with Options.Folds 0",
+			t.classes[scarce.Class])
 	}
 	t.warnAbout(split)
 	return split, err

@@ -73,8 +73,8 @@ func LeftOut(out train.LeftOut) string {
 	if out.Bad() == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s: %d flat, %d railed, %d glitching, %d with an electrode off; most on %s",
-		console.Count(out.Bad(), "window"), out.Flat, out.Railed, out.Glitch, out.LeadOff, console.Text(out.Channel))
+	return fmt.Sprintf("%s: %d flat, %d railed, %d glitching, %d with an electrode off, %d with a loose reference; most on %s",
+		console.Count(out.Bad(), "window"), out.Flat, out.Railed, out.Glitch, out.LeadOff, out.LooseReference, console.Text(out.Channel))
 }
 
 // Split prints how validation held data out.
