@@ -26,7 +26,8 @@ type Packed struct {
 	wide  int
 	// The other outputs are dot products, eight at a time and then four.
 	eights, fours dots
-	denseEights   eightsKernel
+	// With AVX-512, a narrow layer is all here instead.
+	sixteens sixteens
 	// bias is followed by four zeros.
 	bias []float32
 }
@@ -42,14 +43,22 @@ func Pack(w, bias []float32, in, out int) *Packed {
 // Repack is Pack into p, which may be the zero Packed. It allocates only to grow.
 func (p *Packed) Repack(w, bias []float32, in, out int) {
 	mustMatch(len(w), in*out)
-	p.in, p.out, p.wide = in, out, out
-	eights := 0
+	p.bias = zeroed(p.bias, out+4)
+	if bias != nil {
+		mustMatch(len(bias), out)
+		copy(p.bias, bias)
+	}
+	p.in, p.out, p.wide, p.sixteens.weights = in, out, out, p.sixteens.weights[:0]
+	eights, dotted := 0, 0
 	switch left := out % stripWidth; {
+	case vectorized && avx512 && out <= maxDotted && in*out > 0:
+		p.wide = 0
+		p.sixteens.pack(w, p.bias[:out], in, out)
 	case in < lanes:
 	case vectorized && out <= maxDotted && in >= 2*lanes:
-		p.wide, eights = 0, out&^7
+		p.wide, eights, dotted = 0, out&^7, out
 	case left <= 4: // They would fill little of a strip.
-		p.wide -= left
+		p.wide, dotted = out-left, left
 	}
 	p.slabs = p.slabs[:0]
 	for j := 0; j < p.wide; {
@@ -63,15 +72,38 @@ func (p *Packed) Repack(w, bias []float32, in, out int) {
 		slab.Copy(View(w[j*in:][:cols*in], in).T())
 		j += cols
 	}
-	var step int
-	step, p.denseEights = eightsFor(in)
-	p.eights.pack(w, in, p.wide, eights, 8, step)
-	p.fours.pack(w, in, p.wide+eights, out-p.wide-eights, 4, lanes)
-	p.bias = zeroed(p.bias, out+4)
-	if bias != nil {
-		mustMatch(len(bias), out)
-		copy(p.bias, bias)
+	p.eights.pack(w, in, p.wide, eights, 8)
+	p.fours.pack(w, in, p.wide+eights, dotted-eights, 4)
+}
+
+// Gather moves what the narrow layers read into one allocation, in the order
+// that a row reads it, so that the processor fetches ahead from layer to layer.
+func Gather(layers []*Packed) {
+	var parts []*[]float32
+	for _, p := range layers {
+		if len(p.sixteens.weights) > 0 {
+			parts = append(parts, &p.sixteens.weights)
+		} else {
+			parts = append(parts, &p.bias, &p.eights.weights, &p.fours.weights)
+		}
 	}
+	size := 0
+	for _, part := range parts {
+		size += roundUp(len(*part), cacheLine)
+	}
+	room := zeroedLines(nil, size)
+	for _, part := range parts {
+		n := copy(room, *part)
+		*part, room = room[:n:n], room[roundUp(n, cacheLine):]
+	}
+}
+
+// zeroedLines is zeroed, from the start of a cache line.
+func zeroedLines(s []float32, n int) []float32 {
+	if cap(s) < n {
+		return aligned(make([]float32, n+cacheLine))[:n]
+	}
+	return zeroed(s, n)
 }
 
 // zeroed returns n zeros, in s if they fit.
@@ -89,8 +121,11 @@ func (p *Packed) Unpack() (w, bias []float32) {
 		View(left[:slab.cols*p.in], p.in).Copy(slab.T())
 		left = left[slab.cols*p.in:]
 	}
-	for _, d := range []*dots{&p.eights, &p.fours} {
-		d.pair(w, p.in, func(packed, plain []float32) { copy(plain, packed) })
+	unpack := func(packed, plain []float32) { copy(plain, packed) }
+	p.eights.pair(w, p.in, unpack)
+	p.fours.pair(w, p.in, unpack)
+	if len(p.sixteens.weights) > 0 {
+		p.sixteens.pair(w, unpack)
 	}
 	return w, slices.Clone(p.bias[:p.out])
 }
@@ -103,45 +138,40 @@ func (p *Packed) Unpack() (w, bias []float32) {
 // zero where it overlaps the others, which start from the first input.
 type dots struct {
 	weights []float32
-	// They are count outputs from first. A step has lanes inputs, and group outputs.
-	first, count, steps, group, lanes int
+	// They are count outputs from first. A step has group outputs.
+	first, count, steps, group int
 }
 
-func (d *dots) pack(w []float32, in, first, count, group, lanes int) {
-	d.first, d.count, d.steps, d.group, d.lanes = first, count, roundUp(in, lanes)/lanes, group, lanes
+func (d *dots) pack(w []float32, in, first, count, group int) {
+	d.first, d.count, d.steps, d.group = first, count, roundUp(in, lanes)/lanes, group
 	if count == 0 {
 		return
 	}
 	// The room after the last step keeps a pointer to its end within the slice.
-	size := roundUp(count, group)*d.steps*lanes + group*lanes
-	if cap(d.weights) < size {
-		d.weights = aligned(make([]float32, size+cacheLine))
-	}
-	d.weights = zeroed(d.weights, size)
+	d.weights = zeroedLines(d.weights, roundUp(count, group)*d.steps*lanes+group*lanes)
 	d.pair(w, in, func(packed, plain []float32) { copy(packed, plain) })
 }
 
 // pair gives visit each run of packed weights, with the same run of w.
 func (d *dots) pair(w []float32, in int, visit func(packed, plain []float32)) {
-	step := d.group * d.lanes
+	step := d.group * lanes
 	for j := range d.count {
-		row, packed := w[(d.first+j)*in:][:in], d.weights[j/d.group*d.steps*step+j%d.group*d.lanes:]
-		whole := (d.steps - 1) * d.lanes
-		visit(packed[d.lanes-(in-whole):d.lanes], row[whole:])
+		row, packed := w[(d.first+j)*in:][:in], d.weights[j/d.group*d.steps*step+j%d.group*lanes:]
+		whole := (d.steps - 1) * lanes
+		visit(packed[lanes-(in-whole):lanes], row[whole:])
 		for n := range d.steps - 1 {
-			visit(packed[(n+1)*step:][:d.lanes], row[n*d.lanes:][:d.lanes])
+			visit(packed[(n+1)*step:][:lanes], row[n*lanes:][:lanes])
 		}
 	}
 }
 
-// An eightsKernel sets count outputs of a row, from output j, and ends in a leaky
-// ReLU of the given slope. eightsFor chooses one, with its lanes, for a number of inputs.
-type eightsKernel func(p *Packed, dst, x *float32, j, count int, slope float32)
-
 var (
 	// denseWide sets the wide outputs of some rows.
 	denseWide = denseWideScalar
-	// denseFours sets a row's last outputs, and ends in a leaky ReLU of the given slope.
+	// denseEights sets count outputs of a row, from output j, and ends in a leaky
+	// ReLU of the given slope. It has only a vector form.
+	denseEights func(p *Packed, dst, x *float32, j, count int, slope float32)
+	// denseFours does the same for a row's last outputs.
 	denseFours = denseFoursScalar
 )
 
@@ -152,8 +182,12 @@ func (p *Packed) Dense(dst, x []float32, act Activation) {
 		return
 	}
 	// A live window through a narrow layer takes little longer than these calls.
+	if len(p.sixteens.weights) > 0 {
+		l := p.sixteens.link(0, p.out, act.slope)
+		runLinks(&l, 1, &dst[0], &x[0], false)
+	}
 	if p.eights.count > 0 {
-		p.denseEights(p, &dst[0], &x[0], 0, p.eights.count, act.slope)
+		denseEights(p, &dst[0], &x[0], 0, p.eights.count, act.slope)
 	}
 	if p.fours.count > 0 {
 		denseFours(p, &dst[0], &x[0], act.slope)
@@ -176,9 +210,15 @@ func (p *Packed) denseRows(dst, x []float32, act Activation) {
 		if p.wide > 0 {
 			denseWide(p, dst, x, n)
 		}
+		for j, count := 0, roundUp(cached, lanes16); j < p.out && len(p.sixteens.weights) > 0; j += count {
+			l := p.sixteens.link(j, min(count, p.out-j), slope)
+			for i := range n {
+				runLinks(&l, 1, &dst[i*p.out+j], &x[i*p.in], false)
+			}
+		}
 		for j := 0; j < p.eights.count; j += cached {
 			for i := range n {
-				p.denseEights(p, &dst[i*p.out], &x[i*p.in], j, min(cached, p.eights.count-j), slope)
+				denseEights(p, &dst[i*p.out], &x[i*p.in], j, min(cached, p.eights.count-j), slope)
 			}
 		}
 		for i := 0; i < n && p.fours.count > 0; i++ {

@@ -9,6 +9,7 @@ import (
 
 func init() {
 	accelerate(&denseWide, denseWideVector)
+	accelerate(&denseEights, denseEightsVector)
 	accelerate(&denseFours, denseFoursVector)
 }
 

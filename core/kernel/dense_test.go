@@ -17,8 +17,8 @@ func halfZero(x []float32) []float32 {
 
 func TestDense(t *testing.T) {
 	eachForm(t, func(t *testing.T) {
-		for _, in := range []int{1, 7, 8, 16, 23, 32, 33, 97, 257, 530} {
-			for _, out := range []int{1, 2, 3, 4, 5, 8, 9, 16, 20, 21, 82, 128, 129, 259, 270} {
+		for _, in := range []int{1, 7, 8, 12, 13, 16, 23, 32, 33, 41, 62, 257, 530} {
+			for _, out := range []int{1, 2, 3, 4, 5, 8, 9, 12, 13, 16, 20, 21, 82, 128, 129, 259, 270} {
 				checkDense(t, in, out, noise(3, 9*in))
 				checkDense(t, in, out, halfZero(noise(3, 5*in)))
 			}

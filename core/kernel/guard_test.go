@@ -37,6 +37,7 @@ func TestKernelsStopAtAPageEnd(t *testing.T) {
 		rows, dst := place(noise(3, 5*n)), place(make([]float32, 5*n))
 		copy(rows, y)
 		Pack(place(noise(4, n*n)), x, n, n).Dense(dst, rows, Tanh)
+		Softmax(dst, n)
 		return dst
 	}
 	eachForm(t, func(t *testing.T) {

@@ -12,6 +12,7 @@ func TestSoftmax(t *testing.T) {
 			x := noise(1, 3*width)
 			for i := range width {
 				x[i] += 1000 // The exponential of this overflows.
+				x[width+i] *= softmaxReach / 2
 			}
 			p := fenced(t, x)
 			Softmax(p, width)

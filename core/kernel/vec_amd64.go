@@ -12,6 +12,8 @@ import (
 const (
 	vectorName = "avx2"
 	lanes      = 8
+	// page is the least memory, in bytes, that is mapped together.
+	page = 4096
 )
 
 type (
@@ -29,7 +31,6 @@ func splatInt(x int32) ivec { return archsimd.BroadcastInt32x8(x) }
 // function reads a whole vector and then masks it, which faults if the memory
 // after s is not mapped, so it is kept from crossing into another page.
 func loadPart(s []float32) vec {
-	const page = 4096
 	if uintptr(unsafe.Pointer(unsafe.SliceData(s)))%page > page-lanes*4 {
 		return loadSingly(s)
 	}

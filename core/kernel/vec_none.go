@@ -12,6 +12,3 @@ func hasVectors() bool { return false }
 
 // switches is empty: there is only one form of each kernel.
 var switches []func() //nolint:unused // The tester reads it in every build.
-
-// eightsFor has nothing to give: only the vector form has groups of eight.
-func eightsFor(int) (int, eightsKernel) { return lanes, nil }

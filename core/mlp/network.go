@@ -162,6 +162,7 @@ func New(layers []Layer, spec Spec) (*Network, error) {
 	if err := n.validate(); err != nil {
 		return nil, err
 	}
+	kernel.Gather(n.layers)
 	return n, nil
 }
 
@@ -199,5 +200,7 @@ func (n *Network) NewRunner() *Runner {
 		}
 		layers[i] = func(dst, x []float32) { packed.Dense(dst, x, activation) }
 	}
-	return newRunner(&n.shape, layers)
+	r := newRunner(&n.shape, layers)
+	r.chain, r.first = kernel.NewChain(n.layers, n.spec.activation())
+	return r
 }

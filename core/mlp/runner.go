@@ -10,16 +10,19 @@ type dense func(dst, x []float32)
 
 // A Runner holds the workspace for running one network.
 type Runner struct {
+	softmax bool
+	// chain takes a single row, if this processor has a kernel for the whole network.
+	chain  kernel.Chain
 	shape  *shape
 	layers []dense
 	// hidden has room for a batch of each hidden layer's outputs.
 	hidden [][]float32
-	// first holds the first row of each.
+	// first holds their outputs for a single row.
 	first [][]float32
 }
 
 func newRunner(s *shape, layers []dense) *Runner {
-	r := &Runner{shape: s, layers: layers}
+	r := &Runner{softmax: s.spec.Output == Softmax, shape: s, layers: layers}
 	for _, width := range s.Hidden() {
 		outputs := kernel.NewMatrix(1, batchRows*width).Row(0) // It starts on a cache line.
 		r.hidden, r.first = append(r.hidden, outputs), append(r.first, outputs[:width:width])
@@ -30,14 +33,21 @@ func newRunner(s *shape, layers []dense) *Runner {
 // Probabilities sets each row of dst to the network's output for the same row of
 // x: the probability of each class or, if the output is Linear, the scores.
 func (r *Runner) Probabilities(dst, x []float32) {
-	r.Scores(dst, x)
-	if r.shape.spec.Output == Softmax {
+	if r.chain.Run(dst, x, r.softmax) {
+		return
+	}
+	r.run(dst, x, len(r.layers))
+	if r.softmax {
 		kernel.Softmax(dst, r.shape.Outputs())
 	}
 }
 
 // Scores is like Probabilities, but stops before any softmax.
-func (r *Runner) Scores(dst, x []float32) { r.run(dst, x, len(r.layers)) }
+func (r *Runner) Scores(dst, x []float32) {
+	if !r.chain.Run(dst, x, false) {
+		r.run(dst, x, len(r.layers))
+	}
+}
 
 // Features is like Probabilities, but stops after depth hidden layers, and gives
 // that layer's outputs. It makes frozen layers the input to another classifier.
