@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -52,6 +54,39 @@ func TestAPartOfATableIsNotWritten(t *testing.T) {
 		}
 		if err := checkWholeTables(chosen); (err == nil) != whole {
 			t.Errorf("%q: got %v", pattern, err)
+		}
+	}
+}
+
+func TestTheManualTakesEveryTable(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/performance.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var r report
+	for _, row := range rows {
+		r.add(row.table, "renewed "+row.name)
+	}
+	path := filepath.Join(t.TempDir(), "page.md")
+	if err := errors.Join(os.WriteFile(path, manual, 0o600), r.writeInto(path)); err != nil {
+		t.Fatal(err)
+	}
+	page, _ := os.ReadFile(path)
+	for _, row := range rows {
+		if strings.Contains(string(page), "renewed "+row.name) == slices.Contains(printedOnly, row.table) {
+			t.Errorf("%s is wrongly in or out of the page", row.name)
+		}
+	}
+	if !strings.Contains(string(page), machine()) {
+		t.Error("the page does not name this machine")
+	}
+}
+
+func TestTheBestPipelineErrsLeast(t *testing.T) {
+	pipelines := []result{{Name: "slow", Seconds: 9, Score: 80}, {Name: "low", Seconds: 5, Score: 7}, {Name: "quick", Seconds: 1, Score: 80}}
+	for measure, want := range map[string]string{"AUC": "quick", meanError: "low"} {
+		if got := (task{measure: measure}).best(pipelines).Name; got != want {
+			t.Errorf("by %s the best is %s, want %s", measure, got, want)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// SoftLimit, in standard deviations, stops an artefact in one feature from
+	// SoftLimit is in standard deviations. It stops an artefact in one feature from
 	// outweighing all the others.
 	SoftLimit = 3
 	// relevanceFloor, as a share of the mean relevance, is added to each
