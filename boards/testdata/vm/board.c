@@ -28,13 +28,14 @@ module_param(alpha, int, 0644);
 module_param(drift_ppm, int, 0644);
 
 /* It reads these, and may clear them. An output keeps its level when it is released. */
-static ulong levels = BIT(BUTTON), reads, missed, rereads, swallowed, clashes;
+static ulong levels = BIT(BUTTON), reads, missed, rereads, swallowed, clashes, slowest_us;
 module_param(levels, ulong, 0444);
 module_param(reads, ulong, 0644);
 module_param(missed, ulong, 0644);
 module_param(rereads, ulong, 0644);
 module_param(swallowed, ulong, 0644);
 module_param(clashes, ulong, 0644);
+module_param(slowest_us, ulong, 0644);
 
 static struct gpio_chip header;
 static unsigned long unmasked;
@@ -125,6 +126,7 @@ static bool take(struct converter *c)
 		missed += c->count - c->last_read - 1;
 	c->last_read = c->count;
 	reads++;
+	slowest_us = max_t(ulong, slowest_us, (c->period - hrtimer_expires_remaining(&c->timer)) / NSEC_PER_USEC);
 	return true;
 }
 

@@ -22,7 +22,7 @@ fail() {
 }
 set_board() { echo "$2" >"$board/$1"; }
 count() { cat "$board/$1"; }
-clear_counts() { for name in reads missed rereads swallowed clashes; do set_board "$name" 0; done; }
+clear_counts() { for name in reads missed rereads swallowed clashes slowest_us; do set_board "$name" 0; done; }
 pin_is() { [ $(($(count levels) >> 17 & 1)) = "$1" ]; }
 labels() { grep -o '"label":"[a-z]*"'; }
 
@@ -75,7 +75,7 @@ under_load() {
 	decided=$(grep -c '"label":"alpha"' /var/tmp/decisions)
 	[ "$decided" -ge $((seconds - 3)) ] || fail "only $decided decisions in $seconds s"
 	[ "$(labels </var/tmp/decisions)" = "$(spindle predict "$model" /var/tmp/run --json | labels)" ] || fail 'predict decides otherwise'
-	echo "$(count reads) conversions read, none lost, $(count swallowed) edges swallowed, $decided decisions"
+	echo "$(count reads) conversions read within $(count slowest_us) us, none lost, $(count swallowed) edges swallowed, $decided decisions"
 }
 
 run_under_load() {

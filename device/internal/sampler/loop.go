@@ -43,6 +43,13 @@ type chipState struct {
 
 //go:nosplit
 func (l *loop) Run() error {
+	// Conversions from before the thread had its priority may be about to be overwritten.
+	if err := l.collect(0); err != nil {
+		return err
+	}
+	for i := range l.chips {
+		l.chips[i].read = l.chips[i].count
+	}
 	for atomic.LoadUint32(&l.stop) == 0 {
 		if err := l.step(); err != nil {
 			return err

@@ -118,7 +118,7 @@ func next(s *Sampler) (got *Sample, err error) {
 
 func TestThreadRunsThroughCollectionsUntilItFails(t *testing.T) {
 	s := sample(t, &counter{failAt: 402})
-	for want := int64(1); want <= 400; want++ {
+	for want := int64(2); want <= 400; want++ {
 		if want%50 == 0 {
 			runtime.GC()
 		}
@@ -139,7 +139,7 @@ func TestFullRingIsAGap(t *testing.T) {
 	}
 	for i := range len(s.loop.ring) + 1 {
 		got, err := next(s)
-		if err != nil || (got.Number == int64(i+1)) != (i < len(s.loop.ring)) || got.Data[0] != byte(got.Number+1) {
+		if err != nil || (got.Number == int64(i+2)) != (i < len(s.loop.ring)) || got.Data[0] != byte(got.Number+1) {
 			t.Fatalf("answer %d is %v, %v", i, got, err)
 		}
 	}
