@@ -2,7 +2,9 @@ package device
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 )
@@ -14,19 +16,24 @@ const NoUnit = "n/a"
 // for any letters, as in ECGII and ChinEMG.
 var kindWords = []struct {
 	kind  dataset.Kind
-	words *regexp.Regexp
+	words []string
 }{
-	{dataset.Trigger, anyWord(`status trig* trg dtrig sti stim* marker markers markervalue* mark mrk mk mkr event events ttl din`)},
-	{dataset.EOG, anyWord(`*eog* loc roc luc rlc eye`)},
-	{dataset.ECG, anyWord(`*ecg* *ekg*`)},
-	{dataset.EMG, anyWord(`*emg* chin* leg legs lleg rleg lat rat tib* subment*`)},
-	{dataset.Other, anyWord(`resp* breath* *flow nasal therm* thor* chest abd* effort belt snor* sound cpap pressure
+	{dataset.Trigger, strings.Fields(`status trig* trg dtrig sti stim* marker markers markervalue* mark mrk mk mkr event events ttl din`)},
+	{dataset.EOG, strings.Fields(`*eog* loc roc luc rlc eye`)},
+	{dataset.ECG, strings.Fields(`*ecg* *ekg*`)},
+	{dataset.EMG, strings.Fields(`*emg* chin* leg legs lleg rleg lat rat tib* subment*`)},
+	{dataset.Other, strings.Fields(`resp* breath* *flow nasal therm* thor* chest abd* effort belt snor* sound cpap pressure
 		spo sao osat ox oxygen etco pleth* ppg pulse* hr pr heart* ibi temp temperature gsr eda position pos light photic dc bursts suppr
 		acc accel* accx accy accz gyro* mag aux misc counter sync markerindex markertype interpolated time timestamp battery cq eq quality impedance`)},
 }
 
-func anyWord(words string) *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|\PL)(?:` + strings.ReplaceAll(strings.Join(strings.Fields(words), "|"), "*", `\pL*`) + `)(?:\PL|$)`)
+// matches reports whether a word fits a pattern, which may have a star at either end.
+func matches(pattern, word string) bool {
+	stem, open := strings.CutSuffix(pattern, "*")
+	if inner, anywhere := strings.CutPrefix(stem, "*"); anywhere {
+		return strings.HasSuffix(word, inner) || open && strings.Contains(word, inner)
+	}
+	return word == stem || open && strings.HasPrefix(word, stem)
 }
 
 var (
@@ -41,9 +48,12 @@ var (
 func KindOf(label string) dataset.Kind {
 	label = strings.ToLower(strings.TrimSpace(label))
 	// Clinical systems put EEG before every input, as in "EEG EKG1-REF".
+	words := strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) })
 	for _, entry := range kindWords {
-		if entry.words.MatchString(label) {
-			return entry.kind
+		for _, word := range words {
+			if slices.ContainsFunc(entry.words, func(pattern string) bool { return matches(pattern, word) }) {
+				return entry.kind
+			}
 		}
 	}
 	switch {
