@@ -47,7 +47,7 @@ const (
 )
 
 // printedOnly lists the tables that are too detailed for the manual.
-var printedOnly = []table{forms, widths, commands}
+var printedOnly = []table{forms, widths, tenfold, commands}
 
 func (t table) heading() string { return strings.Split(string(t), "|")[0] }
 

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	againstC table = "One window beside compiled C|Network|Spindle|C: gcc, clang|Ratio|C with transposed weights|Ratio|ONNX Runtime|Ratio"
+	againstC table = "One window beside compiled C|Network|Spindle|Ratio to C|To C with transposed weights|To ONNX Runtime"
 	coldRuns table = "One window with cold caches|Network: median, 99th percentile|Spindle|Fastest C|Ratio of medians|ONNX Runtime|Ratio of medians"
 )
 
@@ -90,17 +90,13 @@ func (b *bench) shapes() error {
 		}
 		cells := []string{r.name, duration(r.ours.Seconds)}
 		for i, peers := range [][]result{r.usual, r.transposed, {r.runtime}} {
-			var times []string
-			for _, peer := range peers {
-				times = append(times, duration(peer.Seconds))
-			}
 			ratio := slices.MinFunc(peers, bySeconds).Seconds / r.ours.Seconds
 			means[i] *= math.Pow(ratio, 1/float64(len(networkShapes)))
-			cells = append(cells, strings.Join(times, ", "), factor(ratio))
+			cells = append(cells, factor(ratio))
 		}
 		b.report.add(againstC, cells...)
 	}
-	b.report.add(againstC, "Geometric mean", "", "", "**"+factor(means[0])+"**", "", "**"+factor(means[1])+"**", "", "**"+factor(means[2])+"**")
+	b.report.add(againstC, "Geometric mean", "", "**"+factor(means[0])+"**", "**"+factor(means[1])+"**", "**"+factor(means[2])+"**")
 	return nil
 }
 

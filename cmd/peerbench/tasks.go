@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-const accuracies table = "Accuracy on real tasks|Task|Measure|Spindle|Best usual pipeline|Error ratio|Time: Spindle, pipeline"
+const accuracies table = "Accuracy|Task|Measure|Spindle|Best usual pipeline|Error ratio|Time: Spindle, pipeline"
 
 // A task is one of those in tasks.json, with the name of its measure.
 type task struct{ name, measure string }
