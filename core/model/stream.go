@@ -92,7 +92,7 @@ func (s *Stream) Features() []float32 { return s.row }
 func (s *Stream) decide(w *pipeline.Window) *Decision {
 	out, seen := &s.decider.decision, &s.decider.seen
 	findings, signal := s.screen.Check(w), w.Filtered
-	seen.Findings, seen.AfterGap, seen.Swapped = *findings, w.AfterGap, [2]int{}
+	seen.Findings, seen.AfterGap, seen.Swapped = *findings, w.Unsettled, [2]int{}
 	usable := findings.BadCount == 0
 	if usable && s.swaps != nil {
 		seen.Swapped = s.swaps.Check(signal)
@@ -105,5 +105,5 @@ func (s *Stream) decide(w *pipeline.Window) *Decision {
 		s.extractor.Reset()
 	}
 	s.extractor.Extract(s.row, signal)
-	return s.decider.decide(s.row, usable && !w.AfterGap)
+	return s.decider.decide(s.row, usable && !w.Unsettled)
 }

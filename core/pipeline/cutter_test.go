@@ -117,3 +117,12 @@ func TestPairsAreDerivedAndTheirElectrodesWatched(t *testing.T) {
 		t.Errorf("electrodes %v", s.Electrodes())
 	}
 }
+
+func TestOnlyATrialJustAfterAGapIsUnsettled(t *testing.T) {
+	for onset, want := range map[float64]bool{10.6: true, 15: false} {
+		windows := play(epoched(80, 80, 0, 0.8), stretch(0, 1000, markers(onset)...), stretch(1050, 2000))
+		if w := windows[0]; !w.AfterGap || w.Unsettled != want {
+			t.Errorf("at %v s: after a gap %v, unsettled %v", onset, w.AfterGap, w.Unsettled)
+		}
+	}
+}

@@ -101,10 +101,10 @@ func (s Spec) WithDefaults(in dataset.Layout, precut int) Spec {
 		return s.withPrecutDefaults(in.Rate, precut)
 	}
 	if s.Band == nil {
-		s.Band = defaultBand(s.Features, s.Rate)
+		s.Band = s.defaultBand()
 	}
 	if s.Mains == nil {
-		s.Mains = slices.DeleteFunc([]float64{50, 60}, func(hz float64) bool { return !notchFits(hz, s.Rate) })
+		s.Mains = slices.DeleteFunc([]float64{50, 60}, func(hz float64) bool { return !notchFits(hz, s.Rate) || s.flickersAt(hz) })
 	}
 	if s.Window == 0 && s.Epoch != nil {
 		s.Window = s.epochFrames()
@@ -133,18 +133,27 @@ func (s Spec) withPrecutDefaults(rate float64, length int) Spec {
 
 // defaultBand keeps all that the features can use. Covariance does not tell
 // frequencies apart, so it gets the mu and beta rhythms alone.
-func defaultBand(kind features.Kind, rate float64) []float64 {
+func (s Spec) defaultBand() []float64 {
+	const aboveFlicker = 1.25
 	low, high := 0.3, 80.0
-	if kind == features.Covariance {
+	if s.Features == features.Covariance {
 		low, high = 8, 30
 	}
-	if high >= 0.45*rate {
+	for _, hz := range s.Flicker {
+		high = max(high, aboveFlicker*hz)
+	}
+	if high >= 0.45*s.Rate {
 		high = 0
 	}
-	if low >= 0.25*rate {
+	if low >= 0.25*s.Rate {
 		low = 0
 	}
 	return []float64{low, high}
+}
+
+// flickersAt reports whether a notch would remove a flicker.
+func (s Spec) flickersAt(notch float64) bool {
+	return slices.ContainsFunc(s.Flicker, func(hz float64) bool { return math.Abs(hz-notch) <= notchWidth/2 })
 }
 
 func notchFits(hz, rate float64) bool { return hz > notchWidth && hz+notchWidth/2 < rate/2 }

@@ -111,3 +111,10 @@ func TestOnlyRatesWithinAThousandthAreOne(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDefaultFiltersPassEveryFlicker(t *testing.T) {
+	spec := Spec{Flicker: []float64{12, 60, 88}}.WithDefaults(dataset.Layout{Rate: 500, Channels: 1}, 0)
+	if err := spec.Validate(); err != nil || len(spec.Mains) != 1 || spec.Mains[0] != 50 || spec.Band[1] != 110 {
+		t.Errorf("band %v, mains %v: %v", spec.Band, spec.Mains, err)
+	}
+}

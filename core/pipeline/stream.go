@@ -31,8 +31,9 @@ type Window struct {
 	Raw []float32
 	// LeadOff has bit r set if the electrode of Raw's row r was ever reported off.
 	LeadOff uint64
-	// AfterGap is set on the first window after a gap.
-	AfterGap bool
+	// AfterGap is set on the first window after a gap, and Unsettled too unless
+	// the filters have had as long as a window to settle, as they may before a marker.
+	AfterGap, Unsettled bool
 }
 
 // A Stream cuts one signal into windows.
@@ -321,7 +322,7 @@ func (s *Stream) emit(position int64, marker string, emit func(*Window) error) e
 	w.Index = s.origin + int64(math.Round(offset))
 	w.Start = (float64(s.origin) + offset) / s.in.Rate
 	w.End = (float64(s.origin) + offset + length) / s.in.Rate
-	w.Marker = marker
+	w.Marker, w.Unsettled = marker, w.AfterGap && position < int64(c.window)
 	w.LeadOff = s.leadOff.between(w.Index, w.Index+int64(math.Round(length)))
 	err := emit(w)
 	w.AfterGap = false

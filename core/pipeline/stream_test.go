@@ -105,7 +105,7 @@ func TestAGapStartsEverythingAfresh(t *testing.T) {
 		spec := Spec{Rate: 160}.WithDefaults(in, 0)
 		before, after := dataset.Chunk{Samples: counting(1000)}, dataset.Chunk{Index: 1003, Samples: noise(1000)}
 		second := play(must(NewStream(spec, in)), after)
-		second[0].AfterGap = true
+		second[0].AfterGap, second[0].Unsettled = true, true
 		want := append(play(must(NewStream(spec, in)), before), second...)
 		if got := play(must(NewStream(spec, in)), before, after); !reflect.DeepEqual(got, want) {
 			t.Errorf("%g Hz: a jump in the index is not a fresh start", rate)
