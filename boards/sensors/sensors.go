@@ -101,6 +101,8 @@ type Options struct {
 	// gives one, and the channels to take from a file that has them.
 	PreferRate float64
 	Prefer     []string
+	// PreferTarget is a regression's target, whose events in a file are markers.
+	PreferTarget string
 	// Warn is told what is odd about a file, or that real-time priority is missing.
 	Warn func(string)
 }

@@ -99,7 +99,7 @@ func (r *liveRig) model() *model.Model {
 func (r *liveRig) openSource(ctx context.Context, flags sources.Flags, rate float64) error {
 	reading := sensors.Options{Rate: rate, Latency: r.latency, Warn: func(warning string) { warnAll(r.out, []string{warning}) }}
 	if m := r.model(); m != nil && m.Pipeline != nil {
-		reading.PreferRate, reading.Prefer = m.Pipeline.Rate, files.ChannelsFor(m.Pipeline)
+		reading.PreferRate, reading.Prefer, reading.PreferTarget = m.Pipeline.Rate, files.ChannelsFor(m.Pipeline), m.Target
 	}
 	source, err := sources.Open(ctx, flags, reading)
 	if errors.Is(err, sources.ErrUsage) {

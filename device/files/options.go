@@ -26,6 +26,8 @@ type Options struct {
 	Prefer []string
 	// PreferRate is the rate of a signal of which nothing else gives one.
 	PreferRate float64
+	// PreferTarget names the column to take of a file of events that has no labels.
+	PreferTarget string
 	// Reference names an electrode to keep beside the channels, as a pipeline.Spec does.
 	Reference string
 	// Rows settles what a table's rows are.

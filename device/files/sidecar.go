@@ -101,10 +101,12 @@ func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dat
 		return readHypnogram(ctx, path, f.Signal.Info, opts)
 	}
 	events, assumed, err := table.ReadEvents(ctx, path, f.Signal.Info, opts.forTables())
-	forRegression := opts.Model != nil && opts.Model.Target != ""
-	if err == nil && len(events) == 0 && opts.column() == "" && forRegression {
+	if opts.Model != nil {
+		opts.PreferTarget = opts.Model.Target
+	}
+	if err == nil && len(events) == 0 && opts.column() == "" && opts.PreferTarget != "" {
 		// Its only column may be the target's, whose rows are still the markers.
-		opts.Target = opts.Model.Target
+		opts.Target = opts.PreferTarget
 		events, assumed, _ = table.ReadEvents(ctx, path, f.Signal.Info, opts.forTables()) // if it has none, there are no events
 	}
 	if len(events) > 0 {

@@ -34,7 +34,10 @@ func Sim() sensors.Sensor {
 }
 
 func openFile(ctx context.Context, path string, c sensors.Config, o sensors.Options) (*files.Source, error) {
-	return files.OpenContext(ctx, path, files.Options{Rate: o.Rate, PreferRate: o.PreferRate, Channels: c.SensorNames, Prefer: o.Prefer, Warn: o.Warn})
+	return files.OpenContext(ctx, path, files.Options{
+		Rate: o.Rate, Channels: c.SensorNames, Warn: o.Warn,
+		Prefer: o.Prefer, PreferRate: o.PreferRate, PreferTarget: o.PreferTarget,
+	})
 }
 
 // markers leaves out what a run notes by itself, which the replay will note again.
