@@ -52,15 +52,16 @@ func denseVector(r *Runner, dst, x []float32, alpha float32) {
 
 // largestInSpans returns bits, since making a float of them is an SSE instruction.
 func largestInSpans(x []floatSpan) int32 {
-	var top ints
+	var top, other ints
 	noSign := splatInt(math.MaxInt32)
 	for i := range x {
 		s := &x[i]
-		a, b := bitsOf(s[0]).And(noSign), bitsOf(s[1]).And(noSign)
-		c, d := bitsOf(s[2]).And(noSign), bitsOf(s[3]).And(noSign)
-		top = top.Max(a.Max(b).Max(c.Max(d)))
+		a, b, c, d := bitsOf(s[0]), bitsOf(s[1]), bitsOf(s[2]), bitsOf(s[3])
+		a, b, c, d = a.And(noSign), b.And(noSign), c.And(noSign), d.And(noSign)
+		a, c = a.Max(b), c.Max(d)
+		top, other = top.Max(a), other.Max(c)
 	}
-	bits := greatest(top)
+	bits := greatest(top.Max(other))
 	leave()
 	return bits
 }
@@ -72,8 +73,10 @@ func roundSpans(q []bytes, x []floatSpan, up float32) {
 	q = q[:len(x)]
 	for i := range x {
 		s := &x[i]
-		a, b, c, d := s[0].Mul(scale), s[1].Mul(scale), s[2].Mul(scale), s[3].Mul(scale)
-		q[i] = narrow(a.Add(round).ToBits(), b.Add(round).ToBits(), c.Add(round).ToBits(), d.Add(round).ToBits())
+		a, b, c, d := s[0], s[1], s[2], s[3]
+		a, b, c, d = a.Mul(scale), b.Mul(scale), c.Mul(scale), d.Mul(scale)
+		a, b, c, d = a.Add(round), b.Add(round), c.Add(round), d.Add(round)
+		q[i] = narrow(a.ToBits(), b.ToBits(), c.ToBits(), d.ToBits())
 	}
 	leave()
 }
@@ -88,7 +91,8 @@ func sumSpans(y [][group]float32, p *Packed, q []bytes, down, alpha float32) {
 	for j := range y {
 		var s0, s1, s2, s3 ints
 		for w, at := &weights[j*len(q)], first; ; w, at = next(w), next(at) {
-			p0, p1, p2, p3 := pairs(w[0], w[1], w[2], w[3], *at)
+			x := *at // It is loaded first, since every product waits for it.
+			p0, p1, p2, p3 := pairs(w[0], w[1], w[2], w[3], x)
 			s0, s1, s2, s3 = addWide(s0, s1, s2, s3, p0, p1, p2, p3, by)
 			if at == last {
 				break

@@ -17,3 +17,9 @@ func narrow(p *[wideLanes]float32, v wideVec) {
 	n := v.ConvertToFloat32()
 	p[0], p[1] = n.GetElem(0), n.GetElem(1)
 }
+
+// splatBoth takes one instruction for each value, where splatWide takes three.
+func splatBoth(x *[2]float64) (_, _ wideVec) {
+	v := archsimd.LoadFloat64x2Array(x).ToBits()
+	return v.InterleaveLo(v).BitsToFloat64(), v.InterleaveHi(v).BitsToFloat64()
+}

@@ -25,7 +25,7 @@ func expVector(dst, x []float32) {
 // expStrips compares and selects, since Min could lose a NaN on amd64.
 func expStrips(dst, x []strip) {
 	var zero vec
-	low, high, one := splat(expLow), splat(expHigh), splat(1)
+	low, high := splat(expLow), splat(expHigh)
 	log2e, round, places := splat(math.Log2E), splat(rounder), splatInt(mantissaBits)
 	minusHigh, minusLow := splat(-ln2High), splat(-ln2Low)
 	c2, c3, c4, c5 := splat(exp2), splat(exp3), splat(exp4), splat(exp5)
@@ -38,11 +38,12 @@ func expStrips(dst, x []strip) {
 		u, v = p.MulAdd(minusHigh, u), q.MulAdd(minusHigh, v)
 		u, v = p.MulAdd(minusLow, u), q.MulAdd(minusLow, v)
 		p, q = u.MulAdd(c5, c4), v.MulAdd(c5, c4)
-		p, q = p.MulAdd(u, c3), q.MulAdd(v, c3)
-		p, q = p.MulAdd(u, c2), q.MulAdd(v, c2)
-		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
-		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
-		p, q = p.Mul(shiftLeft(m, places)), q.Mul(shiftLeft(n, places))
+		r, s := u.MulAdd(c3, c2), v.MulAdd(c3, c2)
+		uu, vv := u.Mul(u), v.Mul(v)
+		p, q = p.MulAdd(uu, r), q.MulAdd(vv, s)
+		m, n = shiftLeft(m, places), shiftLeft(n, places)
+		p, q = p.MulAdd(uu, u), q.MulAdd(vv, v)
+		p, q = p.MulAdd(m, m), q.MulAdd(n, n) // 2ⁿ·(eʳ − 1) + 2ⁿ
 		dst[i][1], dst[i][0] = zero.IfElse(b.Less(low), q), zero.IfElse(a.Less(low), p)
 	}
 }

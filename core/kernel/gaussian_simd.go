@@ -27,7 +27,7 @@ func gaussianVector(dst, x []float32, shift float32) {
 
 func gaussianStrips(dst, x []strip, shift vec) {
 	var zero vec
-	low, one, places := splat(gaussianFloor), splat(1), splatInt(mantissaBits)
+	low, places := splat(gaussianFloor), splatInt(mantissaBits)
 	log2e, round, minusLn2 := splat(math.Log2E), splat(rounder), splat(-math.Ln2)
 	c2, c3, c4, c5 := splat(exp2), splat(exp3), splat(exp4), splat(exp5)
 	dst = dst[:len(x)]
@@ -40,11 +40,12 @@ func gaussianStrips(dst, x []strip, shift vec) {
 		p, q := m.Sub(round), n.Sub(round)
 		u, v = p.MulAdd(minusLn2, u), q.MulAdd(minusLn2, v)
 		p, q = u.MulAdd(c5, c4), v.MulAdd(c5, c4)
+		uu, vv := u.Mul(u), v.Mul(v)
 		p, q = p.MulAdd(u, c3), q.MulAdd(v, c3)
 		p, q = p.MulAdd(u, c2), q.MulAdd(v, c2)
-		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
-		p, q = p.MulAdd(u, one), q.MulAdd(v, one)
-		dst[i][1], dst[i][0] = q.Mul(shiftLeft(n, places)), p.Mul(shiftLeft(m, places))
+		m, n = shiftLeft(m, places), shiftLeft(n, places)
+		p, q = p.MulAdd(uu, u), q.MulAdd(vv, v)
+		dst[i][1], dst[i][0] = q.MulAdd(n, n), p.MulAdd(m, m) // 2ⁿ·(eʳ − 1) + 2ⁿ
 	}
 }
 

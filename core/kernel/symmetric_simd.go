@@ -23,7 +23,8 @@ func sumRowsVector(dst, rows []float64, stride int, weights []float64) {
 		var s0, s1, s2, s3 wideVec
 		p, x := unsafe.Pointer(&rows[j]), (*[2]float64)(weights)
 		for n := len(weights); ; p, x = unsafe.Add(p, 16*stride), next(x) {
-			a, b, u, v := (*wideStrip)(p), (*wideStrip)(unsafe.Add(p, 8*stride)), splatWide(x[0]), splatWide(x[1])
+			u, v := splatBoth(x)
+			a, b := (*wideStrip)(p), (*wideStrip)(unsafe.Add(p, 8*stride))
 			a0, a1, b0, b1 := a[0], a[1], b[0], b[1]
 			s0, s1, s2, s3 = a0.MulAdd(u, s0), a1.MulAdd(u, s1), b0.MulAdd(v, s2), b1.MulAdd(v, s3)
 			if n -= 2; n == 0 {
