@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -18,9 +19,9 @@ const (
 	// all, and at least sparingWindows each.
 	sparingBudget  = 384
 	sparingWindows = 16
-	// A trial ends early if it keeps plainSkill after plainWindows or more.
-	plainSkill   = 0.85
-	plainWindows = 24
+	// A trial ends after so many windows if they lose nothing. The more it has
+	// seen, the nearer to sparedSkill it may end.
+	fewestWindows = 6
 	// Of this many channels the largest minority is so near half that a model which
 	// needs any one of them cannot survive its loss at random.
 	manyChannels = 7
@@ -144,7 +145,8 @@ func (t *lossTrial) survives(windows int, lose func() []int) bool {
 		}
 		intact += t.intact[i]
 		repaired += t.skill(t.repairer.Repair(example.Window, t.bad), example)
-		if i+1 >= plainWindows && intact > 0 && repaired >= plainSkill*intact {
+		enough := sparedSkill + (1-sparedSkill)*math.Sqrt(fewestWindows/float64(i+1))
+		if i+1 >= fewestWindows && intact > 0 && repaired >= float32(enough)*intact {
 			return true
 		}
 	}
