@@ -43,29 +43,39 @@ type chipState struct {
 
 //go:nosplit
 func (l *loop) Run() error {
-	// Conversions from before the thread had its priority may be about to be overwritten.
-	if err := l.collect(0); err != nil {
-		return err
+	err := l.skipQueued()
+	for err == nil && atomic.LoadUint32(&l.stop) == 0 {
+		if err = l.collect(l.patience()); err == nil {
+			err = l.serve()
+		}
 	}
+	return err
+}
+
+// skipQueued passes over the conversions from before the thread had its priority,
+// which may be about to be overwritten.
+//
+//go:nosplit
+func (l *loop) skipQueued() error {
+	err := l.collect(0)
 	for i := range l.chips {
 		l.chips[i].read = l.chips[i].count
 	}
-	for atomic.LoadUint32(&l.stop) == 0 {
-		if err := l.step(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
-// step waits for an edge or until a read is due, and does at most one read.
+// patience is how long to wait for an edge before a read is due without one.
 //
 //go:nosplit
-func (l *loop) step() error {
+func (l *loop) patience() time.Duration {
 	_, due := l.next()
-	if err := l.collect(due - l.now); err != nil {
-		return err
-	}
+	return min(max(due-l.now, 0), longestWait)
+}
+
+// serve reads one conversion, if one is due.
+//
+//go:nosplit
+func (l *loop) serve() error {
 	chip, due := l.next()
 	c := &l.chips[chip]
 	if due > l.now || !c.claim(l.now) {
@@ -83,7 +93,7 @@ func (l *loop) step() error {
 
 //go:nosplit
 func (l *loop) collect(timeout time.Duration) error {
-	ready, err := l.lines.Wait(min(max(timeout, 0), longestWait))
+	ready, err := l.lines.Wait(timeout)
 	for i := 0; ready != 0 && err == nil; i, ready = i+1, ready>>1 {
 		if ready&1 != 0 {
 			var edges []port.Edge

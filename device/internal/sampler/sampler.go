@@ -90,7 +90,7 @@ func New(lines port.Lines, period, latency time.Duration, chips ...Chip) (*Sampl
 			raw, longest = raw && request.Transfer.Raw(), max(longest, len(request.Answer))
 		}
 	}
-	records := 2 // of one step
+	records := 2 // a conversion and a check
 	if raw {
 		s.ended, records = make(chan error, 1), 1<<bits.Len(uint(backlog/period)*uint(len(chips)))
 	}
@@ -173,7 +173,9 @@ func (s *Sampler) fill(wait bool) error {
 			return ErrSilent
 		case s.ended == nil:
 			before := l.now
-			s.err = l.step()
+			if s.err = l.collect(l.patience()); s.err == nil {
+				s.err = l.serve()
+			}
 			waited += min(l.now-before, longestWait) // A stall is not the sensor's fault.
 		case !wait:
 			return gather.ErrNotYet
