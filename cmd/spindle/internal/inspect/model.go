@@ -14,6 +14,7 @@ type Model struct {
 	Files       []string `json:"files"`
 	Classifier  string   `json:"classifier"`
 	Classes     []string `json:"classes"`
+	Target      string   `json:"target,omitempty"`
 	Features    int      `json:"features"`
 	Layers      []int    `json:"layers"`
 	WeightBytes int      `json:"weight_bytes"`
@@ -37,7 +38,7 @@ func describeModel(path string) (*Model, error) {
 		return nil, err
 	}
 	report := &Model{
-		Kind: "model", Files: []string{path}, Classifier: m.Kind(), Classes: m.Classes, Features: m.Width(), Layers: m.LayerWidths(),
+		Kind: "model", Files: []string{path}, Classifier: m.Kind(), Classes: m.Classes, Target: m.Target, Features: m.Width(), Layers: m.LayerWidths(),
 		WeightBytes: m.WeightBytes(), Channels: []Input{}, Pipeline: m.Pipeline, Monitored: m.Baseline != nil, Validation: m.Validation,
 	}
 	for _, name := range m.Channels() {
@@ -63,7 +64,11 @@ func filters(p *pipeline.Spec) []string {
 func (m *Model) Print(w io.Writer) {
 	printList(w, "File", m.Files)
 	printField(w, "Model", "%s: %d features, layers %v, %d bytes of weights", m.Classifier, m.Features, m.Layers, m.WeightBytes)
-	printList(w, "Classes", m.Classes)
+	if m.Target != "" {
+		printList(w, "Target", []string{m.Target})
+	} else {
+		printList(w, "Classes", m.Classes)
+	}
 	if p := m.Pipeline; p == nil {
 		printField(w, "Input", "rows of a table")
 	} else {
@@ -72,15 +77,27 @@ func (m *Model) Print(w io.Writer) {
 			names = append(names, input.Name)
 		}
 		printList(w, "Channels", names)
-		printField(w, "Windows", "%d samples every %d, at %g Hz", p.Window, p.Hop, p.Rate)
+		if p.Locked() {
+			printField(w, "Trials", "from %g to %g s after each marker, at %g Hz", p.Epoch.Start, p.Epoch.End, p.Rate)
+		} else {
+			printField(w, "Windows", "%d samples every %d, at %g Hz", p.Window, p.Hop, p.Rate)
+		}
 		printList(w, "Filters", filters(p))
 		printField(w, "Features", "%v", p.Features)
+		if p.Flicker != nil {
+			printField(w, "Flicker", "%v Hz", p.Flicker)
+		}
+		if p.Context > 0 {
+			printField(w, "Context", "%d earlier windows", p.Context)
+		}
 	}
 	if !m.Monitored {
 		printField(w, "Monitor", "no baseline, so drift goes unnoticed")
 	}
 	if v := m.Validation; v == nil {
 		printField(w, "Validation", "none")
+	} else if v.Errors != nil {
+		printField(w, "Validation", "mean absolute error %.4g, r %.3f, %d folds, split: %s", v.MAE, v.R, v.Folds, v.Split)
 	} else {
 		printField(w, "Validation", "%.1f%% (%.1f to %.1f; chance %.1f), %d folds, split: %s",
 			100*v.Accuracy, 100*v.Interval[0], 100*v.Interval[1], 100*v.Chance, v.Folds, v.Split)
