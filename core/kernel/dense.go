@@ -125,7 +125,7 @@ func (p *Packed) Unpack() (w, bias []float32) {
 	p.eights.pair(w, p.in, unpack)
 	p.fours.pair(w, p.in, unpack)
 	if len(p.sixteens.weights) > 0 {
-		p.sixteens.pair(w, unpack)
+		p.sixteens.move(w, true)
 	}
 	return w, slices.Clone(p.bias[:p.out])
 }

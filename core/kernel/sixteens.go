@@ -39,14 +39,14 @@ func (s *sixteens) end(j int) int {
 func (s *sixteens) pack(w, bias []float32, in, out int) {
 	s.in, s.out = in, out
 	s.weights = zeroedLines(s.weights, s.end((out-1)&^(lanes16-1)))
-	s.pair(w, func(packed, plain []float32) { copy(packed, plain) })
+	s.move(w, false)
 	for j := 0; j < out; j += lanes16 {
 		copy(s.weights[s.end(j)-lanes16:s.end(j)], bias[j:])
 	}
 }
 
-// pair gives visit each run of packed weights, with the same run of w.
-func (s *sixteens) pair(w []float32, visit func(packed, plain []float32)) {
+// move copies w into the packed weights or, to unpack, the other way.
+func (s *sixteens) move(w []float32, unpack bool) {
 	const step = 4 * lanes16
 	whole := (s.in - 1) &^ (lanes16 - 1)
 	for j := range s.out {
@@ -59,7 +59,15 @@ func (s *sixteens) pair(w []float32, visit func(packed, plain []float32)) {
 		for _, part := range [2][]float32{row[whole:], row[:whole]} {
 			for k := 0; k < len(part); k, at = k+run, at+step {
 				n := min(run, len(part)-k)
-				visit(s.weights[at:at+n], part[k:k+n])
+				to, from := s.weights[at:at+n], part[k:k+n]
+				if unpack {
+					to, from = from, to
+				}
+				if n == 4 { // Most runs are, and a call would take longer than they do.
+					*(*[4]float32)(to) = [4]float32(from)
+				} else {
+					copy(to, from)
+				}
 			}
 		}
 	}
