@@ -43,7 +43,7 @@ func addQuarters(v vec16) vec16 {
 	return v.Add(v.Permute(order(5)))
 }
 
-// nearPageEnd says whether a vector from p could reach a page that is not mapped.
+// nearPageEnd says whether a vector from p reaches another page, which may not be mapped.
 func nearPageEnd(p *float32) bool { return uintptr(unsafe.Pointer(p))%page > page-4*lanes16 }
 
 // copy16 loads n values from p and zeros for the rest, and reads no further. It
@@ -127,13 +127,11 @@ func runLinks(l *link, count int, dst, x *float32, softmax bool) bool {
 			}
 			y = y.Add(*at[vec16](from, 0))
 			if softmax && count == 1 && l.out <= lanes16 {
-				return storeSoftmax(to, y, left)
+				return storeLast(to, y, left, true)
 			}
 			y = y.Max(y.MulAdd(alpha, vec16{})) // Adding zero turns -0 into 0.
 			if left <= lanes16 && count == 1 {
-				y.StoreArrayMasked(at[[lanes16]float32](to, 0), firstLanes(left))
-				leave()
-				return false
+				return storeLast(to, y, left, false)
 			}
 			*at[vec16](to, 0) = y
 			if left <= lanes16 {
@@ -144,25 +142,25 @@ func runLinks(l *link, count int, dst, x *float32, softmax bool) bool {
 	}
 }
 
-// softmax16 is storeSoftmax in place.
+// softmax16 is storeLast's softmax, in place.
 //
 //go:nocheckptr
 func softmax16(row []float32) bool {
 	p, n := &row[0], len(row)
 	if nearPageEnd(p) {
-		return storeSoftmax(p, copy16(p, n), n)
+		return storeLast(p, copy16(p, n), n, true)
 	}
-	return storeSoftmax(p, at[vec16](p, 0).Masked(firstLanes(n)), n)
+	return storeLast(p, at[vec16](p, 0).Masked(firstLanes(n)), n, true)
 }
 
-// storeSoftmax stores the softmax of n scores, whose other lanes are zero. It
-// takes their exponentials as they are, which saves finding the highest. If they
-// are too large for that it stores the scores, and returns false.
+// storeLast stores n scores, whose other lanes are zero, and says whether it applied
+// the softmax that was asked for. It takes their exponentials as they are, which
+// saves finding the highest, and so declines if they are too large.
 //
 //go:nocheckptr
-func storeSoftmax(dst *float32, y vec16, n int) bool {
+func storeLast(dst *float32, y vec16, n int, softmax bool) bool {
 	used := firstLanes(n)
-	within := y.Mul(y).LessEqual(splat16(softmaxReach*softmaxReach)).ToBits() == math.MaxUint16
+	within := softmax && y.Mul(y).LessEqual(splat16(softmaxReach*softmaxReach)).ToBits() == math.MaxUint16
 	if within {
 		round := splat16(rounder)
 		power := y.MulAdd(splat16(math.Log2E), round).Sub(round)
@@ -177,7 +175,14 @@ func storeSoftmax(dst *float32, y vec16, n int) bool {
 		}
 		y = y.Div(total)
 	}
-	y.StoreArrayMasked(at[[lanes16]float32](dst, 0), used)
+	if nearPageEnd(dst) { // A masked store that reaches the next page takes 160 ns on Zen 5.
+		bits := y.ToBits()
+		for i := range n {
+			*at[uint32](dst, i) = (*[lanes16]uint32)(unsafe.Pointer(&bits))[i%lanes16]
+		}
+	} else {
+		y.StoreArrayMasked(at[[lanes16]float32](dst, 0), used)
+	}
 	leave()
 	return within
 }
