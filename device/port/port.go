@@ -1,6 +1,7 @@
 // Package port is what a driver needs of a computer: a bus on which to repeat a
 // transfer, and the data-ready lines that say when. It has Linux's SPI and I²C
-// devices; package gpioline has the lines, and the simulators have all three.
+// devices; package gpioline has the lines, and the simulators have all three. Any
+// periph bus or pin can stand in for them.
 //
 // # Raw ports
 //
