@@ -8,16 +8,17 @@ import (
 	"testing"
 )
 
-// The files in testdata/format1 were made from the simulated board, and must never be
+// The files in testdata/format* were made from the simulated board, and must never be
 // made again: users' files are as old. A change that fails here needs a migration.
 func TestStoredFilesDecideAsTheyDid(t *testing.T) {
 	type verdict struct {
 		Sample               int
-		Time                 string
+		Time, Marker         string
 		Label, State, Health string
 	}
 	type decision struct {
 		verdict
+		Value         float64
 		Probabilities map[string]float64
 	}
 	parse := func(t *testing.T, lines string) (decisions []decision) {
@@ -33,21 +34,26 @@ func TestStoredFilesDecideAsTheyDid(t *testing.T) {
 		}
 		return decisions
 	}
-	folder := filepath.Join("testdata", "format1")
-	for _, name := range []string{"mlp", "svm-linear", "svm-rbf", "mlp-int8", "svm-linear-int8", "svm-rbf-int8", "raw"} {
-		t.Run(name, func(t *testing.T) {
+	models, _ := filepath.Glob(filepath.Join("testdata", "format*", "*.safetensors"))
+	if len(models) != 13 {
+		t.Errorf("%d models are stored", len(models))
+	}
+	for _, path := range models {
+		name := strings.TrimSuffix(path, ".safetensors")
+		t.Run(strings.TrimPrefix(name, "testdata/"), func(t *testing.T) {
 			var out, problems strings.Builder
-			args := []string{"predict", filepath.Join(folder, name+".safetensors"), filepath.Join(folder, "recording.bdf"), "--json"}
+			args := []string{"predict", path, filepath.Join(filepath.Dir(path), "recording.bdf"), "--json"}
 			if run(t.Context(), args, nil, &out, &problems) != exitDone {
 				t.Fatal(problems.String())
 			}
-			got, want := parse(t, out.String()), parse(t, readText(t, filepath.Join(folder, name+".jsonl")))
+			got, want := parse(t, out.String()), parse(t, readText(t, name+".jsonl"))
 			if len(got) != len(want) || len(want) == 0 {
 				t.Fatalf("%d decisions, want %d", len(got), len(want))
 			}
 			for i, w := range want {
 				// Kernels round differently, and int8 can magnify that to one step.
-				if g := got[i]; g.verdict != w.verdict || math.Abs(g.Probabilities[w.Label]-w.Probabilities[w.Label]) > 0.005 {
+				g := got[i]
+				if off := math.Abs(g.Probabilities[w.Label]-w.Probabilities[w.Label]) + math.Abs(g.Value-w.Value); g.verdict != w.verdict || off > 0.005 {
 					t.Errorf("got %+v, want %+v", g, w)
 				}
 			}
