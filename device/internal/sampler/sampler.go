@@ -85,7 +85,7 @@ func New(lines port.Lines, period, latency time.Duration, chips ...Chip) (*Sampl
 	s := &Sampler{loop: loop{lines: lines}, doubtful: make([]record, len(chips)), latency: cmp.Or(latency, gather.Latency)}
 	raw, longest := lines.Raw(), 0
 	for _, chip := range chips {
-		s.loop.chips = append(s.loop.chips, chipState{Chip: chip, timing: timing{period: period}, checkAt: chip.CheckEvery})
+		s.loop.chips = append(s.loop.chips, chipState{Chip: chip, timing: newTiming(period), checkAt: chip.CheckEvery})
 		for _, request := range append(slices.Clone(chip.Checks), chip.Read) {
 			raw, longest = raw && request.Transfer.Raw(), max(longest, len(request.Answer))
 		}

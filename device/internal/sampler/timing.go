@@ -11,9 +11,14 @@ import (
 // other division is a call into the runtime.
 type timing struct {
 	period   time.Duration // as measured
+	shortest time.Duration // that an oscillator can make it
 	count    int64         // conversions up to the last edge
 	at       time.Duration // of that edge
 	sequence uint32
+}
+
+func newTiming(period time.Duration) timing {
+	return timing{period: period, shortest: period - period/8}
 }
 
 // add trusts the kernel's numbering across a queue overflow. Between adjacent
@@ -37,7 +42,8 @@ func (t *timing) add(edge port.Edge) {
 		if longest := t.period + t.period>>3; elapsed > longest {
 			elapsed, edge.Time = longest, t.at+longest
 		}
-		t.period += (elapsed - t.period) >> 6
+		// Noise must not shorten it so far that each true edge passes for two ever after.
+		t.period = max(t.period+(elapsed-t.period)>>6, t.shortest)
 	}
 	t.count, t.at = t.count+passed, edge.Time
 }
