@@ -21,6 +21,8 @@ const (
 	// ModelPrefix begins the one that gives the ID and name of the model that decides from there on.
 	ModelPrefix = dataset.OwnPrefix + "model "
 
+	// noModel begins the one that says why none decides from there on, though one was asked for.
+	noModel      = dataset.OwnPrefix + "no-model "
 	unclassified = dataset.OwnPrefix + "unclassified: the model fell behind"
 )
 

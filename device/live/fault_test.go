@@ -204,3 +204,15 @@ func TestBandPowersNeedNoModel(t *testing.T) {
 		}
 	})
 }
+
+func TestRecordingSaysWhyItHasNoModel(t *testing.T) {
+	folder := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		b := livetest.NewBench(t, live.Options{Model: live.LoadModel(filepath.Join(folder, "absent")), Record: true, Duration: 2 * time.Second})
+		err := b.Wait()
+		notes := annotations(t, b.Folder, "spindle:no-model ")
+		if err == nil || len(notes) != 1 || notes[0].Onset != 0 || !strings.Contains(notes[0].Text, "absent") || strings.Contains(notes[0].Text, folder) {
+			t.Errorf("it ended with %v, and noted %v", err, notes)
+		}
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -104,6 +105,10 @@ func (s *Session) StartRecording() error {
 		quoted, _ := json.Marshal(code) // any string can be marshalled
 		r.lineEnd = fmt.Appendf(nil, ",\"patient\":%s}\n", quoted)
 		s.Notef("recording wearer %s in %s", code, s.options.Folder)
+	}
+	if err := s.classifier.neverLoaded(); err != nil {
+		path := s.options.Model.Path // whose folders may name a person
+		r.annotate(s.seconds(s.timeline.now().end), 0, noModel+strings.ReplaceAll(errors.Unwrap(err).Error(), path, filepath.Base(path)))
 	}
 	all.present.Store(r)
 	return nil

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ const (
 	kindState    = "state"
 	kindDecision = "decision" // of a locked model
 	kindHealth   = "health"
+	kindModel    = "model"
+	kindNoModel  = "no-model"
 )
 
 // An Event is anything that happened in a run. Its times are the decisions' own.
@@ -40,6 +43,8 @@ type Event struct {
 }
 
 func (e Event) end() float64 { return e.Start + e.Seconds }
+
+func byStart(a, b Event) int { return cmp.Compare(a.Start, b.Start) }
 
 // instant is the rounding that times may have, in seconds.
 const instant = 1e-4
@@ -105,7 +110,7 @@ func tally(events []Event, kinds ...string) []Tally {
 
 // readAnnotations follows the log, whose states it stands in for if there were none.
 func (r *Run) readAnnotations(annotations []dataset.Event) {
-	var states []Event
+	var states, models []Event
 	for _, a := range annotations {
 		e := Event{Kind: kindMarker, Start: a.Onset, Seconds: a.Duration, Text: a.Text}
 		if note, own := strings.CutPrefix(a.Text, dataset.OwnPrefix); own {
@@ -119,6 +124,11 @@ func (r *Run) readAnnotations(annotations []dataset.Event) {
 		switch e.Kind {
 		case kindState:
 			states = append(states, e)
+			continue
+		case kindModel:
+			models = append(models, e)
+		case kindNoModel:
+			models = append(models, e)
 			continue
 		case "rate", "source":
 			continue
@@ -140,6 +150,11 @@ func (r *Run) readAnnotations(annotations []dataset.Event) {
 	if r.Decisions == 0 {
 		r.events.list = append(r.events.list, outside(ofKind(r.events.list, kindGap), r.untilNext(states))...)
 	}
+	for _, e := range outside(ofKind(r.events.list, kindGap), ofKind(r.untilNext(models), kindNoModel)) {
+		r.health.extend(kindHealth, kindFault, e.Start, e.end())
+		r.events.extend(kindFault, "model: "+e.Text, e.Start, e.end())
+	}
+	slices.SortStableFunc(r.health.list, byStart)
 	if r.Ended == cut {
 		r.events.add(Event{Kind: kindCut, Start: r.grid.end, Text: "the recording stops here, but the run was not stopped"})
 	}

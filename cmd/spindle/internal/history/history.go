@@ -134,7 +134,7 @@ func read(ctx context.Context, file *files.File, drawn []dataset.Derivation) (*R
 func (r *Run) summarise() {
 	r.Start, r.Seconds = r.clock.At(r.grid.origin), tidy(r.Seconds)
 	r.Events = append([]Event{}, r.events.list...)
-	slices.SortStableFunc(r.Events, func(a, b Event) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(r.Events, byStart)
 	for i, e := range r.Events {
 		r.Events[i].Start, r.Events[i].Seconds, r.Events[i].Time = tidy(e.Start), tidy(e.Seconds), r.clock.At(e.Start)
 	}

@@ -243,3 +243,15 @@ func TestTheSpectrogramIsOfVoltages(t *testing.T) {
 		t.Errorf("it takes %v", got)
 	}
 }
+
+func TestAModelThatDidNotLoadIsAFaultUntilOneDoes(t *testing.T) {
+	missing := dataset.Event{Text: "spindle:no-model it is truncated"}
+	r := readTones(t, 15, "", missing)
+	if got := describe(r.Health) + describe(r.Causes); got != "fault: 1 from 0 for 15; model: it is truncated: 1 from 0 for 15; " {
+		t.Error(got)
+	}
+	r = readTones(t, 15, lines("a", 6, 15, 1), missing, dataset.Event{Onset: 6, Text: "spindle:model 1f eyes"})
+	if got := describe(r.Health); got != "fault: 1 from 0 for 6; ok: 1 from 6 for 9; " {
+		t.Error(got)
+	}
+}
