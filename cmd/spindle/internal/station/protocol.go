@@ -1,6 +1,7 @@
 package station
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -99,17 +100,21 @@ func (p Protocol) Epoch() dataset.Epoch {
 }
 
 // Fill completes a spec of the given rate with the channels, and with a window
-// that slides within a short trial.
+// and a hop that fit several times into each trial.
 func (p Protocol) Fill(spec pipeline.Spec, rate float64) pipeline.Spec {
 	spec.Names, spec.Reference = p.Channels, p.Reference
-	if p.Short() && !p.Locked {
-		hop := max(1, int(shortHop.Seconds()*rate))
-		if spec.Window == 0 {
-			spec.Window = int(math.Round(p.Trial.Seconds()*rate)) - 2*hop
-		}
-		if spec.Hop == 0 {
-			spec.Hop = hop
-		}
+	if p.Locked {
+		return spec
+	}
+	labelled, hop := int(math.Round(p.Labelled().Seconds()*rate)), max(1, int(shortHop.Seconds()*rate))
+	if p.Short() {
+		spec.Window, spec.Hop = cmp.Or(spec.Window, labelled-2*hop), cmp.Or(spec.Hop, hop)
+		return spec
+	}
+	// Windows fall anywhere in a trial that is held, so it takes two hops to spare to be sure of two.
+	usual := pipeline.Spec{Rate: rate, Window: spec.Window}.WithDefaults(dataset.Layout{}, 0)
+	if hop = max(hop, (labelled-usual.Window)/2); hop < usual.Hop {
+		spec.Hop = cmp.Or(spec.Hop, hop)
 	}
 	return spec
 }
