@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 )
@@ -54,17 +53,9 @@ func WriteEvents(w io.Writer, events []Detection) error {
 	decimal := func(v float64) string { return strconv.FormatFloat(v, 'f', 3, 64) }
 	rows := [][]string{{"onset", "duration", "eventType", "confidence"}}
 	for _, e := range events {
-		rows = append(rows, []string{decimal(e.Onset), decimal(e.Duration), guardFormula(e.Text), decimal(e.Confidence)})
+		rows = append(rows, []string{decimal(e.Onset), decimal(e.Duration), dataset.GuardFormula(e.Text), decimal(e.Confidence)})
 	}
 	table := csv.NewWriter(w)
 	table.Comma = '\t'
 	return table.WriteAll(rows)
-}
-
-// guardFormula keeps a spreadsheet from taking a class's name for a formula.
-func guardFormula(name string) string {
-	if _, err := strconv.ParseFloat(name, 64); err != nil && strings.IndexAny(name, "=+-@\t\r") == 0 {
-		return "'" + name
-	}
-	return name
 }

@@ -227,7 +227,7 @@ func (s *survey) addNotes(r *frameRows, cells [][]byte) error {
 		if err != nil || math.IsNaN(onset) || i >= len(texts) {
 			return r.CellError(cells, s.onset, cell.ErrNotTime)
 		}
-		note := dataset.Event{Onset: onset - s.timing.origin, Text: cell.Unguard(string(texts[i]))}
+		note := dataset.Event{Onset: onset - s.timing.origin, Text: dataset.UnguardFormula(string(texts[i]))}
 		if s.Columns[s.note].Role == schema.Marker {
 			note.Text = s.labels.Of(texts[i])
 		}

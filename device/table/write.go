@@ -19,7 +19,9 @@ import (
 // flushBytes is how much text gathers before it is written.
 const flushBytes = 64 << 10
 
-func appendCell(dst []byte, text string) []byte { return cell.AppendQuoted(dst, cell.Guard(text)) }
+func appendCell(dst []byte, text string) []byte {
+	return cell.AppendQuoted(dst, dataset.GuardFormula(text))
+}
 
 // appendFloat appends the shortest text that reads back as the same float32.
 func appendFloat(dst []byte, value float32) []byte {

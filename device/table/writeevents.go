@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
-	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 )
 
 // WriteEvents writes a BIDS table of events, as ReadEvents takes it.
@@ -19,7 +18,7 @@ func WriteEvents(w io.Writer, events []dataset.Event) error {
 	fmt.Fprintln(out, "onset\tduration\ttrial_type")
 	for _, e := range events {
 		// mne-bids takes quotes as they stand, so only a text that opens with one is quoted.
-		text := cell.Guard(strings.Join(strings.Fields(e.Text), " "))
+		text := dataset.GuardFormula(strings.Join(strings.Fields(e.Text), " "))
 		if strings.HasPrefix(text, `"`) {
 			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 		}

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
+
+	"github.com/spindle-eeg/spindle/core/dataset"
 )
 
 // Label returns the one spelling of a label: with single spaces, composed accents
@@ -37,7 +39,7 @@ func (t Labels) Of(cell []byte) string {
 	if label, ok := t[string(cell)]; ok {
 		return label
 	}
-	label := Label(Unguard(string(cell)))
+	label := Label(dataset.UnguardFormula(string(cell)))
 	// "none" is as good a class as any.
 	if IsMissing([]byte(label)) && !strings.EqualFold(label, "none") {
 		label = ""
@@ -46,31 +48,6 @@ func (t Labels) Of(cell []byte) string {
 		t[string(cell)] = label
 	}
 	return label
-}
-
-// formulaStarts are the characters with which a spreadsheet takes a cell as a formula.
-const formulaStarts = "=+-@\t\r"
-
-// Guard puts an apostrophe before text that a spreadsheet would run.
-func Guard(text string) string {
-	if isFormula(text) {
-		return "'" + text
-	}
-	return text
-}
-
-// Unguard is the inverse of Guard.
-func Unguard(text string) string {
-	if rest, found := strings.CutPrefix(text, "'"); found && isFormula(rest) {
-		return rest
-	}
-	return text
-}
-
-// isFormula looks past apostrophes, so that text which has its own keeps them.
-func isFormula(text string) bool {
-	text = strings.TrimLeft(text, "' \n")
-	return text != "" && strings.IndexByte(formulaStarts, text[0]) >= 0 && !IsPlain(text)
 }
 
 // AppendQuoted appends a cell, in quotes if any reader could take it apart.

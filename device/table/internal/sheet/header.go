@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 )
@@ -140,7 +141,7 @@ func cleanNames(cells []string) []string {
 	var names []string
 	for _, text := range cells {
 		text = strings.TrimPrefix(text, "\ufeff")
-		names = append(names, cell.Unguard(strings.Join(strings.Fields(text), " ")))
+		names = append(names, dataset.UnguardFormula(strings.Join(strings.Fields(text), " ")))
 	}
 	for len(names) > 1 && names[len(names)-1] == "" {
 		names = names[:len(names)-1]
