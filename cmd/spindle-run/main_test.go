@@ -86,9 +86,9 @@ func TestMistakesInTheFileAreNamed(t *testing.T) {
 		"duration = 60":                 `duration: .*missing unit`,
 		"sensor-rate = 'fast'":          `sensor-rate: "fast"`,
 		"i2c-address = 70000":           `i2c-address: .*out of range`,
-		"smooth = 0":                    `smooth must`,
+		"smooth = 0":                    `Options.Smooth must`,
 		"file-mb = 1\nfile_mb = 2":      `file-mb is set twice`,
-		"sync-every = '0s'":             `sync-every must`,
+		"sync-every = '0s'":             `Options.SyncEvery must`,
 		"":                              `source is needed`,
 		quickly + "pin = ['GPIO17=on']": `a pin follows`,
 	} {

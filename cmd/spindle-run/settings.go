@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -8,7 +9,6 @@ import (
 	"github.com/spindle-eeg/spindle/boards/config"
 	"github.com/spindle-eeg/spindle/boards/sensors"
 	"github.com/spindle-eeg/spindle/boards/wiring"
-	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/recorder"
 )
@@ -63,23 +63,7 @@ func (s *settings) options() (live.Options, error) {
 		Duration: s.Duration, Folder: s.Record, Record: s.Record != "",
 		Recorder: recorder.Options{FileDuration: s.FileDuration, FileSize: s.FileMB << 20, SyncEvery: s.SyncEvery, Patient: s.Patient},
 	}
-	switch {
-	case s.Duration < 0:
-		return o, errors.New("duration cannot be negative")
-	case s.FileDuration < time.Second || s.SyncEvery < time.Second || s.FileMB < 1 || s.FileMB > 1<<20:
-		return o, fmt.Errorf("file-duration and sync-every must be 1s or more, and file-mb from 1 to %d", 1<<20)
-	case s.Smooth != nil && *s.Smooth < 1:
-		return o, errors.New("smooth must be 1 or more")
-	case s.Confidence != nil && !(*s.Confidence > 0 && *s.Confidence <= 1):
-		return o, errors.New("confidence must be above 0 and at most 1")
-	}
-	if s.Smooth != nil {
-		o.Smoothing.Windows = *s.Smooth
-	}
-	if s.Confidence != nil {
-		o.Smoothing.Confidence = *s.Confidence
-	}
 	var err error
-	o.Smoothing.Alarms, err = model.ParseAlarms(s.Alarm)
-	return o, err
+	o.Smoothing, err = config.Smoothing(s.Smooth, s.Confidence, s.Alarm)
+	return o, cmp.Or(config.CheckLimits(s.Duration, s.FileDuration, s.SyncEvery, s.FileMB), err)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	keys "github.com/spindle-eeg/spindle/boards/config"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/config"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/decisions"
@@ -99,14 +100,8 @@ func (c *runCmd) Run(ctx context.Context, out *console.Console) error {
 
 func (c *runCmd) check() error {
 	switch {
-	case c.Duration < 0:
-		return errors.New("--duration cannot be negative")
 	case c.Rate != 0 && !c.Source.ReadsFile():
 		return errors.New("--rate is for a file that states none: a sensor's is --sensor-rate")
-	case c.FileDuration < time.Second || c.FileMB < 1 || c.FileMB > 1<<20:
-		return fmt.Errorf("--file-duration must be 1s or more, and --file-mb from 1 to %d", 1<<20)
-	case c.SyncEvery < time.Second:
-		return errors.New("--sync-every must be 1s or more")
 	case c.Markers != "" && (!strings.HasPrefix(c.Markers, markerScheme) || c.Markers == markerScheme):
 		return errors.New("--markers must be lsl:NAME")
 	case len(c.Keys) > 9:
@@ -117,7 +112,8 @@ func (c *runCmd) check() error {
 			return fmt.Errorf("--keys: %w", err)
 		}
 	}
-	return cmp.Or(c.Smoothing.Validate(), c.Dashboard.Check(), c.outputFlags.check())
+	limits := keys.CheckLimits(c.Duration, c.FileDuration, c.SyncEvery, c.FileMB)
+	return cmp.Or(limits, c.Smoothing.Validate(), c.Dashboard.Check(), c.outputFlags.check())
 }
 
 func (c *runCmd) mayRecord() bool { return c.Record != "" || c.Dashboard.Listen != "" }

@@ -1,8 +1,7 @@
 package decisions
 
 import (
-	"errors"
-
+	"github.com/spindle-eeg/spindle/boards/config"
 	"github.com/spindle-eeg/spindle/core/model"
 )
 
@@ -18,24 +17,12 @@ func (f Flags) Given() bool { return f.Smooth != nil || f.Confidence != nil || l
 
 // Validate checks the flags' ranges.
 func (f Flags) Validate() error {
-	if f.Smooth != nil && *f.Smooth < 1 {
-		return errors.New("--smooth must be 1 or more")
-	}
-	if f.Confidence != nil && !(*f.Confidence > 0 && *f.Confidence <= 1) {
-		return errors.New("--confidence must be above 0 and at most 1")
-	}
-	_, err := model.ParseAlarms(f.Alarm)
+	_, err := config.Smoothing(f.Smooth, f.Confidence, f.Alarm)
 	return err
 }
 
 // Smoothing returns what the flags ask for.
-func (f Flags) Smoothing() (s model.Smoothing) {
-	if f.Smooth != nil {
-		s.Windows = *f.Smooth
-	}
-	if f.Confidence != nil {
-		s.Confidence = *f.Confidence
-	}
-	s.Alarms, _ = model.ParseAlarms(f.Alarm) // Validate reports the error
+func (f Flags) Smoothing() model.Smoothing {
+	s, _ := config.Smoothing(f.Smooth, f.Confidence, f.Alarm) // Validate reports the error
 	return s
 }
