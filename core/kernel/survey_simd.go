@@ -7,21 +7,29 @@ import "math"
 func init() { accelerate(&surveyHead, surveyHeadVector) }
 
 func surveyHeadVector(x []float32) (s Survey, next int) {
-	whole := (len(x) - 2) &^ (stripWidth - 1)
-	if whole > 0 {
-		s.Low, s.High, s.Sum, s.Squares, s.Steps, s.Bends, s.LargestStep, s.Moves = surveyVector(&x[0], whole/stripWidth)
+	if len(x) < 2+stripWidth {
+		return s, 2
 	}
-	return s, 2 + whole
+	s.Low, s.High, s.Sum, s.Squares, s.Steps, s.Bends, s.LargestStep, s.Moves = surveyVector(&x[0], (len(x)-2)%stripWidth, (len(x)-2)/stripWidth)
+	return s, len(x)
 }
 
-// surveyVector takes n strips from x[2:]. It returns a Survey's fields singly, since
-// storing them takes SSE instructions.
-func surveyVector(x *float32, n int) (a, b, c, d, e, f, g, h float32) {
+// surveyVector takes a few odd samples from x[2:], and then n strips. It returns a
+// Survey's fields singly, since storing them takes SSE instructions.
+func surveyVector(x *float32, odd, n int) (a, b, c, d, e, f, g, h float32) {
 	origin, noSign, one := splat(*x), splatInt(math.MaxInt32).ToBits(), splatInt(1).ToBits()
 	low, high := origin, origin
 	var total, squares, steps, bends, largest vec
 	var moves ivec
-	for earlier, last, now := at[strip](x, 0), at[strip](x, 1), at[strip](x, 2); ; earlier, last, now = next(earlier), next(last), next(now) {
+	for i := 0; i < odd; i += lanes {
+		v, before, keep := *at[vec](x, i+2), *at[vec](x, i+1), leadingOnes(min(odd-i, lanes))
+		step, centred := v.Sub(before), v.Sub(origin).Mul(keep)
+		bend := step.Sub(before.Sub(*at[vec](x, i))).Mul(keep).ToBits().And(noSign).BitsToFloat32()
+		step = step.Mul(keep).ToBits().And(noSign).BitsToFloat32()
+		low, high, total, squares = low.Min(v), high.Max(v), total.Add(centred), centred.MulAdd(centred, squares)
+		steps, bends, largest, moves = steps.Add(step), bends.Add(bend), largest.Max(step), moves.Add(step.ToBits().Min(one).BitsToInt32())
+	}
+	for earlier, last, now := at[strip](x, odd), at[strip](x, odd+1), at[strip](x, odd+2); ; earlier, last, now = next(earlier), next(last), next(now) {
 		u, v, before0, before1 := now[0], now[1], last[0], last[1]
 		bend0, bend1 := earlier[0], earlier[1]
 		step0, step1 := u.Sub(before0), v.Sub(before1)
