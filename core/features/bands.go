@@ -17,27 +17,27 @@ var powerRhythms = rhythms{{"low delta", 0.5, 2}, {"high delta", 2, 4}, {"theta"
 // A long one gives three quantiles, which tell bursts from a steady rhythm and
 // pass over an artefact.
 var bandsKind = definition{
-	kind:       Bands,
-	check:      needBands,
-	width:      func(s Shape) int { return s.Channels * len(planBands(s).names()) },
-	names:      func(s Shape, channels []string) []string { return crossNames(channels, planBands(s).names()) },
-	top:        powerRhythms.top,
-	newMeasure: func(s Shape) func(dst, window []float32) { return newBandPowers(s).measure },
-	scaling:    scaling{relevance: true, limit: true},
+	kind:      Bands,
+	check:     needBands,
+	width:     func(s Shape) int { return s.Channels * len(planBands(s).names()) },
+	names:     func(s Shape, channels []string) []string { return crossNames(channels, planBands(s).names()) },
+	top:       powerRhythms.top,
+	newSlider: func(s Shape) slider { return newBandPowers(s).measure },
+	scaling:   scaling{relevance: true, limit: true},
 }
 
 var poolings = []string{"mean", "deviation", "least", "most"}
 
 var pooledKind = definition{
-	kind:       Pooled,
-	check:      needBands,
-	width:      func(s Shape) int { return len(poolings) * len(planBands(s).names()) },
-	names:      func(s Shape, _ []string) []string { return crossNames(poolings, planBands(s).names()) },
-	top:        powerRhythms.top,
-	newMeasure: newPooled,
-	source:     Bands,
-	newDerive:  newPool,
-	scaling:    scaling{relevance: true, limit: true},
+	kind:      Pooled,
+	check:     needBands,
+	width:     func(s Shape) int { return len(poolings) * len(planBands(s).names()) },
+	names:     func(s Shape, _ []string) []string { return crossNames(poolings, planBands(s).names()) },
+	top:       powerRhythms.top,
+	newSlider: newPooled,
+	source:    Bands,
+	newDerive: newPool,
+	scaling:   scaling{relevance: true, limit: true},
 }
 
 func needBands(s Shape) error {
@@ -67,6 +67,20 @@ func planBands(s Shape) bandsPlan {
 	return bandsPlan{powerRhythms.within(s), s.Window, segments, length}
 }
 
+// start is a segment's first sample.
+func (p bandsPlan) start(segment int) int {
+	return segment * (p.window - p.length) / max(p.segments-1, 1)
+}
+
+// shared counts a window's first segments that were the last of one so many samples before.
+func (p bandsPlan) shared(advance int) int {
+	step := p.start(1)
+	if advance == 0 || step == 0 || advance%step != 0 || step*(p.segments-1) != p.window-p.length {
+		return 0
+	}
+	return max(0, p.segments-advance/step)
+}
+
 // names lists one channel's features.
 func (p bandsPlan) names() []string {
 	names := crossNames([]string{"power", "relative"}, p.rhythms.names())
@@ -83,10 +97,11 @@ type bandPowers struct {
 	centred  []float32
 	// sums takes squared coefficients to the power in each band, above a floor.
 	sums, floors kernel.Matrix
-	// series has a column for each channel's each segment. Its rows are each band's
-	// power, and then each band's share.
-	series kernel.Matrix
-	totals []float32
+	// fresh is room for a column for each segment that is new, of each channel. Its
+	// rows are each band's power, and then each band's share.
+	fresh, totals []float32
+	// series holds each segment's features in turn, and column one feature of each.
+	series, column []float32
 }
 
 func newBandPowers(s Shape) *bandPowers {
@@ -96,7 +111,7 @@ func newBandPowers(s Shape) *bandPowers {
 	bins := p.bins(s.Rate, size)
 	all := span(bins)
 	p.bank = dsp.NewFourierBank(dsp.Tukey(p.length, hann), size, all.first, all.end, columns)
-	p.sums, p.series = kernel.NewMatrix(len(bins), all.values()), kernel.View(make([]float32, 2*len(bins)*columns), columns)
+	p.sums = kernel.NewMatrix(len(bins), all.values())
 	for b, band := range bins {
 		for from, to := all.columns(band); from < to; from++ {
 			p.sums.Row(b)[from] = 1 / float32(p.length)
@@ -104,58 +119,67 @@ func newBandPowers(s Shape) *bandPowers {
 	}
 	p.floors = kernel.View(slices.Repeat([]float32{flatRange * flatRange}, dsp.BankWindows), dsp.BankWindows)
 	p.centred, p.totals = make([]float32, p.length), make([]float32, columns)
+	p.fresh, p.series, p.column = make([]float32, 2*len(bins)*columns), make([]float32, 2*len(bins)*columns), make([]float32, p.segments)
 	return p
 }
 
-func (p *bandPowers) measure(dst, window []float32) {
-	powers, shares := p.series.Slice(0, len(p.rhythms)), p.series.Slice(len(p.rhythms), p.series.Rows())
-	for first := 0; first < powers.Cols(); first += dsp.BankWindows {
-		n := min(dsp.BankWindows, powers.Cols()-first)
+func (p *bandPowers) measure(dst, window []float32, advance int) {
+	shared, each := p.shared(advance), len(p.series)/p.segments
+	copy(p.series, p.series[len(p.series)-shared*each:])
+	fresh := p.measureFrom(shared, window)
+	kernel.View(p.series[shared*each:], fresh.Rows()).Copy(fresh.T())
+	p.summarise(dst)
+}
+
+// measureFrom returns the logarithms for the segments from one on.
+func (p *bandPowers) measureFrom(segment int, window []float32) kernel.Matrix {
+	bands, columns := len(p.rhythms), (p.segments-segment)*p.channels
+	fresh, totals := kernel.View(p.fresh[:2*bands*columns], columns), p.totals[:columns]
+	powers, shares := fresh.Slice(0, bands), fresh.Slice(bands, 2*bands)
+	channel, start := 0, p.start(segment)
+	for first := 0; first < columns; first += dsp.BankWindows {
+		n := min(dsp.BankWindows, columns-first)
 		for i := range n {
-			centre(p.centred, p.segment(window, first+i))
+			centre(p.centred, window[channel*p.window+start:][:p.length])
 			p.bank.Load(i, p.centred)
+			if channel++; channel == p.channels {
+				segment++
+				channel, start = 0, p.start(segment)
+			}
 		}
 		z := p.bank.Transform(n)
 		kernel.Multiply(z.Values(), z.Values(), z.Values())
 		kernel.Mul(powers.Columns(first, first+n), p.sums, z, p.floors.Columns(0, n))
 	}
-	clear(p.totals)
-	for b := range p.rhythms {
-		kernel.Axpy(p.totals, 1, powers.Row(b))
+	clear(totals)
+	for b := range bands {
+		kernel.Axpy(totals, 1, powers.Row(b))
 	}
-	for i, total := range p.totals {
-		p.totals[i] = 1 / total
+	for i, total := range totals {
+		totals[i] = 1 / total
 	}
-	for b := range p.rhythms {
-		kernel.Multiply(shares.Row(b), powers.Row(b), p.totals)
+	for b := range bands {
+		kernel.Multiply(shares.Row(b), powers.Row(b), totals)
 	}
-	kernel.Log(p.series.Values(), p.series.Values())
-	p.summarise(dst)
+	kernel.Log(fresh.Values(), fresh.Values())
+	return fresh
 }
 
-// segment returns the samples behind a column of the series.
-func (p *bandPowers) segment(window []float32, column int) []float32 {
-	channel, segment := column/p.segments, column%p.segments
-	return window[channel*p.window+segment*(p.window-p.length)/max(p.segments-1, 1):][:p.length]
-}
-
-// summarise writes each series' mean or its quantiles.
+// summarise writes each feature's mean or its quantiles.
 func (p *bandPowers) summarise(dst []float32) {
-	rows, share := p.series.Rows(), 1/float32(p.segments)
-	for r := range rows {
-		row := p.series.Row(r)
-		for c := range p.channels {
-			series := row[c*p.segments:][:p.segments]
-			if p.segments >= quantileSegments {
-				takeQuantiles(dst[(c*rows+r)*len(quantiles):], series)
-				continue
-			}
-			var sum float32
-			for _, v := range series {
-				sum += v
-			}
-			dst[c*rows+r] = sum * share
+	each := len(p.series) / p.segments
+	if p.segments < quantileSegments {
+		for at := copy(dst, p.series[:each]); at < len(p.series); at += each {
+			kernel.Axpy(dst, 1, p.series[at:][:each])
 		}
+		kernel.Rescale(dst, dst, 0, 1/float32(p.segments))
+		return
+	}
+	for feature := range each {
+		for segment := range p.column {
+			p.column[segment] = p.series[segment*each+feature]
+		}
+		takeQuantiles(dst[feature*len(quantiles):], p.column)
 	}
 }
 
@@ -192,11 +216,11 @@ func sortFew(values []float32) {
 	}
 }
 
-func newPooled(s Shape) func(dst, window []float32) {
+func newPooled(s Shape) slider {
 	powers, pool := newBandPowers(s), newPool(s)
 	each := make([]float32, s.Channels*len(powers.names()))
-	return func(dst, window []float32) {
-		powers.measure(each, window)
+	return func(dst, window []float32, advance int) {
+		powers.measure(each, window, advance)
 		pool(dst, each)
 	}
 }

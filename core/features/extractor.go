@@ -69,15 +69,20 @@ func (e *Extractor) Names(channels []string) []string {
 
 // Extract writes the next window's features. They are finite if no sample's
 // magnitude exceeds MaxSample.
-func (e *Extractor) Extract(dst, window []float32) {
+func (e *Extractor) Extract(dst, window []float32) { e.Slide(dst, window, 0) }
+
+// Slide is Extract for a window that starts advance samples after the last, in the
+// same signal. It gives the same features, and may save work on the samples that
+// the two share. An advance of 0 says nothing of the last window.
+func (e *Extractor) Slide(dst, window []float32, advance int) {
 	if len(dst) != e.width {
 		panic("features: wrong length")
 	}
 	for _, v := range e.views {
 		if v.projector == nil {
-			v.measurer.Measure(dst[:v.width], window)
+			v.measurer.slide(dst[:v.width], window, advance)
 		} else {
-			v.measurer.Measure(v.measured, window)
+			v.measurer.slide(v.measured, window, advance)
 			v.projector.Project(dst[:v.width], v.measured)
 		}
 		dst = dst[v.width:]
@@ -91,9 +96,12 @@ func (e *Extractor) Reset() {
 	}
 }
 
+// A slider measures a window, with the advance of [Extractor.Slide].
+type slider func(dst, window []float32, advance int)
+
 // A Measurer does the part of a single kind that learns nothing.
 type Measurer struct {
-	measure       func(dst, window []float32)
+	measure       slider
 	values, width int
 	// past is a ring of the latest measurements, or nil without a context. Of
 	// its rows, so many are held, and the next to be replaced is at next.
@@ -112,7 +120,7 @@ func NewMeasurers(kinds []Kind, s Shape) []*Measurer {
 		if at := slices.Index(kinds[:i], kind.definition().source); at >= 0 {
 			derive, latest := kind.definition().newDerive(s), make([]float32, measurers[at].width)
 			measurers[at].latest = latest
-			measurers[i].measure = func(dst, _ []float32) { derive(dst, latest) }
+			measurers[i].measure = func(dst, _ []float32, _ int) { derive(dst, latest) }
 		}
 	}
 	return measurers
@@ -121,7 +129,13 @@ func NewMeasurers(kinds []Kind, s Shape) []*Measurer {
 // NewMeasurer returns a single kind's measurer, for a shape that is valid.
 func (k Kind) NewMeasurer(s Shape) *Measurer {
 	d := k.definition()
-	m := &Measurer{measure: d.newMeasure(s), values: s.Channels * s.Window, width: d.measured(s)}
+	m := &Measurer{values: s.Channels * s.Window, width: d.measured(s)}
+	if d.newSlider != nil {
+		m.measure = d.newSlider(s)
+	} else {
+		measure := d.newMeasure(s)
+		m.measure = func(dst, window []float32, _ int) { measure(dst, window) }
+	}
 	if s.Context > 0 {
 		m.past = make([]float32, (s.Context+1)*m.width)
 	}
@@ -129,11 +143,13 @@ func (k Kind) NewMeasurer(s Shape) *Measurer {
 }
 
 // Measure writes the next window's measurements.
-func (m *Measurer) Measure(dst, window []float32) {
+func (m *Measurer) Measure(dst, window []float32) { m.slide(dst, window, 0) }
+
+func (m *Measurer) slide(dst, window []float32, advance int) {
 	if len(window) != m.values {
 		panic("features: wrong length")
 	}
-	m.measure(dst[:m.width], window)
+	m.measure(dst[:m.width], window, advance)
 	copy(m.latest, dst)
 	if m.past == nil {
 		return

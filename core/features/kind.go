@@ -51,6 +51,8 @@ type definition struct {
 	// top is the highest frequency that they depend on.
 	top        func(Shape) float64
 	newMeasure func(Shape) func(dst, window []float32)
+	// newSlider takes its place in a kind that saves work where windows overlap.
+	newSlider func(Shape) slider
 	// source, if set, is a kind from whose measurements newDerive's function gives this one's.
 	source    Kind
 	newDerive func(Shape) func(dst, measured []float32)

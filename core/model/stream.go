@@ -21,6 +21,8 @@ type Stream struct {
 	swaps      *quality.SwapDetector
 	decider    *decider
 	row        []float32
+	// sound is set if the last window had no bad channel.
+	sound bool
 }
 
 // NewStream returns a stream for signals of the given layout, which are
@@ -94,8 +96,14 @@ func (s *Stream) decide(w *pipeline.Window) *Decision {
 	findings, signal := s.screen.Check(w), w.Filtered
 	seen.Findings, seen.AfterGap, seen.Swapped = *findings, w.Unsettled, [2]int{}
 	usable := findings.BadCount == 0
+	// Work on the samples that two windows share is kept, unless either is repaired.
+	advance := 0
+	if usable && s.sound {
+		advance = w.Advance
+	}
+	s.sound = usable
 	if usable && s.swaps != nil {
-		seen.Swapped = s.swaps.Check(signal)
+		seen.Swapped = s.swaps.Check(signal, advance)
 	} else if !usable && s.electrodes.spares(findings) {
 		signal, usable = s.repairer.Repair(signal, findings.Bad), true
 	}
@@ -104,6 +112,6 @@ func (s *Stream) decide(w *pipeline.Window) *Decision {
 	if w.AfterGap {
 		s.extractor.Reset()
 	}
-	s.extractor.Extract(s.row, signal)
+	s.extractor.Slide(s.row, signal, advance)
 	return s.decider.decide(s.row, usable && !w.Unsettled)
 }

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/monitor"
+	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
 func TestChangeOfClassIsFollowedAndIsNotDrift(t *testing.T) {
@@ -134,4 +136,37 @@ func TestRowsBeyondArithmeticStayNumbers(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOverlappingWindowsKeepNothingAcrossRepairsOrGaps(t *testing.T) {
+	layout := dataset.Layout{Rate: testRate, Channels: 5}
+	set := noisySet(layout, 12*testRate)
+	m := fit(t, "svm-linear", pipeline.Spec{Features: features.Bands, Window: 2 * testRate, Hop: testRate}, set)
+	must(0, m.fitElectrodes(t.Context(), set))
+	m.Electrodes.Spare, m.Electrodes.Essential = 1, nil
+	stream, plain, want := must(m.NewStream(layout, Smoothing{})), must(m.Pipeline.NewExtractor()), make([]float32, m.Width())
+	random, samples, repaired := rand.New(rand.NewPCG(4, 4)), make([]float32, testRate*layout.Channels), 0
+	for _, second := range []int64{0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13} {
+		for i := range samples {
+			samples[i] = float32(20 * random.NormFloat64())
+		}
+		chunk := dataset.Chunk{Index: second * testRate, Samples: samples}
+		if second == 4 {
+			chunk.LeadOff = 2
+		}
+		must(0, stream.windows.Write(chunk, func(w *pipeline.Window) error {
+			stream.decide(w)
+			signal := w.Filtered
+			if seen := &stream.decider.seen; seen.BadCount > 0 {
+				signal, repaired = stream.repairer.Repair(signal, seen.Bad), repaired+1
+			}
+			if plain.Extract(want, signal); !slices.Equal(stream.Features(), want) {
+				t.Errorf("the window at %g s has other features than it has alone", w.Start)
+			}
+			return nil
+		}))
+	}
+	if repaired != 2 {
+		t.Errorf("%d windows were repaired", repaired)
+	}
 }

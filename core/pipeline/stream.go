@@ -25,6 +25,9 @@ type Window struct {
 	Start, End float64
 	// Marker is the text of the marker that the window was laid from, if any.
 	Marker string
+	// Advance is how many samples after the last window this one starts. It is 0
+	// for the first, after a gap, and if it starts no later.
+	Advance int
 	// Filtered holds the referenced and filtered samples, one channel after another.
 	Filtered []float32
 	// Raw holds the samples before both. After the channels come the stream's Electrodes.
@@ -59,6 +62,7 @@ type Stream struct {
 	first   int64 // the index of the first frame
 	origin  int64 // the index of the first frame since the last gap
 	next    int64 // the index that continues the input
+	latest  int64 // the position of the last window since the last gap
 	leadOff leadOffLog
 	invalid int64
 	dropped Dropped
@@ -194,7 +198,7 @@ func (s *Stream) restart() {
 	}
 	s.filter.Reset()
 	s.leadOff.reset()
-	s.cutter.frames, s.cutter.next = 0, 0
+	s.cutter.frames, s.cutter.next, s.latest = 0, 0, math.MaxInt64
 	s.broken, s.bridge.credit = true, 0
 }
 
@@ -322,6 +326,7 @@ func (s *Stream) emit(position int64, marker string, emit func(*Window) error) e
 	w.Index = s.origin + int64(math.Round(offset))
 	w.Start = (float64(s.origin) + offset) / s.in.Rate
 	w.End = (float64(s.origin) + offset + length) / s.in.Rate
+	w.Advance, s.latest = int(min(max(position-s.latest, 0), math.MaxInt32)), position
 	w.Marker, w.Unsettled = marker, w.AfterGap && position < int64(c.window)
 	w.LeadOff = s.leadOff.between(w.Index, w.Index+int64(math.Round(length)))
 	err := emit(w)

@@ -66,7 +66,7 @@ func TestWindowsAndHops(t *testing.T) {
 		var wanted []Window
 		for i, samples := range want {
 			index := int64(100 + i*hop)
-			wanted = append(wanted, Window{Index: index, Start: float64(index) / 10, End: float64(index+3) / 10, Raw: samples, Filtered: samples})
+			wanted = append(wanted, Window{Index: index, Start: float64(index) / 10, End: float64(index+3) / 10, Advance: min(i, 1) * hop, Raw: samples, Filtered: samples})
 		}
 		if !reflect.DeepEqual(got, wanted) {
 			t.Errorf("hop %d: got %v, want %v", hop, got, wanted)

@@ -103,7 +103,7 @@ func NewCovariance(examples []Example, channels int) Covariance {
 	}
 	mean, meter := make(Covariance, channels*channels), newStepMeter(channels, len(examples[0].Window)/channels)
 	for _, example := range examples {
-		products, trace := meter.measure(example.Window), float32(0)
+		products, trace := meter.measure(example.Window, 0), float32(0)
 		for c := range channels {
 			trace += products[c*channels+c]
 		}
@@ -132,23 +132,51 @@ func (c Covariance) Validate(channels int) error {
 	return nil
 }
 
-// A stepMeter sums the products of channels' steps from sample to sample.
+// A stepMeter sums the products of channels' steps from sample to sample. It takes
+// a window in halves, since the second is usually the next window's first.
 type stepMeter struct {
-	steps, upper kernel.Matrix
-	products     []float32
+	length         int
+	steps, earlier kernel.Matrix
+	// middle is the step between the halves. It stays 0 if they share a sample.
+	middle kernel.Matrix
+	// These hold upper triangles.
+	first, second, upper kernel.Matrix
+	products             []float32
 }
 
 func newStepMeter(channels, length int) stepMeter {
-	return stepMeter{kernel.NewMatrix(channels, length-1), kernel.NewMatrix(channels, channels), make([]float32, channels*channels)}
+	half, square := (length-1)/2, func() kernel.Matrix { return kernel.NewMatrix(channels, channels) }
+	return stepMeter{
+		length: length, steps: kernel.NewMatrix(channels, half), earlier: kernel.NewMatrix(channels, half), middle: kernel.NewMatrix(1, channels),
+		first: square(), second: square(), upper: square(), products: make([]float32, channels*channels),
+	}
 }
 
-func (m *stepMeter) measure(window []float32) []float32 {
-	n, length := m.steps.Rows(), m.steps.Cols()+1
-	for c := range n {
-		row := window[c*length:][:length]
-		kernel.Difference(m.steps.Row(c), row[1:], row[:length-1])
+// sumHalf takes the half of a window that starts at a sample.
+func (m *stepMeter) sumHalf(dst kernel.Matrix, window []float32, from int) {
+	half := m.steps.Cols()
+	for c := range m.steps.Rows() {
+		row := window[c*m.length+from:][:half+1]
+		copy(m.steps.Row(c), row[1:])
+		copy(m.earlier.Row(c), row)
 	}
-	kernel.Gram(m.upper, m.steps)
+	kernel.Axpy(m.steps.Values(), -1, m.earlier.Values())
+	kernel.Gram(dst, m.steps)
+}
+
+// measure takes a window that starts advance samples after the last, or 0 if they are unrelated.
+func (m *stepMeter) measure(window []float32, advance int) []float32 {
+	n, split := m.steps.Rows(), m.length/2
+	if m.first, m.second = m.second, m.first; advance != split {
+		m.sumHalf(m.first, window, 0)
+	}
+	m.sumHalf(m.second, window, split)
+	for c := range n {
+		row := window[c*m.length:]
+		m.middle.Row(0)[c] = row[split] - row[m.steps.Cols()]
+	}
+	kernel.Mul(m.upper, m.middle.T(), m.middle, m.first)
+	kernel.Axpy(m.upper.Values(), 1, m.second.Values())
 	kernel.View(m.products, n).Copy(m.upper.T())
 	for c := range n {
 		copy(m.products[c*n+c:], m.upper.Row(c)[c:])

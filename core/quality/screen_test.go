@@ -176,7 +176,7 @@ func TestSwappedChannelsAreNamedWhateverTheGain(t *testing.T) {
 			frame[1], frame[5] = frame[5], frame[1]
 		}
 	})) {
-		if pair := detector.Check(example.Window); i < 10 && pair[0] != pair[1] || i > 13 && pair != [2]int{1, 5} {
+		if pair := detector.Check(example.Window, 0); i < 10 && pair[0] != pair[1] || i > 13 && pair != [2]int{1, 5} {
 			t.Errorf("window %d: %v", i, pair)
 		}
 	}

@@ -24,10 +24,15 @@ type SwapDetector struct {
 	meter stepMeter
 	// precision is the inverse of training's correlations, and recent the
 	// signal's own. fit is their product.
-	precision           *kernel.Packed
-	inverse             []float32
-	recent, fit, scales []float32
-	windows             int
+	precision   *kernel.Packed
+	recent, fit []float32
+	// contrasts holds P[a][a] + P[b][b] - 2·P[a][b], of the precision P.
+	contrasts []float32
+	// scales is a row of the channels' inverse deviations, latest the last window's
+	// correlations, and diagonal that of fit.
+	scales           kernel.Matrix
+	latest, diagonal []float32
+	windows          int
 }
 
 // NewSwapDetector returns a detector for filtered windows of the given number of
@@ -35,20 +40,21 @@ type SwapDetector struct {
 func NewSwapDetector(covariance Covariance, channels, length int) *SwapDetector {
 	size := len(covariance)
 	d := &SwapDetector{
-		meter: newStepMeter(channels, length), inverse: make([]float32, size),
-		recent: make([]float32, size), fit: make([]float32, size), scales: make([]float32, channels),
+		meter: newStepMeter(channels, length), recent: make([]float32, size), fit: make([]float32, size), contrasts: make([]float32, size),
+		scales: kernel.NewMatrix(1, channels), latest: make([]float32, size), diagonal: make([]float32, channels),
 	}
 	d.add(covariance)
-	square := make([]float64, size)
+	square, inverse := make([]float64, size), make([]float32, size)
 	for i, v := range d.recent {
 		square[i] = float64(v)
 	}
 	if invert(square, channels, swapRidge) {
 		for i, v := range square {
-			d.inverse[i] = float32(v)
+			a, b := i/channels, i%channels
+			inverse[i], d.contrasts[i] = float32(v), float32(square[a*channels+a]+square[b*channels+b]-2*v)
 		}
 	}
-	d.precision = kernel.Pack(d.inverse, nil, channels, channels)
+	d.precision = kernel.Pack(inverse, nil, channels, channels)
 	d.Reset()
 	return d
 }
@@ -58,39 +64,40 @@ func (d *SwapDetector) Reset() { d.windows = 0 }
 
 // add takes products to correlations, and those into the running mean.
 func (d *SwapDetector) add(products []float32) {
-	n := len(d.scales)
-	for c := range n {
-		if d.scales[c] = 0; products[c*n+c] > 0 {
-			d.scales[c] = float32(1 / math.Sqrt(float64(products[c*n+c])))
+	n, scales := d.scales.Cols(), d.scales.Row(0)
+	for c := range scales {
+		if scales[c] = 0; products[c*n+c] > 0 {
+			scales[c] = float32(1 / math.Sqrt(float64(products[c*n+c])))
 		}
 	}
 	d.windows++
 	weight := 1 / float32(min(d.windows, swapMemory))
-	for a := range n {
-		recent, row, scale := d.recent[a*n:][:n], products[a*n:][:n], d.scales[a]
-		for b, other := range d.scales {
-			recent[b] += weight * (row[b]*scale*other - recent[b])
-		}
-		recent[a] = 1
+	kernel.Mul(kernel.View(d.latest, n), d.scales.T(), d.scales, kernel.Matrix{})
+	kernel.Multiply(d.latest, d.latest, products)
+	kernel.Rescale(d.recent, d.recent, 0, 1-weight)
+	kernel.Axpy(d.recent, weight, d.latest)
+	for c := range n {
+		d.recent[c*n+c] = 1
 	}
 }
 
 // Check takes the next window, and returns two channels that seem swapped. They
-// are equal if none do.
-func (d *SwapDetector) Check(window []float32) (pair [2]int) {
-	d.add(d.meter.measure(window))
+// are equal if none do. The window starts advance samples after the last that
+// Check took, in the same signal; an advance of 0 says nothing of that one.
+func (d *SwapDetector) Check(window []float32, advance int) (pair [2]int) {
+	d.add(d.meter.measure(window, advance))
 	d.precision.Dense(d.fit, d.recent, kernel.Identity)
 	// The misfit is the trace of that product, and a swap changes it by a few terms.
-	n, misfit := len(d.scales), float32(0)
+	n, fit, misfit := len(d.diagonal), d.fit, float32(0)
 	for c := range n {
-		misfit += d.fit[c*n+c]
+		d.diagonal[c] = fit[c*n+c]
+		misfit += d.diagonal[c]
 	}
 	best := misfit/(1+max(swapGain, swapGainEach/float32(n))) - misfit
-	for a := range n {
-		for b := range a {
-			aa, ab, ba, bb := a*n+a, a*n+b, b*n+a, b*n+b
-			change := 2*(d.fit[ab]+d.fit[ba]-d.fit[aa]-d.fit[bb]) + (d.inverse[aa]+d.inverse[bb]-2*d.inverse[ab])*(2-2*d.recent[ab])
-			if change < best {
+	for a, own := range d.diagonal {
+		row, recent, contrasts := fit[a*n:][:a], d.recent[a*n:][:a], d.contrasts[a*n:][:a]
+		for b, other := range d.diagonal[:a] {
+			if change := 2 * (row[b] + fit[b*n+a] - own - other + contrasts[b]*(1-recent[b])); change < best {
 				best, pair = change, [2]int{b, a}
 			}
 		}
