@@ -134,7 +134,7 @@ func (b *bench) timeDecisions(m *model.Model, samples []float32) (t decisionTime
 	unchecked, uncheckedErr := timeRuns(3, func() error {
 		windows.Reset()
 		return windows.Write(signal, func(w *pipeline.Window) error {
-			extractor.Extract(row, w.Filtered)
+			extractor.Slide(row, w.Filtered, w.Advance)
 			runner.Probabilities(probabilities, row)
 			return nil
 		})

@@ -25,7 +25,7 @@ type FourierBank struct {
 	// tapered has a row for each window. In the others, the windows are interleaved.
 	tapered, samples, parts, result kernel.Matrix
 	// grouped holds the bins of one pair.
-	grouped []float32
+	grouped kernel.Matrix
 }
 
 type bankPair struct {
@@ -49,7 +49,7 @@ func NewFourierBank(taper []float32, size, first, end, windows int) *FourierBank
 	f := &FourierBank{
 		taper: unitary(taper, size), width: width, columns: kernel.NewMatrix(height, rows), pairs: make([]bankPair, height/2),
 		tapered: kernel.NewMatrix(windows, rows*width), samples: room(rows * width), parts: room(size),
-		grouped: make([]float32, (2*width+2)*windows), result: room(2 * (end - first)),
+		grouped: kernel.NewMatrix(2*width+2, windows), result: kernel.NewMatrix(2*(end-first), windows),
 	}
 	for n := range rows {
 		for k := range height / 2 {
@@ -99,16 +99,18 @@ func (f *FourierBank) Transform(n int) kernel.Matrix {
 	height, across := f.columns.Rows(), f.width*n
 	kernel.Mul(kernel.View(f.parts.Row(0)[:height*across], across), f.columns, f.samples.Fold(f.columns.Cols(), across), kernel.Matrix{})
 
-	parts, result := f.parts.Fold(height*f.width, n), f.result.Fold(f.result.Cols()/f.tapered.Rows(), n)
-	values, grouped := result.Values(), f.grouped
+	parts, grouped := f.parts.Fold(height*f.width, n), f.grouped.Narrow(n)
+	// A bin is two rows, which are copied with their padding.
+	to, from := f.result.Values(), f.grouped.Values()
+	size := 2 * len(from) / grouped.Rows()
 	for p := range f.pairs {
 		pair := &f.pairs[p]
-		kernel.Mul(kernel.View(grouped[:pair.weights.Rows()*n], n), pair.weights, parts.Slice(2*p*f.width, 2*(p+1)*f.width), kernel.Matrix{})
+		kernel.Mul(grouped.Slice(0, pair.weights.Rows()), pair.weights, parts.Slice(2*p*f.width, 2*(p+1)*f.width), kernel.Matrix{})
 		for i, bin := range pair.bins {
-			copy(values[2*bin*n:][:2*n], grouped[2*i*n:])
+			copy(to[bin*size:][:size], from[i*size:])
 		}
 	}
-	return result
+	return f.result.Narrow(n)
 }
 
 // unitary returns a taper with the scale of a unitary transform.

@@ -97,6 +97,16 @@ func (m Matrix) Slice(lo, hi int) Matrix {
 // Columns returns the columns from lo up to hi.
 func (m Matrix) Columns(lo, hi int) Matrix { return m.T().Slice(lo, hi).T() }
 
+// Narrow returns the first columns of a matrix from NewMatrix. The others become
+// its padding, so kernels may overwrite them.
+func (m Matrix) Narrow(cols int) Matrix {
+	if !m.padded || cols < 0 || cols > m.cols {
+		panic("kernel: the matrix cannot be narrowed so")
+	}
+	m.cols = cols
+	return m
+}
+
 // T returns the transpose, without copying. It can be read by Copy, and be the
 // left operand of Mul.
 func (m Matrix) T() Matrix {

@@ -46,9 +46,12 @@ func BenchmarkMonitor(b *testing.B) {
 				}
 				var bare, monitored, checked time.Duration
 				for b.Loop() {
-					bare += timed(func(w *pipeline.Window) { s.extractor.Extract(s.row, w.Filtered); s.decider.classify(s.row) })
+					bare += timed(func(w *pipeline.Window) { s.extractor.Slide(s.row, w.Filtered, w.Advance); s.decider.classify(s.row) })
 					checked += timed(func(w *pipeline.Window) { s.decide(w); windows++ })
-					monitored += timed(func(w *pipeline.Window) { s.extractor.Extract(s.row, w.Filtered); s.decider.decide(s.row, true) })
+					monitored += timed(func(w *pipeline.Window) {
+						s.extractor.Slide(s.row, w.Filtered, w.Advance)
+						s.decider.decide(s.row, true)
+					})
 				}
 				b.ReportMetric(float64(checked)/float64(windows), "ns/op")
 				b.ReportMetric(100*float64(monitored-bare)/float64(bare), "%monitor")

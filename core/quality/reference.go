@@ -70,6 +70,12 @@ func (c *ReferenceChecker) Loose(window []float32) bool {
 	return c.loose
 }
 
+// mayBeLoose is false if no channel's RMS leaves room for a loose reference. The
+// blocks cover most of a window, so their means have little more RMS than it has.
+func (c *ReferenceChecker) mayBeLoose(largestRMS float32) bool {
+	return c.loose || c.length < minSamples || largestRMS > looseDrift/2
+}
+
 // Reset readies the checker for another signal.
 func (c *ReferenceChecker) Reset() { c.loose = false }
 

@@ -88,7 +88,7 @@ func (s *Screen) Check(w *pipeline.Window) *Findings {
 		f.Readings[row] = s.checker.Check(w.Raw[row*length:][:length], s.stream.Rails(row))
 		largest = max(largest, f.Readings[row].RMS)
 	}
-	f.LeadOff, f.LooseReference = w.LeadOff, s.reference.Loose(w.Raw)
+	f.LeadOff, f.LooseReference = w.LeadOff, s.reference.mayBeLoose(largest) && s.reference.Loose(w.Raw)
 	all := f.LooseReference || s.referenceRow >= 0 && f.Faulty(s.referenceRow)
 	for c, wasBad := range f.Bad {
 		f.Bad[c] = all || f.Faulty(c) || wasBad && ringing(w.Filtered[c*length:][:length], largest)
