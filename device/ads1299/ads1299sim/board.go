@@ -141,7 +141,8 @@ func (b *Board) catchUp() {
 // passAlongChain lets the other chips hear a command. Their frames follow the first's.
 func (b *Board) passAlongChain(out, in []byte) error {
 	for i, c := range b.chips[1:] {
-		b.chainAnswer = append(b.chainAnswer[:0], make([]byte, len(in))...)
+		b.chainAnswer = slices.Grow(b.chainAnswer[:0], len(in))[:len(in)]
+		clear(b.chainAnswer)
 		answer := b.chainAnswer
 		if err := c.transfer(out, answer, b.byteTime); err != nil {
 			return err

@@ -65,7 +65,7 @@ func (r *Run) readLogs(ctx context.Context) error {
 		l.drawFirst()
 	}
 	if missing == len(r.Files) {
-		r.Notes = append(r.Notes, "No .jsonl log lies beside "+filepath.Base(r.Files[0])+", so there is no health or entropy. A run with --model writes one.")
+		r.Notes = append(r.Notes, "No .jsonl log lies beside "+filepath.Base(r.Files[0])+", so there is no health or entropy. A run writes one while it has a model.")
 	} else if missing > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("Files of this run with no .jsonl log beside them: %d of %d.", missing, len(r.Files)))
 	}
