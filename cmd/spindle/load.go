@@ -57,7 +57,7 @@ func loadSet(ctx context.Context, m *model.Model, args []string, opts files.Opti
 // spareMemory keeps garbage from filling a small board. Training's heap is a few
 // large arrays, so collecting often costs little, even past the limit.
 func spareMemory() {
-	debug.SetGCPercent(30)
+	debug.SetGCPercent(20)
 	debug.SetMemoryLimit(256 << 20)
 }
 

@@ -16,7 +16,7 @@ const (
 	// A fit that needs more runs alone.
 	workingValues = 96 * megabyte
 	// usualCache bounds the kernel caches together. Twice as much saves little time.
-	usualCache = 40 * megabyte
+	usualCache = 32 * megabyte
 	// leastCache is a kernel cache that is still of some use.
 	leastCache = 8 * megabyte
 	// rowOverhead is what a row costs beside its features and outputs: its item,

@@ -37,7 +37,7 @@ func TestBorrowedRowsTeachTheSameAndGoBack(t *testing.T) {
 
 func TestKernelCachesTakeOnlyWhatIsLeft(t *testing.T) {
 	l := &trainingSet{Table: dataset.Table{Width: 1024, Y: make([]int, 4096)}, threads: 2} // 16 MB of rows
-	for room, want := range map[int64]int{128: 16 << 20, 64: 8 << 20, 1000: 20 << 20, 40: 0} {
+	for room, want := range map[int64]int{128: 16 << 20, 64: 8 << 20, 1000: 16 << 20, 40: 0} {
 		if l.room = room * megabyte; l.cacheBytes(1) != want {
 			t.Errorf("a cache of %d bytes in %d MB", l.cacheBytes(1), room)
 		}
