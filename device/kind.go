@@ -1,7 +1,6 @@
 package device
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,9 +38,9 @@ func matches(pattern, word string) bool {
 var (
 	// A position of the 10-20 system or its extensions, alone or first of a pair. Ears
 	// and mastoids alone are references.
-	scalpSite = regexp.MustCompile(`^(?:\pL+[ _.:])?(?:(?:fp|af|aff|f|ft|fc|ffc|fcc|t|c|tp|cp|ccp|cpp|p|po|ppo|poo|o|i)(?:z|[1-9]|10)h?)(?:$|[^\pL\d]|[am][12]$)`)
+	scalpSite = pattern{text: `^(?:\pL+[ _.:])?(?:(?:fp|af|aff|f|ft|fc|ffc|fcc|t|c|tp|cp|ccp|cpp|p|po|ppo|poo|o|i)(?:z|[1-9]|10)h?)(?:$|[^\pL\d]|[am][12]$)`}
 	// Sleep laboratories call the eyes E1 and E2, and refer them to a mastoid.
-	eyeLead = regexp.MustCompile(`^(?:eeg )?e[12][-:_ ]?(?:[am][12]|fpz)$`)
+	eyeLead = pattern{text: `^(?:eeg )?e[12][-:_ ]?(?:[am][12]|fpz)$`}
 )
 
 // KindOf says what a channel measures, as far as its label shows.
@@ -51,7 +50,7 @@ func KindOf(label string) dataset.Kind {
 	words := strings.FieldsFunc(label, func(r rune) bool { return !unicode.IsLetter(r) })
 	for _, entry := range kindWords {
 		for _, word := range words {
-			if slices.ContainsFunc(entry.words, func(pattern string) bool { return matches(pattern, word) }) {
+			if slices.ContainsFunc(entry.words, func(known string) bool { return matches(known, word) }) {
 				return entry.kind
 			}
 		}

@@ -1,11 +1,10 @@
 package device
 
 import (
-	"regexp"
 	"strings"
 )
 
-var otherUnit = regexp.MustCompile(`(?i)^(?:(?:deg|°) ?[cf]?(?:/s)?|%|m?g|bpm|mmhg|cmh2o|mbar|l/(?:s|min)|m/s\^?[2²]|k?(?:ohms?|Ω)|[uµμ]s|lux)$`)
+var otherUnit = pattern{text: `(?i)^(?:(?:deg|°) ?[cf]?(?:/s)?|%|m?g|bpm|mmhg|cmh2o|mbar|l/(?:s|min)|m/s\^?[2²]|k?(?:ohms?|Ω)|[uµμ]s|lux)$`}
 
 // IsOtherUnit reports whether a unit is known to measure something other than a
 // voltage. Counts and arbitrary units may still be EEG.

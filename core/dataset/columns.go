@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,9 +41,14 @@ func identifier(name string) string {
 }
 
 // withoutUnit also drops a last word in brackets, as the reader of tables does a unit.
-func withoutUnit(name string) string { return bracketed.ReplaceAllString(identifier(name), "") }
-
-var bracketed = regexp.MustCompile(`_+[^_]+_$`)
+func withoutUnit(name string) string {
+	name = identifier(name)
+	open, closed := strings.CutSuffix(name, "_")
+	if at := strings.LastIndexByte(open, '_'); closed && at >= 0 && at < len(open)-1 {
+		return strings.TrimRight(open[:at], "_")
+	}
+	return name
+}
 
 func matchColumns(want, have []string) ([]int, error) {
 	order, err := match(want, have, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }, identifier, withoutUnit)

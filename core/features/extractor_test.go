@@ -132,7 +132,7 @@ func TestLogarithmAgreesWithEigenvectors(t *testing.T) {
 		for _, decades := range []float64{0, 1, 3} {
 			upper, x := make([]float32, triangle(n)), kernel.View(brownish(uint64(n), Shape{Channels: n, Window: 3 * n}), 3*n)
 			newGram(n).of(upper, x)
-			_, vectors := eigen(upper, n)
+			_, vectors := eigenLAPACK(upper, n)
 			matrix, want := kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
 			for v := range slices.Chunk(vectors, n) {
 				logarithm := 5 + math.Ln10*decades*random.Float64()

@@ -263,7 +263,7 @@ func largestEigenvalue(m kernel.Matrix) float32 {
 
 // fitFlickerFilters finds the spatial filters that raise the response most above
 // the noise. All frequencies share them, since the response comes from one place.
-func fitFlickerFilters(s Shape, rows Rows) []float32 {
+func fitFlickerFilters(s Shape, rows Rows, eigen eigenSolver) []float32 {
 	p, n := planFlicker(s), s.Channels
 	covariance := newGram(n)
 	signal, noise, one := make([]float32, triangle(n)), make([]float32, triangle(n)), make([]float32, triangle(n))
@@ -279,7 +279,7 @@ func fitFlickerFilters(s Shape, rows Rows) []float32 {
 		kernel.Axpy(signal, weight, one)
 	}
 	shrink(noise, n, max(meanVariance(noise, n), leastShrinkage), leastShrinkage)
-	whitener, square, product := padded(inverseRoot(noise, n), n), kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
+	whitener, square, product := padded(eigen.inverseRoot(noise, n), n), kernel.NewMatrix(n, n), kernel.NewMatrix(n, n)
 	unpack(square, signal)
 	kernel.Mul(product, whitener, square, kernel.Matrix{})
 	kernel.Mul(square, product, whitener, kernel.Matrix{})

@@ -66,7 +66,7 @@ type learner struct {
 	// supervised is set if it looks at their classes.
 	supervised        bool
 	measured, weights func(Shape) int
-	fit               func(Shape, Rows) []float32
+	fit               func(Shape, Rows, eigenSolver) []float32
 	newProject        func(s Shape, weights []float32) func(dst, measured []float32)
 }
 
@@ -185,7 +185,7 @@ func (k Kind) Supervised() bool {
 // if the kind has none.
 func (k Kind) Learn(s Shape, rows Rows) []float32 {
 	if l := k.definition().learner; l != nil {
-		return l.fit(s, rows)
+		return l.fit(s, rows, eigenLAPACK)
 	}
 	return nil
 }

@@ -52,8 +52,11 @@ func padded(values []float32, columns int) kernel.Matrix {
 	return m
 }
 
-// eigen returns the eigenvalues, the largest first, and their vectors as rows.
-func eigen(upper []float32, n int) (values []float64, vectors []float32) {
+// An eigenSolver returns the eigenvalues, the largest first, and their vectors as rows.
+// Only Learn names one, so a program that just runs models does not link LAPACK.
+type eigenSolver func(upper []float32, n int) (values []float64, vectors []float32)
+
+func eigenLAPACK(upper []float32, n int) (values []float64, vectors []float32) {
 	square, ascending, work := make([]float64, n*n), make([]float64, n), make([]float64, 3*n)
 	for i := range n {
 		for j, v := range upper[:n-i] {
@@ -72,7 +75,7 @@ func eigen(upper []float32, n int) (values []float64, vectors []float32) {
 }
 
 // inverseRoot returns the whole inverse square root of a covariance, which whitens it.
-func inverseRoot(upper []float32, n int) []float32 {
+func (eigen eigenSolver) inverseRoot(upper []float32, n int) []float32 {
 	values, vectors := eigen(upper, n)
 	scaled := padded(vectors, n)
 	for k, value := range values {

@@ -33,13 +33,13 @@ func (t *tangent) project(dst, covariances []float32) {
 }
 
 // fitWhiteners takes as references the means of the first few n by n matrices in each row.
-func fitWhiteners(rows Rows, n, matrices int) (whiteners []float32) {
+func fitWhiteners(rows Rows, n, matrices int, eigen eigenSolver) (whiteners []float32) {
 	mean := make([]float32, matrices*triangle(n))
 	for i := range rows.len() {
 		kernel.Axpy(mean, 1/float32(rows.len()), rows.row(i)[:len(mean)])
 	}
 	for ; len(mean) > 0; mean = mean[triangle(n):] {
-		whiteners = append(whiteners, inverseRoot(mean, n)...)
+		whiteners = append(whiteners, eigen.inverseRoot(mean, n)...)
 	}
 	return whiteners
 }
@@ -49,7 +49,9 @@ func tangentLearner(matrices func(Shape) int) *learner {
 	return &learner{
 		measured: func(s Shape) int { return matrices(s) * triangle(s.Channels) },
 		weights:  func(s Shape) int { return matrices(s) * s.Channels * s.Channels },
-		fit:      func(s Shape, rows Rows) []float32 { return fitWhiteners(rows, s.Channels, matrices(s)) },
+		fit: func(s Shape, rows Rows, eigen eigenSolver) []float32 {
+			return fitWhiteners(rows, s.Channels, matrices(s), eigen)
+		},
 		newProject: func(s Shape, weights []float32) func(dst, measured []float32) {
 			return newTangent(weights, s.Channels).project
 		},

@@ -33,7 +33,9 @@ func (l lowPass) definition(kind Kind, scaled scaling) definition {
 		learner: &learner{
 			measured: l.values,
 			weights:  func(s Shape) int { return s.Channels * s.Channels },
-			fit:      func(s Shape, rows Rows) []float32 { return fitDenoiser(rows, s.Channels, l.points(s)) },
+			fit: func(s Shape, rows Rows, eigen eigenSolver) []float32 {
+				return fitDenoiser(rows, s.Channels, l.points(s), eigen)
+			},
 			newProject: func(s Shape, weights []float32) func(dst, measured []float32) {
 				return newDenoiser(weights, s.Channels, l.points(s)).apply
 			},
@@ -119,7 +121,7 @@ func (d *denoiser) apply(dst, waveform []float32) {
 
 // fitDenoiser returns the whitener that gives the median window a variance of 1.
 // A loud window counts no more towards it than twice a usual one.
-func fitDenoiser(rows Rows, channels, points int) []float32 {
+func fitDenoiser(rows Rows, channels, points int, eigen eigenSolver) []float32 {
 	values := channels * points
 	medianEnergy := func(of func(waveform []float32) []float32) float32 {
 		energies := make([]float32, rows.len())
@@ -137,7 +139,7 @@ func fitDenoiser(rows Rows, channels, points int) []float32 {
 		kernel.Axpy(mean, 1/(variance+usual)/float32(rows.len()), one)
 	}
 	shrink(mean, channels, max(meanVariance(mean, channels), leastShrinkage), usualShrinkage)
-	whitener, white := inverseRoot(mean, channels), make([]float32, values)
+	whitener, white := eigen.inverseRoot(mean, channels), make([]float32, values)
 	d := newDenoiser(whitener, channels, points)
 	energy := medianEnergy(func(x []float32) []float32 { d.whiten(white, x); return white })
 	kernel.Rescale(whitener, whitener, 0, float32(1/math.Sqrt(float64(energy))))

@@ -90,9 +90,9 @@ func (x *xdawn) covary(dst, denoised []float32) {
 	shrink(dst, x.stack, x.covariance.of(dst, x.stacked), leastShrinkage)
 }
 
-func fitXDawn(s Shape, rows Rows) []float32 {
+func fitXDawn(s Shape, rows Rows, eigen eigenSolver) []float32 {
 	p := planXDawn(s)
-	weights := fitDenoiser(rows, p.channels, p.points)
+	weights := fitDenoiser(rows, p.channels, p.points, eigen)
 	values := p.channels * p.points
 	denoised := Rows{X: make([]float32, rows.len()*values), Width: values}
 	denoiser := newDenoiser(weights, p.channels, p.points)
@@ -110,14 +110,14 @@ func fitXDawn(s Shape, rows Rows) []float32 {
 	}
 	_, filters := eigen(spatial, p.channels)
 	weights = slices.Concat(weights, filters[:p.components*p.channels],
-		timeCourses(common, p.points, commonTemplates), timeCourses(differences, p.points, differenceTemplates))
+		timeCourses(common, p.points, commonTemplates, eigen), timeCourses(differences, p.points, differenceTemplates, eigen))
 
 	x, _ := p.newXDawn(weights)
 	stacks := Rows{X: make([]float32, rows.len()*triangle(p.stack)), Width: triangle(p.stack)}
 	for i := range rows.len() {
 		x.covary(stacks.row(i), denoised.row(i))
 	}
-	return append(weights, fitWhiteners(stacks, p.stack, 1)...)
+	return append(weights, fitWhiteners(stacks, p.stack, 1, eigen)...)
 }
 
 // responses returns the mean of the classes' means, and each one's difference from
@@ -142,7 +142,7 @@ func responses(rows Rows, members [][]int) (common, differences []float32) {
 
 // timeCourses returns the first principal components in time of some waveforms,
 // about as large as a denoised channel.
-func timeCourses(waveforms []float32, points, count int) []float32 {
+func timeCourses(waveforms []float32, points, count int, eigen eigenSolver) []float32 {
 	const denoisedRMS = 0.5
 	scatter := make([]float32, triangle(points))
 	inTime := kernel.NewMatrix(points, len(waveforms)/points)
