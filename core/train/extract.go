@@ -57,11 +57,7 @@ func (e *extraction) init(d *data, fixed bool) error {
 		e.measures, e.resets = []func(dst, window []float32){extractor.Extract}, []func(){extractor.Reset}
 		return err
 	}
-	var kinds []features.Kind
-	for _, v := range d.views {
-		kinds = append(kinds, v.kind)
-	}
-	for _, measurer := range features.NewMeasurers(kinds, d.spec.Shape()) {
+	for _, measurer := range features.NewMeasurers(kindOf(d.views).Split(), d.spec.Shape()) {
 		e.measures, e.resets = append(e.measures, measurer.Measure), append(e.resets, measurer.Reset)
 	}
 	return nil
