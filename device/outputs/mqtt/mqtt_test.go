@@ -63,8 +63,13 @@ func TestMQTTQueueIsBoundedAndCountsWhatItDrops(t *testing.T) {
 	cable.setCut(false)
 	made := rig.Log.Lines()
 	livetest.Eventually(t, "the backlog", func() bool { return int64(len(b.received("t/decision")))+output.Status().Dropped == int64(len(made)) })
-	if got := b.received("t/decision"); len(got) < 1000 || len(got) > 2*queuedDecisions || !slices.Equal(got, made[:len(got)]) {
-		t.Errorf("the broker got %d of %d decisions, or not the first ones", len(got), len(made))
+	got := b.received("t/decision")
+	if len(got) < 1000 || len(got) > 2*queuedDecisions {
+		t.Fatalf("the broker got %d of %d decisions", len(got), len(made))
+	}
+	// Lines differ in length, so one more may fit in the room that the first to be dropped left.
+	if last := len(got) - 1; !slices.Equal(got[:last], made[:last]) || !slices.Contains(made[last:], got[last]) {
+		t.Errorf("the %d decisions that the broker got are not the oldest", len(got))
 	}
 	rig.Play(time.Second)
 	b.expect(t, "t/decision", rig.Log.Lines()[len(rig.Log.Lines())-1])
