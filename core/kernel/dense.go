@@ -63,7 +63,9 @@ func (p *Packed) Repack(w, bias []float32, in, out int) {
 	p.slabs = p.slabs[:0]
 	for j := 0; j < p.wide; {
 		cols := min(p.wide-j, scalarSlab)
-		if vectorized {
+		if vectorized && avx512 {
+			cols = min(cols, 4*lanes16)
+		} else if vectorized {
 			cols = passWidth(p.wide - j)
 		}
 		p.slabs = slices.Grow(p.slabs, 1)[:len(p.slabs)+1]
@@ -210,7 +212,7 @@ func (p *Packed) denseRows(dst, x []float32, act Activation) {
 		if p.wide > 0 {
 			denseWide(p, dst, x, n)
 		}
-		for j, count := 0, roundUp(cached, lanes16); j < p.out && len(p.sixteens.weights) > 0; j += count {
+		for j, count := 0, max(2*cached&^(lanes16-1), lanes16); j < p.out && len(p.sixteens.weights) > 0; j += count {
 			l := p.sixteens.link(j, min(count, p.out-j), slope)
 			for i := range n {
 				runLinks(&l, 1, &dst[i*p.out+j], &x[i*p.in], false)

@@ -73,7 +73,7 @@ func padded(values []float32, cols int) Matrix {
 
 func TestMulOfATransposeInParts(t *testing.T) {
 	eachForm(t, func(t *testing.T) {
-		for _, s := range [][3]int{{1, 1, 1}, {3, 2, 5}, {4, 32, 16}, {7, 300, 3}, {70, 5, 33}, {18, 9, 300}} {
+		for _, s := range [][3]int{{1, 1, 1}, {3, 2, 5}, {4, 32, 16}, {7, 300, 3}, {70, 5, 33}, {18, 9, 300}, {9, 600, 70}, {2, 257, 48}} {
 			rows, depth, cols := s[0], s[1], s[2]
 			a, b := View(fenced(t, noise(1, depth*rows)), rows), padded(noise(2, depth*cols), cols)
 			whole := fenced(t, make([]float32, rows*cols))

@@ -37,6 +37,8 @@ func TestKernelsStopAtAPageEnd(t *testing.T) {
 		rows, dst := place(noise(3, 5*n)), place(make([]float32, 5*n))
 		copy(rows, y)
 		Pack(place(noise(4, n*n)), x, n, n).Dense(dst, rows, Tanh)
+		Mul(View(rows, n), View(dst, n), padded(noise(5, n*n), n), View(x, n))
+		copy(dst, rows)
 		Softmax(dst, n)
 		return dst
 	}

@@ -21,6 +21,16 @@ func (m *Matrix) window(i, j int) window {
 	return window{unsafe.Pointer(&m.data[i*m.rowStep+j*m.colStep]), uintptr(m.rowStep) * 4}
 }
 
+// startWindow is window for what a sum starts from, which may be the zero Matrix.
+func (m *Matrix) startWindow(i, j int) window {
+	if m.rows == 0 {
+		return window{first: unsafe.Pointer(&zeroStrips)}
+	}
+	return m.window(i, j)
+}
+
+var zeroStrips [2]strip
+
 func (w window) down(rows int) window {
 	return window{unsafe.Add(w.first, uintptr(rows)*w.step), w.step}
 }
@@ -29,20 +39,24 @@ func (w window) across(cols int) window { return window{unsafe.Add(w.first, cols
 
 func mulVector(dst, a, b, add Matrix) {
 	if isSmall(&a, &b) {
-		mulSmall(&dst, &a, &b, &add)
+		mulDirect(&dst, &a, &b, &add, dst.rows, 0)
 		return
 	}
 	mulSlabs(&dst, &a, []Matrix{b}, &add)
 }
 
 // mulSlabs takes b as slabs of its columns. It gives whole tiles of rows to
-// mulTiles, and does the rest singly.
+// mulTiles or mulDirect, and does the rest singly.
 func mulSlabs(dst, a *Matrix, b []Matrix, add *Matrix) {
 	tiled := dst.rows &^ (tileHeight - 1)
 	if a.cols == 0 {
 		tiled = 0
 	}
-	if tiled > 0 {
+	if tiled > 0 && avx512 {
+		for n, first := 0, 0; n < len(b); n, first = n+1, first+b[n].cols {
+			mulDirect(dst, a, &b[n], add, tiled, first)
+		}
+	} else if tiled > 0 {
 		mulTiles(dst, a, b, add, tiled)
 	}
 	for i := tiled; i < dst.rows; i++ {
@@ -100,40 +114,46 @@ func broadcast(dst []column, a window, step int) {
 
 // slab does the job for so many columns, from the first.
 func (w *job) slab(first, cols int, right window) {
-	whole := roundUp(cols, stripWidth)
-	if whole > cols && (!w.dst.padded || !w.start.padded && w.start.rows > 0) {
-		whole -= stripWidth
-		w.edge(first+whole, right.across(whole))
-	}
-	to, from, moves := w.dst.window(w.row, first), window{first: unsafe.Pointer(&zeroStrip)}, 0
-	if w.start.rows > 0 {
-		from, moves = w.start.window(w.row, first), 1
-	}
+	whole, up := wholeStrips(cols, w.dst, w.start), -int(right.step)
 	for j := 0; j < whole; j += stripWidth {
+		to, from := w.dst.window(w.row, first+j), w.start.startWindow(w.row, first+j)
 		for r := 0; r < w.height; r += tileHeight {
-			tile(to.down(r).across(j), from.down(r).across(j*moves), &w.left[r/tileHeight], right.across(j).first, -int(right.step), w.depth)
+			tile(to.down(r), from.down(r), &w.left[r/tileHeight], right.across(j).first, up, w.depth)
 		}
 	}
-}
-
-// edge does a last strip, from column j, that has no padding to spill into.
-func (w *job) edge(j int, right window) {
-	leave()
-	var buffer [blockHeight][stripWidth]float32
-	for r := 0; r < w.height && w.start.rows > 0; r++ {
-		copy(buffer[r][:], w.start.Row(w.row + r)[j:])
-	}
-	to := window{unsafe.Pointer(&buffer), stripWidth * 4}
-	for r := 0; r < w.height; r += tileHeight {
-		tile(to.down(r), to.down(r), &w.left[r/tileHeight], right.first, -int(right.step), w.depth)
-	}
-	leave()
-	for r := range w.height {
-		copy(w.dst.Row(w.row + r)[j:], buffer[r][:])
+	for r := 0; r < w.height && whole < cols; r += tileHeight {
+		leave()
+		var e edge
+		to := e.load(w.start, w.row+r, first+whole, tileHeight)
+		tile(to, to, &w.left[r/tileHeight], right.across(whole).first, up, w.depth)
+		e.store(w.dst, w.row+r, first+whole, tileHeight)
 	}
 }
 
-var zeroStrip strip
+// wholeStrips returns how many of the columns can be done in place, in whole strips.
+func wholeStrips(cols int, dst, add *Matrix) int {
+	if dst.padded && (add.padded || add.rows == 0) {
+		return roundUp(cols, stripWidth)
+	}
+	return cols &^ (stripWidth - 1)
+}
+
+// An edge stands in for a tile's last columns, which have no padding to spill into.
+type edge [tileHeight][stripWidth]float32
+
+func (e *edge) load(add *Matrix, i, j, height int) window {
+	for r := 0; r < height && add.rows > 0; r++ {
+		copy(e[r][:], add.Row(i + r)[j:])
+	}
+	return window{unsafe.Pointer(e), stripWidth * 4}
+}
+
+func (e *edge) store(dst *Matrix, i, j, height int) {
+	leave()
+	for r := range height {
+		copy(dst.Row(i + r)[j:], e[r][:])
+	}
+}
 
 // tile sets four strips of dst to add + a·b, over depth > 0 columns of a. From a
 // row of b to the one above is up bytes.

@@ -78,10 +78,12 @@ func addTerms(dst []float32, t *terms, b []Matrix, k int) {
 		slab := &b[n]
 		for j := 0; j < slab.cols; {
 			width := passWidth(slab.cols - j)
-			switch width {
-			case 5 * stripWidth:
+			switch {
+			case width == 4*stripWidth && avx512:
+				addFourVectors((*[4 * stripWidth]float32)(dst), t, slab.window(k, j))
+			case width == 5*stripWidth:
 				addFiveStrips((*pass)(unsafe.Pointer((*[5 * stripWidth]float32)(dst))), t, slab.window(k, j))
-			case 4 * stripWidth:
+			case width == 4*stripWidth:
 				addFourStrips((*shortPass)(unsafe.Pointer((*[4 * stripWidth]float32)(dst))), t, slab.window(k, j))
 			default:
 				addPartPass(dst[:width], t, slab.window(k, j))

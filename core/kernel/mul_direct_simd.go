@@ -4,44 +4,41 @@ package kernel
 
 import "unsafe"
 
+// directDepth is how many rows of b stay in the smallest cache, two strips wide.
+const directDepth = 256
+
 // isSmall reports whether a product is too narrow or too short to repay mulTiles
 // for broadcasting a beforehand.
 func isSmall(a, b *Matrix) bool {
 	return a.rows > 1 && a.cols > 0 && (b.cols <= smallStrips*stripWidth || a.rows*a.cols <= smallProducts/b.cols)
 }
 
-// mulSmall reads a where it lies.
-func mulSmall(dst, a, b, add *Matrix) {
-	whole := dst.cols &^ (stripWidth - 1)
-	if dst.padded && (add.padded || add.rows == 0) {
-		whole = dst.cols
-	}
-	for i := 0; i < dst.rows; i += tileHeight {
-		height, left := min(tileHeight, dst.rows-i), a.window(i, 0)
-		for j := 0; j < dst.cols; j += stripWidth {
-			from := window{first: unsafe.Pointer(&zeroStrip)}
-			if j < whole {
-				if add.rows > 0 {
-					from = add.window(i, j)
-				}
-				smallTile(dst.window(i, j), from, left, b.window(0, j), a.colStep*4, a.cols, height)
+// mulDirect reads a where it lies. It sets the first rows of dst, in as many
+// columns as b has, from the first.
+func mulDirect(dst, a, b, add *Matrix, rows, first int) {
+	whole := wholeStrips(b.cols, dst, add)
+	for k := 0; k < a.cols; k, add = k+directDepth, dst {
+		depth, left := min(directDepth, a.cols-k), a.window(0, k)
+		for j := 0; j < whole; j += stripWidth {
+			to, from, right := dst.window(0, first+j), add.startWindow(0, first+j), b.window(k, j)
+			if avx512 && j+stripWidth < whole {
+				doubleTiles(to, from, left, right, a.colStep*4, depth, rows)
+				j += stripWidth
 				continue
 			}
-			// The last strip has no padding to spill into.
-			leave()
-			var buffer [tileHeight][stripWidth]float32
-			for r := 0; r < height && add.rows > 0; r++ {
-				copy(buffer[r][:], add.Row(i + r)[j:])
-			}
-			to := window{unsafe.Pointer(&buffer), stripWidth * 4}
-			smallTile(to, to, left, b.window(0, j), a.colStep*4, a.cols, height)
-			leave()
-			for r := range height {
-				copy(dst.Row(i + r)[j:], buffer[r][:])
+			for i := 0; i < rows; i += tileHeight {
+				smallTile(to.down(i), from.down(i), left.down(i), right, a.colStep*4, depth, min(tileHeight, rows-i))
 			}
 		}
+		for i := 0; i < rows && whole < b.cols; i += tileHeight {
+			var e edge
+			height := min(tileHeight, rows-i)
+			to := e.load(add, i, first+whole, height)
+			smallTile(to, to, left.down(i), b.window(k, whole), a.colStep*4, depth, height)
+			e.store(dst, i, first+whole, height)
+		}
+		leave()
 	}
-	leave()
 }
 
 // smallTile is tile for up to four rows of a, whose columns are step bytes apart.

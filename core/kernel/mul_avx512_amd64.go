@@ -1,0 +1,87 @@
+//go:build go1.27 && goexperiment.simd
+
+package kernel
+
+import "unsafe"
+
+// These do in 16 lanes, and to the same bits, what their namesakes do in 8.
+
+type strip16 = [2]vec16
+
+func (w window) strip16(row uintptr) *strip16 { return (*strip16)(unsafe.Add(w.first, row*w.step)) }
+
+func doubleTiles(dst, add, a, b window, step, depth, rows int) {
+	for i := 0; i < rows; i += tileHeight {
+		doubleTile(dst.down(i), add.down(i), a.down(i), b.first, -int(b.step), step, depth, min(tileHeight, rows-i))
+	}
+}
+
+// doubleTile is smallTile for two strips. It is unrolled as tile is.
+func doubleTile(dst, add, a window, b unsafe.Pointer, up, step, depth, height int) {
+	i1, i2, i3 := uintptr(min(1, height-1)), uintptr(min(2, height-1)), uintptr(height-1)
+	s0, s1, s2, s3 := add.strip16(0), add.strip16(i1), add.strip16(i2), add.strip16(i3)
+	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
+	c20, c21, c30, c31 := s2[0], s2[1], s3[0], s3[1]
+	r1, r2, r3 := i1*a.step, i2*a.step, i3*a.step
+	var b0, b1, x0, x1, x2, x3 vec16
+	for p, w := a.first, (*strip16)(b); ; {
+		b0, b1 = w[0], w[1]
+		x0, x1 = splat16(*(*float32)(p)), splat16(*(*float32)(unsafe.Add(p, r1)))
+		x2, x3 = splat16(*(*float32)(unsafe.Add(p, r2))), splat16(*(*float32)(unsafe.Add(p, r3)))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip16)(unsafe.Add(unsafe.Pointer(w), -up))
+
+		b0, b1 = w[0], w[1]
+		x0, x1 = splat16(*(*float32)(p)), splat16(*(*float32)(unsafe.Add(p, r1)))
+		x2, x3 = splat16(*(*float32)(unsafe.Add(p, r2))), splat16(*(*float32)(unsafe.Add(p, r3)))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip16)(unsafe.Add(unsafe.Pointer(w), -up))
+
+		b0, b1 = w[0], w[1]
+		x0, x1 = splat16(*(*float32)(p)), splat16(*(*float32)(unsafe.Add(p, r1)))
+		x2, x3 = splat16(*(*float32)(unsafe.Add(p, r2))), splat16(*(*float32)(unsafe.Add(p, r3)))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip16)(unsafe.Add(unsafe.Pointer(w), -up))
+
+		b0, b1 = w[0], w[1]
+		x0, x1 = splat16(*(*float32)(p)), splat16(*(*float32)(unsafe.Add(p, r1)))
+		x2, x3 = splat16(*(*float32)(unsafe.Add(p, r2))), splat16(*(*float32)(unsafe.Add(p, r3)))
+		c00, c01, c10, c11 = x0.MulAdd(b0, c00), x0.MulAdd(b1, c01), x1.MulAdd(b0, c10), x1.MulAdd(b1, c11)
+		c20, c21, c30, c31 = x2.MulAdd(b0, c20), x2.MulAdd(b1, c21), x3.MulAdd(b0, c30), x3.MulAdd(b1, c31)
+		if depth--; depth == 0 {
+			break
+		}
+		p, w = unsafe.Add(p, step), (*strip16)(unsafe.Add(unsafe.Pointer(w), -up))
+	}
+	s0, s1, s2, s3 = dst.strip16(0), dst.strip16(i1), dst.strip16(i2), dst.strip16(i3)
+	s0[0], s0[1], s1[0], s1[1] = c00, c01, c10, c11
+	s2[0], s2[1], s3[0], s3[1] = c20, c21, c30, c31
+}
+
+// addFourVectors is addFourStrips.
+func addFourVectors(dst *[4 * stripWidth]float32, t *terms, b window) {
+	sums := (*[4]vec16)(unsafe.Pointer(dst))
+	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
+	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
+	for ; ; value, row = unsafe.Add(value, 4), unsafe.Add(row, 1) {
+		x, w := splat16(*(*float32)(value)), (*[4]vec16)(unsafe.Add(b.first, uintptr(*(*uint8)(row))*b.step))
+		c0, c1, c2, c3 = w[0].MulAdd(x, c0), w[1].MulAdd(x, c1), w[2].MulAdd(x, c2), w[3].MulAdd(x, c3)
+		if row == last {
+			break
+		}
+	}
+	sums[0], sums[1], sums[2], sums[3] = c0, c1, c2, c3
+	leave()
+}
