@@ -51,6 +51,9 @@ Examples:
 func (c *calibrateCmd) Run(ctx context.Context, out *console.Console) error {
 	p := &c.Protocol
 	p.Classes, p.Channels, p.Reference, p.Locked, p.Seed = c.Classes, c.Channels, c.Reference, c.Locked, c.Seed
+	if c.Source.Source == "sim" { // It anticipates nothing, so its trials may repeat as its signal does.
+		p.Seed = cmp.Or(p.Seed, 1)
+	}
 	c.Record = cmp.Or(c.Record, strings.TrimSuffix(c.Output, filepath.Ext(c.Output))+"-trials")
 	if err := p.Check(); err != nil {
 		return usageError{err}
