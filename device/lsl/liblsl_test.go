@@ -97,7 +97,7 @@ func TestInletReadsLiblsl(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]string{"string": "not samples", "eeg": "could be any of", "absent": `only "double64"`} {
-		if _, err := Open(t.Context(), name, InletOptions{Wait: time.Second}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open(t.Context(), name, InletOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -34,7 +34,9 @@ func TestMarkersComeBackWithTheirSender(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		closed := make(chan struct{})
 		go func() {
+			defer close(closed)
 			for t.Context().Err() == nil && sender.Readers() == 0 {
 				time.Sleep(time.Millisecond)
 			}
@@ -54,6 +56,7 @@ func TestMarkersComeBackWithTheirSender(t *testing.T) {
 		if again {
 			return
 		}
+		<-closed // Its readers hear of the end before its port is free.
 	}
 }
 
@@ -82,13 +85,15 @@ func TestStoredFeedsOfLiblsl(t *testing.T) {
 	}
 }
 
-func TestOffsetIsMeasured(t *testing.T) {
+// The sender sleeps through the first probes, and then answers them all.
+func TestOffsetIsMeasuredDespiteLateAnswers(t *testing.T) {
 	sender, err := net.ListenUDP("udp4", &net.UDPAddr{IP: loopback.AsSlice()})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer sender.Close()
 	go func() {
+		time.Sleep(probes * probeWait * 3 / 4)
 		for probe := make([]byte, 256); ; {
 			n, from, err := sender.ReadFromUDP(probe)
 			if err != nil {
@@ -106,7 +111,8 @@ func TestOffsetIsMeasured(t *testing.T) {
 	for c.offset.Load() == nil { // A busy machine may miss a round.
 		time.Sleep(time.Millisecond)
 	}
-	if offset := *c.offset.Load(); math.Abs(offset-1000) > 10 {
+	// An answer that came in time is out by at most half of the wait for it.
+	if offset := *c.offset.Load(); math.Abs(offset-1000) > probeWait.Seconds()/2 {
 		t.Errorf("a clock 1000 s ahead is measured at %v", offset)
 	}
 }

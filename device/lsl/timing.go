@@ -50,26 +50,36 @@ func (s found) followClock() (*senderClock, error) {
 	return c, nil
 }
 
-// measure leaves the offset as it was if no probe is answered.
+// measure leaves the offset as it was if no probe is answered in time.
 func (c *senderClock) measure(round int) {
-	var offset float64
-	shortest, reply := math.Inf(1), make([]byte, 256)
-	for range probes {
-		_ = c.conn.SetDeadline(time.Now().Add(probeWait)) // Only a closed socket refuses.
-		_, _ = fmt.Fprintf(c.conn, "LSL:timedata\r\n%d %.9f\r\n", round, now().Seconds())
-		n, _ := c.conn.Read(reply)
-		back := now().Seconds()
-		var id int
-		var sent, received, answered float64
-		if _, err := fmt.Sscan(string(reply[:n]), &id, &sent, &received, &answered); err != nil || id != round {
-			continue
-		}
-		if trip := (back - sent) - (answered - received); trip < shortest {
-			shortest, offset = trip, (received-sent+answered-back)/2
+	shortest := probeWait.Seconds()
+	var best *float64
+	for i := range probes {
+		if trip, offset := c.probe(round*probes + i); trip < shortest {
+			shortest, best = trip, &offset
 		}
 	}
-	if !math.IsInf(shortest, 0) {
-		c.offset.Store(&offset)
+	if best != nil {
+		c.offset.Store(best)
+	}
+}
+
+// probe passes over late answers to earlier probes, which would otherwise stand in
+// front of every later one. With no answer, the round trip is infinite.
+func (c *senderClock) probe(id int) (trip, offset float64) {
+	_ = c.conn.SetDeadline(time.Now().Add(probeWait)) // Only a closed socket refuses.
+	_, _ = fmt.Fprintf(c.conn, "LSL:timedata\r\n%d %.9f\r\n", id, now().Seconds())
+	for reply := make([]byte, 256); ; {
+		n, err := c.conn.Read(reply)
+		if err != nil {
+			return math.Inf(1), 0
+		}
+		back := now().Seconds()
+		var answers int
+		var sent, received, answered float64
+		if _, err := fmt.Sscan(string(reply[:n]), &answers, &sent, &received, &answered); err == nil && answers == id {
+			return (back - sent) - (answered - received), (received - sent + answered - back) / 2
+		}
 	}
 }
 
