@@ -22,8 +22,9 @@ const (
 	mostInFlight    = 20
 	atLeastOnce     = 1
 
+	// A goodbye that is not sent within disconnectWait makes the broker publish the will.
+	disconnectWait  = 2 * time.Second
 	healthPoll      = time.Second
-	disconnectWait  = 250 * time.Millisecond
 	healthHeartbeat = 10 * time.Second
 	firstRetry      = 250 * time.Millisecond
 	longestRetry    = 30 * time.Second

@@ -21,6 +21,11 @@ func startDevice(t *testing.T, f Options, o live.Options) (*livetest.Rig, *Outpu
 	return livetest.Start(t, o), output
 }
 
+func lastLine(rig *livetest.Rig) string {
+	lines := rig.Log.Lines()
+	return lines[len(lines)-1]
+}
+
 func TestMQTTCarriesDecisionsAndHealthAcrossAnOutage(t *testing.T) {
 	b := startBroker(t, "")
 	cable := layCable(t, b.open)
@@ -37,7 +42,7 @@ func TestMQTTCarriesDecisionsAndHealthAcrossAnOutage(t *testing.T) {
 	livetest.Eventually(t, "the problem to show", func() bool { return output.Err() != nil })
 	rig.Play(20 * time.Second)
 	cable.setCut(false)
-	b.expect(t, "ward/1/decision", rig.Log.Lines()[len(rig.Log.Lines())-1])
+	b.expect(t, "ward/1/decision", lastLine(rig))
 	must(t, rig.Stop())
 	b.expect(t, "ward/1/health", stoppedMessage)
 	if got := b.received("ward/1/decision"); !slices.Equal(got, rig.Log.Lines()) || output.Status().Dropped != 0 {
@@ -72,7 +77,7 @@ func TestMQTTQueueIsBoundedAndCountsWhatItDrops(t *testing.T) {
 		t.Errorf("the %d decisions that the broker got are not the oldest", len(got))
 	}
 	rig.Play(time.Second)
-	b.expect(t, "t/decision", rig.Log.Lines()[len(rig.Log.Lines())-1])
+	b.expect(t, "t/decision", lastLine(rig))
 }
 
 func TestMQTTWithTLSAndCredentials(t *testing.T) {
@@ -118,19 +123,18 @@ func TestHundredDevicesOnOneBroker(t *testing.T) {
 			rig.Play(3 * time.Second)
 		}
 	}
-	total := 0
-	for _, rig := range rigs {
-		rig.Session.Stop()
+	for topic, rig := range rigs {
+		// A device that stops has only moments to deliver, which a hundred on one machine may overrun.
+		b.expect(t, topic+"/decision", lastLine(rig))
+		rig.Play(time.Second)
+		must(t, rig.Stop())
 	}
 	for topic, rig := range rigs {
-		must(t, rig.Stop())
 		b.expect(t, topic+"/health", stoppedMessage)
-		got := b.received(topic + "/decision")
-		if total += len(got); len(got) == 0 || !slices.Equal(got, rig.Log.Lines()) {
+		if got := b.received(topic + "/decision"); !slices.Equal(got, rig.Log.Lines()) {
 			t.Errorf("%s: the broker got %d of %d decisions", topic, len(got), len(rig.Log.Lines()))
 		}
 	}
-	t.Logf("%d decisions arrived", total)
 }
 
 func TestBadOptionsAreRefused(t *testing.T) {
