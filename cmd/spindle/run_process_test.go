@@ -21,7 +21,7 @@ import (
 type runProcess struct {
 	*exec.Cmd
 	t     *testing.T
-	stdin io.Writer
+	stdin io.WriteCloser
 	url   string
 	// files holds its standard output and error.
 	files string
@@ -106,6 +106,11 @@ func (p *runProcess) mark(text string) {
 func (p *runProcess) end(signal syscall.Signal, code int) {
 	p.t.Helper()
 	livetest.Must(p.t, p.Process.Signal(signal))
+	p.exits(code)
+}
+
+func (p *runProcess) exits(code int) {
+	p.t.Helper()
 	if err := p.Wait(); p.ProcessState.ExitCode() != code {
 		p.t.Fatalf("it ended with %v, want code %d", err, code)
 	}

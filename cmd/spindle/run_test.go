@@ -42,7 +42,8 @@ func TestKilledRunIsRepairedAndOpensElsewhere(t *testing.T) {
 		t.Fatalf("the recordings are %v", cut)
 	}
 	replayed := runOutput(t, "predict", model, cut[0], "--json")
-	whole := runOutput(t, "run", "--source", "sim", "--speed", "0", "--duration", "5m", "--model", model, "--json")
+	longer := fmt.Sprint(2+strings.Count(replayed, "\n")*livetest.Hop/livetest.Rate, "s")
+	whole := runOutput(t, "run", "--source", "sim", "--speed", "0", "--duration", longer, "--model", model, "--json")
 	if replayed == "" || !strings.HasPrefix(whole, replayed) {
 		t.Errorf("the cut file gives other decisions than were made:\n%.500s", replayed)
 	}
@@ -246,10 +247,11 @@ func TestSignalThatComesTwiceStillCompletesTheRecording(t *testing.T) {
 	t.Parallel()
 	p := startRun(t, nil, "--speed", "0", "--record", t.TempDir())
 	p.goesOn(5)
-	for range 20 {
+	// One that came a second after the first would kill it, as it should.
+	livetest.Must(t, p.Process.Signal(syscall.SIGTERM))
+	for began := time.Now(); time.Since(began) < 20*time.Millisecond; time.Sleep(100 * time.Microsecond) {
 		livetest.Must(t, p.Process.Signal(syscall.SIGTERM)) // until it is waited for, even a finished process takes one
-		time.Sleep(100 * time.Microsecond)
 	}
-	p.end(syscall.SIGTERM, exitDone)
+	p.exits(exitDone)
 	p.says("recorded ")
 }
