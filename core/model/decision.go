@@ -71,7 +71,7 @@ type decider struct {
 func (m *Model) newDecider(smoothing Smoothing, electrodes []string) *decider {
 	d := &decider{
 		classes:    m.Classes,
-		runner:     m.NewRunner(),
+		runner:     m.newRunner(1),
 		monitor:    monitor.New(m.Baseline, electrodes),
 		calibrated: m.Calibrated,
 		policy:     m.NewPolicy(smoothing),

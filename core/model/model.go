@@ -149,7 +149,7 @@ func (m *Model) validateClasses() error {
 
 // LayerWidths returns the number of units in each layer whose entropy is reported.
 func (m *Model) LayerWidths() []int {
-	runner := m.NewRunner()
+	runner := m.newRunner(1)
 	runner.run(make([]float32, m.Classifier.Outputs()), make([]float32, m.Width()))
 	var widths []int
 	for _, layer := range runner.Layers() {

@@ -18,14 +18,17 @@ type Runner struct {
 }
 
 // NewRunner returns a runner for a valid model.
-func (m *Model) NewRunner() *Runner {
+func (m *Model) NewRunner() *Runner { return m.newRunner(batchRows) }
+
+// newRunner takes at most that many rows at a time. Room for a batch can be far larger than the model.
+func (m *Model) newRunner(rows int) *Runner {
 	width := m.Width()
 	return &Runner{
 		mapper:     m.Transform.NewMapper(),
 		classifier: kindOf(m.Classifier).newRunner(m.Classifier),
 		width:      width,
 		outputs:    m.Classifier.Outputs(),
-		inputs:     make([]float32, width*max(1, min(batchRows, batchValues/width))),
+		inputs:     make([]float32, width*max(1, min(rows, batchValues/width))),
 	}
 }
 
