@@ -92,20 +92,16 @@ type Unsealed struct {
 	file *File
 }
 
-// FindUnsealed returns nil unless the first size bytes of r are an Unsealed file.
+// FindUnsealed returns nil unless the first size bytes of r are an Unsealed file. One
+// that was sealed is not, whatever its length: it may be damaged, or half copied.
 func FindUnsealed(r io.ReaderAt, size int64) (*Unsealed, error) {
 	f := &File{r: r}
-	if err := f.readHeader(size); errors.Is(err, errNotEDF) || f.Format != 0 && f.Run == "" {
+	err := f.readHeader(size)
+	switch {
+	case errors.Is(err, errNotEDF), f.Format != 0 && f.Run == "", err == nil && f.Ending != Unfinished:
 		return nil, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	}
-	head := make([]byte, f.headerSize)
-	if err := f.readAt(head, 0); err != nil {
-		return nil, err
-	}
-	if size == f.recordOffset(f.Records) && f.Ending != Unfinished && bytes.HasPrefix(head[countOffset:], countField(f.Records)) {
-		return nil, nil
 	}
 	return &Unsealed{Seconds: float64(f.Records) * f.RecordDuration, file: f}, nil
 }

@@ -9,7 +9,7 @@ import (
 // The size of the queue. Pages that a healthy disk never lets it reach stay untouched.
 const (
 	stallSeconds   = 20 + 1 // and the record being filled
-	minCounts      = 1 << 17
+	minCounts      = 1 << 15
 	maxCounts      = 1 << 25
 	maxSpans       = 1 << 12
 	maxAnnotations = 1 << 11

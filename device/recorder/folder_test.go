@@ -76,9 +76,10 @@ func TestRunsShareAFolderButNeverAFile(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	open, _ := os.ReadFile(first.Status().Path)
-	second := newRecorder(t, dir, info, Options{})
-	if now, _ := os.ReadFile(first.Status().Path); second.Repairs() != nil || !slices.Equal(now, open) {
-		t.Errorf("the second run touched the first's file: %q", second.Repairs())
+	second := newRecorder(t, dir, info, Options{Notify: func(note string) { t.Error(note) }})
+	second.repairing.Wait()
+	if now, _ := os.ReadFile(first.Status().Path); !slices.Equal(now, open) {
+		t.Error("the second run touched the first's file")
 	}
 	if second.Status().Free <= 0 || strings.TrimSpace(string(open[8:88])) != "X X X X" {
 		t.Errorf("the status is %+v, and the header %q", second.Status(), open[:256])
@@ -102,6 +103,13 @@ func TestRepairLeavesOtherFilesAlone(t *testing.T) {
 	h, _ := edf.NewHeader(info, edf.BDF)
 	converted, _ := edf.NewEncoder(h, 30).Header(0)
 	others := map[string]string{"empty.bdf": "", "notes.bdf": "hello", "converted.bdf": string(converted) + "more", "notes.jsonl": "{", ".part": "x"}
+	r := newRecorder(t, t.TempDir(), info, Options{})
+	r.Write(blockAt(info, 0, 500))
+	mustClose(t, r)
+	finished, _ := os.ReadFile(r.Status().Path)
+	others["half copied.bdf"] = string(finished[:len(finished)/2])
+	finished[236] = '1' // one bit away from its 5 records
+	others["damaged count.bdf"] = string(finished)
 	for name, content := range others {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -164,9 +172,7 @@ func TestKilledProcess(t *testing.T) {
 			t.Fatalf("%d frames came back, but %d were stored", len(frames), stored)
 		}
 		sameFrames(t, frames, edftest.AppendFrames(nil, blockAt(sensor(4, 100), 0, len(frames))))
-		next := newRecorder(t, dir, sensor(4, 100), Options{})
-		mustClose(t, next)
-		repaired += len(next.Repairs())
+		mustClose(t, newRecorder(t, dir, sensor(4, 100), Options{Notify: func(string) { repaired++ }}))
 		after := replayFolder(t, dir)
 		if sameFrames(t, after, frames); Repair(dir) != nil {
 			t.Error("one repair was not enough")

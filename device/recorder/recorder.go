@@ -63,9 +63,9 @@ var errTooSlow = errors.New("the disk is too slow")
 
 // A Recorder records one run.
 type Recorder struct {
-	repairs  func() []string
-	wait     bool
-	channels int
+	repairing sync.WaitGroup
+	wait      bool
+	channels  int
 	// due is the frame that the writer is waiting for, to complete a record.
 	due   atomic.Int64
 	queue *queue.Pair[batch]
@@ -96,14 +96,20 @@ func start(d disk, info device.Info, opts Options) (*Recorder, error) {
 		opts.Notify = func(string) {}
 	}
 	r := &Recorder{
-		repairs: startRepair(d, opts.Notify), wait: opts.Wait, channels: len(info.Channels),
+		wait: opts.Wait, channels: len(info.Channels),
 		queue: queue.NewPair(func() *batch { return newBatch(info) }, (*batch).reset), done: make(chan struct{}),
 	}
 	w := newWriter(d, h, opts, r.update)
 	if err := w.probe(); err != nil {
-		r.repairs()
 		return nil, fmt.Errorf("cannot record to %s: %w", d.Path(""), err)
 	}
+	// A year's files take seconds to look through. They are listed first, so that none is this run's.
+	names, err := d.List()
+	r.repairing.Go(func() {
+		for _, line := range repairFiles(d, names, err) {
+			opts.Notify(line)
+		}
+	})
 	go r.drain(w)
 	return r, nil
 }
@@ -127,10 +133,6 @@ func header(info device.Info, opts Options) (edf.Header, error) {
 	_, err = edf.NewEncoder(h, firstRoom).Header(0)
 	return h, err
 }
-
-// Repairs waits for the repair that New began, and says, a line for each file,
-// what it repaired or could not.
-func (r *Recorder) Repairs() []string { return r.repairs() }
 
 // Write records a block's Counts. The first may have any index, which it keeps.
 func (r *Recorder) Write(b *device.Block) {
@@ -212,7 +214,7 @@ func (r *Recorder) update(change func(*Status)) {
 func (r *Recorder) Close() error {
 	r.queue.Close()
 	<-r.done
-	r.repairs()
+	r.repairing.Wait()
 	s := r.Status()
 	switch {
 	case s.Lost > 0 && s.Err != nil:

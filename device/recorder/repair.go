@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"math"
 	"strings"
-	"sync"
 
 	"github.com/spindle-eeg/spindle/device/edf"
 )
@@ -19,27 +18,15 @@ import (
 // still being written. It returns a line for each file that it repaired or could not.
 func Repair(dir string) []string { return repair(folder(dir)) }
 
-func repair(d disk) []string { return startRepair(d, func(string) {})() }
-
-// startRepair works in the background, since a year's files take seconds to look
-// through. It lists them first, so that it never meets one made afterwards.
-func startRepair(d disk, notify func(string)) (wait func() []string) {
+func repair(d disk) []string {
 	names, err := d.List()
-	wait = sync.OnceValue(func() []string {
-		report := repairFiles(d, names)
-		if err != nil {
-			report = append(report, fmt.Sprintf("cannot look for recordings to repair: %v", err))
-		}
-		for _, line := range report {
-			notify(line)
-		}
-		return report
-	})
-	go wait()
-	return wait
+	return repairFiles(d, names, err)
 }
 
-func repairFiles(d disk, names []string) (report []string) {
+func repairFiles(d disk, names []string, listErr error) (report []string) {
+	if listErr != nil {
+		report = append(report, fmt.Sprintf("cannot look for recordings to repair: %v", listErr))
+	}
 	for _, name := range names {
 		var sealed *edf.Unsealed
 		var err error
