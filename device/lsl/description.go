@@ -70,19 +70,36 @@ func (d description) encode() []byte {
 	return append([]byte(`<?xml version="1.0"?>`), text...)
 }
 
+func (d description) checkChannels() error {
+	if d.ChannelCount < 1 || d.ChannelCount > device.MaxChannels {
+		return fmt.Errorf("it has %d channels; 1 to %d are allowed", d.ChannelCount, device.MaxChannels)
+	}
+	return nil
+}
+
+// checkMarkers reports why a stream cannot be a source of markers.
+func (d description) checkMarkers() error {
+	switch {
+	case d.Format == stringFormat:
+	case d.Format.size() == 0:
+		return fmt.Errorf("it carries %q values, not markers", d.Format)
+	case d.Rate != 0:
+		return fmt.Errorf("it carries samples at %g Hz, not markers", d.Rate)
+	}
+	return d.checkChannels()
+}
+
 // checkSignal reports why a stream cannot be a source of samples.
 func (d description) checkSignal() error {
 	switch {
 	case d.Format.size() == 0:
 		return fmt.Errorf("it carries %q values, not samples", d.Format)
-	case d.ChannelCount < 1 || d.ChannelCount > device.MaxChannels:
-		return fmt.Errorf("it has %d channels; 1 to %d are allowed", d.ChannelCount, device.MaxChannels)
 	case d.Rate == 0:
 		return errors.New("it has no regular rate")
 	case math.IsNaN(d.Rate) || d.Rate < 1e-3 || d.Rate > maxRate:
 		return fmt.Errorf("it states a rate of %g Hz", d.Rate)
 	}
-	return nil
+	return d.checkChannels()
 }
 
 // channels describes every channel, with blanks if the stream does not.

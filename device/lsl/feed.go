@@ -57,24 +57,40 @@ func (s *found) fetchDetails(ctx context.Context) error {
 	return err
 }
 
-func (s found) subscribe(ctx context.Context) (net.Conn, *feed, error) {
+// A subscription is one connection to a stream, and the clock of its sender.
+type subscription struct {
+	conn  net.Conn
+	feed  *feed
+	clock *senderClock
+}
+
+func (s *subscription) close() error {
+	s.clock.close()
+	return s.conn.Close()
+}
+
+// subscribe measures the clock last, since samples can wait for that once they are on their way.
+func (s found) subscribe(ctx context.Context) (*subscription, error) {
 	conn, release, err := s.request(ctx, fmt.Sprintf("LSL:streamfeed/110 %s\r\n"+
 		"Native-Byte-Order: 1234\r\nEndian-Performance: 0\r\nHas-IEEE754-Floats: 1\r\nSupports-Subnormals: 1\r\n"+
 		"Value-Size: %d\r\nData-Protocol-Version: 110\r\nMax-Buffer-Length: %d\r\nMax-Chunk-Length: 0\r\n\r\n",
 		s.UID, s.Format.size(), max(int(backlog*s.Rate), 1<<14)))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer release()
-	f, err := openFeed(conn, s.description)
-	if err == nil {
+	sub := &subscription{conn: conn}
+	if sub.feed, err = openFeed(conn, s.description); err == nil {
 		err = conn.SetDeadline(time.Time{})
+	}
+	if err == nil {
+		sub.clock, err = s.followClock()
 	}
 	if err != nil {
 		conn.Close()
-		return nil, nil, err
+		return nil, err
 	}
-	return conn, f, nil
+	return sub, nil
 }
 
 // A feed is the samples that follow an outlet's answer to a subscription.

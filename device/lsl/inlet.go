@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net"
 	"os"
 	"slices"
 	"strings"
@@ -28,11 +27,9 @@ type InletOptions struct {
 // An Inlet reads one connection to a stream of numbers at a regular rate. It
 // does not reconnect; package supervise does that.
 type Inlet struct {
+	*subscription
 	info   device.Info
 	picks  []pick
-	conn   net.Conn
-	feed   *feed
-	clock  *senderClock
 	stamp  float64 // of the last frame in a block
 	gaps   gapFinder
 	values []float64 // the last sample that was taken from the feed
@@ -56,9 +53,13 @@ type pick struct {
 func Open(ctx context.Context, name string, o InletOptions) (*Inlet, error) {
 	in, err := open(ctx, name, o)
 	if err != nil {
-		return nil, fmt.Errorf("LSL stream %q: %w", name, cmp.Or(ctx.Err(), err))
+		return nil, explain(ctx, name, err)
 	}
 	return in, nil
+}
+
+func explain(ctx context.Context, stream string, err error) error {
+	return fmt.Errorf("LSL stream %q: %w", stream, cmp.Or(ctx.Err(), err))
 }
 
 func open(ctx context.Context, target string, o InletOptions) (*Inlet, error) {
@@ -76,14 +77,10 @@ func open(ctx context.Context, target string, o InletOptions) (*Inlet, error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.clock, err = stream.followClock(); err != nil {
-		return nil, err
-	}
-	if in.conn, in.feed, err = stream.subscribe(ctx); err != nil {
-		in.clock.close()
-		return nil, err
-	}
 	in.info.Start = time.Now()
+	if in.subscription, err = stream.subscribe(ctx); err != nil {
+		return nil, err
+	}
 	return in, nil
 }
 
@@ -101,9 +98,12 @@ func newInlet(name string, d description, wanted []string) (*Inlet, error) {
 		copy(labels, wanted)
 	}
 	add := func(c int) {
-		exponent, _ := device.VoltExponent(strings.TrimSpace(channels[c].Unit))
-		in.picks = append(in.picks, pick{c, math.Pow10(exponent)})
-		in.info.Channels = append(in.info.Channels, device.Channel{Name: labels[c]})
+		picked := device.Channel{Name: labels[c], Kind: device.KindOf(labels[c]), Unit: strings.TrimSpace(channels[c].Unit)}
+		exponent, voltage := device.VoltExponent(picked.Unit)
+		if voltage {
+			picked.Unit = ""
+		}
+		in.picks, in.info.Channels = append(in.picks, pick{c, math.Pow10(exponent)}), append(in.info.Channels, picked)
 	}
 	for _, name := range wanted {
 		c := slices.IndexFunc(labels, func(label string) bool { return strings.EqualFold(label, name) })
@@ -124,8 +124,7 @@ func (in *Inlet) Info() device.Info { return in.info }
 // Close ends the connection.
 func (in *Inlet) Close() error {
 	in.unwatch()
-	in.clock.close()
-	return in.conn.Close()
+	return in.close()
 }
 
 // Read waits for a sample, and fills b with all that have arrived.

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
 )
@@ -193,6 +194,18 @@ func TestChoosingAStreamAndItsChannels(t *testing.T) {
 	in, _ = newInlet("", description{ChannelCount: 5, Rate: 1}, []string{"O1", "O2"})
 	if !slices.Equal(in.Info().Names(), []string{"O1", "O2"}) {
 		t.Errorf("an unlabelled stream has %v", in.Info())
+	}
+}
+
+func TestChannelsKeepTheirUnitsAndKinds(t *testing.T) {
+	t.Parallel()
+	o := mustListen(t, private)
+	sent := []device.Channel{{Name: "O1", Kind: dataset.EEG}, {Name: "Temp", Kind: dataset.Other, Unit: "celsius"}, {Name: "Marker", Kind: dataset.Trigger}}
+	if _, err := o.Signal("mixed", device.Info{Rate: 250, Channels: sent}); err != nil {
+		t.Fatal(err)
+	}
+	if got := mustOpen(t, "mixed@"+o.Addr().String()).Info().Channels; !slices.Equal(got, sent) {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -1,16 +1,14 @@
 package lsl
 
 import (
-	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"net"
+	"slices"
 	"strconv"
 	"time"
-
-	"github.com/spindle-eeg/spindle/device"
 )
 
 const maxMarker = 1 << 16
@@ -18,24 +16,18 @@ const maxMarker = 1 << 16
 // Markers reads a stream of texts or numbers that come at no regular rate, such
 // as a stimulus program's. It is used by one goroutine.
 type Markers struct {
-	name  string
-	conn  net.Conn // nil once it has failed
-	feed  *feed
-	clock *senderClock
-	stamp float64
+	*subscription // nil once it has failed
+	name          string
+	stamp         float64
 }
 
 // OpenMarkers connects to a stream, which is named as for Open.
 func OpenMarkers(ctx context.Context, name string) (*Markers, error) {
 	m := &Markers{name: name}
 	if err := m.connect(ctx); err != nil {
-		return nil, m.explain(ctx, err)
+		return nil, explain(ctx, name, err)
 	}
 	return m, nil
-}
-
-func (m *Markers) explain(ctx context.Context, err error) error {
-	return fmt.Errorf("LSL stream %q: %w", m.name, cmp.Or(ctx.Err(), err))
 }
 
 func (m *Markers) connect(ctx context.Context) error {
@@ -46,36 +38,17 @@ func (m *Markers) connect(ctx context.Context) error {
 	if err := stream.checkMarkers(); err != nil {
 		return err
 	}
-	if m.clock, err = stream.followClock(); err != nil {
-		return err
-	}
-	if m.conn, m.feed, err = stream.subscribe(ctx); err != nil {
-		m.clock.close()
-	}
+	m.subscription, err = stream.subscribe(ctx)
 	return err
-}
-
-func (d description) checkMarkers() error {
-	switch {
-	case d.ChannelCount < 1 || d.ChannelCount > device.MaxChannels:
-		return fmt.Errorf("it has %d channels; 1 to %d are allowed", d.ChannelCount, device.MaxChannels)
-	case d.Format == stringFormat:
-		return nil
-	case d.Format.size() == 0:
-		return fmt.Errorf("it carries %q values, not markers", d.Format)
-	case d.Rate != 0:
-		return fmt.Errorf("it carries samples at %g Hz, not markers", d.Rate)
-	}
-	return nil
 }
 
 // Read waits for a marker. It returns the first channel as text, and the sender's
 // timestamp as a time on this machine. When the sender goes, Read returns an
 // error, and the next call waits for it to come back.
 func (m *Markers) Read(ctx context.Context) (text string, at time.Time, _ error) {
-	for m.conn == nil && m.connect(ctx) != nil {
+	for again := time.Tick(time.Second); m.subscription == nil && m.connect(ctx) != nil; {
 		select {
-		case <-time.After(time.Second):
+		case <-again:
 		case <-ctx.Done():
 			return "", at, ctx.Err()
 		}
@@ -88,7 +61,7 @@ func (m *Markers) Read(ctx context.Context) (text string, at time.Time, _ error)
 	}
 	if err != nil {
 		_ = m.Close() // The first error says more.
-		return "", at, m.explain(ctx, err)
+		return "", at, explain(ctx, m.name, err)
 	}
 	m.stamp = stamp
 	return texts[0], m.clock.time(stamp), nil
@@ -96,12 +69,11 @@ func (m *Markers) Read(ctx context.Context) (text string, at time.Time, _ error)
 
 // Close ends the connection. No Read may be under way.
 func (m *Markers) Close() error {
-	if m.conn == nil {
+	if m.subscription == nil {
 		return nil
 	}
-	m.clock.close()
-	err := m.conn.Close()
-	m.conn = nil
+	err := m.close()
+	m.subscription = nil
 	return err
 }
 
@@ -134,22 +106,20 @@ func (f *feed) text() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	integer, known := map[byte]format{1: "int8", 2: "int16", 4: "int32", 8: "int64"}[width]
-	if !known {
-		return "", fmt.Errorf("a text's length is said to take %d bytes", width)
-	}
 	data := make([]byte, width)
 	if _, err := io.ReadFull(f.r, data); err != nil {
 		return "", err
 	}
-	var length [1]float64
-	if integer.decode(length[:], data, f.order); length[0] < 0 {
-		length[0] += float64(uint64(1)<<(8*width-1)) * 2 // It has no sign.
+	if f.order == binary.LittleEndian {
+		slices.Reverse(data)
 	}
-	if length[0] > maxMarker {
-		return "", fmt.Errorf("a marker has %.0f bytes; %d are allowed", length[0], maxMarker)
+	length := 0
+	for _, b := range data {
+		if length = length<<8 | int(b); length > maxMarker {
+			return "", fmt.Errorf("a marker has over %d bytes", maxMarker)
+		}
 	}
-	data = make([]byte, int(length[0]))
+	data = make([]byte, length)
 	_, err = io.ReadFull(f.r, data)
 	return string(data), err
 }

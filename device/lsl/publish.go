@@ -1,9 +1,11 @@
 package lsl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
 
@@ -14,7 +16,7 @@ const (
 	maxQueue     = 16 << 20
 )
 
-// A Signal is a published stream of float32 microvolts, of type EEG.
+// A Signal is a published stream of float32 samples, of type EEG.
 type Signal struct {
 	*stream
 	started bool
@@ -32,7 +34,7 @@ func (o *Outlet) Signal(name string, info device.Info) (*Signal, error) {
 		return nil, fmt.Errorf("cannot publish %s over LSL: %w", info.Name, err)
 	}
 	for _, c := range info.Channels {
-		d.Details.Channels.Channel = append(d.Details.Channels.Channel, channel{c.Name, "microvolts", "EEG"})
+		d.Details.Channels.Channel = append(d.Details.Channels.Channel, channel{c.Name, cmp.Or(c.Unit, "microvolts"), string(cmp.Or(c.Kind, dataset.EEG))})
 	}
 	size := queueSeconds * d.Rate * float64(stampSize+4*d.ChannelCount)
 	s, err := o.publish(d, int(min(max(size, minQueue), maxQueue)))

@@ -101,6 +101,7 @@ func gapsIn(t *testing.T, rate float64, stamps []float64) (gaps [][2]int64) {
 		wire = appendFloat32(appendStamp(wire, stamp), 0)
 	}
 	in, _ := newInlet("", d, nil)
+	in.subscription = new(subscription)
 	var err error
 	if in.feed, err = openFeed(bytes.NewReader(wire), d); err != nil {
 		t.Fatal(err)
@@ -186,6 +187,7 @@ func FuzzInlet(f *testing.F) {
 			return
 		}
 		in, _ := newInlet("", d, nil)
+		in.subscription = new(subscription)
 		in.feed, err = openFeed(bytes.NewReader(wire), d)
 		for b, end := device.NewBlock(d.ChannelCount, 3), int64(0); err == nil; end = b.End() {
 			b.Reset(end)
