@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/edf"
 )
 
 const (
@@ -32,7 +33,18 @@ func CheckMarker(text string) error {
 	if len(text) > maxMarkerBytes || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
 		return fmt.Errorf("%.40q must be plain UTF-8 text of at most %d bytes", text, maxMarkerBytes)
 	}
+	for _, reserved := range []string{dataset.OwnPrefix, edf.GapPrefix} {
+		if strings.HasPrefix(strings.TrimSpace(text), reserved) {
+			return fmt.Errorf("%.40q may not begin with %q, as a recording's own notes do", text, reserved)
+		}
+	}
 	return nil
+}
+
+// plainMarker makes a stream's text one that a recording can hold, since nobody is there to send it again.
+func plainMarker(text string) string {
+	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), unicode.IsControl), " ")
+	return strings.ToValidUTF8(text[:min(len(text), maxMarkerBytes)], "")
 }
 
 // Mark sets a marker at this moment.
@@ -108,8 +120,9 @@ type MarkerReader interface {
 	io.Closer
 }
 
-// Markers sets a marker for each that the reader yields. It is an Output so
-// that the session runs it and shows how it fares. Closing it closes the reader.
+// Markers sets a marker for each that the reader yields, as one line of at most
+// 255 bytes. It is an Output so that the session runs it and shows how it fares.
+// Closing it closes the reader.
 func Markers(name string, reader MarkerReader) Output { return &markers{Tally{Name: name}, reader} }
 
 type markers struct {
@@ -126,7 +139,7 @@ func (m *markers) Serve(ctx context.Context, s *Session) {
 			return
 		}
 		if m.SetProblem(err); err == nil {
-			s.note(s.MarkAt(at, text))
+			s.note(s.MarkAt(at, plainMarker(text)))
 			continue
 		}
 		select {

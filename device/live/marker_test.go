@@ -2,6 +2,7 @@ package live_test
 
 import (
 	"context"
+	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -34,8 +35,8 @@ func TestLinesBecomeMarkers(t *testing.T) {
 		b.At(1)
 		b.MarkLines(strings.NewReader("\ufeffrest\r\n\n  \n"))
 		b.At(2)
-		b.MarkLines(strings.NewReader("bad\x14byte\n\xff\n" + strings.Repeat("x", 10000) + "\n 閉眼 "))
-		if s := b.At(3); s.Marker.Text != "閉眼" || len(b.Notes()) != 5 {
+		b.MarkLines(strings.NewReader("bad\x14byte\n\xff\nspindle:state x\nBAD_ACQ_SKIP\n" + strings.Repeat("x", 10000) + "\n 閉眼 "))
+		if s := b.At(3); s.Marker.Text != "閉眼" || len(b.Notes()) != 7 {
 			t.Errorf("the last marker is %v, with %d notes", s.Marker, len(b.Notes()))
 		}
 		must(t, b.Stop())
@@ -63,6 +64,52 @@ func (s *script) Read(ctx context.Context) (string, time.Time, error) {
 func (*script) Close() error { return nil }
 
 var bubbleStart = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// texts is a live.MarkerReader that yields a marker each second.
+type texts struct {
+	script
+	left []string
+}
+
+func (r *texts) Read(ctx context.Context) (string, time.Time, error) {
+	if len(r.left) == 0 {
+		return r.script.Read(ctx)
+	}
+	time.Sleep(time.Second)
+	text := r.left[0]
+	r.left = r.left[1:]
+	return text, time.Now(), nil
+}
+
+func TestAStreamsMarkersAreKeptWhateverTheirText(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stream := &texts{left: []string{"{\n\t\"trial\": 1\n}", "caf\xe9", strings.Repeat("é", 200)}}
+		b := livetest.NewBench(t, live.Options{Record: true, Outputs: []live.Output{live.Markers("stream", stream)}})
+		b.At(4)
+		must(t, b.Stop())
+		checkMarkers(t, b.Folder, dataset.Event{Onset: 1, Text: `{ "trial": 1 }`},
+			dataset.Event{Onset: 2, Text: "caf\uFFFD"}, dataset.Event{Onset: 3, Text: strings.Repeat("é", 127)})
+	})
+}
+
+func TestASlowSearchForAStreamHasNoPauses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := live.Options{Record: true}
+		must(t, o.Add(live.Opener{Name: "stream", Later: true, Open: func() (live.Output, error) {
+			const search, appears = 5 * time.Second, 5100 * time.Millisecond
+			if wait := time.Until(bubbleStart.Add(appears)); wait > search {
+				time.Sleep(search)
+				return nil, errors.New("no such stream")
+			}
+			time.Sleep(time.Until(bubbleStart.Add(appears)))
+			return live.Markers("stream", &texts{left: []string{"first"}}), nil
+		}}))
+		b := livetest.NewBench(t, o)
+		b.At(10)
+		must(t, b.Stop())
+		checkMarkers(t, b.Folder, dataset.Event{Onset: 6.1, Text: "first"})
+	})
+}
 
 // A delayed source says that its frames were taken long before they arrive.
 type delayed struct{ device.Source }

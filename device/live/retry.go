@@ -76,21 +76,22 @@ func (r *retry) Signal(b *device.Block) {
 	}
 }
 
+// Serve counts its pause from the start of an attempt, so that a slow search for a
+// stream goes on without a break in which its first markers would be missed.
 func (r *retry) Serve(ctx context.Context, s *Session) {
-	for pause := time.Duration(0); ; pause = retryPeriod {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+	for ctx.Err() == nil {
+		again := time.After(retryPeriod)
+		output, err := r.open()
+		if err == nil {
+			r.opened.Store(&output)
+			output.Serve(ctx, s)
 			return
 		}
-		output, err := r.open()
-		if err != nil {
-			r.tally.SetProblem(err)
-			continue
+		r.tally.SetProblem(err)
+		select {
+		case <-again:
+		case <-ctx.Done():
 		}
-		r.opened.Store(&output)
-		output.Serve(ctx, s)
-		return
 	}
 }
 
