@@ -89,6 +89,15 @@ func TestRoom(t *testing.T) {
 	}
 }
 
+func TestFolderMustTakeRecordings(t *testing.T) {
+	if got := Disk("doctor_test.go", true, 1); got.Status != Fail {
+		t.Errorf("a file gives %+v", got)
+	}
+	if err := writable(t.TempDir() + "/yet/to/be/made"); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestClock(t *testing.T) {
 	now := time.Unix(1.8e9, 0)
 	chip, none := fstest.MapFS{"sys/class/rtc/rtc0": {}}, fstest.MapFS{}

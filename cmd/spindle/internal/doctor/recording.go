@@ -1,7 +1,10 @@
 package doctor
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -12,23 +15,41 @@ import (
 // usualSamples is the samples a second of a PiEEG, which stands in for a sensor that was not opened.
 const usualSamples = 8 * 250
 
-// Disk checks that a folder has room for a day of a number of samples a second,
-// or of a PiEEG's if that is 0. It fails only if the folder is wanted.
+// Disk checks that a folder can be written to, and has room for a day of a number of samples
+// a second, or of a PiEEG's if that is 0. It fails only if the folder is wanted.
 func Disk(folder string, wanted bool, samples float64) Check {
 	free, err := recorder.FreeSpace(folder)
-	if err != nil {
-		return passed("disk", "%s: %v", folder, err).but(Warn, "check the folder's name, and that this user may enter it")
+	if err == nil {
+		err = writable(folder)
 	}
-	return room(folder, wanted, free, samples)
+	if err == nil {
+		return room(folder, wanted, free, samples)
+	}
+	status := Warn
+	if wanted {
+		status = Fail
+	}
+	return passed("disk", "cannot record to %s: %v", folder, err).but(status, "give --record a folder that this user may write to")
+}
+
+// writable asks of the folder, or of the nearest that it would be made in.
+func writable(folder string) error {
+	err := unix.Access(folder+"/.", unix.W_OK)
+	if parent := filepath.Dir(folder); errors.Is(err, fs.ErrNotExist) && parent != folder {
+		return writable(parent)
+	}
+	return err
 }
 
 func room(folder string, wanted bool, free int64, samples float64) Check {
-	const bytesPerSample, fix = 3, "move old recordings off it, or give --record a folder on another disk"
+	const fix = "move old recordings off it, or give --record a folder on another disk"
+	// Beside its samples, a second has 600 bytes of annotations, and a decision in the log.
+	const bytesPerSample, bytesPerSecond = 3, 1000
 	of := "this sensor"
 	if samples == 0 {
 		samples, of = usualSamples, "8 channels at 250 Hz"
 	}
-	hours := float64(free) / (samples * bytesPerSample * 3600)
+	hours := float64(free) / ((samples*bytesPerSample + bytesPerSecond) * 3600)
 	check := passed("disk", "%.0f MB are free for %s, or about %.0f h of %s", float64(free)/1e6, folder, hours, of)
 	switch {
 	case hours < 1 && wanted:
