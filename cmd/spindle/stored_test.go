@@ -15,6 +15,7 @@ func TestStoredFilesDecideAsTheyDid(t *testing.T) {
 		Sample               int
 		Time, Marker         string
 		Label, State, Health string
+		Cause, Contact       string
 	}
 	type decision struct {
 		verdict
@@ -26,9 +27,6 @@ func TestStoredFilesDecideAsTheyDid(t *testing.T) {
 			var d decision
 			if err := json.Unmarshal([]byte(line), &d); err != nil {
 				t.Fatal(err)
-			}
-			if d.Health == "drift" {
-				d.Health = "ok" // what counts as drift is the monitor's to say, not the file's
 			}
 			decisions = append(decisions, d)
 		}
@@ -51,6 +49,10 @@ func TestStoredFilesDecideAsTheyDid(t *testing.T) {
 				t.Fatalf("%d decisions, want %d", len(got), len(want))
 			}
 			for i, w := range want {
+				// The first release called it drift if a lead hummed from the start of a run.
+				if w.Health == "drift" && strings.Contains(w.Cause, "mains hum") {
+					w.Health, w.Cause, w.Contact = "ok", "", w.Cause
+				}
 				// Kernels round differently, and int8 can magnify that to one step.
 				g := got[i]
 				if off := math.Abs(g.Probabilities[w.Label]-w.Probabilities[w.Label]) + math.Abs(g.Value-w.Value); g.verdict != w.verdict || off > 0.005 {
