@@ -57,7 +57,7 @@ func (m *Model) fitElectrodes(ctx context.Context, set *dataset.Set) error {
 	}
 	channels := m.Pipeline.Channels
 	examples, err := quality.Sample(ctx, *m.Pipeline, set)
-	e := &Electrodes{Covariance: quality.NewCovariance(examples, channels)}
+	e := &Electrodes{Covariance: quality.NewCovariance(examples, *m.Pipeline)}
 	if err != nil || e.Covariance == nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (m *Model) NewStream(in dataset.Layout, smoothing Smoothing) (*Stream, erro
 	}
 	if e := m.Electrodes; e != nil {
 		s.repairer = quality.NewRepairer(*m.Pipeline, e.Covariance)
-		s.swaps = quality.NewSwapDetector(e.Covariance, m.Pipeline.Channels, m.Pipeline.Window)
+		s.swaps = quality.NewSwapDetector(*m.Pipeline, e.Covariance)
 	}
 	return s, nil
 }
@@ -103,7 +103,7 @@ func (s *Stream) decide(w *pipeline.Window) *Decision {
 	}
 	s.sound = usable
 	if usable && s.swaps != nil {
-		seen.Swapped = s.swaps.Check(signal, advance)
+		seen.Swapped = s.swaps.Check(signal)
 	} else if !usable && s.electrodes.spares(findings) {
 		signal, usable = s.repairer.Repair(signal, findings.Bad), true
 	}

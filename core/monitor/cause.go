@@ -73,6 +73,9 @@ func (d *describer) describe(symptoms []symptom, onlyWorst bool) string {
 	for _, s := range symptoms {
 		present |= 1 << s
 	}
+	if present&^(1<<healthy) == 0 {
+		return ""
+	}
 	text := d.scratch[:0]
 	for s := range healthy {
 		if present>>s&1 == 0 || onlyWorst && len(text) > 0 {
@@ -94,7 +97,7 @@ func (d *describer) describe(symptoms []symptom, onlyWorst bool) string {
 }
 
 func (d *describer) intern(text []byte) string {
-	if cause, known := d.known[string(text)]; known || len(text) == 0 {
+	if cause, known := d.known[string(text)]; known {
 		return cause
 	}
 	if len(d.known) == maxCauses || d.buffer.Len()+len(text) > d.buffer.Cap() {

@@ -36,7 +36,7 @@ type channelWatch struct {
 
 // observe returns what has changed within this run, which is drift, and what has
 // merely differed from training all along, which says only how good the contact is.
-func (w *channelWatch) observe(r quality.Reading, class int, baseline *Channel) (change, contact symptom) {
+func (w *channelWatch) observe(r *quality.Reading, class int, baseline *Channel) (change, contact symptom) {
 	change, contact = healthy, healthy
 	humming := r.Hum > baseline.Hum*r.Curve
 	if w.small.add(r.Slope < baseline.Slope.Low) {
@@ -92,7 +92,7 @@ func largeClasses(channels []Channel) (large []bool) {
 }
 
 // humRose reports whether a window hums far more than the run did before.
-func (w *channelWatch) humRose(r quality.Reading, humming bool) bool {
+func (w *channelWatch) humRose(r *quality.Reading, humming bool) bool {
 	if r.Curve == 0 {
 		return false
 	}

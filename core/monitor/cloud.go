@@ -77,10 +77,10 @@ func (n *nearest) find(x []float32) (centre int, squared float32) {
 
 // A gauge measures distances from a Cloud.
 type gauge struct {
-	whiten        *kernel.Packed
-	centres       nearest
-	spreads       []float32
-	folded, white []float32
+	whiten              *kernel.Packed
+	centres             nearest
+	spreads             []float32
+	wide, folded, white []float32
 }
 
 func newGauge(c *Cloud) gauge {
@@ -88,6 +88,7 @@ func newGauge(c *Cloud) gauge {
 		whiten:  packTriangle(c.Whitener, c.Dims),
 		centres: newNearest(c.Centres, c.Dims),
 		spreads: c.Spreads,
+		wide:    make([]float32, 8*c.Dims),
 		folded:  make([]float32, c.Dims),
 		white:   make([]float32, c.Dims),
 	}
@@ -104,6 +105,11 @@ func packTriangle(triangle []float32, dims int) *kernel.Packed {
 // distance is the Mahalanobis distance to the nearest centre, scaled so that
 // it is about 1 for training data.
 func (g *gauge) distance(x []float32) float32 {
+	// A wide row is folded twice, since long pieces are added faster.
+	if len(x) > 2*len(g.wide) {
+		fold(g.wide, x)
+		x = g.wide
+	}
 	if len(x) != len(g.folded) {
 		fold(g.folded, x)
 		x = g.folded

@@ -29,7 +29,7 @@ type level struct {
 	windows  int
 }
 
-func (l *level) add(r quality.Reading, expected float32) {
+func (l *level) add(r *quality.Reading, expected float32) {
 	l.windows++
 	weight := 1 / float32(min(l.windows, levelMemory))
 	l.rms += weight * (r.RMS - l.rms)
@@ -56,7 +56,7 @@ type levelWatch struct {
 }
 
 // observe reports whether the level has stepped in a way that the brain does not explain.
-func (w *levelWatch) observe(r quality.Reading, class int, classSlopes []float32) (stepped bool, direction symptom) {
+func (w *levelWatch) observe(r *quality.Reading, class int, classSlopes []float32) (stepped bool, direction symptom) {
 	up := r.Slope > stepRatio*w.usual.slope && r.Curve > stepRatio*w.usual.curve
 	down := stepRatio*r.Slope < w.usual.slope && stepRatio*r.Curve < w.usual.curve
 	outside := (up || down) && w.usual.windows >= quorum

@@ -72,8 +72,6 @@ type Monitor struct {
 	large    []bool
 	// distances follows the inputs' distance, then each layer's.
 	distances []distanceWatch
-	swaps     tally
-	lastSwap  [2]int
 	// symptoms and contacts hold one for each electrode.
 	symptoms, contacts []symptom
 	describer          *describer
@@ -103,7 +101,6 @@ func New(baseline *Baseline, electrodes []string) *Monitor {
 
 // Reset forgets the recent windows, as at the start of another recording.
 func (m *Monitor) Reset() {
-	m.swaps = 0
 	clear(m.distances)
 	clear(m.channels)
 	for i := range m.layers {
@@ -137,8 +134,8 @@ func (m *Monitor) measure(o *Observation) {
 
 func (m *Monitor) fault(o *Observation) string {
 	symptoms, found := m.symptoms[:len(o.Readings)], false
-	for row, reading := range o.Readings {
-		switch {
+	for row := range o.Readings {
+		switch reading := &o.Readings[row]; {
 		case !o.Faulty(row):
 			symptoms[row] = healthy
 			continue
@@ -177,19 +174,15 @@ func (m *Monitor) drift(o *Observation) string {
 	symptoms := m.symptoms[:len(o.Readings)]
 	watched := min(len(m.channels), len(symptoms))
 	for c := range watched {
-		symptoms[c], m.contacts[c] = m.channels[c].observe(o.Readings[c], o.Class, &m.baseline.Channels[c])
+		symptoms[c], m.contacts[c] = m.channels[c].observe(&o.Readings[c], o.Class, &m.baseline.Channels[c])
 		// A seizure may grow in any channel, whether or not one did there in training.
 		if symptoms[c] == rose && m.large != nil && m.large[o.Class] {
 			symptoms[c] = healthy
 		}
 	}
 	m.report.Contact = m.describer.describe(m.contacts[:watched], true)
-	isSwap := o.Swapped[0] != o.Swapped[1]
-	if isSwap {
-		m.lastSwap = o.Swapped
-	}
-	if m.swaps.add(isSwap) {
-		symptoms[m.lastSwap[0]], symptoms[m.lastSwap[1]] = swapped, swapped
+	if a, b := o.Swapped[0], o.Swapped[1]; a != b {
+		symptoms[a], symptoms[b] = swapped, swapped
 	}
 	cause := m.describer.describe(symptoms, true)
 	if m.baseline != nil && m.isUnfamiliar() && cause == "" {
@@ -212,6 +205,9 @@ type tally uint16
 
 // add notes one more window, and reports whether most were unusual.
 func (t *tally) add(unusual bool) bool {
+	if *t == 0 && !unusual {
+		return false
+	}
 	*t = *t << 1 & (1<<recent - 1)
 	if unusual {
 		*t |= 1

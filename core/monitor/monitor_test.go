@@ -108,10 +108,10 @@ func TestAStepThatTheClassExplainsIsNotTheSensors(t *testing.T) {
 		var w levelWatch
 		var got bool
 		for range 20 {
-			w.observe(quality.Reading{RMS: 20, Slope: 5, Curve: 4}, 0, []float32{5, 20})
+			w.observe(&quality.Reading{RMS: 20, Slope: 5, Curve: 4}, 0, []float32{5, 20})
 		}
 		for range recent {
-			got, _ = w.observe(quality.Reading{RMS: 80, Slope: 20, Curve: 16}, class, []float32{5, 20})
+			got, _ = w.observe(&quality.Reading{RMS: 80, Slope: 20, Curve: 16}, class, []float32{5, 20})
 		}
 		if got != want {
 			t.Errorf("a fourfold step into class %d: %v", class, got)

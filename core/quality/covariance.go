@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -91,19 +92,23 @@ func (s *sampler) add(window []float32, class int, value float32) {
 }
 
 // A Covariance says how channels move together: channels by channels, with a
-// trace of about 1. It is that of the steps between samples, in which blinks and
-// slow drifts hardly show.
+// trace of about 1. It is that of the signal's steps over stepSeconds.
 type Covariance []float32
+
+// Steps this long hold the rhythms that features use, at any sample rate. Blinks and
+// slow drifts hardly show in them, and hum cancels.
+const stepSeconds = 0.02
 
 // NewCovariance returns the mean over the examples, or nil if there are none.
 // Each counts the same, however large its signal.
-func NewCovariance(examples []Example, channels int) Covariance {
+func NewCovariance(examples []Example, spec pipeline.Spec) Covariance {
 	if len(examples) == 0 {
 		return nil
 	}
-	mean, meter := make(Covariance, channels*channels), newStepMeter(channels, len(examples[0].Window)/channels)
+	channels := spec.Channels
+	mean, meter := make(Covariance, channels*channels), newStepMeter(spec, spec.Window)
 	for _, example := range examples {
-		products, trace := meter.measure(example.Window, 0), float32(0)
+		products, trace := meter.measure(example.Window), float32(0)
 		for c := range channels {
 			trace += products[c*channels+c]
 		}
@@ -132,51 +137,30 @@ func (c Covariance) Validate(channels int) error {
 	return nil
 }
 
-// A stepMeter sums the products of channels' steps from sample to sample. It takes
-// a window in halves, since the second is usually the next window's first.
+// A stepMeter sums the products of the channels' steps, at the end of a window.
 type stepMeter struct {
-	length         int
-	steps, earlier kernel.Matrix
-	// middle is the step between the halves. It stays 0 if they share a sample.
-	middle kernel.Matrix
-	// These hold upper triangles.
-	first, second, upper kernel.Matrix
-	products             []float32
+	length, lag  int
+	steps, upper kernel.Matrix
+	products     []float32
 }
 
-func newStepMeter(channels, length int) stepMeter {
-	half, square := (length-1)/2, func() kernel.Matrix { return kernel.NewMatrix(channels, channels) }
+// newStepMeter takes span steps, or as many as a window holds.
+func newStepMeter(spec pipeline.Spec, span int) stepMeter {
+	n, lag := spec.Channels, min(max(1, int(math.Round(stepSeconds*spec.Rate))), spec.Window/2)
 	return stepMeter{
-		length: length, steps: kernel.NewMatrix(channels, half), earlier: kernel.NewMatrix(channels, half), middle: kernel.NewMatrix(1, channels),
-		first: square(), second: square(), upper: square(), products: make([]float32, channels*channels),
+		length: spec.Window, lag: lag,
+		steps: kernel.NewMatrix(n, min(span, spec.Window-lag)), upper: kernel.NewMatrix(n, n), products: make([]float32, n*n),
 	}
 }
 
-// sumHalf takes the half of a window that starts at a sample.
-func (m *stepMeter) sumHalf(dst kernel.Matrix, window []float32, from int) {
-	half := m.steps.Cols()
-	for c := range m.steps.Rows() {
-		row := window[c*m.length+from:][:half+1]
-		copy(m.steps.Row(c), row[1:])
-		copy(m.earlier.Row(c), row)
-	}
-	kernel.Axpy(m.steps.Values(), -1, m.earlier.Values())
-	kernel.Gram(dst, m.steps)
-}
-
-// measure takes a window that starts advance samples after the last, or 0 if they are unrelated.
-func (m *stepMeter) measure(window []float32, advance int) []float32 {
-	n, split := m.steps.Rows(), m.length/2
-	if m.first, m.second = m.second, m.first; advance != split {
-		m.sumHalf(m.first, window, 0)
-	}
-	m.sumHalf(m.second, window, split)
+func (m *stepMeter) measure(window []float32) []float32 {
+	n, span := m.steps.Rows(), m.steps.Cols()
 	for c := range n {
-		row := window[c*m.length:]
-		m.middle.Row(0)[c] = row[split] - row[m.steps.Cols()]
+		from := (c+1)*m.length - span
+		copy(m.steps.Row(c), window[from:][:span])
+		kernel.Axpy(m.steps.Row(c), -1, window[from-m.lag:][:span])
 	}
-	kernel.Mul(m.upper, m.middle.T(), m.middle, m.first)
-	kernel.Axpy(m.upper.Values(), 1, m.second.Values())
+	kernel.Gram(m.upper, m.steps)
 	kernel.View(m.products, n).Copy(m.upper.T())
 	for c := range n {
 		copy(m.products[c*n+c:], m.upper.Row(c)[c:])

@@ -147,7 +147,7 @@ func windowsOf(t *testing.T, spec pipeline.Spec, samples []float32) (examples []
 func TestRepairRestoresSizeAndLikeness(t *testing.T) {
 	for _, reference := range []string{"", pipeline.AverageReference} {
 		spec := specOf(reference, scalpNames...)
-		repairer := NewRepairer(spec, NewCovariance(windowsOf(t, spec, scalp(1, 60, nil)), spec.Channels))
+		repairer := NewRepairer(spec, NewCovariance(windowsOf(t, spec, scalp(1, 60, nil)), spec))
 		want := windowsOf(t, spec, scalp(2, 4, nil))[3].Window
 		spoilt := windowsOf(t, spec, scalp(2, 4, func(t float64, frame []float32) { frame[1], frame[4] = 0, float32(2000*math.Sin(9*t)) }))[3].Window
 		bad := []bool{1: true, 4: true, 6: false}
@@ -168,16 +168,47 @@ func TestRepairRestoresSizeAndLikeness(t *testing.T) {
 	}
 }
 
-func TestSwappedChannelsAreNamedWhateverTheGain(t *testing.T) {
+func TestSwappedChannelsAreNamedWithinTenWindowsWhateverTheGain(t *testing.T) {
 	spec := specOf("", scalpNames...)
-	detector := NewSwapDetector(NewCovariance(windowsOf(t, spec, scalp(1, 60, nil)), spec.Channels), spec.Channels, spec.Window)
-	for i, example := range windowsOf(t, spec, scalp(2, 20, func(t float64, frame []float32) {
-		if frame[3] *= 5; t >= 10 {
-			frame[1], frame[5] = frame[5], frame[1]
+	detector := NewSwapDetector(spec, NewCovariance(windowsOf(t, spec, scalp(1, 60, nil)), spec))
+	for _, onset := range []int{0, 20, 21, 22, 23, 24} {
+		detector.Reset()
+		for i, example := range windowsOf(t, spec, scalp(2, 60, func(t float64, frame []float32) {
+			kernel.Rescale(frame, frame, 0, 30)
+			if frame[3] *= 5; t >= float64(onset) && t < 40 {
+				frame[1], frame[5] = frame[5], frame[1]
+			}
+		})) {
+			pair := detector.Check(example.Window)
+			if (i < onset || i >= 50) && pair[0] != pair[1] || i >= onset+8 && i < 40 && pair != [2]int{1, 5} {
+				t.Errorf("swapped from window %d: window %d gives %v", onset, i, pair)
+			}
 		}
-	})) {
-		if pair := detector.Check(example.Window, 0); i < 10 && pair[0] != pair[1] || i > 13 && pair != [2]int{1, 5} {
-			t.Errorf("window %d: %v", i, pair)
+	}
+}
+
+// A headband's few channels may all correlate alike.
+func TestSwappedChannelsAreToldByTheirSizesAlone(t *testing.T) {
+	spec, random := specOf("", scalpNames[:4]...), rand.New(rand.NewPCG(1, 1))
+	windows := func(sizes ...float64) []Example {
+		return windowsOf(t, spec, scalp(1, 20, func(_ float64, frame []float32) {
+			for c, size := range sizes {
+				frame[c] = float32(size * random.NormFloat64())
+			}
+		}))
+	}
+	covariance := NewCovariance(windows(20, 10, 10, 20), spec)
+	for _, c := range []struct {
+		sizes []float64
+		want  [2]int
+	}{{[]float64{10, 20, 10, 20}, [2]int{0, 1}}, {[]float64{20, 40, 10, 20}, [2]int{}}, {[]float64{5, 10, 10, 20}, [2]int{}}} {
+		var got [2]int
+		detector := NewSwapDetector(spec, covariance)
+		for _, example := range windows(c.sizes...) {
+			got = detector.Check(example.Window)
+		}
+		if got != c.want {
+			t.Errorf("sizes %v: %v", c.sizes, got)
 		}
 	}
 }

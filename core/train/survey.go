@@ -52,7 +52,7 @@ func (d *data) survey(ctx context.Context, opts Options) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.covariance = quality.NewCovariance(clean, d.spec.Channels); d.covariance == nil {
+	if d.covariance = quality.NewCovariance(clean, *d.spec); d.covariance == nil {
 		d.irreparable = true
 		return d.surveyWithin(ctx, opts)
 	}
