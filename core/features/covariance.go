@@ -7,51 +7,20 @@ import "github.com/spindle-eeg/spindle/core/kernel"
 const leastShrinkage = 1e-3
 
 var covarianceKind = definition{
-	kind:       Covariance,
-	check:      needFewChannels,
-	width:      func(s Shape) int { return triangle(s.Channels) },
-	names:      func(_ Shape, channels []string) []string { return pairNames(channels) },
-	top:        Shape.top,
-	newMeasure: func(s Shape) func(dst, window []float32) { return newCovariance(s).measure },
-	learner:    tangentLearner(func(Shape) int { return 1 }),
-	scaling:    scaling{shared: true},
-}
-
-// covariance gives a window's covariance.
-type covariance struct {
-	channels, length int
-	gram             *gram
-	centred, scratch []float32
-}
-
-func newCovariance(s Shape) *covariance {
-	return &covariance{
-		channels: s.Channels, length: s.Window, gram: newGram(s.Channels),
-		centred: make([]float32, s.Channels*s.Window), scratch: make([]float32, s.Channels),
-	}
-}
-
-func (v *covariance) measure(dst, window []float32) {
-	centreEach(v.centred, window, v.length)
-	variance := v.gram.of(dst, kernel.View(v.centred, v.length))
-	shrink(dst, v.channels, variance, max(leastShrinkage, v.shrinkage(dst, variance)))
-}
-
-// shrinkage is the oracle approximating shrinkage of Chen et al. (2010), in the
-// form that scikit-learn uses. It grows as samples get scarce.
-func (v *covariance) shrinkage(upper []float32, variance float32) float32 {
-	var squares float64 // of the whole matrix, in units of the mean variance
-	for i := range v.channels {
-		row := v.scratch[:v.channels-i]
-		kernel.Rescale(row, upper[:len(row)], 0, 1/variance)
-		squares += float64(2*kernel.Dot(row, row) - row[0]*row[0])
-		upper = upper[len(row):]
-	}
-	channels := float64(v.channels)
-	if squares <= channels {
-		return 1
-	}
-	return float32(min(1, (squares+channels*channels)/(float64(v.length+1)*(squares-channels))))
+	kind:  Covariance,
+	check: needFewChannels,
+	width: func(s Shape) int { return triangle(s.Channels) },
+	names: func(_ Shape, channels []string) []string { return pairNames(channels) },
+	top:   Shape.top,
+	newMeasure: func(s Shape) func(dst, window []float32) {
+		covariance, centred := newGram(s.Channels), make([]float32, s.Channels*s.Window)
+		return func(dst, window []float32) {
+			centreEach(centred, window, s.Window)
+			covariance.shrunk(dst, kernel.View(centred, s.Window))
+		}
+	},
+	learner: tangentLearner(noRidge),
+	scaling: scaling{shared: true},
 }
 
 // centre writes x less its mean, and zeros if it is flat.
@@ -79,6 +48,25 @@ func (g *gram) of(dst []float32, x kernel.Matrix) (variance float32) {
 	kernel.Gram(g.square, x)
 	pack(dst, g.square, 1/float32(x.Cols()))
 	return meanVariance(dst, x.Rows())
+}
+
+// shrunk writes the covariance with the oracle approximating shrinkage of Chen et
+// al. (2010), in the form that scikit-learn uses. It grows as samples get scarce.
+func (g *gram) shrunk(dst []float32, x kernel.Matrix) {
+	n, variance := x.Rows(), g.of(dst, x)
+	// The squares are those of the whole matrix, in units of the mean variance.
+	scaled := g.square.Values()[:len(dst)]
+	kernel.Rescale(scaled, dst, 0, 1/variance)
+	squares := 2 * float64(kernel.Dot(scaled, scaled))
+	for i := range n {
+		squares -= float64(scaled[0] * scaled[0])
+		scaled = scaled[n-i:]
+	}
+	share := 1.0
+	if excess := squares - float64(n); excess > 0 {
+		share = min(1, (squares+float64(n*n))/(float64(x.Cols()+1)*excess))
+	}
+	shrink(dst, n, variance, max(leastShrinkage, float32(share)))
 }
 
 func meanVariance(upper []float32, n int) (variance float32) {

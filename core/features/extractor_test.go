@@ -86,14 +86,15 @@ func checkClose(t *testing.T, what string, got, want []float32, tolerance float6
 func TestAgreesWithSciPyAndPyRiemann(t *testing.T) {
 	shape := Shape{Rate: 160, Channels: 7, Window: 320, Flicker: []float64{8.5, 12, 15}}
 	type answers struct {
-		Tangent, Spatial, FilterBank, Bands, Quantiles, Waveform, CCA []float32
-		EEG                                                           map[string]float32
+		Tangent, Spatial, FilterBank, Motor, Bands, Quantiles, Waveform, CCA []float32
+		EEG                                                                  map[string]float32
 	}
 	window, long := brownish(0, shape), Shape{Rate: 160, Channels: 1, Window: 7 * 320}
 	reference.Check(t, "scipy", func(t *testing.T, want answers) {
 		checkClose(t, "tangent", extract(Covariance, shape, window), want.Tangent, 1e-4)
 		checkClose(t, "spatial", extract(Spatial, shape, window), want.Spatial, 1e-4)
 		checkClose(t, "filter bank", extract(FilterBank, shape, window), want.FilterBank, 2e-4)
+		checkClose(t, "motor", extract(Motor, shape, window), want.Motor, 1e-4)
 		checkClose(t, "bands", extract(Bands, shape, window), want.Bands, 1e-4)
 		checkClose(t, "quantiles", extract(Bands, long, window), want.Quantiles, 1e-4)
 		checkClose(t, "waveform", extract(Waveform, shape, window), want.Waveform, 1e-4)
@@ -313,7 +314,7 @@ func TestRowsAreNamedRepeatableAndFreeOfAllocation(t *testing.T) {
 // A model file may hold any finite weights.
 func TestLearntWeightsAreCheckedAndCannotPanic(t *testing.T) {
 	shape := Shape{Rate: 100, Channels: 3, Window: 100, Flicker: []float64{10}}
-	for _, kind := range []Kind{Covariance, FilterBank, Waveform, XDawn, SSVEP} {
+	for _, kind := range []Kind{Covariance, FilterBank, Motor, Waveform, XDawn, SSVEP} {
 		weights := slices.Repeat([]float32{1e30}, kind.Weights(shape))
 		features(must(NewExtractor(kind, shape, weights)), brownish(1, shape))
 		if _, err := NewExtractor(kind, shape, weights[1:]); err == nil {

@@ -25,8 +25,10 @@ const (
 	// Covariance is the channels' covariance matrix, in the tangent space at the
 	// training windows' mean.
 	Covariance Kind = "covariance"
-	// FilterBank is Covariance in each of six bands.
+	// FilterBank is Covariance in each of five bands.
 	FilterBank Kind = "filter-bank"
+	// Motor is Covariance from 8 to 30 Hz, whatever the signal's band.
+	Motor Kind = "motor"
 	// Waveform is the signal below 20 Hz, with the window's own noise suppressed.
 	Waveform Kind = "waveform"
 	// Slow is Waveform below 4 Hz.
@@ -70,7 +72,7 @@ type learner struct {
 	newProject        func(s Shape, weights []float32) func(dst, measured []float32)
 }
 
-var definitions = []*definition{&eegKind, &bandsKind, &pooledKind, &spatialKind, &covarianceKind, &filterBankKind,
+var definitions = []*definition{&eegKind, &bandsKind, &pooledKind, &spatialKind, &covarianceKind, &filterBankKind, &motorKind,
 	&waveformKind, &slowKind, &xdawnKind, &ccaKind, &ssvepKind, &rawKind}
 
 // Kinds lists the single kinds.

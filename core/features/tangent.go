@@ -7,13 +7,15 @@ import "github.com/spindle-eeg/spindle/core/kernel"
 // mixing of the channels changes (Barachant et al., 2012).
 type tangent struct {
 	// whiteners holds the inverse square root of each reference.
-	whiteners       []kernel.Matrix
+	whiteners []kernel.Matrix
+	// ridges holds the share of each reference that is added to a matrix.
+	ridges          []float32
 	matrix, product kernel.Matrix
 	logarithm       *logarithm
 }
 
-func newTangent(whiteners []float32, n int) *tangent {
-	t := &tangent{matrix: kernel.NewMatrix(n, n), product: kernel.NewMatrix(n, n), logarithm: newLogarithm(n)}
+func newTangent(whiteners, ridges []float32, n int) *tangent {
+	t := &tangent{ridges: ridges, matrix: kernel.NewMatrix(n, n), product: kernel.NewMatrix(n, n), logarithm: newLogarithm(n)}
 	for ; len(whiteners) > 0; whiteners = whiteners[n*n:] {
 		t.whiteners = append(t.whiteners, padded(whiteners[:n*n], n))
 	}
@@ -27,6 +29,9 @@ func (t *tangent) project(dst, covariances []float32) {
 		unpack(t.matrix, covariances[i*size:])
 		kernel.Mul(t.product, whitener, t.matrix, kernel.Matrix{})
 		kernel.Mul(t.matrix, t.product, whitener, kernel.Matrix{})
+		for row := range t.matrix.Rows() {
+			t.matrix.Row(row)[row] += t.ridges[i]
+		}
 		t.logarithm.apply(t.matrix)
 		vectorise(dst[i*size:], t.matrix)
 	}
@@ -44,16 +49,19 @@ func fitWhiteners(rows Rows, n, matrices int, eigen eigenSolver) (whiteners []fl
 	return whiteners
 }
 
-// tangentLearner is for measurements that are so many covariances of the channels.
-func tangentLearner(matrices func(Shape) int) *learner {
+// tangentLearner is for measurements that are covariances of the channels, one for each ridge.
+func tangentLearner(ridges func(Shape) []float32) *learner {
 	return &learner{
-		measured: func(s Shape) int { return matrices(s) * triangle(s.Channels) },
-		weights:  func(s Shape) int { return matrices(s) * s.Channels * s.Channels },
+		measured: func(s Shape) int { return len(ridges(s)) * triangle(s.Channels) },
+		weights:  func(s Shape) int { return len(ridges(s)) * s.Channels * s.Channels },
 		fit: func(s Shape, rows Rows, eigen eigenSolver) []float32 {
-			return fitWhiteners(rows, s.Channels, matrices(s), eigen)
+			return fitWhiteners(rows, s.Channels, len(ridges(s)), eigen)
 		},
 		newProject: func(s Shape, weights []float32) func(dst, measured []float32) {
-			return newTangent(weights, s.Channels).project
+			return newTangent(weights, ridges(s), s.Channels).project
 		},
 	}
 }
+
+// noRidge is for a single matrix that was shrunk when it was measured.
+func noRidge(Shape) []float32 { return []float32{0} }

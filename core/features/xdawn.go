@@ -39,7 +39,7 @@ var xdawnKind = definition{
 		fit: fitXDawn,
 		newProject: func(s Shape, weights []float32) func(dst, measured []float32) {
 			x, whitener := planXDawn(s).newXDawn(weights)
-			tangent := newTangent(whitener, x.stack)
+			tangent := newTangent(whitener, noRidge(s), x.stack)
 			return func(dst, waveform []float32) {
 				x.denoiser.apply(x.denoised, waveform)
 				x.covary(dst, x.denoised)

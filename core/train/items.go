@@ -11,11 +11,13 @@ import (
 	"github.com/spindle-eeg/spindle/core/eval"
 )
 
+// With so many trials in a recording, its classes take turns.
+const fewestTurns = 4
+
 // numberTrials numbers the trials of one recording, given all of its windows.
 // A change of class starts a trial. So does an unlabelled pause, but only where
 // the classes take turns: elsewhere it leaves two halves of one session.
 func numberTrials(windows []eval.Item) {
-	const turns = 4
 	number := func(atPauses bool) (trials int) {
 		last := dataset.Unlabelled
 		for i, w := range windows {
@@ -29,7 +31,7 @@ func numberTrials(windows []eval.Item) {
 		}
 		return trials
 	}
-	if number(false) >= turns {
+	if number(false) >= fewestTurns {
 		number(true)
 	}
 }

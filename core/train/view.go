@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 )
@@ -78,9 +79,14 @@ func (d *data) loadRecordings(ctx context.Context, opts Options, fixed bool) err
 	if err := found.explain(spec, d.set); err != nil {
 		return err
 	}
+	optional := opts.Recipe.Features == ""
+	if optional && !d.inTrials(found.items) {
+		// Movement is cued. On lasting states its band only repeats the filter bank, and carries less well to new people.
+		spec.Features = features.Join(slices.DeleteFunc(spec.Features.Split(), func(k features.Kind) bool { return k == features.Motor })...)
+	}
 	if fixed {
 		d.views = []*view{{kind: spec.Features, width: spec.Width(), learnt: spec.Learnt}}
-	} else if d.views, err = newViews(spec, len(found.items), opts.Recipe.Features == ""); err != nil {
+	} else if d.views, err = newViews(spec, len(found.items), optional); err != nil {
 		return err
 	}
 	spec.Features = kindOf(d.views)
@@ -95,6 +101,12 @@ func (d *data) loadRecordings(ctx context.Context, opts Options, fixed bool) err
 		return err
 	}
 	return d.extract(ctx, opts, fixed)
+}
+
+// inTrials reports whether the windows were cut at events, or a recording's classes take turns.
+func (d *data) inTrials(windows []eval.Item) bool {
+	return d.spec.Epoch != nil || d.set.Recordings[0].Precut ||
+		slices.ContainsFunc(windows, func(w eval.Item) bool { return w.Trial >= fewestTurns })
 }
 
 // plan fills in the pipeline. Unless the recipe names the features, they are all
@@ -150,9 +162,9 @@ func kindsToTry(spec pipeline.Spec, trials bool) []features.Kind {
 	case spec.Rate == 0:
 		return append(kinds, features.Covariance)
 	case spec.Epoch != nil:
-		return append(kinds, features.FilterBank, features.Bands, features.EEG, features.Spatial)
+		return append(kinds, features.FilterBank, features.Motor, features.Bands, features.EEG)
 	}
-	return append(kinds, features.Bands, features.Pooled, features.FilterBank, features.EEG, features.Spatial)
+	return append(kinds, features.Bands, features.Pooled, features.FilterBank, features.Motor, features.EEG, features.Spatial)
 }
 
 // A kind that is wider than cheapWidth is tried without being asked for only if that

@@ -131,21 +131,27 @@ def spatial(s: Shape) -> Recipe:
 
 
 def filter_bank(s: Shape) -> Recipe:
-    rhythms: Bands = [*pairwise([4, 8, 13, 20, 30, 45]), (8, 30)]
+    rhythms: Bands = list(pairwise([4, 8, 13, 20, 30, 45]))
     covariances, whiteners = cospectra(s, rhythms, 0.1, s.window), s.take(len(rhythms), s.channels, s.channels)
-    return lambda x: tangent(covariances(x), whiteners)
+    ridges = single([0.3 * s.channels / (part.stop - part.start) * np.eye(s.channels) for part in s.columns(rhythms, s.window)])
+    return lambda x: upper(logm(whiteners @ covariances(x) @ whiteners + ridges))
+
+
+def oas(x: Any) -> Any:
+    """pyRiemann's own "oas" estimator takes one window at a time, and is far slower."""
+    c, (n, samples) = gram(x), x.shape[1:]
+    squares = np.einsum("wij,wij->w", c, c) / diagonal(c).mean(1) ** 2
+    return shrunk(c, np.clip((squares + n * n) / ((samples + 1) * (squares - n)), SHRINKAGE, 1))
+
+
+def motor(s: Shape) -> Recipe:
+    taper, (part,), whitener = tukey(s.window, 0.1), s.columns([(8, 30)], s.window), s.take(s.channels, s.channels)
+    return lambda x: tangent(oas(transform(x, taper, s.window)[..., part]), whitener)
 
 
 def covariance(s: Shape) -> Recipe:
-    """pyRiemann's own "oas" estimator takes one window at a time, and is far slower."""
-    n, whitener = s.channels, s.take(s.channels, s.channels)
-
-    def measure(x: Any) -> Any:
-        c = gram(centred(x))
-        squares = np.einsum("wij,wij->w", c, c) / diagonal(c).mean(1) ** 2
-        return tangent(shrunk(c, np.clip((squares + n * n) / ((s.window + 1) * (squares - n)), SHRINKAGE, 1)), whitener)
-
-    return measure
+    whitener = s.take(s.channels, s.channels)
+    return lambda x: tangent(oas(centred(x)), whitener)
 
 
 def points_below(s: Shape, hz: float) -> int:

@@ -43,9 +43,18 @@ def first_tangent(covariances: Array) -> Array:
 
 
 def filter_bank(windows: Array) -> Array:
-    bands: list[tuple[float, float]] = [(4, 8), (8, 13), (13, 20), (20, 30), (30, 45), (8, 30)]
-    covariances = np.array([band_covariances(w, bands, 0.1, 2 * RATE) for w in windows])
-    return np.concatenate([first_tangent(covariances[:, b]) for b in range(len(bands))])
+    vectors, channels = [], windows.shape[1]
+    for low, high in pairwise([4, 8, 13, 20, 30, 45]):
+        covariances = np.array([band_covariances(w, [(low, high)], 0.1, 2 * RATE)[0] for w in windows])
+        space = TangentSpace(metric={"mean": "euclid", "map": "riemann"}).fit(covariances)
+        ridge = 0.3 * channels / (4 * (high - low))
+        vectors.append(space.transform(covariances + ridge * space.reference_)[0])
+    return np.concatenate(vectors)
+
+
+def motor(windows: Array) -> Array:
+    band = np.fft.rfft(signal.detrend(windows, type="constant") * taper(2 * RATE, 0.1))[..., 2 * 8 : 2 * 30]
+    return first_tangent(Covariances("oas", assume_centered=True).transform(np.dstack([band.real, band.imag])))
 
 
 def band_powers(window: Array) -> Array:
@@ -112,6 +121,7 @@ def main() -> None:
         "Tangent": first_tangent(Covariances("oas").transform(windows)),
         "Spatial": spatial(windows[0]),
         "FilterBank": filter_bank(windows),
+        "Motor": motor(windows),
         "Bands": band_powers(windows[0]).mean(2),
         "Quantiles": np.quantile(band_powers(windows[0].reshape(1, -1))[0], [0.1, 0.5, 0.9], axis=1).T,
         "Waveform": denoised(windows),
