@@ -74,6 +74,18 @@ func Count(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
+// Clock spells out seconds as h:mm:ss. Like a clock, it rounds down.
+func Clock(seconds float64) string {
+	s := int64(max(seconds, 0) + 1e-6) // a sum of hops may fall just short
+	return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
+}
+
+// Figure rounds to some significant digits, and spells thousands out in full.
+func Figure(value float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.*g", digits, value), 64) // it reads what fmt writes
+	return fmt.Sprintf("%.12g", rounded)
+}
+
 // IsTerminal reports whether a stream is a terminal.
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

@@ -1,66 +1,75 @@
 package console
 
 import (
+	"fmt"
+	"strings"
 	"sync"
 	"time"
-
-	"github.com/schollz/progressbar/v3"
 )
 
-// Quick work shows no progress, and a log gets a line only now and then.
 const (
-	barDelay  = 300 * time.Millisecond
+	// Quick work shows no progress, and a log gets a line only now and then.
+	barPeriod = 200 * time.Millisecond
 	logPeriod = 10 * time.Second
+
+	barWidth = 24
 )
+
+// Escape codes for rows that are redrawn in place, which a wrapped row would upset.
+const (
+	WrapOff, WrapOn = "\x1b[?7l", "\x1b[?7h"
+	ClearRow        = "\x1b[K"
+)
+
+// Bar gives the two parts of a bar that shows a share from 0 to 1.
+func Bar(share float64) (full, empty string) {
+	n := max(0, min(barWidth, int(share*barWidth+0.5)))
+	return strings.Repeat("█", n), strings.Repeat("·", barWidth-n)
+}
 
 // Progress shows how far long work has come: as a bar on a terminal, and as
 // occasional lines elsewhere. It is safe for concurrent use.
 type Progress struct {
 	console *Console
-	mu      sync.Mutex
-	due     time.Time
-	bar     *progressbar.ProgressBar
+	period  time.Duration
+
+	mu    sync.Mutex
+	last  time.Time
+	drawn bool
 }
 
 // Progress starts a display. The caller must Close it before printing.
 func (c *Console) Progress() *Progress {
-	delay := logPeriod
+	p := &Progress{console: c, period: logPeriod, last: time.Now()}
 	if IsTerminal(c.Err) {
-		delay = barDelay
+		p.period = barPeriod
 	}
-	return &Progress{console: c, due: time.Now().Add(delay)}
+	return p
 }
 
 // Set reports that done of the total steps of a stage are finished.
 func (p *Progress) Set(stage string, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if time.Now().Before(p.due) {
+	if time.Since(p.last) < p.period {
 		return
 	}
-	if !IsTerminal(p.console.Err) {
+	p.last = time.Now()
+	if p.period == logPeriod {
 		p.console.Notef("%s: %d of %d", stage, done, total)
-		p.due = time.Now().Add(logPeriod)
 		return
 	}
-	// A bar that has reached its end draws no more, so the next stage needs a new one.
-	if p.bar == nil || p.bar.IsFinished() {
-		p.bar = progressbar.NewOptions(max(total, 1),
-			progressbar.OptionSetWriter(p.console.Err),
-			progressbar.OptionThrottle(100*time.Millisecond),
-			progressbar.OptionShowCount(),
-			progressbar.OptionClearOnFinish())
-	}
-	p.bar.ChangeMax(max(total, 1))
-	p.bar.Describe(Text(stage))
-	_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop the work
+	full, empty := Bar(float64(done) / float64(max(total, 1)))
+	fmt.Fprintf(p.console.Err, "\r%s%s%s %s: %d of %d%s%s", WrapOff, full, empty, Text(stage), done, total, ClearRow, WrapOn)
+	p.drawn = true
 }
 
 // Close removes the bar.
 func (p *Progress) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.bar != nil {
-		_ = p.bar.Finish()
+	if p.drawn {
+		fmt.Fprint(p.console.Err, "\r", ClearRow)
+		p.drawn = false
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/plots"
 	"github.com/spindle-eeg/spindle/core/model"
@@ -33,7 +34,7 @@ func (r *Run) Summary() string {
 }
 
 func (r *Run) signal() string {
-	text := fmt.Sprintf("%s of signal at %g Hz", page.Clock(r.Seconds), r.Rate)
+	text := fmt.Sprintf("%s of signal at %g Hz", console.Clock(r.Seconds), r.Rate)
 	if !r.Start.IsZero() {
 		text += ", from " + r.Start.Format(time.DateTime)
 	}
@@ -64,11 +65,11 @@ func (r *Run) howEnded() string {
 	switch {
 	case r.Ended == outage:
 		e := ofKind(r.Events, kindOutage)[0]
-		return fmt.Sprintf("in an outage, from %s (%s)", page.Clock(e.Start), e.Text)
+		return fmt.Sprintf("in an outage, from %s (%s)", console.Clock(e.Start), e.Text)
 	case r.ending == edf.Unfinished:
-		return "cut off at " + page.Clock(r.grid.end) + ", unless it is still being recorded"
+		return "cut off at " + console.Clock(r.grid.end) + ", unless it is still being recorded"
 	case r.Ended == cut:
-		return "cut off at " + page.Clock(r.grid.end) + ": it was killed, the power or the disk failed, or later files are missing"
+		return "cut off at " + console.Clock(r.grid.end) + ": it was killed, the power or the disk failed, or later files are missing"
 	case r.unsure:
 		return "finished, as far as its files show"
 	}
@@ -93,7 +94,7 @@ func (r *Run) section() page.Section {
 		Time:  &page.TimeAxis{Span: page.Span{Start: r.grid.origin, End: r.end}, Clock: [2]time.Time{r.Start, r.clock.At(r.end)}},
 	}
 	if r.Ended != finished {
-		s.Notes = []string{"This run did not finish. The shares below are of the time up to " + page.Clock(r.end) + "."}
+		s.Notes = []string{"This run did not finish. The shares below are of the time up to " + console.Clock(r.end) + "."}
 	}
 	s.Notes = append(s.Notes, r.Notes...)
 	for _, night := range r.Sleep {
@@ -269,7 +270,7 @@ func (r *Run) eventTable(caption string, events []Event) page.Table {
 		if e.Marker != "" {
 			what += ", for " + e.Marker
 		}
-		table.Add(page.Clock(e.Start), clock, length, what)
+		table.Add(console.Clock(e.Start), clock, length, what)
 		table.Rows[len(table.Rows)-1][0].Span = &page.Span{Start: e.Start, End: e.end()}
 	}
 	return table

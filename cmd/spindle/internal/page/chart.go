@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 )
 
 // A Chart is one plot.
@@ -22,7 +24,7 @@ type Series struct {
 	// Name is its entry in the legend, if it has one.
 	Name string
 	X, Y []float64
-	// Error, if set, holds the half-height of each point's error bar.
+	// Error, if set, holds the half-height of each point's error bar, or NaN for none.
 	Error []float64
 	Style Style
 	// Colour numbers a colour of the palette, or is Ink.
@@ -112,7 +114,7 @@ func (w htmlWriter) chart(c Chart, time *TimeAxis) {
 	}
 	w.printf(`<div class="x">`)
 	if time != nil {
-		w.printf(`<span class="first">%s</span><span class="last">%s</span>`, Clock(time.Start), Clock(time.End))
+		w.printf(`<span class="first">%s</span><span class="last">%s</span>`, console.Clock(time.Start), console.Clock(time.End))
 	} else {
 		for _, t := range p.x.ticks() {
 			w.printf(`<span style="left: %.1f%%">%s</span>`, 100*p.x.place(t.value), t.label)
@@ -166,7 +168,7 @@ func (w htmlWriter) series(p plot, s Series) {
 	through := func(run []int, errors float64) {
 		for _, i := range run {
 			y := s.Y[i]
-			if errors != 0 {
+			if errors != 0 && !math.IsNaN(s.Error[i]) {
 				y += errors * s.Error[i]
 			}
 			w.printf("%d,%d ", p.across(s.X[i]), p.down(y))
@@ -221,7 +223,7 @@ func (w htmlWriter) series(p plot, s Series) {
 func (p plot) runs(s Series) (runs [][]int) {
 	broken := true
 	for i, y := range s.Y {
-		shown := p.x.shows(s.X[i]) && p.y.shows(y) && (s.Error == nil || !math.IsNaN(s.Error[i]))
+		shown := p.x.shows(s.X[i]) && p.y.shows(y)
 		if shown && broken {
 			runs = append(runs, nil)
 		}

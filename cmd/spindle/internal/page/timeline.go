@@ -3,7 +3,6 @@ package page
 import (
 	"bytes"
 	"encoding/base64"
-	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -19,12 +18,6 @@ type TimeAxis struct {
 	Span
 	// Clock holds the times of day at Start and at End, or zero if they are unknown.
 	Clock [2]time.Time
-}
-
-// Clock spells out seconds as h:mm:ss.
-func Clock(seconds float64) string {
-	s := int64(math.Round(max(seconds, 0)))
-	return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
 }
 
 func (w htmlWriter) beginTimeline(t *TimeAxis) {

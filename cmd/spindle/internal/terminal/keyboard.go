@@ -19,7 +19,8 @@ const (
 	keyInterrupt = 0x03
 	keyEscape    = 0x1b
 	keyDelete    = 0x7f
-	maxTyped     = 80
+	// maxTyped is in characters. The session refuses, with a note, what is past its limit in bytes.
+	maxTyped = 256
 )
 
 // A keyboard reads markers key by key, so that the panel can show what is being

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/term"
 
@@ -17,12 +16,8 @@ import (
 )
 
 const (
-	barWidth   = 24
 	maxClasses = 8
-
-	// A row that wrapped would throw out the count of rows to go back over.
-	wrapOff, wrapOn    = "\x1b[?7l", "\x1b[?7h"
-	clearRow, clearEnd = "\x1b[K", "\x1b[J"
+	clearEnd   = "\x1b[J"
 )
 
 // A style is an SGR parameter.
@@ -70,9 +65,9 @@ func (p *panel) draw(notes []string, s station.Status, prompt string) {
 	for _, note := range notes {
 		// Clearing from the screen's corner would put a copy of the panel into the
 		// scrollback. The space saves a last character that stands in the last column.
-		text += console.Text(note) + " " + clearRow + "\r\n"
+		text += console.Text(note) + " " + console.ClearRow + "\r\n"
 	}
-	text += wrapOff + strings.Join(rows, clearRow+"\r\n") + clearRow + "\r\n" + clearEnd + wrapOn
+	text += console.WrapOff + strings.Join(rows, console.ClearRow+"\r\n") + console.ClearRow + "\r\n" + clearEnd + console.WrapOn
 	_, _ = io.WriteString(p.screen, text) // a terminal that has gone is no reason to stop
 	p.shown = rows
 }
@@ -100,12 +95,12 @@ func (p *panel) rows(s station.Status) []string {
 	healthStyle := map[monitor.Health]style{monitor.OK: green, monitor.Drift: yellow, monitor.Fault: red}[s.Health]
 	rows := []string{
 		p.row("source", p.paint(bold, s.Source), fmt.Sprintf("%d ch at %g Hz", len(s.Electrodes), s.Rate),
-			clock(s.Seconds), p.paint(lostStyle, fmt.Sprintf("%d lost", lost))),
+			console.Clock(s.Seconds), p.paint(lostStyle, fmt.Sprintf("%d lost", lost))),
 		p.row("health", p.paint(healthStyle, s.Verdict())),
 		p.row("contact", p.contact(s.Electrodes)...),
 	}
 	if r := s.Recording; r.On {
-		parts := []string{p.paint(red, "●") + " " + clock(r.Seconds)}
+		parts := []string{p.paint(red, "●") + " " + console.Clock(r.Seconds)}
 		if s.Patient != "" {
 			parts = append(parts, p.paint(plain, s.Patient))
 		}
@@ -177,7 +172,7 @@ func (p *panel) decision(m *live.ModelStatus) string {
 	title, parts := "state", []string{p.paint(bold, m.State)}
 	switch {
 	case m.Value != nil:
-		title, parts = "value", []string{p.paint(bold, fmt.Sprintf("%.4g", *m.Value)), p.paint(plain, m.Target)}
+		title, parts = "value", []string{p.paint(bold, console.Figure(float64(*m.Value), 4)), p.paint(plain, m.Target)}
 	case m.Target != "":
 		title = "value"
 	case m.Locked && m.Stands:
@@ -195,11 +190,6 @@ func (p *panel) decision(m *live.ModelStatus) string {
 }
 
 func (p *panel) bar(share float64) string {
-	full := max(0, min(barWidth, int(share*barWidth+0.5)))
-	return p.paint(blue, strings.Repeat("█", full)) + p.paint(faint, strings.Repeat("·", barWidth-full))
-}
-
-func clock(seconds float64) string {
-	d := time.Duration(seconds) * time.Second
-	return fmt.Sprintf("%d:%02d:%02d", d/time.Hour, d/time.Minute%60, d/time.Second%60)
+	full, empty := console.Bar(share)
+	return p.paint(blue, full) + p.paint(faint, empty)
 }

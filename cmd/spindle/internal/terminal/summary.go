@@ -10,7 +10,7 @@ import (
 
 // Summarize notes what a session that has ended did, and everything that it lost.
 func Summarize(out *console.Console, s live.Status) {
-	summary := fmt.Sprintf("%s of signal: %d frames, %d lost", clock(s.Seconds), s.Frames, s.Lost)
+	summary := fmt.Sprintf("%s of signal: %d frames, %d lost", console.Clock(s.Seconds), s.Frames, s.Lost)
 	if s.Model != nil {
 		summary += fmt.Sprintf(", %d decisions", s.Model.Decisions)
 	}

@@ -31,7 +31,7 @@ func TestPanelIsRedrawnInPlaceAndKeepsNamesAsText(t *testing.T) {
 	var screen bytes.Buffer
 	p := &panel{screen: &screen}
 	p.draw([]string{hostile}, status, hostile)
-	controls := strings.NewReplacer(wrapOff, "", wrapOn, "", " "+clearRow, "", clearRow, "", clearEnd, "", "\r", "")
+	controls := strings.NewReplacer(console.WrapOff, "", console.WrapOn, "", " "+console.ClearRow, "", console.ClearRow, "", clearEnd, "", "\r", "")
 	const want = `a\x1b[2J\nb
 source    a\x1b[2J\nb  2 ch at 250 Hz  1:02:05  0 lost
 health    fault: a\x1b[2J\nb
