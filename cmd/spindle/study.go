@@ -15,10 +15,8 @@ import (
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/study"
 	"github.com/spindle-eeg/spindle/core/atomicfile"
-	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/train"
-	"github.com/spindle-eeg/spindle/device/files"
 )
 
 type studyCmd struct {
@@ -72,17 +70,18 @@ func (c *studyCmd) Run(ctx context.Context, out *console.Console) error {
 	if err := cmp.Or(checkPagePath(out, "-o", c.Output), out.CheckOutput(stem+".json", studyFile)); err != nil {
 		return err
 	}
-	result, err := c.runTrials(ctx, s, sources, stem+".trials.jsonl", opts, out)
+	opts.Journal, opts.Version = stem+".trials.jsonl", version
+	result, err := c.runTrials(ctx, s, sources, opts, out)
 	if errors.Is(err, context.Canceled) {
 		return errors.New("interrupted; give the same command again to resume")
 	} else if err != nil {
 		return err
 	}
-	err = atomicfile.Write(stem+".json", func(w io.Writer) error { return json.NewEncoder(w).Encode(result.Value()) })
+	err = atomicfile.Write(stem+".json", func(w io.Writer) error { return json.NewEncoder(w).Encode(result.Findings) })
 	if err := errors.Join(err, atomicfile.Write(c.Output, result.Page().Write)); err != nil {
 		return err
 	}
-	return out.Result(result.Value(), func(w io.Writer) {
+	return out.Result(result.Findings, func(w io.Writer) {
 		result.Print(w)
 		fmt.Fprintf(w, "Wrote %s and %s.json\n", console.Text(c.Output), console.Text(stem))
 	})
@@ -93,7 +92,7 @@ func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
 	opts.Threads = int(c.Threads)
 	opts.Settings = study.Settings{Repeats: int(c.Repeats), Epochs: int(c.Epochs), Rows: int(c.MaxRows), Rate: float64(c.LR), Seed: uint64(c.Seed)}
 	if c.Alphas != nil {
-		opts.Settings.Alphas = slices.Compact(slices.Sorted(slices.Values(append(c.Alphas, 0))))
+		opts.Alphas = slices.Compact(slices.Sorted(slices.Values(append(c.Alphas, 0))))
 	}
 	if c.Quick {
 		opts.Size = study.Quick
@@ -103,7 +102,7 @@ func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
 	switch {
 	case c.Alphas != nil && !s.SweepsAlpha():
 		return opts, usagef("%s takes no --alphas", c.Name)
-	case len(opts.Settings.Alphas) == 1 || slices.ContainsFunc(c.Alphas, func(a float64) bool { return !(a >= 0 && a <= 1) }):
+	case len(opts.Alphas) == 1 || slices.ContainsFunc(c.Alphas, func(a float64) bool { return !(a >= 0 && a <= 1) }):
 		return opts, usagef("--alphas must be from 0 to 1, with at least one above 0")
 	case c.Repeats > mostRepeats:
 		return opts, usagef("--repeats can be %d at most", mostRepeats)
@@ -120,7 +119,7 @@ func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
 	return opts, err
 }
 
-func (c *studyCmd) runTrials(ctx context.Context, s *study.Study, sources []study.Source, journalPath string, opts study.Options, out *console.Console) (*study.Result, error) {
+func (c *studyCmd) runTrials(ctx context.Context, s *study.Study, sources []study.Source, opts study.Options, out *console.Console) (*study.Result, error) {
 	progress := out.Progress()
 	defer progress.Close()
 	opts.Progress = progress.Set
@@ -132,12 +131,7 @@ func (c *studyCmd) runTrials(ctx context.Context, s *study.Study, sources []stud
 		}
 		sets = append(sets, d)
 	}
-	journal, err := study.OpenJournal(journalPath, version)
-	if err != nil {
-		return nil, err
-	}
-	defer journal.Close()
-	return s.Run(ctx, sets, journal, opts)
+	return s.Run(ctx, sets, opts)
 }
 
 func (c *studyCmd) prepare(ctx context.Context, s *study.Study, source study.Source, opts study.Options, out *console.Console) (*study.Data, error) {
@@ -146,11 +140,12 @@ func (c *studyCmd) prepare(ctx context.Context, s *study.Study, source study.Sou
 	if err != nil {
 		return nil, err
 	}
-	set, err := s.Read(reading, func(reading files.Options) (*dataset.Set, error) {
-		return loadSet(ctx, opts.From, source.Args, reading, out)
-	})
+	set, err := loadSet(ctx, opts.From, source.Args, reading, out)
 	if err != nil {
 		return nil, err
+	}
+	if reading.Class == nil {
+		s.MergeClasses(set)
 	}
 	spec, err := c.spec(set, c.Reading.Rate)
 	if err != nil {

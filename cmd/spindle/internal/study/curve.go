@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 )
 
@@ -96,7 +97,7 @@ func (c curve) ends(verb string) string { return c[0].text(verb) + " to " + c[le
 
 func (c curve) factor() string {
 	if last := c.relative()[len(c)-1]; last.known() {
-		return twoDigits(last.Mean)
+		return console.Figure(last.Mean, 2)
 	}
 	return "∞"
 }

@@ -72,7 +72,7 @@ func runDomains(ctx context.Context, r *runner) (findings, error) {
 	}
 	f := &domainsFindings{}
 	for _, d := range r.data {
-		t, err := r.holdOutThird(d, unitPixels)
+		t, err := r.holdOutThird(d, r.Rows, unitPixels)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func (r *runner) classify(ctx context.Context, name string, t *task) (classifica
 	}
 	s := sweeps[0]
 	c := classification{Data: name, Classes: t.train.Outputs, Loss: s.curve(history.lowestLoss), Accuracy: s.curve(history.bestAccuracy)}
-	c.TrainingLoss = s.curve(func(h history) float64 { return h.last(trainingLoss) })
+	c.TrainingLoss = s.curve(func(h history) float64 { return h.last().Training.Loss })
 	c.BestAlpha = c.Loss.best(r.Alphas, -1)
 	return c, nil
 }
@@ -119,8 +119,8 @@ func (f *domainsFindings) regress(ctx context.Context, r *runner) error {
 	for i, s := range sweeps {
 		test := fits[i].Task.test
 		all = append(all, regression{
-			Features: test.Width, Batch: fits[i].Batch, Loss: s.curve(history.lastValidationLoss),
-			Variance: stat.Variance(widen(test.Targets), nil),
+			Features: test.Width, Batch: fits[i].Batch, Variance: stat.Variance(widen(test.Targets), nil),
+			Loss: s.curve(func(h history) float64 { return h.last().Validation.Loss }),
 		})
 	}
 	f.Regressions, f.Centred = all[:len(regressionWidths)], all[len(regressionWidths)]

@@ -37,13 +37,13 @@ func (f *domainsFindings) claims() []page.Claim {
 	}
 	return []page.Claim{
 		judge(regressionClaim, "MSE from "+span+": "+list(f.Regressions, func(r regression) string {
-			return fmt.Sprintf("%d features %s", r.Features, r.Loss.ends("%.3g"))
+			return fmt.Sprintf("%d features %s", r.Features, r.Loss.ends(threeDigits))
 		}), each(regressions, curve.rise)...),
 		f.Settings.needsLinear(judge("A nonlinear target needs a nonlinear network.",
-			fmt.Sprintf("With centred features and Adam, MSE from %s goes from %s.", span, f.Centred.Loss.ends("%.3g")), f.Centred.Loss.rise())),
+			fmt.Sprintf("With centred features and Adam, MSE from %s goes from %s.", span, f.Centred.Loss.ends(threeDigits)), f.Centred.Loss.rise())),
 		f.Settings.needsLeaky(judge("Leaking costs more when there are more features.",
 			fmt.Sprintf("Mean MSE over α up to 0.5, less ReLU's: %s with %d features, and %s with %d. At any α, %d and %d runs diverged, and are left out.",
-				f.leakCost(first.Loss).text("%+.2g"), first.Features, f.leakCost(last.Loss).text("%+.2g"), last.Features, first.Loss.diverged(), last.Loss.diverged()),
+				f.leakCost(first.Loss).text(threeDigits), first.Features, f.leakCost(last.Loss).text(threeDigits), last.Features, first.Loss.diverged(), last.Loss.diverged()),
 			f.leakCost(last.Loss).minus(f.leakCost(first.Loss)))),
 		f.Settings.needsLeaky(judge("In classification too, α = 0 has the lowest loss.", list(f.Classifications, func(c classification) string {
 			return fmt.Sprintf("%s is lowest at α = %g, and goes from %s", c.Data, c.BestAlpha, c.Loss.ends("%.3f"))
@@ -91,11 +91,11 @@ func (f *domainsFindings) regressionSection() page.Section {
 	learnt := 0
 	for i, r := range f.Regressions {
 		theirs.Series = append(theirs.Series, r.Loss.series(console.Count(r.Features, "feature"), alphas, i))
-		table.Add(r.Loss.row("%.3g", fmt.Sprint(r.Features), fmt.Sprintf("%.3g", r.Variance))...)
+		table.Add(r.Loss.row(threeDigits, fmt.Sprint(r.Features), console.Figure(r.Variance, 3))...)
 		learnt += len(slices.DeleteFunc(slices.Clone(r.Loss), func(e estimate) bool { return !(e.Mean < r.Variance) }))
 	}
 	theirs.Series = append(theirs.Series, paperMSE, guess)
-	table.Add(f.Centred.Loss.row("%.3g", fmt.Sprint(f.Centred.Features, ", with Adam"), fmt.Sprintf("%.3g", f.Centred.Variance))...)
+	table.Add(f.Centred.Loss.row(threeDigits, fmt.Sprint(f.Centred.Features, ", with Adam"), console.Figure(f.Centred.Variance, 3))...)
 	return page.Section{
 		Title: "Figure 3, left: the regression of Equation 3", Columns: 2,
 		Text: fmt.Sprintf("The authors' script adds %d to every feature and takes %d steps of SGD on all the rows. Each step here sees %d rows. "+

@@ -64,7 +64,7 @@ type profile struct {
 func runEntropy(ctx context.Context, r *runner) (findings, error) {
 	f := &entropyFindings{}
 	for _, d := range r.data {
-		t, err := r.holdOutThird(d, standardPixels)
+		t, err := r.holdOutThird(d, r.Rows, standardPixels)
 		if err != nil {
 			return nil, err
 		}
@@ -109,7 +109,7 @@ func (r *runner) entropyTrials(t *task) []tracedFit {
 type tracedFit struct{ fit }
 
 type trace struct {
-	Epochs []mlp.Epoch `json:"epochs"`
+	history
 	// KL has a row for each epoch, and a column for each layer.
 	KL [][]float64 `json:"kl"`
 }
@@ -136,7 +136,7 @@ func (f tracedFit) run(ctx context.Context) (trace, error) {
 		kl = append(kl, row)
 	}
 	_, report, err := mlp.Train(ctx, f.Task.train, opts)
-	return trace{report.Epochs, kl}, err
+	return trace{history{Epochs: report.Epochs}, kl}, err
 }
 
 // hiddenOutputs pools each layer's outputs over some rows. As in the paper's
@@ -190,7 +190,7 @@ func newProfile(f fit, repeats []trace) profile {
 		TrainingLoss:   byEpoch(func(t trace, e int) float64 { return t.Epochs[e].Training.Loss }),
 		ValidationLoss: byEpoch(func(t trace, e int) float64 { return t.Epochs[e].Validation.Loss }),
 		Final:          over(func(t trace) float64 { return stat.Mean(t.Epochs[last].Entropy, nil) }),
-		Lowest:         over(func(t trace) float64 { return history{Epochs: t.Epochs}.lowestLoss() }),
+		Lowest:         over(trace.lowestLoss),
 	}
 	for layer := range f.Hidden {
 		p.Entropy = append(p.Entropy, byEpoch(func(t trace, e int) float64 { return t.Epochs[e].Entropy[layer] }))

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -51,19 +52,11 @@ func (f *entropyFindings) fallClaim() page.Claim {
 			falls = append(falls, p.falls...)
 		}
 	}
-	signs := each(falls, func(e estimate) float64 { return sign(e.Mean) })
 	// The claim is about most layers, so each is one vote.
-	votes := estimateOf(signs)
+	votes := estimateOf(each(falls, func(e estimate) float64 { return float64(cmp.Compare(e.Mean, 0)) }))
 	return judge("The entropy of most layers falls as training goes on.",
 		fmt.Sprintf("From the first epoch to the last it fell in %.0f %% of %d layers. The mean change is %+.2f nats.",
-			50*(1+votes.Mean), len(falls), -average(falls).Mean), votes)
-}
-
-func sign(v float64) float64 {
-	if v > 0 {
-		return 1
-	}
-	return -1
+			100*share(falls, func(e estimate) bool { return e.Mean > 0 }), len(falls), -average(falls).Mean), votes)
 }
 
 // shallowClaim is that a figure is highest with the fewest layers.
@@ -89,7 +82,7 @@ func (f *entropyFindings) performanceClaim() page.Claim {
 		slack = append(slack, estimate{Mean: 2/math.Sqrt(float64(len(networks)-3)) - math.Abs(math.Atanh(r))})
 		correlations = append(correlations, fmt.Sprintf("%s %+.2f", s.Data, r))
 	}
-	return judge("There is no strong evidence that entropy is marginSummary to performance.",
+	return judge("There is no strong evidence that entropy is related to performance.",
 		"Correlation of final entropy with lowest loss, over the networks of Figures 6 and 7, which counts against the claim if it is twice its standard error: "+
 			join(correlations)+".", slack...)
 }

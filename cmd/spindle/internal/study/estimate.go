@@ -10,24 +10,22 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 )
 
-// An estimate is a mean with its standard error, which is 0 for a single run.
-// The mean is NaN if no run gave a figure.
+// An estimate is a mean with its standard error, which is NaN for a single run
+// and 0 for an exact figure. The mean is NaN if no run gave a figure.
 type estimate struct {
 	Mean, Error float64
 	// Diverged counts the runs that did so.
 	Diverged int
 }
 
-// estimateOf leaves out the values that are NaN.
-func estimateOf(values []float64) estimate {
-	values = slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+// estimateOf leaves out the values that are NaN, as those of runs that diverged are.
+func estimateOf(runs []float64) estimate {
+	values := slices.DeleteFunc(slices.Clone(runs), math.IsNaN)
 	mean, deviation := stat.MeanStdDev(values, nil)
-	if len(values) < 2 {
-		return estimate{Mean: mean}
-	}
 	return estimate{Mean: mean, Error: stat.StdErr(deviation, float64(len(values)))}
 }
 
@@ -36,7 +34,10 @@ func (e estimate) known() bool { return !math.IsNaN(e.Mean) && !math.IsInf(e.Mea
 func (e estimate) MarshalJSON() ([]byte, error) {
 	fields := map[string]any{"mean": nil}
 	if e.known() {
-		fields["mean"], fields["standard_error"] = e.Mean, e.Error
+		fields["mean"] = e.Mean
+	}
+	if e.known() && !math.IsNaN(e.Error) {
+		fields["standard_error"] = e.Error
 	}
 	if e.Diverged > 0 {
 		fields["diverged"] = e.Diverged
@@ -59,22 +60,27 @@ func average(all []estimate) estimate {
 	n := 0.0
 	for _, e := range all {
 		if e.known() {
-			sum, n = sum.minus(e.times(-1)), n+1
+			sum = estimate{Mean: sum.Mean + e.Mean, Error: math.Hypot(sum.Error, e.Error)}
+			n++
 		}
 	}
 	return estimate{Mean: sum.Mean / n, Error: sum.Error / max(n, 1)}
 }
 
-// text spells the estimate out, with a verb of package fmt for its mean.
+// threeDigits stands for a verb where a figure's size is not known beforehand.
+const threeDigits = ""
+
+// text spells the estimate out, with a verb of package fmt.
 func (e estimate) text(verb string) string {
 	if !e.known() {
 		return "diverged"
 	}
-	text := fmt.Sprintf(verb, e.Mean)
-	if e.Error > 0 && strings.HasSuffix(verb, "f") {
-		text += " ± " + fmt.Sprintf(strings.Replace(verb, "+", "", 1), e.Error)
-	} else if e.Error > 0 {
-		text += " ± " + twoDigits(e.Error)
+	text, spread := console.Figure(e.Mean, 3), console.Figure(e.Error, 2)
+	if verb != threeDigits {
+		text, spread = fmt.Sprintf(verb, e.Mean), strings.TrimPrefix(fmt.Sprintf(verb, e.Error), "+")
+	}
+	if e.Error > 0 {
+		text += " ± " + spread
 	}
 	if e.Diverged > 0 {
 		text += fmt.Sprintf(" (%d diverged)", e.Diverged)
@@ -82,19 +88,12 @@ func (e estimate) text(verb string) string {
 	return text
 }
 
-func twoDigits(v float64) string {
-	if v >= 10 && v < 1e4 {
-		return fmt.Sprintf("%.0f", v)
-	}
-	return fmt.Sprintf("%.2g", v)
-}
-
 func (e estimate) percent() string { return e.times(100).text("%.2f") }
 
 // points spells out a difference of accuracies.
 func (e estimate) points() string { return e.times(100).text("%+.2f") }
 
-// judge decides a claim from comparisons that it expects to be above zero.
+// judge decides a claim from comparisons that it expects to be above zero. One with no standard error does not count.
 func judge(text, evidence string, comparisons ...estimate) page.Claim {
 	var pro, con int
 	for _, c := range comparisons {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +16,6 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/train"
-	"github.com/spindle-eeg/spindle/device/files"
 )
 
 // The papers' data sets.
@@ -89,32 +90,29 @@ func (s *Study) find(roots []string) ([]Source, error) {
 
 // glob returns the first file in a folder that matches a pattern, or "".
 func glob(folder, pattern string) string {
-	entries, _ := os.ReadDir(folder) // what is no folder has no match
-	for _, entry := range entries {
-		if matched, _ := filepath.Match(pattern, entry.Name()); matched {
-			return filepath.Join(folder, entry.Name())
-		}
+	if names, _ := fs.Glob(os.DirFS(folder), pattern); names != nil { // the patterns are well formed
+		return filepath.Join(folder, names[0])
 	}
 	return ""
 }
 
-// Read calls load for a set. For the slides' studies, a table labelled like
-// theirs is put in their three classes, unless opts names others.
-func (s *Study) Read(opts files.Options, load func(files.Options) (*dataset.Set, error)) (*dataset.Set, error) {
-	set, err := load(opts)
-	if err != nil || s.SweepsAlpha() || opts.Class != nil || !hasSlidesLabels(set) {
-		return set, err
-	}
-	for i, labels := range [][]string{{"2", "3"}, {"4", "5"}, {"1"}} {
-		opts.Class = append(opts.Class, files.Class{Name: slidesClasses[i], Labels: labels})
-	}
-	return load(opts)
-}
+// slidesClasses are made of the UCI table's five labels, as slidesClassOf says.
+var (
+	slidesClasses = []string{"tumour", "eyes", "seizure"}
+	slidesClassOf = map[string]int{"1": seizure, "2": tumour, "3": tumour, "4": eyes, "5": eyes}
+)
 
-var slidesClasses = []string{"tumour", "eyes", "seizure"}
-
-func hasSlidesLabels(set *dataset.Set) bool {
-	return isPrecut(set) && slices.Equal(slices.Sorted(slices.Values(set.Classes)), []string{"1", "2", "3", "4", "5"})
+// MergeClasses puts a table that is labelled like the slides' in their three classes, if the study is theirs.
+func (s *Study) MergeClasses(set *dataset.Set) {
+	if s.SweepsAlpha() || !isPrecut(set) || !slices.Equal(slices.Sorted(slices.Values(set.Classes)), slices.Sorted(maps.Keys(slidesClassOf))) {
+		return
+	}
+	for _, window := range set.Recordings {
+		for i, span := range window.Spans {
+			window.Spans[i].Class = slidesClassOf[set.Classes[span.Class]]
+		}
+	}
+	set.Classes = slidesClasses
 }
 
 func isPrecut(set *dataset.Set) bool { return len(set.Recordings) > 0 && set.Recordings[0].Precut }

@@ -51,7 +51,7 @@ type marginSummary struct {
 
 func runMargin(ctx context.Context, r *runner) (findings, error) {
 	d := r.data[0]
-	t, err := r.holdOutThird(d, standardise)
+	t, err := r.holdOutThird(d, r.Rows, standardise)
 	if err != nil {
 		return nil, err
 	}

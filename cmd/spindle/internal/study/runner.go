@@ -1,39 +1,23 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/spindle-eeg/spindle/core/model"
 )
 
 // A runner runs the trials of one study.
 type runner struct {
-	Settings
-	data     []*Data
-	from     *model.Model
-	journal  *Journal
-	threads  int
-	progress func(stage string, done, total int)
+	Options
+	data    []*Data
+	journal journal
 
 	trials int
 	// used describes each data set as it was split.
 	used, notes []string
-}
-
-func newRunner(data []*Data, settings Settings, journal *Journal, opts Options) *runner {
-	cores := runtime.GOMAXPROCS(0)
-	r := &runner{Settings: settings, data: data, from: opts.From, journal: journal, threads: min(cmp.Or(opts.Threads, cores), cores), progress: opts.Progress}
-	if r.progress == nil {
-		r.progress = func(string, int, int) {}
-	}
-	return r
 }
 
 func (r *runner) notef(format string, args ...any) {
@@ -54,32 +38,20 @@ type trial[R any] interface {
 func runAll[R any, T trial[R]](ctx context.Context, r *runner, stage string, trials []T) ([]R, error) {
 	results := make([]R, len(trials))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(r.threads)
-	var mu sync.Mutex
-	done := 0
+	group.SetLimit(r.Threads)
+	var done atomic.Int64
 	for i, t := range trials {
 		group.Go(func() error {
-			if err := runOne(ctx, r.journal, t, &results[i]); err != nil {
+			if err := ctx.Err(); err != nil {
 				return err
 			}
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			r.progress(stage, done, len(trials))
-			return nil
+			defer func() { r.Progress(stage, int(done.Add(1)), len(trials)) }()
+			return r.journal.resolve(t, &results[i], func() (err error) {
+				results[i], err = t.run(ctx)
+				return err
+			})
 		})
 	}
 	r.trials += len(trials)
 	return results, group.Wait()
-}
-
-func runOne[R any](ctx context.Context, journal *Journal, t trial[R], result *R) error {
-	key, err := journal.key(t)
-	if err = cmp.Or(err, ctx.Err()); err != nil || journal.recall(key, result) {
-		return err
-	}
-	if *result, err = t.run(ctx); err != nil {
-		return err
-	}
-	return journal.record(key, result)
 }

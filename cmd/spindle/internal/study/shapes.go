@@ -68,7 +68,7 @@ type network struct {
 func runShapes(ctx context.Context, r *runner) (findings, error) {
 	f := &shapesFindings{}
 	for i, d := range r.data {
-		t, err := r.holdOutThird(d, unitPixels)
+		t, err := r.holdOutThird(d, r.Rows, unitPixels)
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +92,7 @@ func runShapes(ctx context.Context, r *runner) (findings, error) {
 		f.Fixed, f.Narrow = networks[grid:][:len(shapes)], networks[grid+len(shapes):]
 		if min(r.Rows, len(d.Items)) > fewerRows {
 			f.FewerRows = slices.Clone(networks[:fewerRowsShapes*widths])
-			if t, err = r.holdOutThirdOf(fewerRows, d, unitPixels); err != nil {
+			if t, err = r.holdOutThird(d, fewerRows, unitPixels); err != nil {
 				return nil, err
 			}
 			if err := r.measure(ctx, d.Name+", fewer rows", t, f.FewerRows); err != nil {

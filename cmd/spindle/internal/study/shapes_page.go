@@ -79,8 +79,7 @@ func (f *shapesFindings) bestAlphaClaim() page.Claim {
 
 func (f *shapesFindings) shapeClaim() page.Claim {
 	byShape := each(f.Fixed, func(n network) estimate { return average(n.Accuracy) })
-	slices.SortFunc(byShape, compareMeans)
-	spread := byShape[len(byShape)-1].minus(byShape[0])
+	spread := slices.MaxFunc(byShape, compareMeans).minus(slices.MinFunc(byShape, compareMeans))
 	var gains []estimate
 	for shape := range shapes {
 		gains = append(gains, average(f.Grids[0].at(shape, widths-1).Accuracy).minus(average(f.Grids[0].at(shape, 0).Accuracy)))

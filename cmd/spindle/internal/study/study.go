@@ -11,8 +11,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
@@ -97,12 +101,15 @@ func (s *Study) SweepsAlpha() bool { return s.paper == alphaPaper }
 // Options say how to run a study.
 type Options struct {
 	// Settings are used where they are not zero, and Size gives the rest.
-	Settings Settings
-	Size     Size
+	Settings
+	Size Size
 	// From, if set, is the model whose hidden layers give transfer its features.
 	From *model.Model
+	// Journal is the path of the file of finished trials, which are good for one Version of the program.
+	Journal, Version string
 	// Threads is one for each core by default, and has no effect on the results.
-	Threads  int
+	Threads int
+	// Progress must be set, and safe for concurrent use.
 	Progress func(stage string, done, total int)
 }
 
@@ -116,7 +123,7 @@ func (s *Study) settings(data []*Data, opts Options) Settings {
 	if data[0].target != "" {
 		settings.Rate, settings.Passes = adamRate, 0
 	}
-	return opts.Settings.or(settings)
+	return opts.or(settings)
 }
 
 // A Summary is what every study's JSON begins with.
@@ -128,11 +135,11 @@ type Summary struct {
 	Claims   []page.Claim `json:"claims"`
 	Kernel   string       `json:"kernel"`
 	Threads  int          `json:"threads"`
-	// Resumed counts the trials that came from the journal.
-	Trials  int `json:"trials"`
-	Resumed int `json:"resumed"`
-	// The times include those of resumed trials.
-	elapsed
+	// Resumed counts the trials that came from the journal, which take no time.
+	Trials  int     `json:"trials"`
+	Resumed int     `json:"resumed"`
+	Wall    float64 `json:"wall_seconds"`
+	CPU     float64 `json:"cpu_seconds"`
 }
 
 func (s *Summary) summary() *Summary { return s }
@@ -146,45 +153,60 @@ type findings interface {
 
 // A Result is a finished study.
 type Result struct {
-	study    *Study
-	findings findings
+	study *Study
+	// Findings are for encoding/json.
+	Findings findings
 }
 
 // Run carries the study out on one or more data sets.
-func (s *Study) Run(ctx context.Context, data []*Data, journal *Journal, opts Options) (*Result, error) {
-	r := newRunner(data, s.settings(data, opts), journal, opts)
+func (s *Study) Run(ctx context.Context, data []*Data, opts Options) (*Result, error) {
+	start, cores := time.Now(), runtime.GOMAXPROCS(0)
+	opts.Settings, opts.Threads = s.settings(data, opts), min(cmp.Or(opts.Threads, cores), cores)
+	file, err := os.OpenFile(opts.Journal, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o640)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	r := &runner{Options: opts, data: data, journal: journal{file: file, version: opts.Version}}
+	if err := r.journal.read(); err != nil {
+		return nil, err
+	}
 	for _, d := range data {
 		r.notes = append(r.notes, d.Warnings...)
 	}
 	if opts.Size == Quick {
 		r.notef("This is a quick run, which shows that the study works. It is too small for its verdicts to mean anything.")
-	} else if r.Repeats == 1 {
-		r.notef("One repeat gives no standard error, so a difference that is only chance may decide a verdict.")
+	}
+	if r.Repeats == 1 {
+		r.notef("One repeat gives no standard error, so a claim that compares single runs stays undecided.")
 	}
 	found, err := s.run(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	*found.summary() = Summary{
-		Study: s.Name, Settings: r.Settings, Data: r.used, Notes: r.notes, Kernel: kernel.Name(), Threads: r.threads,
-		Trials: r.trials, Resumed: journal.resumed, elapsed: journal.total(),
+		Study: s.Name, Settings: r.Settings, Data: r.used, Notes: r.notes, Kernel: kernel.Name(), Threads: r.Threads,
+		Trials: r.trials, Resumed: int(r.journal.resumed.Load()), Wall: time.Since(start).Seconds(), CPU: processorTime().Seconds(),
 	}
 	found.summary().Claims = found.claims()
 	return &Result{s, found}, nil
 }
 
-// Value is the result as encoding/json takes it.
-func (r *Result) Value() any { return r.findings }
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
 
 // Page lays the result out as a report.
 func (r *Result) Page() *page.Page {
-	s := r.findings.summary()
-	p := &page.Page{Title: r.study.title, Lead: "After " + r.study.paper + ".", Notes: s.Notes, Claims: s.Claims, Sections: r.findings.sections()}
+	s := r.Findings.summary()
+	p := &page.Page{Title: r.study.title, Lead: "After " + r.study.paper + ".", Notes: s.Notes, Claims: s.Claims, Sections: r.Findings.sections()}
 	for _, data := range s.Data {
 		p.Facts = append(p.Facts, page.Fact{Name: "Data", Value: data})
 	}
 	p.Facts = append(p.Facts, page.Fact{Name: "Settings", Value: s.Settings.String()})
-	if _, own := r.findings.(*targetFindings); r.study.SweepsAlpha() && !own {
+	if _, own := r.Findings.(*targetFindings); r.study.SweepsAlpha() && !own {
 		p.Facts = append(p.Facts, page.Fact{Name: "With --full", Value: r.study.full.or(r.study.defaults).String()})
 	}
 	p.Facts = append(p.Facts, page.Fact{Name: "Work", Value: s.work()})
@@ -193,12 +215,12 @@ func (r *Result) Page() *page.Page {
 
 func (s *Summary) work() string {
 	return fmt.Sprintf("%s (%d resumed) in %s, with %s of processor time; %s, %s kernel",
-		console.Count(s.Trials, "trial"), s.Resumed, page.Clock(s.Wall), page.Clock(s.CPU), console.Count(s.Threads, "thread"), s.Kernel)
+		console.Count(s.Trials, "trial"), s.Resumed, console.Clock(s.Wall), console.Clock(s.CPU), console.Count(s.Threads, "thread"), s.Kernel)
 }
 
 // Print lists the verdicts for people.
 func (r *Result) Print(w io.Writer) {
-	s := r.findings.summary()
+	s := r.Findings.summary()
 	for _, line := range slices.Concat(s.Data, s.Notes) {
 		fmt.Fprintln(w, console.Text(line))
 	}

@@ -45,19 +45,20 @@ func rings(t *testing.T, rows int) *Data {
 }
 
 func runQuick(ctx context.Context, s *Study, d *Data, journalPath string, opts Options) (*Result, error) {
-	journal := must(OpenJournal(journalPath, "test"))
-	defer journal.Close()
-	opts.Size = Quick
-	return s.Run(ctx, []*Data{d}, journal, opts)
+	opts.Size, opts.Journal = Quick, journalPath
+	if opts.Progress == nil {
+		opts.Progress = func(string, int, int) {}
+	}
+	return s.Run(ctx, []*Data{d}, opts)
 }
 
 // figures is a result's JSON and HTML, less what says how the work was done.
 func figures(t *testing.T, r *Result) string {
 	t.Helper()
-	summary := r.findings.summary()
-	summary.elapsed, summary.Resumed, summary.Threads = elapsed{}, 0, 0
+	summary := r.Findings.summary()
+	summary.Wall, summary.CPU, summary.Resumed, summary.Threads = 0, 0, 0, 0
 	var text strings.Builder
-	if err := errors.Join(json.NewEncoder(&text).Encode(r.Value()), r.Page().Write(&text)); err != nil {
+	if err := errors.Join(json.NewEncoder(&text).Encode(r.Findings), r.Page().Write(&text)); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -82,7 +83,7 @@ func TestResumingGivesTheSameReport(t *testing.T) {
 				t.Fatal(err)
 			}
 			resumed := must(runQuick(t.Context(), s, d, path, Options{Settings: small}))
-			if n := resumed.findings.summary().Resumed; n != 1 {
+			if n := resumed.Findings.summary().Resumed; n != 1 {
 				t.Errorf("%d trials were resumed, want 1", n)
 			}
 			if figures(t, whole) != figures(t, resumed) {
@@ -95,7 +96,7 @@ func TestResumingGivesTheSameReport(t *testing.T) {
 func TestOtherDataOrSettingsResumeNothing(t *testing.T) {
 	path, d := filepath.Join(t.TempDir(), "journal"), rings(t, 100)
 	resumed := func(settings Settings) int {
-		return must(runQuick(t.Context(), &marginStudy, d, path, Options{Settings: settings})).findings.summary().Resumed
+		return must(runQuick(t.Context(), &marginStudy, d, path, Options{Settings: settings})).Findings.summary().Resumed
 	}
 	resumed(Settings{Repeats: 1})
 	if n := resumed(Settings{Repeats: 2}); n != 12 {
@@ -118,7 +119,7 @@ func TestADamagedFigureIsNotResumed(t *testing.T) {
 		t.Fatal(err)
 	}
 	resumed := must(runQuick(t.Context(), &comparisonStudy, d, path, Options{}))
-	if s := resumed.findings.summary(); s.Resumed != s.Trials-1 {
+	if s := resumed.Findings.summary(); s.Resumed != s.Trials-1 {
 		t.Errorf("%d of %d trials were resumed, want all but one", s.Resumed, s.Trials)
 	}
 	if figures(t, whole) != figures(t, resumed) {
@@ -174,7 +175,7 @@ func TestVerdictsFollowTheMeasurements(t *testing.T) {
 		page.Held:      {{pro}, {pro, pro, unclear}},
 		page.InPart:    {{pro, pro, con}},
 		page.Failed:    {{con}, {con, unclear}},
-		page.Undecided: {{unclear}, {pro, unclear}, {{Mean: math.NaN()}}, {}},
+		page.Undecided: {{unclear}, {pro, unclear}, {{Mean: math.NaN()}}, {}, {estimateOf([]float64{3})}, {estimateOf([]float64{-3, math.NaN()})}},
 	} {
 		for _, comparisons := range cases {
 			if got := judge("", "", comparisons...).Verdict; got != want {
@@ -204,7 +205,7 @@ func TestWhatDidNotRunIsNotTested(t *testing.T) {
 	} {
 		settings := c.settings.or(Settings{Repeats: 1, Rows: 50})
 		r := must(runQuick(t.Context(), c.study, slides, filepath.Join(t.TempDir(), "journal"), Options{Settings: settings}))
-		for _, claim := range r.findings.summary().Claims {
+		for _, claim := range r.Findings.summary().Claims {
 			want := slices.ContainsFunc(c.untested, func(start string) bool { return strings.HasPrefix(claim.Text, start) })
 			if (claim.Verdict == page.NotTested) != want {
 				t.Errorf("%s with %v: %q %s", c.study.Name, settings, claim.Text, claim.Verdict)
@@ -217,9 +218,9 @@ func TestTestRowsChooseNothing(t *testing.T) {
 	d := rings(t, 300)
 	s := must(d.holdOut(testedParts, allParts, 1))
 	choose := func() meanScores {
-		journal := must(OpenJournal(filepath.Join(t.TempDir(), "journal"), "test"))
-		defer journal.Close()
-		r := newRunner([]*Data{d}, Settings{}, journal, Options{})
+		file := must(os.Create(filepath.Join(t.TempDir(), "journal")))
+		defer file.Close()
+		r := &runner{Options: Options{Threads: 2, Progress: func(string, int, int) {}}, journal: journal{file: file}}
 		return must(r.tuneAndTest(t.Context(), "", d, []split{s}, svmCosts, func(t *task, _ int) classifierTrial {
 			return classifierTrial{Model: train.RBFSVM, fit: fit{Task: t}}
 		}))
@@ -230,7 +231,7 @@ func TestTestRowsChooseNothing(t *testing.T) {
 		d.row(row)[0] = 1e6
 	}
 	after := choose()
-	if after.Settings[0] != before.Settings[0] || after.Training != before.Training || after.Test == before.Test {
+	if after.Settings[0] != before.Settings[0] || after.Training.Mean != before.Training.Mean || after.Test.Mean == before.Test.Mean {
 		t.Errorf("spoiling the test rows took %+v to %+v", before, after)
 	}
 }
@@ -253,7 +254,7 @@ func TestAUsersRegression(t *testing.T) {
 	}
 	d := must(domainsStudy.Prepare(t.Context(), "vee", &dataset.Set{Target: "depth", Table: table}, train.Options{}))
 	r := must(runQuick(t.Context(), &domainsStudy, d, filepath.Join(t.TempDir(), "journal"), Options{Settings: Settings{Alphas: []float64{0, 1}, Epochs: 6}}))
-	f := r.findings.(*targetFindings)
+	f := r.Findings.(*targetFindings)
 	mean, loss := f.Regressions[0].Variance, f.Regressions[0].Loss
 	for name, c := range map[string][3]float64{
 		"the mean": {mean, 2900, 4400}, "ReLU": {loss[0].Mean, 0, mean / 5}, "a linear network": {loss[1].Mean, 0.9 * mean, 1.2 * mean},
@@ -265,6 +266,22 @@ func TestAUsersRegression(t *testing.T) {
 	}
 	if f.Claims[0].Verdict != page.Held || !strings.Contains(figures(t, r), "the regression of depth") {
 		t.Errorf("the claims are %v", f.Claims)
+	}
+}
+
+func TestOverfittingIsNotTakenForTheLossOfARegression(t *testing.T) {
+	// The target is x and as much noise, which is all that a line leaves.
+	rng, table := rand.New(rand.NewPCG(1, 2)), &dataset.Table{Width: 6}
+	for range 150 {
+		for range table.Width {
+			table.X = append(table.X, float32(rng.NormFloat64()))
+		}
+		table.Y, table.Values = append(table.Y, 0), append(table.Values, table.X[len(table.X)-1]+float32(rng.NormFloat64()))
+	}
+	d := must(domainsStudy.Prepare(t.Context(), "line", &dataset.Set{Target: "depth", Table: table}, train.Options{}))
+	r := must(runQuick(t.Context(), &domainsStudy, d, filepath.Join(t.TempDir(), "journal"), Options{Settings: Settings{Repeats: 1, Epochs: 80}}))
+	if f := r.Findings.(*targetFindings); f.Regressions[0].Loss[0].Mean > 1.2*f.LinearSVR {
+		t.Errorf("ReLU's MSE is %g, and a line's %g", f.Regressions[0].Loss[0].Mean, f.LinearSVR)
 	}
 }
 
@@ -297,7 +314,7 @@ func TestEMNISTLettersAreFound(t *testing.T) {
 	set := must(files.LoadSet(t.Context(), source.Args, files.Options{}))
 	d := must(domainsStudy.Prepare(t.Context(), source.Name, set, train.Options{}))
 	r := must(runQuick(t.Context(), &domainsStudy, d, filepath.Join(root, "journal"), Options{Settings: Settings{Repeats: 1, Rows: rows}}))
-	if c := r.findings.(*domainsFindings).Classifications[0]; c.Data != letters || c.Classes != 26 || !d.areImages() {
+	if c := r.Findings.(*domainsFindings).Classifications[0]; c.Data != letters || c.Classes != 26 || !d.areImages() {
 		t.Errorf("%s has %d classes; images: %t", c.Data, c.Classes, d.areImages())
 	}
 	if err := r.Page().Write(io.Discard); err != nil {

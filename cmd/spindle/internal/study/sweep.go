@@ -39,11 +39,9 @@ func (f fit) options() mlp.Options {
 	}
 }
 
-func (f fit) run(ctx context.Context) (history, error) { return f.follow(ctx, f.options()) }
-
-// follow counts divergence as a result, since some slopes are expected to diverge.
-func (f fit) follow(ctx context.Context, opts mlp.Options) (history, error) {
-	_, report, err := mlp.Train(ctx, f.Task.train, opts)
+// run counts divergence as a result, since some slopes are expected to diverge.
+func (f fit) run(ctx context.Context) (history, error) {
+	_, report, err := mlp.Train(ctx, f.Task.train, f.options())
 	if errors.Is(err, mlp.ErrDiverged) {
 		return history{report.Epochs, true}, nil
 	}
@@ -65,19 +63,13 @@ func (h history) lowestLoss() float64 {
 	return slices.Min(each(h.Epochs, func(e mlp.Epoch) float64 { return e.Validation.Loss }))
 }
 
-// last reads a figure from the last epoch of a fit that did not diverge.
-func (h history) last(figure func(mlp.Epoch) float64) float64 {
+// last has NaN for the losses of a fit that diverged.
+func (h history) last() mlp.Epoch {
 	if h.Diverged {
-		return math.NaN()
+		return mlp.Epoch{Training: mlp.Score{Loss: math.NaN()}, Validation: mlp.Score{Loss: math.NaN()}}
 	}
-	return figure(h.Epochs[len(h.Epochs)-1])
+	return h.Epochs[len(h.Epochs)-1]
 }
-
-func (h history) lastValidationLoss() float64 {
-	return h.last(func(e mlp.Epoch) float64 { return e.Validation.Loss })
-}
-
-func trainingLoss(e mlp.Epoch) float64 { return e.Training.Loss }
 
 // sgd is how the paper trains its classifiers, apart from those for entropy.
 func (r *runner) sgd(t *task, hidden []int) fit {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/svm"
@@ -25,7 +26,7 @@ type targetFindings struct {
 
 func runTarget(ctx context.Context, r *runner) (findings, error) {
 	d := r.data[0]
-	t, err := r.holdOutThird(d, standardise)
+	t, err := r.holdOutThird(d, r.Rows, standardise)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +46,8 @@ func runTarget(ctx context.Context, r *runner) (findings, error) {
 		return nil, err
 	}
 	units, targets := deviation*deviation, widen(t.test.Targets)
-	loss := sweeps[0].curve(history.lastValidationLoss).times(units)
+	// The network is far larger than most tables, so its last epoch would measure only how it overfits.
+	loss := sweeps[0].curve(history.lowestLoss).times(units)
 	return &targetFindings{
 		Target: d.target, BestAlpha: loss.best(r.Alphas, -1), LinearSVR: svrs[0] * units, RBFSVR: svrs[1] * units,
 		Regressions: []regression{{Features: d.Width, Batch: paperBatch, Loss: loss, Variance: floats.Dot(targets, targets) / float64(len(targets)) * units}},
@@ -90,7 +92,8 @@ func (s svrTrial) run(ctx context.Context) (float64, error) {
 
 func (f *targetFindings) claims() []page.Claim {
 	loss := f.Regressions[0].Loss
-	evidence := fmt.Sprintf("MSE from α = 0 to %g goes from %s. Guessing the mean has %.3g.", slices.Max(f.Settings.Alphas), loss.ends("%.3g"), f.Regressions[0].Variance)
+	evidence := fmt.Sprintf("MSE from α = 0 to %g goes from %s. Guessing the mean has %s.",
+		slices.Max(f.Settings.Alphas), loss.ends(threeDigits), console.Figure(f.Regressions[0].Variance, 3))
 	return []page.Claim{
 		judge(regressionClaim, evidence, loss.rise()),
 		f.Settings.needsLeaky(judge("α = 0 has the lowest loss.", fmt.Sprintf("It is lowest at α = %g.", f.BestAlpha), overReLU([]curve{loss})...)),
@@ -108,10 +111,10 @@ func (f *targetFindings) sections() []page.Section {
 		chart.Series = append(chart.Series, line)
 	}
 	table := alphaTable(mse.Label, alphas, "Target", names...)
-	table.Add(r.Loss.row("%.3g", f.Target, each(levels, func(v float64) string { return fmt.Sprintf("%.3g", v) })...)...)
+	table.Add(r.Loss.row(threeDigits, f.Target, each(levels, func(v float64) string { return console.Figure(v, 3) })...)...)
 	return []page.Section{{
 		Title: "Figure 3, left: the regression of " + f.Target, Columns: 2, Charts: []page.Chart{chart}, Tables: []page.Table{table},
-		Text: fmt.Sprintf("Table A2's network, with hidden layers of %s, at its last epoch. The features and the target are standardised, and Adam trains it. "+
+		Text: fmt.Sprintf("Table A2's network, with hidden layers of %s, at its best epoch, which flatters it a little. The features and the target are standardised, and Adam trains it. "+
 			"Both support vector regressions have C = 1 and ε = 0.1, and the RBF one takes up to %d rows.%s", join(wideHidden), mostRBFRows, missingPoints),
 	}}
 }

@@ -50,11 +50,7 @@ func (d *Data) inputs(rows []int, transform *features.Transform) mlp.Data {
 
 // holdOutThird is the second paper's split. Its repeats differ only in their
 // first weights and the order of the rows.
-func (r *runner) holdOutThird(d *Data, scale scaling) (*task, error) {
-	return r.holdOutThirdOf(r.Rows, d, scale)
-}
-
-func (r *runner) holdOutThirdOf(rows int, d *Data, scale scaling) (*task, error) {
+func (r *runner) holdOutThird(d *Data, rows int, scale scaling) (*task, error) {
 	s, err := d.holdOut(1, 3, r.Seed)
 	if err != nil {
 		return nil, err

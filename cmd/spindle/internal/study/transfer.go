@@ -56,7 +56,7 @@ func runTransfer(ctx context.Context, r *runner) (findings, error) {
 			if e.network != nil && e.network.Inputs() != d.Width {
 				return nil, fmt.Errorf("%s has %d features in a row, and %s take %d", d.Name, d.Width, e.name, e.network.Inputs())
 			}
-			t, err := r.holdOutThird(d, e.scale)
+			t, err := r.holdOutThird(d, r.Rows, e.scale)
 			if err != nil {
 				return nil, err
 			}
@@ -77,9 +77,9 @@ func runTransfer(ctx context.Context, r *runner) (findings, error) {
 // extractors come from the user's model, or are pretrained on each set of
 // images or of EEG. Any other table is taken to hold bottleneck features.
 func (r *runner) extractors(ctx context.Context) ([]extractor, error) {
-	if r.from != nil {
+	if r.From != nil {
 		r.notef("If the model was trained on these data, the losses are too low, since it has seen the held-out rows.")
-		e, err := modelExtractor(r.from)
+		e, err := modelExtractor(r.From)
 		return []extractor{e}, err
 	}
 	if d := r.data[0]; d.Features == features.Raw && d.Items[0].End == 0 && !d.areImages() {
@@ -117,8 +117,8 @@ func (r *runner) pretrain(ctx context.Context, d *Data) (*mlp.Network, error) {
 	}
 	epochs := max(1, r.Epochs/5)
 	network, _, err := mlp.Train(ctx, d.inputs(s.Train, transform), mlp.Options{
-		Hidden: extractorHidden, Epochs: epochs, Batch: 2 * paperBatch, Anneal: true, Seed: r.Seed, Threads: r.threads,
-		OnEpoch: func(e mlp.Epoch) { r.progress("Pretraining on "+d.Name, e.Number, epochs) },
+		Hidden: extractorHidden, Epochs: epochs, Batch: 2 * paperBatch, Anneal: true, Seed: r.Seed, Threads: r.Threads,
+		OnEpoch: func(e mlp.Epoch) { r.Progress("Pretraining on "+d.Name, e.Number, epochs) },
 	})
 	return network, err
 }
