@@ -20,6 +20,8 @@ type (
 	floatSpan = [4]floats
 	// A weightSpan is a group's weights for those inputs.
 	weightSpan = [group]bytes
+	// A four is their outputs.
+	four = archsimd.Float32x4
 )
 
 func vectorKernel() *kernel {
@@ -29,31 +31,47 @@ func vectorKernel() *kernel {
 	return &kernel{span, group, 0, placeVector, denseVector}
 }
 
+// placeVector follows denseVector, whose last span ends at the last input.
 func placeVector(j, k, in int) int {
-	return j/group*group*in + k/span*span*group + j%group*span + narrowed(k%span)
+	padded := roundUp(in, span)
+	if in > span && k >= padded-span {
+		k += padded - in
+	}
+	return j/group*group*padded + k/span*span*group + j%group*span + narrowed(k%span)
 }
 
-func denseVector(r *Runner, dst, x []float32, alpha float32) {
-	p, y := r.layer, dst
-	if len(x) < len(r.x) {
+// denseVector keeps the row's scales in vectors, since a small layer spends most
+// of its time waiting for them. They are those of rowScales.
+func denseVector(r *Runner, dst, x []float32) {
+	if len(x) < span {
 		copy(r.x, x)
 		x = r.x
 	}
-	if len(dst) < len(r.y) {
-		y = r.y
+	q := view[bytes](r.q)
+	// The last span may overlap the one before. Its weights are zero there.
+	spans, last := view[floatSpan](x), view[floatSpan](x[len(x)-span:])
+	top := largestInSpans(spans, splatInt(tinyTopBits))
+	if len(spans) < len(q) {
+		top = largestInSpans(last, top)
 	}
-	up, down := rowScales(math.Float32frombits(uint32(largestInSpans(view[floatSpan](x)))))
-	roundSpans(view[bytes](r.q), view[floatSpan](x), up)
-	sumSpans(view[[group]float32](y), p, view[bytes](r.q), down, alpha)
-	if len(dst) < len(r.y) {
-		copy(dst, y)
+	top = greatest(top)
+	up := splat(limit).Div(floatsOf(top))
+	roundSpans(q, spans, up)
+	if len(spans) < len(q) {
+		roundSpans(q[len(spans):], last, up)
 	}
+	down := floatsOf(top).Div(splat(limit)).IfElse(splatInt(infinityBits).Greater(top), floatsOf(splatInt(nanBits)))
+	sumSpans(dst, r, q, down)
+	leave()
 }
 
-// largestInSpans returns bits, since making a float of them is an SSE instruction.
-func largestInSpans(x []floatSpan) int32 {
-	var top, other ints
-	noSign := splatInt(math.MaxInt32)
+const tinyTopBits, infinityBits, nanBits = (127 - 100) << 23, 0x7f800000, 0x7fc00000
+
+// largestInSpans raises top to the bits of the largest magnitudes.
+//
+//go:noinline
+func largestInSpans(x []floatSpan, top ints) ints {
+	other, noSign := top, splatInt(math.MaxInt32)
 	for i := range x {
 		s := &x[i]
 		a, b, c, d := bitsOf(s[0]), bitsOf(s[1]), bitsOf(s[2]), bitsOf(s[3])
@@ -61,15 +79,15 @@ func largestInSpans(x []floatSpan) int32 {
 		a, c = a.Max(b), c.Max(d)
 		top, other = top.Max(a), other.Max(c)
 	}
-	bits := greatest(top.Max(other))
-	leave()
-	return bits
+	return top.Max(other)
 }
 
-func bitsOf(v floats) ints { return v.ToBits().BitsToInt32() }
+func floatsOf(v ints) floats { return v.ToBits().BitsToFloat32() }
+func bitsOf(v floats) ints   { return v.ToBits().BitsToInt32() }
 
-func roundSpans(q []bytes, x []floatSpan, up float32) {
-	scale, round := splat(up), splat(rounder)
+//go:noinline
+func roundSpans(q []bytes, x []floatSpan, scale floats) {
+	round := splat(rounder)
 	q = q[:len(x)]
 	for i := range x {
 		s := &x[i]
@@ -78,19 +96,17 @@ func roundSpans(q []bytes, x []floatSpan, up float32) {
 		a, b, c, d = a.Add(round), b.Add(round), c.Add(round), d.Add(round)
 		q[i] = narrow(a.ToBits(), b.ToBits(), c.ToBits(), d.ToBits())
 	}
-	leave()
 }
 
 // sumSpans walks with pointers, since the compiler folds offsets into loads only
 // from a pointer that is itself the loop's variable.
-func sumSpans(y [][group]float32, p *Packed, q []bytes, down, alpha float32) {
-	var zero archsimd.Float32x4
-	step, slope, by := archsimd.BroadcastFloat32x4(down), archsimd.BroadcastFloat32x4(alpha), newWidener()
-	scales, bias := view[[group]float32](p.scales)[:len(y)], view[[group]float32](p.bias)[:len(y)]
-	weights, first, last := view[weightSpan](p.weights), &q[0], &q[len(q)-1]
-	for j := range y {
+func sumSpans(dst []float32, r *Runner, q []bytes, down floats) {
+	p, step, slope := r.layer, firstFour(down), archsimd.BroadcastFloat32x4(r.activation.alpha)
+	zero := slope.Sub(slope) // A constant would take an SSE instruction.
+	w, scale, bias := first[weightSpan](p.weights), first[four](p.scales), first[four](p.bias)
+	for last, by := &q[len(q)-1], newWidener(); ; w, scale, bias, dst = next(w), next(scale), next(bias), dst[group:] {
 		var s0, s1, s2, s3 ints
-		for w, at := &weights[j*len(q)], first; ; w, at = next(w), next(at) {
+		for at := &q[0]; ; w, at = next(w), next(at) {
 			x := *at // It is loaded first, since every product waits for it.
 			p0, p1, p2, p3 := pairs(w[0], w[1], w[2], w[3], x)
 			s0, s1, s2, s3 = addWide(s0, s1, s2, s3, p0, p1, p2, p3, by)
@@ -98,11 +114,15 @@ func sumSpans(y [][group]float32, p *Packed, q []bytes, down, alpha float32) {
 				break
 			}
 		}
-		scale := archsimd.LoadFloat32x4Array(&scales[j]).Mul(step)
-		v := sumEach(s0, s1, s2, s3).ConvertToFloat32().Mul(scale).Add(archsimd.LoadFloat32x4Array(&bias[j]))
-		v.Max(v.Mul(slope)).Add(zero).StoreArray(&y[j])
+		v := sumEach(s0, s1, s2, s3).ConvertToFloat32().Mul(scale.Mul(step)).Add(*bias)
+		if v = v.Max(v.Mul(slope)).Add(zero); len(dst) <= group {
+			v.StorePart(dst)
+			return
+		}
+		v.Store(dst)
 	}
-	leave()
 }
+
+func first[T, E any](s []E) *T { return (*T)(unsafe.Pointer(&s[0])) }
 
 func next[T any](p *T) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(*p))) }

@@ -13,9 +13,9 @@ type kernel struct {
 	// offset is added to each weight as it is stored, wrapping round.
 	offset int8
 	// place gives the index of the weight of output j and input k.
-	place func(j, k, paddedInputs int) int
+	place func(j, k, inputs int) int
 	// dense does one row, up to and including the leaky ReLU.
-	dense func(r *Runner, dst, x []float32, alpha float32)
+	dense func(r *Runner, dst, x []float32)
 }
 
 var (
@@ -51,7 +51,7 @@ func pack(l Layer, k *kernel) *Packed {
 	in, out := roundUp(l.In, k.span), roundUp(l.Out, k.group)
 	p := &Packed{k, l.In, l.Out, in, make([]int8, in*out), make([]float32, out), make([]float32, out)}
 	for i, w := range l.Weights {
-		p.weights[k.place(i/l.In, i%l.In, in)] = w + k.offset
+		p.weights[k.place(i/l.In, i%l.In, l.In)] = w + k.offset
 	}
 	copy(p.scales, l.Scales)
 	copy(p.bias, l.Bias)
@@ -63,6 +63,9 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 // view returns the whole Ts in s.
 func view[T, E any](s []E) []T {
 	var t T
+	if uintptr(len(s))*unsafe.Sizeof(s[0]) < unsafe.Sizeof(t) {
+		return nil // Even an unused pointer must have a whole T behind it.
+	}
 	return unsafe.Slice((*T)(unsafe.Pointer(&s[0])), uintptr(len(s))*unsafe.Sizeof(s[0])/unsafe.Sizeof(t))
 }
 
@@ -70,7 +73,7 @@ func view[T, E any](s []E) []T {
 func (p *Packed) Layer() Layer {
 	l := Layer{p.in, p.out, make([]int8, p.in*p.out), slices.Clone(p.scales[:p.out]), slices.Clone(p.bias[:p.out])}
 	for i := range l.Weights {
-		l.Weights[i] = p.weights[p.kernel.place(i/p.in, i%p.in, p.padded)] - p.kernel.offset
+		l.Weights[i] = p.weights[p.kernel.place(i/p.in, i%p.in, p.in)] - p.kernel.offset
 	}
 	return l
 }
@@ -79,23 +82,23 @@ func (p *Packed) Layer() Layer {
 type Runner struct {
 	layer      *Packed
 	activation Activation
-	// q is the row in int8, and x and y are the row and its outputs, all padded.
-	q    []int8
-	x, y []float32
+	// q is the row in int8, and x a row that is shorter than a span, both padded.
+	q []int8
+	x []float32
 	// terms is the row as the scalar kernel reads it.
 	terms []term
 }
 
 // NewRunner returns a runner for one goroutine, that ends with the given activation.
 func (p *Packed) NewRunner(activation Activation) *Runner {
-	return &Runner{p, activation, make([]int8, p.padded), make([]float32, p.padded), make([]float32, len(p.bias)), make([]term, p.in+1)}
+	return &Runner{p, activation, make([]int8, p.padded), make([]float32, p.kernel.span), make([]term, p.in+1)}
 }
 
 // Dense sets each row of dst to the layer's outputs for the same row of x.
 func (r *Runner) Dense(dst, x []float32) {
 	p := r.layer
 	for ; len(x) >= p.in && len(dst) >= p.out; dst, x = dst[p.out:], x[p.in:] {
-		p.kernel.dense(r, dst[:p.out], x[:p.in], r.activation.alpha)
+		p.kernel.dense(r, dst[:p.out], x[:p.in])
 		if r.activation.half != 0 {
 			r.activation.squash(dst[:p.out])
 		}

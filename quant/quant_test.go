@@ -80,7 +80,7 @@ func mustBeIdentical(t *testing.T, got, want []float32) {
 func TestKernelsKeepTheContract(t *testing.T) {
 	eachKernel(t, func(t *testing.T, k *kernel) {
 		for _, in := range []int{1, 7, 15, 16, 17, 31, 32, 33, 64, 178, 1000} {
-			for _, out := range []int{1, 3, 4, 5, 8, 82} {
+			for _, out := range []int{1, 3, 4, 5, 6, 8, 82} {
 				l, x := mustQuantize(t, noise(1, in*out), noise(2, out), in, out), noise(3, 5*in)
 				for i := range in {
 					x[i], x[in+i], x[2*in+i] = 0, x[in+i]*1e-36, x[2*in+i]*1e30

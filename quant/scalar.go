@@ -45,7 +45,7 @@ func rowScales(top float32) (up, down float32) {
 // It holds the input's index above a byte that is its value.
 type term uint32
 
-func denseScalar(r *Runner, dst, x []float32, alpha float32) {
+func denseScalar(r *Runner, dst, x []float32) {
 	up, down := rowScales(largestMagnitude(x))
 	terms, count, total := r.terms, 0, 0
 	for k, v := range x {
@@ -63,7 +63,7 @@ func denseScalar(r *Runner, dst, x []float32, alpha float32) {
 		}
 		for n, sum := range sums[:min(wordBytes, len(dst)-j)] {
 			y := float32(float32(sum)*(down*p.scales[j+n])) + p.bias[j+n]
-			dst[j+n] = max(y, float32(y*alpha)) + 0
+			dst[j+n] = max(y, float32(y*r.activation.alpha)) + 0
 		}
 	}
 }

@@ -22,11 +22,14 @@ func hasVectors() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
 func splat(x float32) floats { return archsimd.BroadcastFloat32x8(x) }
 func splatInt(x int32) ints  { return archsimd.BroadcastInt32x8(x) }
 
-func greatest(v ints) int32 {
-	h := v.GetLo().Max(v.GetHi())
-	h = h.Max(h.PermuteScalars(2, 3, 0, 1))
-	return h.Max(h.PermuteScalars(1, 0, 3, 2)).GetElem(0)
+// greatest gives every lane the greatest of them.
+func greatest(v ints) ints {
+	v = v.Max(v.ConcatPermute128Scalars(1, 0, v))
+	v = v.Max(v.PermuteScalarsGrouped(2, 3, 0, 1))
+	return v.Max(v.PermuteScalarsGrouped(1, 0, 3, 2))
 }
+
+func firstFour(v floats) four { return v.GetLo() }
 
 // narrow takes the low byte of each lane. It makes the four bytes of a lane from
 // the same lane of each vector, which needs no shuffle, and a sum has no order.

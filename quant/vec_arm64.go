@@ -22,7 +22,10 @@ func hasVectors() bool { return cpuid.CPU.Supports(cpuid.ASIMD) }
 func splat(x float32) floats { return archsimd.BroadcastFloat32x4(x) }
 func splatInt(x int32) ints  { return archsimd.BroadcastInt32x4(x) }
 
-func greatest(v ints) int32 { return v.ReduceMax() }
+// greatest gives every lane the greatest of them.
+func greatest(v ints) ints { return splatInt(v.ReduceMax()) }
+
+func firstFour(v floats) four { return v }
 
 // narrow takes the low byte of each lane.
 func narrow(a, b, c, d archsimd.Uint32x4) bytes {
