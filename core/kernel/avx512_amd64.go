@@ -116,12 +116,13 @@ func runLinks(l *link, count int, dst, x *float32, softmax bool) bool {
 				w := at[[4]vec16](from, 0)
 				for j, quarter := 0, uint16(0xf); j < left; j, quarter = j+4, quarter<<4 {
 					s0, s1, s2, s3 := last.Mul(w[0]), last.Mul(w[1]), last.Mul(w[2]), last.Mul(w[3])
-					w = next(w)
-					for v, k := at[vec16](x, 0), whole; k > 0; v, w, k = next(v), next(w), k-lanes16 {
+					step := min(4, left-j) * 4 * lanes16
+					w = (*[4]vec16)(unsafe.Add(unsafe.Pointer(w), step))
+					for v, k := at[vec16](x, 0), whole; k > 0; v, w, k = next(v), (*[4]vec16)(unsafe.Add(unsafe.Pointer(w), step)), k-lanes16 {
 						x := *v
 						s0, s1, s2, s3 = s0.Add(x.Mul(w[0])), s1.Add(x.Mul(w[1])), s2.Add(x.Mul(w[2])), s3.Add(x.Mul(w[3]))
 					}
-					y = addQuarters(addPairs16(addPairs16(s0, s1), addPairs16(s2, s3))).IfElse(archsimd.Mask32x16FromBits(quarter), y)
+					y = addQuarters(addPairs16(addPairs16(s0, s1), addPairs16(s2, s3))).IfElse(archsimd.Mask32x16FromBits(quarter&(1<<(left&31)-1)), y)
 				}
 				from = (*float32)(unsafe.Pointer(w))
 			}

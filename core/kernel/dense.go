@@ -9,6 +9,9 @@ const (
 	// maxDotted is the most outputs for which a layer is all dot products. A wider
 	// one is faster as slabs, which share each input among a batch and skip zeros.
 	maxDotted = 128
+	// sparseWeights is the fewest for which a narrow layer that fills its slabs gains
+	// more by skipping zeros than it pays to find them.
+	sparseWeights = 1 << 14
 	// denseRows is how many rows are activated at a time, while still cached.
 	denseRows = 64
 	// cachedWeights take 16 KB, half of the smallest data cache.
@@ -20,6 +23,8 @@ const (
 // Packed holds a layer's weights and bias, laid out for Dense.
 type Packed struct {
 	in, out int
+	// sparse says that about half of the inputs will be zero.
+	sparse bool
 	// slabs hold the transposed weights of the first wide outputs. A slab is one
 	// pass wide, so that a single row reads straight through memory.
 	slabs []Matrix
@@ -40,6 +45,13 @@ func Pack(w, bias []float32, in, out int) *Packed {
 	return p
 }
 
+// PackSparse is Pack for a layer that follows a ReLU, and so meets many zeros.
+func PackSparse(w, bias []float32, in, out int) *Packed {
+	p := &Packed{sparse: true}
+	p.Repack(w, bias, in, out)
+	return p
+}
+
 // Repack is Pack into p, which may be the zero Packed. It allocates only to grow.
 func (p *Packed) Repack(w, bias []float32, in, out int) {
 	mustMatch(len(w), in*out)
@@ -51,6 +63,7 @@ func (p *Packed) Repack(w, bias []float32, in, out int) {
 	p.in, p.out, p.wide, p.sixteens.weights = in, out, out, p.sixteens.weights[:0]
 	eights, dotted := 0, 0
 	switch left := out % stripWidth; {
+	case p.sparse && out%slab16 == 0 && in*out >= sparseWeights:
 	case vectorized && avx512 && out <= maxDotted && in*out > 0:
 		p.wide = 0
 		p.sixteens.pack(w, p.bias[:out], in, out)
@@ -64,7 +77,7 @@ func (p *Packed) Repack(w, bias []float32, in, out int) {
 	for j := 0; j < p.wide; {
 		cols := min(p.wide-j, scalarSlab)
 		if vectorized && avx512 {
-			cols = min(cols, 4*lanes16)
+			cols = min(cols, slab16)
 		} else if vectorized {
 			cols = passWidth(p.wide - j)
 		}

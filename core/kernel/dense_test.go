@@ -18,11 +18,12 @@ func halfZero(x []float32) []float32 {
 func TestDense(t *testing.T) {
 	eachForm(t, func(t *testing.T) {
 		for _, in := range []int{1, 7, 8, 12, 13, 16, 23, 32, 33, 41, 62, 257, 530} {
-			for _, out := range []int{1, 2, 3, 4, 5, 8, 9, 12, 13, 16, 20, 21, 82, 128, 129, 259, 270} {
+			for _, out := range []int{1, 2, 3, 4, 5, 8, 9, 11, 12, 13, 16, 20, 21, 82, 128, 129, 259, 270} {
 				checkDense(t, in, out, noise(3, 9*in))
 				checkDense(t, in, out, halfZero(noise(3, 5*in)))
 			}
 		}
+		checkDense(t, 260, 64, halfZero(noise(3, 5*260)))
 		for _, rows := range awkward {
 			checkDense(t, 9, 23, noise(3, rows*9))
 			checkDense(t, 40, 23, noise(3, rows*40))
@@ -32,9 +33,12 @@ func TestDense(t *testing.T) {
 
 // checkDense holds a batch against a naive loop, and each row alone against the batch.
 func checkDense(t *testing.T, in, out int, x []float32) {
-	rows := len(x) / in
+	rows, pack := len(x)/in, Pack
+	if slices.Contains(x, 0) {
+		pack = PackSparse
+	}
 	w, bias := noise(1, in*out), noise(2, out)
-	p := Pack(w, bias, in, out)
+	p := pack(w, bias, in, out)
 	x, dst := fenced(t, x), fenced(t, make([]float32, rows*out))
 	p.Dense(dst, x, LeakyReLU(0.25))
 	near(t, dst, 1e-4, func(n int) float64 {

@@ -23,11 +23,13 @@ func Mul(dst, a, b, add Matrix) {
 	} else {
 		add.rowStep = 0
 	}
-	mul(dst, a, b, add)
+	// A call through a variable would copy the four matrices, which a small product feels.
+	if vectorized {
+		mulSlabs(&dst, &a, []Matrix{b}, &add)
+	} else {
+		mulScalar(dst, a, b, add)
+	}
 }
-
-// mul is Mul without its checks. If add is one row, its rowStep is 0.
-var mul = mulScalar
 
 // mulScalar goes through b a few rows at a time, so that they stay in the
 // smallest cache while every row of a uses them.

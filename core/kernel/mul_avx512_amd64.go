@@ -10,12 +10,6 @@ type strip16 = [2]vec16
 
 func (w window) strip16(row uintptr) *strip16 { return (*strip16)(unsafe.Add(w.first, row*w.step)) }
 
-func doubleTiles(dst, add, a, b window, step, depth, rows int) {
-	for i := 0; i < rows; i += tileHeight {
-		doubleTile(dst.down(i), add.down(i), a.down(i), b.first, -int(b.step), step, depth, min(tileHeight, rows-i))
-	}
-}
-
 // doubleTile is smallTile for two strips. It is unrolled as tile is.
 func doubleTile(dst, add, a window, b unsafe.Pointer, up, step, depth, height int) {
 	i1, i2, i3 := uintptr(min(1, height-1)), uintptr(min(2, height-1)), uintptr(height-1)
@@ -70,18 +64,26 @@ func doubleTile(dst, add, a window, b unsafe.Pointer, up, step, depth, height in
 	s2[0], s2[1], s3[0], s3[1] = c20, c21, c30, c31
 }
 
-// addFourVectors is addFourStrips.
-func addFourVectors(dst *[4 * stripWidth]float32, t *terms, b window) {
-	sums := (*[4]vec16)(unsafe.Pointer(dst))
+// addTwoSlabs is addFourStrips for two slabs of slab16 columns, which keep eight sums going.
+func addTwoSlabs(dst *[2 * slab16]float32, t *terms, left, right window) {
+	sums := (*[8]vec16)(unsafe.Pointer(dst))
 	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
+	c4, c5, c6, c7 := sums[4], sums[5], sums[6], sums[7]
 	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
-	for ; ; value, row = unsafe.Add(value, 4), unsafe.Add(row, 1) {
-		x, w := splat16(*(*float32)(value)), (*[4]vec16)(unsafe.Add(b.first, uintptr(*(*uint8)(row))*b.step))
-		c0, c1, c2, c3 = w[0].MulAdd(x, c0), w[1].MulAdd(x, c1), w[2].MulAdd(x, c2), w[3].MulAdd(x, c3)
+	for v, w := left.slabRow(row), right.slabRow(row); ; v, w = left.slabRow(row), right.slabRow(row) {
+		x := splat16(*(*float32)(value))
+		c0, c1, c2, c3 = v[0].MulAdd(x, c0), v[1].MulAdd(x, c1), v[2].MulAdd(x, c2), v[3].MulAdd(x, c3)
+		c4, c5, c6, c7 = w[0].MulAdd(x, c4), w[1].MulAdd(x, c5), w[2].MulAdd(x, c6), w[3].MulAdd(x, c7)
 		if row == last {
 			break
 		}
+		value, row = unsafe.Add(value, 4), unsafe.Add(row, 1)
 	}
 	sums[0], sums[1], sums[2], sums[3] = c0, c1, c2, c3
+	sums[4], sums[5], sums[6], sums[7] = c4, c5, c6, c7
 	leave()
+}
+
+func (w window) slabRow(row unsafe.Pointer) *[4]vec16 {
+	return (*[4]vec16)(unsafe.Add(w.first, uintptr(*(*uint8)(row))*4*slab16))
 }

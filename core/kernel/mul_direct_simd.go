@@ -5,40 +5,43 @@ package kernel
 import "unsafe"
 
 // directDepth is how many rows of b stay in the smallest cache, two strips wide.
-const directDepth = 256
+const directDepth = 192
 
 // isSmall reports whether a product is too narrow or too short to repay mulTiles
 // for broadcasting a beforehand.
-func isSmall(a, b *Matrix) bool {
-	return a.rows > 1 && a.cols > 0 && (b.cols <= smallStrips*stripWidth || a.rows*a.cols <= smallProducts/b.cols)
+func isSmall(a *Matrix, cols int) bool {
+	return cols <= smallStrips*stripWidth || a.rows*a.cols <= smallProducts/cols
 }
 
-// mulDirect reads a where it lies. It sets the first rows of dst, in as many
-// columns as b has, from the first.
-func mulDirect(dst, a, b, add *Matrix, rows, first int) {
-	whole := wholeStrips(b.cols, dst, add)
+// mulDirect reads a where it lies. It sets as many columns of dst as b has, from the first.
+func mulDirect(dst, a, b, add *Matrix, first int) {
+	rows, whole := dst.rows, wholeStrips(b.cols, dst, add)
 	for k := 0; k < a.cols; k, add = k+directDepth, dst {
 		depth, left := min(directDepth, a.cols-k), a.window(0, k)
 		for j := 0; j < whole; j += stripWidth {
 			to, from, right := dst.window(0, first+j), add.startWindow(0, first+j), b.window(k, j)
-			if avx512 && j+stripWidth < whole {
-				doubleTiles(to, from, left, right, a.colStep*4, depth, rows)
-				j += stripWidth
-				continue
-			}
+			double := avx512 && j+stripWidth < whole
 			for i := 0; i < rows; i += tileHeight {
-				smallTile(to.down(i), from.down(i), left.down(i), right, a.colStep*4, depth, min(tileHeight, rows-i))
+				if height := min(tileHeight, rows-i); double {
+					doubleTile(to.down(i), from.down(i), left.down(i), right.first, -int(right.step), a.colStep*4, depth, height)
+				} else {
+					smallTile(to.down(i), from.down(i), left.down(i), right, a.colStep*4, depth, height)
+				}
+			}
+			if double {
+				j += stripWidth
 			}
 		}
 		for i := 0; i < rows && whole < b.cols; i += tileHeight {
+			leave()
 			var e edge
 			height := min(tileHeight, rows-i)
 			to := e.load(add, i, first+whole, height)
 			smallTile(to, to, left.down(i), b.window(k, whole), a.colStep*4, depth, height)
 			e.store(dst, i, first+whole, height)
 		}
-		leave()
 	}
+	leave()
 }
 
 // smallTile is tile for up to four rows of a, whose columns are step bytes apart.

@@ -4,8 +4,6 @@ package kernel
 
 import "unsafe"
 
-func init() { accelerate(&mul, mulVector) }
-
 // tileHeight is the number of rows in a tile, which is a strip wide. Its eight
 // accumulators are as many as the compiler keeps in AVX2's registers.
 const tileHeight = 4
@@ -37,26 +35,20 @@ func (w window) down(rows int) window {
 
 func (w window) across(cols int) window { return window{unsafe.Add(w.first, cols*4), w.step} }
 
-func mulVector(dst, a, b, add Matrix) {
-	if isSmall(&a, &b) {
-		mulDirect(&dst, &a, &b, &add, dst.rows, 0)
+// mulSlabs takes b as slabs of its columns. It gives whole tiles of rows to
+// mulTiles and does the rest singly, unless mulDirect is faster.
+func mulSlabs(dst, a *Matrix, b []Matrix, add *Matrix) {
+	if a.rows > 1 && a.cols > 0 && (avx512 || isSmall(a, dst.cols)) {
+		for n, first := 0, 0; n < len(b); n, first = n+1, first+b[n].cols {
+			mulDirect(dst, a, &b[n], add, first)
+		}
 		return
 	}
-	mulSlabs(&dst, &a, []Matrix{b}, &add)
-}
-
-// mulSlabs takes b as slabs of its columns. It gives whole tiles of rows to
-// mulTiles or mulDirect, and does the rest singly.
-func mulSlabs(dst, a *Matrix, b []Matrix, add *Matrix) {
 	tiled := dst.rows &^ (tileHeight - 1)
 	if a.cols == 0 {
 		tiled = 0
 	}
-	if tiled > 0 && avx512 {
-		for n, first := 0, 0; n < len(b); n, first = n+1, first+b[n].cols {
-			mulDirect(dst, a, &b[n], add, tiled, first)
-		}
-	} else if tiled > 0 {
+	if tiled > 0 {
 		mulTiles(dst, a, b, add, tiled)
 	}
 	for i := tiled; i < dst.rows; i++ {

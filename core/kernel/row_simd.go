@@ -74,16 +74,17 @@ type (
 
 // addTerms adds the terms, whose rows count from row k of b, to dst.
 func addTerms(dst []float32, t *terms, b []Matrix, k int) {
+	for ; avx512 && len(b) > 1 && b[1].cols == slab16; dst, b = dst[2*slab16:], b[2:] {
+		addTwoSlabs((*[2 * slab16]float32)(dst), t, b[0].window(k, 0), b[1].window(k, 0))
+	}
 	for n := range b {
 		slab := &b[n]
 		for j := 0; j < slab.cols; {
 			width := passWidth(slab.cols - j)
-			switch {
-			case width == 4*stripWidth && avx512:
-				addFourVectors((*[4 * stripWidth]float32)(dst), t, slab.window(k, j))
-			case width == 5*stripWidth:
+			switch width {
+			case 5 * stripWidth:
 				addFiveStrips((*pass)(unsafe.Pointer((*[5 * stripWidth]float32)(dst))), t, slab.window(k, j))
-			case width == 4*stripWidth:
+			case 4 * stripWidth:
 				addFourStrips((*shortPass)(unsafe.Pointer((*[4 * stripWidth]float32)(dst))), t, slab.window(k, j))
 			default:
 				addPartPass(dst[:width], t, slab.window(k, j))

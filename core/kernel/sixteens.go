@@ -5,6 +5,8 @@ const (
 	lanes16 = 16
 	// mostInFours is the most outputs that are faster four at a time than padded to sixteen.
 	mostInFours = 12
+	// slab16 is the width of a slab where there is AVX-512.
+	slab16 = 4 * lanes16
 )
 
 // A sixteens holds a layer as AVX-512 reads it: straight through, and with little padding.
@@ -13,7 +15,7 @@ const (
 // weights is four vectors. It takes four inputs, and quarter q of its vector i is for
 // output 4q+i, so that two rounds of adding neighbours leave the sums in order.
 // The last outputs, if they are few, are plain dot products, four at a time: a
-// step takes sixteen inputs, and its vector i is for output i.
+// step takes sixteen inputs, and has a vector for each of those outputs.
 // Either way, the steps for the last vector of inputs come first.
 type sixteens struct {
 	weights []float32
@@ -31,14 +33,15 @@ func (s *sixteens) link(j, count int, slope float32) link {
 // end returns the index after the sixteen outputs from j.
 func (s *sixteens) end(j int) int {
 	if left := s.out - j; left <= mostInFours {
-		return s.start(j) + roundUp(left, 4)*roundUp(s.in, lanes16) + lanes16
+		return s.start(j) + left*roundUp(s.in, lanes16) + lanes16
 	}
 	return s.start(j + lanes16)
 }
 
 func (s *sixteens) pack(w, bias []float32, in, out int) {
 	s.in, s.out = in, out
-	s.weights = zeroedLines(s.weights, s.end((out-1)&^(lanes16-1)))
+	// A step of one output is read as four vectors, which reach two past the biases.
+	s.weights = zeroedLines(s.weights, s.end((out-1)&^(lanes16-1))+2*lanes16)
 	s.move(w, false)
 	for j := 0; j < out; j += lanes16 {
 		copy(s.weights[s.end(j)-lanes16:s.end(j)], bias[j:])
@@ -47,13 +50,13 @@ func (s *sixteens) pack(w, bias []float32, in, out int) {
 
 // move copies w into the packed weights or, to unpack, the other way.
 func (s *sixteens) move(w []float32, unpack bool) {
-	const step = 4 * lanes16
 	whole := (s.in - 1) &^ (lanes16 - 1)
 	for j := range s.out {
 		first, quarter := j&^(lanes16-1), j%lanes16/4
-		at, run := s.start(first)+j%4*lanes16+4*quarter, 4
+		at, run, step := s.start(first)+j%4*lanes16+4*quarter, 4, 4*lanes16
 		if s.out-first <= mostInFours {
 			at, run = s.start(first)+j%4*lanes16+4*quarter*roundUp(s.in, lanes16), lanes16
+			step = min(4, s.out-j&^3) * lanes16
 		}
 		row := w[j*s.in:][:s.in]
 		for _, part := range [2][]float32{row[whole:], row[:whole]} {

@@ -157,7 +157,11 @@ func New(layers []Layer, spec Spec) (*Network, error) {
 		if err != nil {
 			return nil, fmt.Errorf("layer %d: %w", i+1, err)
 		}
-		n.layers = append(n.layers, kernel.Pack(l.Weights, l.Bias, l.In, l.Out))
+		pack := kernel.Pack
+		if i > 0 && spec.Activation == ReLU {
+			pack = kernel.PackSparse
+		}
+		n.layers = append(n.layers, pack(l.Weights, l.Bias, l.In, l.Out))
 	}
 	if err := n.validate(); err != nil {
 		return nil, err
