@@ -29,7 +29,7 @@ func butterworth(order int, k, outer, middle float64) []Section {
 		damping := 2 * math.Cos(math.Pi*float64(2*i+1)/float64(2*order))
 		a0 := 1 + damping*k + k*k
 		sections[i] = Section{
-			B0: outer / a0, B1: middle / a0, B2: outer / a0,
+			B0: outer / a0, B1: middle / a0,
 			A1: 2 * (k*k - 1) / a0, A2: (1 - damping*k + k*k) / a0,
 		}
 	}
@@ -40,5 +40,5 @@ func butterworth(order int, k, outer, middle float64) []Section {
 func Notch(hz, width, rate float64) Section {
 	gain := 1 / (1 + math.Tan(math.Pi*width/rate))
 	middle := -2 * gain * math.Cos(2*math.Pi*hz/rate)
-	return Section{B0: gain, B1: middle, B2: gain, A1: middle, A2: 2*gain - 1}
+	return Section{B0: gain, B1: middle, A1: middle, A2: 2*gain - 1}
 }

@@ -92,7 +92,7 @@ func TestFilterStartsWithoutATransient(t *testing.T) {
 	for _, offset := range []float32{180_000, -90_000} {
 		x := slices.Repeat([]float32{offset, -offset, 0, 1, offset / 2}, 1000)
 		f.Reset()
-		f.Apply(x, x)
+		f.Apply(x, slices.Clone(x))
 		if worst := worstDifference(x, make([]float32, len(x))); !(worst < 1e-4) {
 			t.Errorf("an offset of %g gave a transient of %g", offset, worst)
 		}

@@ -19,7 +19,7 @@ func NewFilter(sections []Section, channels int) *Filter {
 // Reset forgets the past, as after a gap.
 func (f *Filter) Reset() { f.started = false }
 
-// Apply filters whole frames. dst may be frames itself.
+// Apply filters whole frames. dst must not overlap them.
 func (f *Filter) Apply(dst, frames []float32) {
 	if !f.started && len(frames) > 0 {
 		f.cascade.Settle(frames[:f.channels])

@@ -17,27 +17,34 @@ var powerRhythms = rhythms{{"low delta", 0.5, 2}, {"high delta", 2, 4}, {"theta"
 // A long one gives three quantiles, which tell bursts from a steady rhythm and
 // pass over an artefact.
 var bandsKind = definition{
-	kind:      Bands,
-	check:     needBands,
-	width:     func(s Shape) int { return s.Channels * len(planBands(s).names()) },
-	names:     func(s Shape, channels []string) []string { return crossNames(channels, planBands(s).names()) },
-	top:       powerRhythms.top,
-	newSlider: func(s Shape) slider { return newBandPowers(s).measure },
-	scaling:   scaling{relevance: true, limit: true},
+	kind:       Bands,
+	check:      needBands,
+	width:      bandsWidth,
+	names:      func(s Shape, channels []string) []string { return crossNames(channels, planBands(s).names()) },
+	top:        powerRhythms.top,
+	newMeasure: func(in *input) measure { return in.bandPowers().copyTo },
+	scaling:    scaling{relevance: true, limit: true},
 }
 
 var poolings = []string{"mean", "deviation", "least", "most"}
 
 var pooledKind = definition{
-	kind:      Pooled,
-	check:     needBands,
-	width:     func(s Shape) int { return len(poolings) * len(planBands(s).names()) },
-	names:     func(s Shape, _ []string) []string { return crossNames(poolings, planBands(s).names()) },
-	top:       powerRhythms.top,
-	newSlider: newPooled,
-	source:    Bands,
-	newDerive: newPool,
-	scaling:   scaling{relevance: true, limit: true},
+	kind:       Pooled,
+	check:      needBands,
+	width:      func(s Shape) int { return len(poolings) * len(planBands(s).names()) },
+	names:      func(s Shape, _ []string) []string { return crossNames(poolings, planBands(s).names()) },
+	top:        powerRhythms.top,
+	newMeasure: newPooled,
+	scaling:    scaling{relevance: true, limit: true},
+}
+
+func bandsWidth(s Shape) int { return s.Channels * len(planBands(s).names()) }
+
+func (in *input) bandPowers() step {
+	return in.shared(Bands, bandsWidth(in.Shape), func(in *input) measure {
+		p := newBandPowers(in.Shape)
+		return func(dst []float32) { p.measure(dst, in.window, in.advance) }
+	})
 }
 
 func needBands(s Shape) error {
@@ -216,27 +223,17 @@ func sortFew(values []float32) {
 	}
 }
 
-func newPooled(s Shape) slider {
-	powers, pool := newBandPowers(s), newPool(s)
-	each := make([]float32, s.Channels*len(powers.names()))
-	return func(dst, window []float32, advance int) {
-		powers.measure(each, window, advance)
-		pool(dst, each)
-	}
-}
-
-// newPool returns the function that takes Bands features to Pooled ones.
-func newPool(s Shape) func(dst, bands []float32) {
-	width := len(planBands(s).names())
-	columns := kernel.NewMatrix(width, s.Channels)
-	return func(dst, bands []float32) {
-		columns.Copy(kernel.View(bands, width).T())
+func newPooled(in *input) measure {
+	powers, width := in.bandPowers(), len(planBands(in.Shape).names())
+	columns := kernel.NewMatrix(width, in.Channels)
+	return func(dst []float32) {
+		columns.Copy(kernel.View(powers(), width).T())
 		for j := range width {
 			column := columns.Row(j)
 			mean := kernel.Mean(column)
 			dst[2*width+j], dst[3*width+j] = kernel.Extremes(column)
 			kernel.Rescale(column, column, mean, 1)
-			dst[j], dst[width+j] = mean, float32(math.Sqrt(float64(kernel.Dot(column, column))/float64(s.Channels)))
+			dst[j], dst[width+j] = mean, float32(math.Sqrt(float64(kernel.Dot(column, column))/float64(in.Channels)))
 		}
 	}
 }

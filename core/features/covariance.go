@@ -12,30 +12,12 @@ var covarianceKind = definition{
 	width: func(s Shape) int { return triangle(s.Channels) },
 	names: func(_ Shape, channels []string) []string { return pairNames(channels) },
 	top:   Shape.top,
-	newMeasure: func(s Shape) func(dst, window []float32) {
-		covariance, centred := newGram(s.Channels), make([]float32, s.Channels*s.Window)
-		return func(dst, window []float32) {
-			centreEach(centred, window, s.Window)
-			covariance.shrunk(dst, kernel.View(centred, s.Window))
-		}
+	newMeasure: func(in *input) measure {
+		covariance, centred := newGram(in.Channels), in.centred()
+		return func(dst []float32) { covariance.shrunk(dst, kernel.View(centred(), in.Window)) }
 	},
 	learner: tangentLearner(noRidge),
 	scaling: scaling{shared: true},
-}
-
-// centre writes x less its mean, and zeros if it is flat.
-func centre(dst, x []float32) {
-	if low, high := kernel.Extremes(x); high-low < flatRange {
-		clear(dst)
-		return
-	}
-	kernel.Rescale(dst, x, kernel.Mean(x), 1)
-}
-
-func centreEach(dst, window []float32, length int) {
-	for at := 0; at < len(window); at += length {
-		centre(dst[at:][:length], window[at:][:length])
-	}
 }
 
 // A gram takes the covariances of matrices with so many rows, whose means are 0.

@@ -23,9 +23,12 @@ var eegKind = definition{
 		return crossNames(channels, slices.Concat(planEEG(s).names()))
 	},
 	// The autoregressive model sees the whole spectrum, even where it is faint.
-	top:        func(s Shape) float64 { return usableShare * planEEG(s).rate },
-	newMeasure: func(s Shape) func(dst, window []float32) { return newEEG(s).measure },
-	scaling:    scaling{relevance: true, limit: true},
+	top: func(s Shape) float64 { return usableShare * planEEG(s).rate },
+	newMeasure: func(in *input) measure {
+		e := newEEG(in.Shape)
+		return func(dst []float32) { e.measure(dst, in.window) }
+	},
+	scaling: scaling{relevance: true, limit: true},
 }
 
 // eeg describes each channel on its own.

@@ -1,26 +1,25 @@
 package features
 
-import (
-	"slices"
-
-	"github.com/spindle-eeg/spindle/core/kernel"
-)
+import "github.com/spindle-eeg/spindle/core/kernel"
 
 // An Extractor computes a window's features.
 type Extractor struct {
 	kind  Kind
 	shape Shape
 	width int
-	views []view
+	// mixer is nil unless spatial filters come first.
+	mixer    *mixer
+	measurer *Measurer
+	// measured is nil if no kind learns, and otherwise views has one for each.
+	measured []float32
+	views    []view
 }
 
 // A view is one of an extractor's kinds.
 type view struct {
-	measurer *Measurer
-	// projector and measured are nil if the kind learns nothing.
-	projector *Projector
-	measured  []float32
-	width     int
+	// project copies if the kind learns nothing.
+	project         func(dst, measured []float32)
+	measured, width int
 }
 
 // NewExtractor returns an extractor for windows of the given shape. It keeps
@@ -33,16 +32,45 @@ func NewExtractor(kind Kind, shape Shape, learnt []float32) (*Extractor, error) 
 		return nil, err
 	}
 	e := &Extractor{kind: kind, shape: shape, width: kind.Width(shape)}
-	measurers := NewMeasurers(kind.Split(), shape)
-	for i, k := range kind.Split() {
-		v := view{measurer: measurers[i], width: k.Width(shape)}
+	if d := kind.definition(); d != nil && d.learner != nil && d.learner.spatial && len(learnt) < shape.Channels*shape.Channels {
+		e.mixer, shape, learnt = newMixer(shape, learnt)
+	}
+	if e.measurer = kind.NewMeasurer(shape); len(learnt) == 0 {
+		return e, nil
+	}
+	e.measured = make([]float32, kind.Measured(shape))
+	for _, k := range kind.Split() {
+		v := view{func(dst, measured []float32) { copy(dst, measured) }, k.Measured(shape), k.Width(shape)}
 		if weights := k.Weights(shape); weights > 0 {
-			v.projector, v.measured = k.NewProjector(shape, learnt[:weights]), make([]float32, k.Measured(shape))
-			learnt = learnt[weights:]
+			v.project, learnt = k.NewProjector(shape, learnt[:weights]).Project, learnt[weights:]
 		}
 		e.views = append(e.views, v)
 	}
 	return e, nil
+}
+
+// A mixer applies a lone kind's spatial filters, which leaves fewer channels to measure.
+type mixer struct{ filters, channels, components kernel.Matrix }
+
+// newMixer also returns the components' shape, and the filters that pass them unchanged.
+func newMixer(s Shape, filters []float32) (*mixer, Shape, []float32) {
+	n := len(filters) / s.Channels
+	m := &mixer{kernel.View(filters, s.Channels), kernel.NewMatrix(s.Channels, s.Window), kernel.View(make([]float32, n*s.Window), s.Window)}
+	identity := make([]float32, n*n)
+	for i := range n {
+		identity[i*(n+1)] = 1
+	}
+	s.Channels = n
+	return m, s, identity
+}
+
+func (m *mixer) apply(window []float32) []float32 {
+	channels := kernel.View(window, m.channels.Cols())
+	for c := range m.channels.Rows() {
+		centre(m.channels.Row(c), channels.Row(c))
+	}
+	kernel.Mul(m.components, m.filters, m.channels, kernel.Matrix{})
+	return m.components.Values()
 }
 
 // Width is the number of features in a row.
@@ -59,7 +87,7 @@ func (e *Extractor) Names(channels []string) []string {
 		if e.shape.Context > 0 {
 			names = append(names, crossNames(names, []string{"in context"})...)
 		}
-		if len(e.views) > 1 {
+		if len(e.kind.Split()) > 1 {
 			names = crossNames([]string{string(kind)}, names)
 		}
 		all = append(all, names...)
@@ -78,94 +106,23 @@ func (e *Extractor) Slide(dst, window []float32, advance int) {
 	if len(dst) != e.width {
 		panic("features: wrong length")
 	}
-	for _, v := range e.views {
-		if v.projector == nil {
-			v.measurer.slide(dst[:v.width], window, advance)
-		} else {
-			v.measurer.slide(v.measured, window, advance)
-			v.projector.Project(dst[:v.width], v.measured)
-		}
-		dst = dst[v.width:]
+	if e.mixer != nil {
+		window = e.mixer.apply(window)
 	}
-}
-
-// Reset forgets the context, as after a gap.
-func (e *Extractor) Reset() {
-	for _, v := range e.views {
-		v.measurer.Reset()
-	}
-}
-
-// A slider measures a window, with the advance of [Extractor.Slide].
-type slider func(dst, window []float32, advance int)
-
-// A Measurer does the part of a single kind that learns nothing.
-type Measurer struct {
-	measure       slider
-	values, width int
-	// past is a ring of the latest measurements, or nil without a context. Of
-	// its rows, so many are held, and the next to be replaced is at next.
-	past       []float32
-	held, next int
-	// latest keeps the last window's measurements if another measurer needs them.
-	latest []float32
-}
-
-// NewMeasurers returns measurers that must be given each window in turn, since
-// one may build on the work of an earlier one.
-func NewMeasurers(kinds []Kind, s Shape) []*Measurer {
-	measurers := make([]*Measurer, len(kinds))
-	for i, kind := range kinds {
-		measurers[i] = kind.NewMeasurer(s)
-		if at := slices.Index(kinds[:i], kind.definition().source); at >= 0 {
-			derive, latest := kind.definition().newDerive(s), make([]float32, measurers[at].width)
-			measurers[at].latest = latest
-			measurers[i].measure = func(dst, _ []float32, _ int) { derive(dst, latest) }
-		}
-	}
-	return measurers
-}
-
-// NewMeasurer returns a single kind's measurer, for a shape that is valid.
-func (k Kind) NewMeasurer(s Shape) *Measurer {
-	d := k.definition()
-	m := &Measurer{values: s.Channels * s.Window, width: d.measured(s)}
-	if d.newSlider != nil {
-		m.measure = d.newSlider(s)
-	} else {
-		measure := d.newMeasure(s)
-		m.measure = func(dst, window []float32, _ int) { measure(dst, window) }
-	}
-	if s.Context > 0 {
-		m.past = make([]float32, (s.Context+1)*m.width)
-	}
-	return m
-}
-
-// Measure writes the next window's measurements.
-func (m *Measurer) Measure(dst, window []float32) { m.slide(dst, window, 0) }
-
-func (m *Measurer) slide(dst, window []float32, advance int) {
-	if len(window) != m.values {
-		panic("features: wrong length")
-	}
-	m.measure(dst[:m.width], window, advance)
-	copy(m.latest, dst)
-	if m.past == nil {
+	if e.measured == nil {
+		e.measurer.Measure(dst, window, advance)
 		return
 	}
-	rows := len(m.past) / m.width
-	copy(m.past[m.next*m.width:], dst[:m.width])
-	m.held, m.next = min(m.held+1, rows), (m.next+1)%rows
-	mean := dst[m.width:]
-	clear(mean)
-	for row := range m.held {
-		kernel.Axpy(mean, 1/float32(m.held), m.past[row*m.width:][:m.width])
+	measured := e.measured
+	e.measurer.Measure(measured, window, advance)
+	for _, v := range e.views {
+		v.project(dst[:v.width], measured[:v.measured])
+		dst, measured = dst[v.width:], measured[v.measured:]
 	}
 }
 
 // Reset forgets the context, as after a gap.
-func (m *Measurer) Reset() { m.held, m.next = 0, 0 }
+func (e *Extractor) Reset() { e.measurer.Reset() }
 
 // A Projector takes a single kind's measurements to its features.
 type Projector struct {
@@ -186,59 +143,6 @@ func (p *Projector) Project(dst, measured []float32) {
 	}
 }
 
-// Rows are the rows of a matrix that something is fitted to.
-type Rows struct {
-	X     []float32
-	Width int
-	// Index lists them, or is nil for all.
-	Index []int
-	// Classes holds the class of each, if it has one, and Names names the classes.
-	Classes []int
-	Names   []string
-	// Values holds the target of each in a regression.
-	Values []float32
-}
-
-func (r Rows) len() int {
-	if r.Index == nil {
-		return len(r.X) / r.Width
-	}
-	return len(r.Index)
-}
-
-func (r Rows) row(i int) []float32 {
-	if r.Index != nil {
-		i = r.Index[i]
-	}
-	return r.X[i*r.Width:][:r.Width]
-}
-
-// members lists the rows of each class that has any. In a regression the two
-// classes are the values up to the median and those above it.
-func (r Rows) members() [][]int {
-	classes := r.Classes
-	if r.Values != nil {
-		middle := median(slices.Clone(r.Values))
-		classes = make([]int, len(r.Values))
-		for i, v := range r.Values {
-			if v > middle {
-				classes[i] = 1
-			}
-		}
-	}
-	members := make([][]int, slices.Max(classes)+1)
-	for i, class := range classes {
-		members[class] = append(members[class], i)
-	}
-	return slices.DeleteFunc(members, func(rows []int) bool { return rows == nil })
-}
-
-// median reorders its values.
-func median(values []float32) float32 {
-	slices.Sort(values)
-	return values[len(values)/2]
-}
-
 var rawKind = definition{
 	kind:  Raw,
 	width: func(s Shape) int { return s.Channels * s.Window },
@@ -246,5 +150,5 @@ var rawKind = definition{
 		return crossNames(channels, numberedNames("sample ", 0, s.Window))
 	},
 	top:        Shape.top,
-	newMeasure: func(Shape) func(dst, window []float32) { return func(dst, window []float32) { copy(dst, window) } },
+	newMeasure: func(in *input) measure { return func(dst []float32) { copy(dst, in.window) } },
 }

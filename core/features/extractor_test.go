@@ -43,7 +43,7 @@ func fitted(kind Kind, s Shape) *Extractor {
 		rows, measurer := Rows{Width: k.Measured(s), Names: []string{"rest", "3 Hz"}}, k.NewMeasurer(s)
 		rows.X = make([]float32, 10*rows.Width)
 		for i := range 10 {
-			measurer.Measure(rows.row(i), brownish(uint64(i), s))
+			measurer.Measure(rows.row(i), brownish(uint64(i), s), 0)
 			rows.Classes = append(rows.Classes, i%2)
 		}
 		learnt = append(learnt, k.Learn(s, rows)...)
@@ -123,7 +123,7 @@ func TestShrinkageIsTheOracleApproximation(t *testing.T) {
 	}
 	// The covariance is diag(9, 1), so the share is (82 + 100) / (17 × (82 - 50)).
 	got, share := make([]float32, 3), float32(182.0/544)
-	Covariance.NewMeasurer(shape).Measure(got, window)
+	Covariance.NewMeasurer(shape).Measure(got, window, 0)
 	checkClose(t, "covariance", got, []float32{9 - 4*share, 0, 1 + 4*share}, 1e-5)
 }
 
@@ -160,9 +160,11 @@ func TestPooledIgnoresWhichChannel(t *testing.T) {
 }
 
 func TestKindsSideBySideAreEachAsAlone(t *testing.T) {
-	shape := Shape{Rate: 100, Channels: 7, Window: 800, Context: 1}
-	window := brownish(1, shape)
-	for _, kinds := range [][]Kind{{Bands, EEG, Pooled}, {Pooled, Bands}} {
+	shape := Shape{Rate: 100, Channels: 7, Window: 800, Context: 1, Flicker: []float64{3, 8}}
+	window, shared := brownish(1, shape), slices.DeleteFunc(Kinds(), func(k Kind) bool { return k == SSVEP })
+	// Alone, SSVEP filters first, and so rounds differently.
+	checkClose(t, "ssvep", extract(Join(CCA, SSVEP), shape, window)[CCA.Width(shape):], extract(SSVEP, shape, window), 1e-4)
+	for _, kinds := range [][]Kind{shared, {Pooled, Bands}, {XDawn, Motor, Waveform, FilterBank}} {
 		var want []float32
 		for _, kind := range kinds {
 			want = append(want, extract(kind, shape, window)...)
@@ -177,9 +179,9 @@ func TestAChannelsSpectrumIgnoresTheOthers(t *testing.T) {
 	window := brownish(1, many)
 	for _, kind := range []Kind{Bands, SSVEP} {
 		got, want := make([]float32, kind.Measured(many)), make([]float32, kind.Measured(one))
-		kind.NewMeasurer(many).Measure(got, window)
+		kind.NewMeasurer(many).Measure(got, window, 0)
 		for c := range many.Channels {
-			kind.NewMeasurer(one).Measure(want, window[c*one.Window:][:one.Window])
+			kind.NewMeasurer(one).Measure(want, window[c*one.Window:][:one.Window], 0)
 			checkClose(t, fmt.Sprint(kind, " of channel ", c), got[c*len(want):][:len(want)], want, 2e-4)
 		}
 	}
@@ -287,6 +289,16 @@ func TestOddWindowsGiveFiniteInputs(t *testing.T) {
 				if mapper.Map(row, row); slices.ContainsFunc(mapper.Unbounded(), func(v float32) bool { return v-v != 0 }) {
 					t.Errorf("%s features of a %s window of %v are not finite", kind, name, shape)
 				}
+			}
+		}
+	}
+}
+
+func TestEveryKindTakesAnyBandThatItAccepts(t *testing.T) {
+	for _, kind := range Kinds() {
+		for top := 1.5; top < 50; top *= 1.1 {
+			if shape := (Shape{Rate: 100, Channels: 2, Window: 50, Top: top, Flicker: []float64{1.2}}); kind.Validate(shape) == nil && !finite(extract(kind, shape, brownish(1, shape))) {
+				t.Errorf("%s features below %g Hz are not finite", kind, top)
 			}
 		}
 	}

@@ -32,14 +32,10 @@ var ccaKind = definition{
 	width: func(s Shape) int { return len(s.Flicker) },
 	names: func(s Shape, _ []string) []string { return flickerNames(s) },
 	top:   flickerTop,
-	newMeasure: func(s Shape) func(dst, window []float32) {
-		p := planFlicker(s)
-		measure, measured := p.newMeasure(s), make([]float32, s.Channels*p.width())
-		correlator := p.newCorrelator([]int{s.Channels})
-		return func(dst, window []float32) {
-			measure(measured, window)
-			correlator.correlate(dst, kernel.View(measured, p.width()))
-		}
+	newMeasure: func(in *input) measure {
+		p, measured := planFlicker(in.Shape), in.flickerProducts()
+		correlator := p.newCorrelator([]int{in.Channels})
+		return func(dst []float32) { correlator.correlate(dst, kernel.View(measured(), p.width())) }
 	},
 	scaling: scaling{limit: true},
 }
@@ -59,9 +55,10 @@ var ssvepKind = definition{
 		return crossNames(sets, flickerNames(s))
 	},
 	top:        flickerTop,
-	newMeasure: func(s Shape) func(dst, window []float32) { return planFlicker(s).newMeasure(s) },
+	newMeasure: func(in *input) measure { return in.flickerProducts().copyTo },
 	learner: &learner{
 		supervised: true,
+		spatial:    true,
 		measured:   func(s Shape) int { return s.Channels * planFlicker(s).width() },
 		weights:    func(s Shape) int { return slices.Max(usedFilters(s)) * s.Channels },
 		fit:        fitFlickerFilters,
@@ -135,7 +132,13 @@ func (p flickerPlan) coefficients(measured kernel.Matrix, subBand int) kernel.Ma
 	return measured.Columns(p.tones()+from, p.tones()+to)
 }
 
-func (p flickerPlan) newMeasure(s Shape) func(dst, window []float32) {
+func (in *input) flickerProducts() step {
+	p := planFlicker(in.Shape)
+	return in.shared(SSVEP, in.Channels*p.width(), p.newMeasure)
+}
+
+func (p flickerPlan) newMeasure(in *input) measure {
+	s := in.Shape
 	// The tones are on the scale of the Fourier coefficients. One above the top stays 0.
 	basis := kernel.NewMatrix(s.Window, p.tones())
 	for i, weight := range dsp.Tukey(s.Window, flickerTaper) {
@@ -147,12 +150,11 @@ func (p flickerPlan) newMeasure(s Shape) func(dst, window []float32) {
 			}
 		}
 	}
-	spectrum := newSpectrum(s, flickerTaper, p.size, span(p.subBands))
-	centred, width := make([]float32, s.Channels*s.Window), p.width()
-	return func(dst, window []float32) {
-		centreEach(centred, window, s.Window)
-		kernel.Mul(kernel.View(dst, width).Columns(0, p.tones()), kernel.View(centred, s.Window), basis, kernel.Matrix{})
-		spectrum.transform(kernel.View(dst, width).Columns(p.tones(), width), centred)
+	spectrum, centred := in.spectrum(flickerTaper, p.size, span(p.subBands)), in.centred()
+	return func(dst []float32) {
+		measured := kernel.View(dst, p.tones()+spectrum.values())
+		kernel.Mul(measured.Columns(0, p.tones()), kernel.View(centred(), s.Window), basis, kernel.Matrix{})
+		measured.Columns(p.tones(), measured.Cols()).Copy(spectrum.band(spectrum.binRange))
 	}
 }
 

@@ -52,12 +52,7 @@ type definition struct {
 	names func(s Shape, channels []string) []string
 	// top is the highest frequency that they depend on.
 	top        func(Shape) float64
-	newMeasure func(Shape) func(dst, window []float32)
-	// newSlider takes its place in a kind that saves work where windows overlap.
-	newSlider func(Shape) slider
-	// source, if set, is a kind from whose measurements newDerive's function gives this one's.
-	source    Kind
-	newDerive func(Shape) func(dst, measured []float32)
+	newMeasure func(*input) measure
 	// learner is nil if the measurements are the features.
 	learner *learner
 	scaling scaling
@@ -66,7 +61,9 @@ type definition struct {
 // A learner takes measurements to features, by weights that it fits to training rows.
 type learner struct {
 	// supervised is set if it looks at their classes.
-	supervised        bool
+	supervised bool
+	// spatial is set if the weights are spatial filters, which may as well come before the measure.
+	spatial           bool
 	measured, weights func(Shape) int
 	fit               func(Shape, Rows, eigenSolver) []float32
 	newProject        func(s Shape, weights []float32) func(dst, measured []float32)
@@ -158,8 +155,13 @@ func (k Kind) Width(s Shape) (width int) {
 	return width
 }
 
-// Measured is the number of values that a single kind's Measurer gives.
-func (k Kind) Measured(s Shape) int { return s.copies() * k.definition().measured(s) }
+// Measured is the number of values that the kinds' Measurer gives.
+func (k Kind) Measured(s Shape) (count int) {
+	for _, kind := range k.Split() {
+		count += s.copies() * kind.definition().measured(s)
+	}
+	return count
+}
 
 func (d *definition) measured(s Shape) int {
 	if d.learner != nil {

@@ -1,6 +1,10 @@
 package features
 
-import "github.com/spindle-eeg/spindle/core/dsp"
+import (
+	"slices"
+
+	"github.com/spindle-eeg/spindle/core/dsp"
+)
 
 // Movement shows in these rhythms. The single wide band has more samples to go by
 // than the narrow ones, which tells when there are many channels.
@@ -10,14 +14,16 @@ var (
 )
 
 var filterBankKind = definition{
-	kind:       FilterBank,
-	check:      narrowRhythms.needCovariances(2),
-	width:      narrowRhythms.covariances,
-	names:      narrowRhythms.pairNames,
-	top:        narrowRhythms.top,
-	newMeasure: func(s Shape) func(dst, window []float32) { return newMovementCospectra(s, narrowRhythms).measure },
-	learner:    tangentLearner(narrowRidges),
-	scaling:    scaling{shared: true, relevance: true, limit: true},
+	kind:  FilterBank,
+	check: narrowRhythms.needCovariances(2),
+	width: narrowRhythms.covariances,
+	names: narrowRhythms.pairNames,
+	top:   narrowRhythms.top,
+	newMeasure: func(in *input) measure {
+		return in.movementSpectrum().newCovariances(in.Channels, movementBins(in.Shape, narrowRhythms))
+	},
+	learner: tangentLearner(narrowRidges),
+	scaling: scaling{shared: true, relevance: true, limit: true},
 }
 
 var motorKind = definition{
@@ -26,24 +32,28 @@ var motorKind = definition{
 	width: wideRhythm.covariances,
 	names: wideRhythm.pairNames,
 	top:   wideRhythm.top,
-	newMeasure: func(s Shape) func(dst, window []float32) {
-		c := newMovementCospectra(s, wideRhythm)
-		return func(dst, window []float32) { c.covariance.shrunk(dst, c.coefficientsOf(window)) }
+	newMeasure: func(in *input) measure {
+		spectrum, band, covariance := in.movementSpectrum(), movementBins(in.Shape, wideRhythm)[0], newGram(in.Channels)
+		return func(dst []float32) { covariance.shrunk(dst, spectrum.band(band)) }
 	},
 	learner: tangentLearner(noRidge),
 	scaling: scaling{shared: true, relevance: true, limit: true},
 }
 
-func newMovementCospectra(s Shape, bands rhythms) *cospectra {
+func movementBins(s Shape, r rhythms) []binRange {
+	return r.within(s).bins(s.Rate, dsp.FourierSize(s.Window))
+}
+
+func (in *input) movementSpectrum() spectrum {
 	const taper = 0.1
-	return newCospectra(s, bands.within(s), dsp.FourierSize(s.Window), taper)
+	return in.spectrum(taper, dsp.FourierSize(in.Window), span(movementBins(in.Shape, slices.Concat(narrowRhythms, wideRhythm))))
 }
 
 // narrowRidges grow as a band's coefficients get scarce beside the channels. Its
 // least eigenvalues are then mostly chance, which a logarithm would magnify.
 func narrowRidges(s Shape) (ridges []float32) {
 	const ridge = 0.3 // with one coefficient for each channel
-	for _, band := range narrowRhythms.within(s).bins(s.Rate, dsp.FourierSize(s.Window)) {
+	for _, band := range movementBins(s, narrowRhythms) {
 		ridges = append(ridges, ridge*float32(s.Channels)/float32(band.values()))
 	}
 	return ridges

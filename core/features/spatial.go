@@ -37,14 +37,15 @@ func (r rhythms) pairNames(s Shape, channels []string) []string {
 	return crossNames(r.within(s).names(), pairNames(channels))
 }
 
-func newSpatial(s Shape) func(dst, window []float32) {
+func newSpatial(in *input) measure {
 	const taper = 0.3
-	bands := classicalRhythms.within(s)
-	cospectra := newCospectra(s, bands, 1<<bits.Len(uint(s.Window-1)), taper)
-	matrix, logarithm := kernel.NewMatrix(s.Channels, s.Channels), newLogarithm(s.Channels)
-	mean := make([]float32, triangle(s.Channels))
-	return func(dst, window []float32) {
-		cospectra.measure(dst, window)
+	size := 1 << bits.Len(uint(in.Window-1))
+	bands := classicalRhythms.within(in.Shape).bins(in.Rate, size)
+	covariances := in.spectrum(taper, size, span(bands)).newCovariances(in.Channels, bands)
+	matrix, logarithm := kernel.NewMatrix(in.Channels, in.Channels), newLogarithm(in.Channels)
+	mean := make([]float32, triangle(in.Channels))
+	return func(dst []float32) {
+		covariances(dst)
 		clear(mean)
 		for b := range bands {
 			part := dst[b*len(mean):][:len(mean)]

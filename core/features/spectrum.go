@@ -7,38 +7,58 @@ import (
 	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
-// cospectra gives the channels' covariance in each of some bands, as the inner
-// products of their Fourier coefficients.
-type cospectra struct {
-	*spectrum
-	bands                 []binRange
-	centred, coefficients []float32
-	covariance            *gram
+// A spectrum gives the Fourier coefficients of each channel, as real and imaginary parts.
+type spectrum struct {
+	binRange
+	step step
 }
 
-func newCospectra(s Shape, bands rhythms, size int, taper float64) *cospectra {
-	c := &cospectra{bands: bands.bins(s.Rate, size)}
-	c.spectrum = newSpectrum(s, taper, size, span(c.bands))
-	c.centred, c.coefficients = make([]float32, s.Channels*s.Window), make([]float32, s.Channels*c.values())
-	c.covariance = newGram(s.Channels)
-	return c
+// spectrum pads windows to size, and shares the work with any kind that asks for the same.
+func (in *input) spectrum(taper float64, size int, bins binRange) spectrum {
+	name := [...]any{taper, size, bins}
+	return spectrum{bins, in.shared(name, in.Channels*bins.values(), func(in *input) measure {
+		transform, centred := newTransform(dsp.Tukey(in.Window, taper), size, bins, in.Channels), in.centred()
+		return func(dst []float32) { transform(kernel.View(dst, bins.values()), kernel.View(centred(), in.Window)) }
+	})}
 }
 
-// coefficientsOf returns a row for each channel.
-func (c *cospectra) coefficientsOf(window []float32) kernel.Matrix {
-	coefficients := kernel.View(c.coefficients, c.values())
-	centreEach(c.centred, window, c.length)
-	c.transform(coefficients, c.centred)
-	return coefficients
+// band returns a row of some of the bins for each channel.
+func (s spectrum) band(bins binRange) kernel.Matrix {
+	return kernel.View(s.step(), s.values()).Columns(s.columns(bins))
 }
 
-func (c *cospectra) measure(dst, window []float32) {
-	coefficients := c.coefficientsOf(window)
-	channels := coefficients.Rows()
-	for _, band := range c.bands {
-		part := dst[:triangle(channels)]
-		shrink(part, channels, c.covariance.of(part, coefficients.Columns(c.columns(band))), leastShrinkage)
-		dst = dst[len(part):]
+// newCovariances measures the channels' covariance in each of some bands, as the
+// inner products of their coefficients.
+func (s spectrum) newCovariances(channels int, bands []binRange) measure {
+	covariance := newGram(channels)
+	return func(dst []float32) {
+		for b, band := range bands {
+			part := dst[b*triangle(channels):][:triangle(channels)]
+			shrink(part, channels, covariance.of(part, s.band(band)), leastShrinkage)
+		}
+	}
+}
+
+func newTransform(taper []float32, size int, bins binRange, rows int) func(dst, channels kernel.Matrix) {
+	// A bank needs channels to fill its vectors, and tables that stay in the cache.
+	const leastChannels, mostSamples = 6, 2048
+	if rows < leastChannels || size > mostSamples {
+		fourier := dsp.NewFourier(taper, size, bins.first, bins.end)
+		return func(dst, channels kernel.Matrix) {
+			for c := range rows {
+				fourier.Transform(dst.Row(c), channels.Row(c))
+			}
+		}
+	}
+	bank := dsp.NewFourierBank(taper, size, bins.first, bins.end, rows)
+	return func(dst, channels kernel.Matrix) {
+		for first := 0; first < rows; first += dsp.BankWindows {
+			n := min(dsp.BankWindows, rows-first)
+			for i := range n {
+				bank.Load(i, channels.Row(first+i))
+			}
+			dst.Slice(first, first+n).Copy(bank.Transform(n).T())
+		}
 	}
 }
 
@@ -60,48 +80,9 @@ func span(ranges []binRange) binRange {
 	return all
 }
 
-// A spectrum gives the Fourier coefficients of a window's channels, as real and
-// imaginary parts. It has either a bank or a transform for one at a time.
-type spectrum struct {
-	binRange
-	length  int
-	bank    *dsp.FourierBank
-	fourier *dsp.Fourier
-}
-
-func newSpectrum(s Shape, taper float64, size int, bins binRange) *spectrum {
-	// A bank needs channels to fill its vectors, and tables that stay in the cache.
-	const leastChannels, mostSamples = 6, 2048
-	p, weights := &spectrum{binRange: bins, length: s.Window}, dsp.Tukey(s.Window, taper)
-	if s.Channels >= leastChannels && size <= mostSamples {
-		p.bank = dsp.NewFourierBank(weights, size, bins.first, bins.end, s.Channels)
-	} else {
-		p.fourier = dsp.NewFourier(weights, size, bins.first, bins.end)
-	}
-	return p
-}
-
 func (r binRange) values() int { return 2 * (r.end - r.first) }
 
 // columns returns where some of the bins are among the values.
 func (r binRange) columns(part binRange) (from, to int) {
 	return 2 * (part.first - r.first), 2 * (part.end - r.first)
-}
-
-// transform writes a row for each channel.
-func (s *spectrum) transform(dst kernel.Matrix, window []float32) {
-	channels := kernel.View(window, s.length)
-	if s.bank == nil {
-		for c := range dst.Rows() {
-			s.fourier.Transform(dst.Row(c), channels.Row(c))
-		}
-		return
-	}
-	for first := 0; first < dst.Rows(); first += dsp.BankWindows {
-		n := min(dsp.BankWindows, dst.Rows()-first)
-		for i := range n {
-			s.bank.Load(i, channels.Row(first+i))
-		}
-		dst.Slice(first, first+n).Copy(s.bank.Transform(n).T())
-	}
 }

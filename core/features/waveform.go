@@ -60,15 +60,15 @@ func (l lowPass) top(s Shape) float64 {
 
 // newMeasure resamples through the cosine transform, less its constant term. That
 // shifts no phase, and needs nothing from outside the window.
-func (l lowPass) newMeasure(s Shape) func(dst, window []float32) {
-	points := l.points(s)
-	basis := kernel.NewMatrix(s.Window, points)
-	kernel.Mul(basis, cosines(points, s.Window, 2/float64(s.Window)).T(), cosines(points, points, 1), kernel.Matrix{})
-	centred := make([]float32, s.Channels*s.Window)
-	return func(dst, window []float32) {
-		centreEach(centred, window, s.Window)
-		kernel.Mul(kernel.View(dst, points), kernel.View(centred, s.Window), basis, kernel.Matrix{})
-	}
+func (l lowPass) newMeasure(in *input) measure {
+	points := l.points(in.Shape)
+	return in.shared(l, l.values(in.Shape), func(in *input) measure {
+		basis, centred := kernel.NewMatrix(in.Window, points), in.centred()
+		kernel.Mul(basis, cosines(points, in.Window, 2/float64(in.Window)).T(), cosines(points, points, 1), kernel.Matrix{})
+		return func(dst []float32) {
+			kernel.Mul(kernel.View(dst, points), kernel.View(centred(), in.Window), basis, kernel.Matrix{})
+		}
+	}).copyTo
 }
 
 // cosines returns the basis of the cosine transform, from its second row up to end.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 	"github.com/spindle-eeg/spindle/core/quality"
 )
@@ -38,53 +37,58 @@ func (d *data) extract(ctx context.Context, opts Options, fixed bool) error {
 // An extraction measures windows on one goroutine.
 type extraction struct {
 	player
-	// measures and resets have a function for each view.
-	measures []func(dst, window []float32)
-	resets   []func()
-	// spare takes the measurements of windows that only give context.
-	spare []float32
+	measure func(dst, window []float32, advance int)
+	reset   func()
+	// row holds the views side by side.
+	row []float32
 	// repairer is nil if no window needs it.
 	repairer *quality.Repairer
 }
 
 func (e *extraction) init(d *data, fixed bool) error {
-	e.spare = make([]float32, widthOf(d.views))
+	e.row = make([]float32, widthOf(d.views))
 	if d.covariance != nil {
 		e.repairer = quality.NewRepairer(*d.spec, d.covariance)
 	}
 	if fixed {
 		extractor, err := d.spec.NewExtractor()
-		e.measures, e.resets = []func(dst, window []float32){extractor.Extract}, []func(){extractor.Reset}
+		e.measure, e.reset = extractor.Slide, extractor.Reset
 		return err
 	}
-	for _, measurer := range features.NewMeasurers(kindOf(d.views).Split(), d.spec.Shape()) {
-		e.measures, e.resets = append(e.measures, measurer.Measure), append(e.resets, measurer.Reset)
-	}
+	measurer := kindOf(d.views).NewMeasurer(d.spec.Shape())
+	e.measure, e.reset = measurer.Measure, measurer.Reset
 	return nil
 }
 
 // fill writes the views' rows from next up to end, which are of one recording.
 func (e *extraction) fill(ctx context.Context, d *data, next, end int) error {
-	recording, first := &d.set.Recordings[d.sources.holder[d.items[next].Recording]], true
+	recording := &d.set.Recordings[d.sources.holder[d.items[next].Recording]]
+	// plain is set if the last window was measured as it came, so that the next can build on it.
+	plain := false
+	e.reset()
 	err := e.play(ctx, *d.spec, recording, func(w *pipeline.Window) error {
+		signal, advance := w.Filtered, w.Advance
+		if !plain {
+			advance = 0
+		}
 		wanted := next < end && w.Start == d.items[next].Start
-		signal := w.Filtered
+		plain = wanted || d.spec.Context > 0
 		if e.repairer != nil {
 			if f := e.screen.Check(w); f.BadCount > 0 && f.Repairable() {
-				signal = e.repairer.Repair(signal, f.Bad)
+				signal, advance, plain = e.repairer.Repair(signal, f.Bad), 0, false
 			}
 		}
-		for i, v := range d.views {
-			if first || w.AfterGap {
-				e.resets[i]()
-			}
-			if wanted {
-				e.measures[i](v.row(next), signal)
-			} else if d.spec.Context > 0 {
-				e.measures[i](e.spare[:v.width], signal)
-			}
+		if w.AfterGap {
+			e.reset()
 		}
-		if first = false; wanted {
+		if wanted || d.spec.Context > 0 {
+			e.measure(e.row, signal, advance)
+		}
+		if wanted {
+			row := e.row
+			for _, v := range d.views {
+				row = row[copy(v.row(next), row):]
+			}
 			next++
 		}
 		return nil

@@ -28,6 +28,7 @@ type view struct {
 
 	fresh  station.Excerpt
 	filter *dsp.Filter
+	frame  []float32 // filtered
 	stride int64
 	next   int64
 	// broken is set between a gap and the next sample that is shown.
@@ -47,7 +48,7 @@ func newView(s *station.Station) *view {
 	}
 	return &view{
 		station: s, rate: info.Rate, channels: len(info.Channels),
-		filter: dsp.NewFilter(sections, len(info.Channels)),
+		filter: dsp.NewFilter(sections, len(info.Channels)), frame: make([]float32, len(info.Channels)),
 		stride: max(1, int64(info.Rate/traceRate)),
 	}
 }
@@ -71,8 +72,7 @@ func (v *view) extend(runs []trace) []trace {
 			v.broken = true
 		}
 		v.next = index + 1
-		frame := v.fresh.Samples[f*v.channels:][:v.channels]
-		v.filter.Apply(frame, frame)
+		v.filter.Apply(v.frame, v.fresh.Samples[f*v.channels:][:v.channels])
 		if index%v.stride != 0 {
 			continue
 		}
@@ -81,7 +81,7 @@ func (v *view) extend(runs []trace) []trace {
 			runs = append(runs, trace{index / v.stride, v.rate / float64(v.stride), make([][]int32, v.channels)})
 		}
 		rows := runs[len(runs)-1].Channels
-		for c, microvolts := range frame {
+		for c, microvolts := range v.frame {
 			rows[c] = append(rows[c], int32(max(-1e9, min(1e9, 10*microvolts))))
 		}
 	}
