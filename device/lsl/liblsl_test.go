@@ -104,11 +104,11 @@ func TestInletReadsLiblsl(t *testing.T) {
 }
 
 type received struct {
-	XML             string
-	Correction, Now float64
-	Error           int
-	Stamps          []float64
-	Samples         [][]string
+	XML                        string
+	Correction, RoundTrip, Now float64
+	Error                      int
+	Stamps                     []float64
+	Samples                    [][]string
 }
 
 // receive has liblsl read samples that push sends once it is connected.
@@ -122,8 +122,10 @@ func receive(t *testing.T, name string, count int, readers func() int, push func
 	if err := json.Unmarshal(testenv.Run(t, testenv.Python(t), "testdata/peer.py", "receive", name, fmt.Sprint(count)), &got); err != nil {
 		t.Fatal(err)
 	}
-	// The clocks are one, so liblsl should see no offset, and stamps from the recent past.
-	if age := got.Now - got.Stamps[count-1]; got.Error != 0 || math.Abs(got.Correction) > 0.05 || age < 0 || age > 100 || !slices.IsSorted(got.Stamps) {
+	// The clocks are one, so liblsl should see stamps from the recent past, and no
+	// offset beyond what its probe's round trip can explain.
+	unexplained := math.Abs(got.Correction) - got.RoundTrip/2
+	if age := got.Now - got.Stamps[count-1]; got.Error != 0 || unexplained > 1e-6 || age < 0 || age > 100 || !slices.IsSorted(got.Stamps) {
 		t.Errorf("liblsl got %+v", got)
 	}
 	return got

@@ -163,9 +163,20 @@ def receive(name: str, count: int) -> None:
             )
         )
         samples.append([(value or b"").decode() for value in sample])
+    remote, round_trip = c_double(), c_double()
+    correction = call(
+        "time_correction_ex",
+        c_double,
+        inlet,
+        byref(remote),
+        byref(round_trip),
+        PATIENCE,
+        byref(error),
+    )
     result = {
         "xml": call("get_xml", c_char_p, full).decode(),
-        "correction": call("time_correction", c_double, inlet, PATIENCE, byref(error)),
+        "correction": correction,
+        "roundtrip": round_trip.value,
         "now": call("local_clock", c_double),
         "error": error.value,
         "stamps": stamps,
