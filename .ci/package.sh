@@ -12,15 +12,20 @@ fail() {
 	echo "package check failed: $*" >&2
 	exit 1
 }
+set -o errtrace
+trap 'echo "package check failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 
 # expect PATTERN COMMAND… runs a command, whose output must match.
 expect() {
 	local output
 	output=$("${@:2}" 2>&1 </dev/null) || fail "${*:2}: $output"
-	grep -qE -- "$1" <<<"$output" || fail "${*:2} did not print $1: $output"
+	grep -aqE -- "$1" <<<"$output" || fail "${*:2} did not print $1: $output"
 }
 
-demo() { expect 'state closed' "$@" demo; }
+demo() { expect 'state closed' "$@" demo --speed 0; }
+
+# quietly COMMAND… shows a command's notes only if it fails.
+quietly() { "$@" </dev/null 2>"$work/notes" || fail "$*: $(cat "$work/notes")"; }
 
 echo '-- the binaries are small, static and reproducible'
 make -s -C "$checkout" dist
@@ -48,8 +53,8 @@ demo qemu-arm -cpu arm1176 armhf/usr/bin/spindle
 
 echo '-- every kernel gives the same labels'
 native=$dist/spindle-linux-amd64
-"$native" calibrate --source sim --speed 0 -o eyes.safetensors </dev/null >/dev/null 2>&1
-"$native" run --source sim --sim-seed 2 --speed 0 --duration 40s --record night </dev/null >/dev/null 2>&1
+quietly "$native" calibrate --source sim --speed 0 -o eyes.safetensors >/dev/null
+quietly "$native" run --source sim --sim-seed 2 --speed 0 --duration 40s --record night >/dev/null
 labels() { "$@" predict eyes.safetensors night --json | grep -o '"label":"[a-z]*"'; }
 labels "$native" >native.txt
 expect closed cat native.txt
@@ -61,7 +66,7 @@ decisions() { sed -E 's/"(source|time)":"[^"]*",//g'; }
 # firmware TARGET EMULATOR… compares the two programs of one target.
 firmware() {
 	printf 'source = "sim"\nspeed = 0\nduration = "40s"\nmodel = "eyes.safetensors"\nrecord = "%s-night"\n' "$1" >firmware.toml
-	"${@:2}" "$dist/spindle-run-linux-$1" --config firmware.toml </dev/null 2>/dev/null | decisions >live.txt
+	quietly "${@:2}" "$dist/spindle-run-linux-$1" --config firmware.toml | decisions >live.txt
 	expect '"state":"closed"' cat live.txt
 	"${@:2}" "$dist/spindle-linux-$1" predict eyes.safetensors "$1-night" --json | decisions | cmp - live.txt
 }
@@ -70,10 +75,14 @@ firmware armv6 qemu-arm -cpu arm1176
 firmware amd64 env
 make -s -C clone build MODEL="$work/eyes.safetensors"
 grep -v -e model -e record firmware.toml >built-in.toml
-clone/bin/spindle-run --config built-in.toml </dev/null 2>/dev/null | decisions | cmp - live.txt
+quietly clone/bin/spindle-run --config built-in.toml | decisions | cmp - live.txt
 sed -e 's/speed = 0/speed = 20/' -e '/duration/d' firmware.toml >paced.toml
-"$dist/spindle-run-linux-amd64" --config paced.toml </dev/null >/dev/null 2>&1 &
-sleep 5
+touch paced.txt
+"$dist/spindle-run-linux-amd64" --config paced.toml </dev/null >paced.txt 2>&1 &
+until [ "$(wc -l <paced.txt)" -ge 200 ]; do
+	kill -0 $! || fail "spindle-run ended: $(tail -n 3 paced.txt)"
+	sleep 0.2
+done
 resident=$(awk '/VmHWM/ {print $2}' "/proc/$!/status")
 kill $!
 wait $!
@@ -89,9 +98,9 @@ mkdir user
 sed -n '/^package main$/,/^}$/{p;/^}$/q}' clone/docs/library.md >user/main.go
 (
 	cd user
-	go mod init example.org/user 2>/dev/null
+	quietly go mod init example.org/user
 	go mod edit -replace "github.com/spindle-eeg/spindle=$work/clone"
-	go mod tidy 2>/dev/null
+	quietly go mod tidy
 	go build -ldflags '-s -w' -o classify
 )
 [ "$(stat -c %s user/classify)" -le 4000000 ] || fail 'the library example is over 4 MB'

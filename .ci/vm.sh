@@ -109,8 +109,8 @@ boot() {
 	timeout 30m "${machine[@]}" -accel tcg -icount shift=0,sleep=off -rtc "clock=vm,base=2030-01-0$((++boots))" -seed 1 \
 		-nic none -nodefaults -no-reboot -display none -serial "file:$log" \
 		-kernel "$cache/$1/vmlinuz" -initrd "$work/$1.cpio" -append "$options" </dev/null || true
-	grep -q '^guest: passed' "$log" || { cat "$log" && return 1; }
-	grep -v '^\[' "$log" | tr -d '\r'
+	grep -aq '^guest: passed' "$log" || { cat "$log" && return 1; }
+	grep -av '^\[' "$log" | tr -d '\r'
 	cut_after=$(sed -n 's/^guest: passed, and cut off after \([0-9]*\).*/\1/p' "$log")
 }
 
