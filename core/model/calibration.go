@@ -64,10 +64,15 @@ func cautiousAccuracy(p *eval.Predictions, classes int) float64 {
 	accuracy, doubt := eval.MeanByUnit(hits, p.Units)
 	// Laplace's rule keeps a short perfect record from claiming certainty.
 	accuracy = (accuracy*n + 1) / (n + 2)
+	// The windows of one stretch of a class are mostly right or wrong together, so a few
+	// long ones show little. Half a stretch more is imagined, on which the model guesses.
+	_, stretches := countStretches(p.Items)
+	guess := 1 / float64(classes)
+	accuracy -= (accuracy - guess) / float64(2*stretches+1)
 	// A few units may agree by luck, and are never surer than independent items.
 	doubt = max(doubt, math.Sqrt(accuracy*(1-accuracy)/n))
 	// Doubt takes no more than half of the lead over guessing.
-	return max(accuracy-caution*doubt, (accuracy+1/float64(classes))/2)
+	return max(accuracy-caution*doubt, (accuracy+guess)/2)
 }
 
 func sharpen(dst, probabilities []float32, factor float32) {

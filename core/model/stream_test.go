@@ -142,7 +142,7 @@ func TestOverlappingWindowsKeepNothingAcrossRepairsOrGaps(t *testing.T) {
 	layout := dataset.Layout{Rate: testRate, Channels: 5}
 	set := noisySet(layout, 12*testRate)
 	m := fit(t, "svm-linear", pipeline.Spec{Features: features.Bands, Window: 2 * testRate, Hop: testRate}, set)
-	must(0, m.fitElectrodes(t.Context(), set))
+	must(0, m.fitElectrodes(t.Context(), set, &HeldOut{}))
 	m.Electrodes.Spare, m.Electrodes.Essential = 1, nil
 	stream, plain, want := must(m.NewStream(layout, Smoothing{})), must(m.Pipeline.NewExtractor()), make([]float32, m.Width())
 	random, samples, repaired := rand.New(rand.NewPCG(4, 4)), make([]float32, testRate*layout.Channels), 0

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -31,22 +32,31 @@ var (
 	confidences = []float64{0.6, 0.55, 0.5, 0.4, 0.3}
 )
 
+// HeldOut is what models of one recipe made of units that they had not seen.
+type HeldOut struct {
+	// Predictions, unless nil, are in order of time.
+	*eval.Predictions
+	// ModelOf, unless nil, returns the model that held out a window of one of the
+	// set's recordings, or nil if none did.
+	ModelOf func(recording int, start, end float64) *Model
+}
+
 // Tune fits all that follows the classifier: the calibration of its probabilities,
 // the policy, the electrodes that it can spare and the monitor's baseline.
 //
-// set is what the model was trained on. heldOut, which may be nil, is what models
-// of the same recipe made of units that they had not seen, in order of time. Tune
-// revises its Outputs and sets its States to what the tuned model would give.
-// Without it, the state is the label. Tune must not be called while the model is in use.
-func (m *Model) Tune(ctx context.Context, set *dataset.Set, heldOut *eval.Predictions, threads int) error {
+// set is what the model was trained on. Tune revises the held-out Outputs, and sets the
+// States to what the tuned model would give. If heldOut is nil, the state is the
+// label. Tune must not be called while the model is in use.
+func (m *Model) Tune(ctx context.Context, set *dataset.Set, heldOut *HeldOut, threads int) error {
 	m.Smoothing.Windows, m.Smoothing.Confidence, m.Calibrated = 1, m.leastConfidence(), false
-	if heldOut != nil && len(heldOut.Items) > 0 {
-		if err := m.calibrate(heldOut); err != nil {
+	heldOut = cmp.Or(heldOut, &HeldOut{})
+	if p := heldOut.Predictions; p != nil && len(p.Items) > 0 {
+		if err := m.calibrate(p); err != nil {
 			return err
 		}
-		m.tunePolicy(heldOut)
+		m.tunePolicy(p)
 	}
-	if err := m.fitElectrodes(ctx, set); err != nil {
+	if err := m.fitElectrodes(ctx, set, heldOut); err != nil {
 		return err
 	}
 	return m.FitBaseline(ctx, set, threads)
@@ -60,32 +70,11 @@ func (m *Model) leastConfidence() float64 {
 	return 1 / float64(len(m.Classes))
 }
 
-// tunePolicy departs from the label only where the held-out units agree that it
-// pays: a gain counts less its standard error, and a cost with it.
+// tunePolicy departs from the label only where the held-out units show that it pays.
 func (m *Model) tunePolicy(p *eval.Predictions) {
-	best := Smoothing{Windows: 1, Confidence: m.leastConfidence()}
-	label := m.policyLosses(p, best)
-	needed, losses := leastGain, label
-	if m.Target != "" {
-		needed *= floats.Sum(label) / float64(len(label))
-	}
-	var bestGain float64
-	for _, windows := range m.smoothingsFor(p) {
-		longer := Smoothing{Windows: windows, Confidence: best.Confidence}
-		own := m.policyLosses(p, longer)
-		if gain, doubt := gainOver(label, own, p.Units); gain-doubt > needed && gain > bestGain+needed {
-			best, losses, bestGain = longer, own, gain
-		}
-	}
-	for _, confidence := range confidences {
-		if m.Target != "" || confidence <= best.Confidence {
-			break
-		}
-		surer := Smoothing{Windows: best.Windows, Confidence: confidence}
-		// Few items cannot show that being unknown costs little, so one more error is imagined.
-		if gain, doubt := gainOver(losses, m.policyLosses(p, surer), p.Units); doubt-gain+1/float64(len(label)) <= doubtCost {
-			best = surer
-		}
+	best := Smoothing{Windows: m.chooseWindows(p)}
+	if m.Target == "" {
+		best.Confidence = m.chooseConfidence(p, best.Windows)
 	}
 	m.Smoothing.Windows, m.Smoothing.Confidence = best.Windows, best.Confidence
 	if m.Target == "" {
@@ -100,28 +89,65 @@ func (m *Model) tunePolicy(p *eval.Predictions) {
 	})
 }
 
-// smoothingsFor lists the numbers of windows that are worth trying beyond one.
-func (m *Model) smoothingsFor(p *eval.Predictions) []int {
-	recordings, stretches := 1, 1
-	for i := 1; i < len(p.Items); i++ {
-		if p.Items[i].Recording != p.Items[i-1].Recording {
+// chooseWindows takes a gain less its standard error. Where classes last, though, averaging
+// seldom costs much and one window of delay is cheap, so there the gain alone decides.
+func (m *Model) chooseWindows(p *eval.Predictions) (best int) {
+	best = 1
+	recordings, stretches := countStretches(p.Items)
+	if m.Pipeline == nil || m.locked() || 2*recordings > len(p.Items) {
+		return best
+	}
+	label := m.policyLosses(p, Smoothing{Windows: 1, Confidence: m.leastConfidence()})
+	needed, mostLate := leastGain, int(maxDelayShare*float64(len(p.Items))/float64(stretches))
+	if m.Target != "" {
+		needed *= floats.Sum(label) / float64(len(label))
+		mostLate = lateWindows(maxValueWindows)
+	}
+	var bestGain float64
+	for _, windows := range smoothings {
+		longer, late := Smoothing{Windows: windows, Confidence: m.leastConfidence()}, lateWindows(windows)
+		if late > mostLate || m.Target == "" && late > 1 && m.Delay(longer) > maxDelay {
+			break
+		}
+		gain, doubt := gainOver(label, m.policyLosses(p, longer), p.Units)
+		if classesLast := m.Target == "" && mostLate > 0; classesLast && late <= 1 {
+			doubt = 0
+		}
+		if gain-doubt > needed && gain > bestGain+needed {
+			best, bestGain = windows, gain
+		}
+	}
+	return best
+}
+
+// chooseConfidence returns the highest whose cost, with its standard error, is within doubtCost.
+func (m *Model) chooseConfidence(p *eval.Predictions, windows int) float64 {
+	least := m.leastConfidence()
+	losses := m.policyLosses(p, Smoothing{Windows: windows, Confidence: least})
+	for _, confidence := range confidences {
+		if confidence <= least {
+			break
+		}
+		gain, doubt := gainOver(losses, m.policyLosses(p, Smoothing{Windows: windows, Confidence: confidence}), p.Units)
+		// Few items cannot show that being unknown costs little, so one more error is imagined.
+		if doubt-gain+1/float64(len(losses)) <= doubtCost {
+			return confidence
+		}
+	}
+	return least
+}
+
+// countStretches counts the recordings, and the stretches of one class within them.
+func countStretches(items []eval.Item) (recordings, stretches int) {
+	for i, item := range items {
+		if i == 0 || item.Recording != items[i-1].Recording {
 			recordings++
 			stretches++
-		} else if p.Items[i].Class != p.Items[i-1].Class {
+		} else if item.Class != items[i-1].Class {
 			stretches++
 		}
 	}
-	if m.Pipeline == nil || m.locked() || 2*recordings > len(p.Items) {
-		return nil
-	}
-	lasting := float64(len(p.Items)) / float64(stretches)
-	return slices.DeleteFunc(slices.Clone(smoothings), func(windows int) bool {
-		if m.Target != "" {
-			return windows > maxValueWindows
-		}
-		late := lateWindows(windows)
-		return float64(late) > maxDelayShare*lasting || late > 1 && m.Delay(Smoothing{Windows: windows}) > maxDelay
-	})
+	return recordings, stretches
 }
 
 // policyLosses gives each item's absolute error, or 1 if its state is wrong.

@@ -36,7 +36,7 @@ func overconfident(lasting int) *eval.Predictions {
 func TestCalibrationReachesTheClassifierAndKeepsItsLabels(t *testing.T) {
 	eachKind(t, func(t *testing.T, before *Model) {
 		m, p := *before, overconfident(1)
-		must(0, m.Tune(t.Context(), unevenSet(), p, 1))
+		must(0, m.Tune(t.Context(), unevenSet(), &HeldOut{Predictions: p}, 1))
 		if r := p.Report(); r.CalibrationError > 0.015 || math.Abs(r.Accuracy-0.8) > 0.02 {
 			t.Errorf("accuracy %.3f, calibration error %.3f", r.Accuracy, r.CalibrationError)
 		}
@@ -56,7 +56,7 @@ func TestCalibrationReachesTheClassifierAndKeepsItsLabels(t *testing.T) {
 func TestThePolicyAveragesOnlyWhereClassesLast(t *testing.T) {
 	for lasting, leastGain := range map[int]float64{1: 0, 100: 0.1} {
 		m, p := *eyesModel(t, "svm-linear"), overconfident(lasting)
-		must(0, m.Tune(t.Context(), unevenSet(), p, 1))
+		must(0, m.Tune(t.Context(), unevenSet(), &HeldOut{Predictions: p}, 1))
 		r, delay := p.Report(), m.Delay(Smoothing{})
 		if *r.StateAccuracy < r.Accuracy+leastGain || (delay > 0) != (lasting > 1) || delay > maxDelay {
 			t.Errorf("classes of %d windows: label %.3f, state %.3f, %v s late with %+v", lasting, r.Accuracy, *r.StateAccuracy, delay, m.Smoothing)
@@ -72,14 +72,28 @@ func TestWithoutHeldOutDataTheStateIsTheLabel(t *testing.T) {
 	}
 }
 
-func TestAGainThatOneUnitAloneShowsIsNotTrusted(t *testing.T) {
-	m, p := *eyesModel(t, "svm-linear"), overconfident(100)
+func TestAGainThatOneUnitAloneShowsIsWorthOneWindowOfDelayAtMost(t *testing.T) {
+	m, p := *eyesModel(t, "svm-linear"), overconfident(300)
 	for i, item := range p.Items[300:] {
 		row := p.Outputs[2*(300+i):]
 		row[item.Class], row[1-item.Class] = 0.99, 0.01
 	}
-	if must(0, m.Tune(t.Context(), unevenSet(), p, 1)); m.Smoothing.Windows != 1 {
-		t.Errorf("%+v", m.Smoothing)
+	if windows := m.chooseWindows(p); lateWindows(windows) != 1 {
+		t.Errorf("%d windows", windows)
+	}
+}
+
+func TestAFewLongStretchesGiveLessConfidenceThanManyShortOnes(t *testing.T) {
+	for stretches, want := range map[int]float64{2: 0.896, 100: 0.996} {
+		p := &eval.Predictions{}
+		for i := range 3000 {
+			class := i * stretches / 3000 % 2
+			p.Items, p.Units = append(p.Items, eval.Item{Class: class}), append(p.Units, i/300)
+			p.Outputs = append(p.Outputs, float32(1-class), float32(class))
+		}
+		if got := cautiousAccuracy(p, 2); math.Abs(got-want) > 0.001 {
+			t.Errorf("a perfect record on %d stretches counts as %.3f", stretches, got)
+		}
 	}
 }
 
@@ -178,6 +192,14 @@ func TestAModelDecidesWithoutTheElectrodesThatItCanSpare(t *testing.T) {
 		}
 	}); n > 0 {
 		t.Errorf("%v allocations as electrodes come and go", n)
+	}
+}
+
+func TestSparedElectrodesAreJudgedByTheModelsThatHeldTheWindowsOut(t *testing.T) {
+	m, needsEOG := capModel(t, true), capModel(t, false)
+	heldOut := &HeldOut{ModelOf: func(int, float64, float64) *Model { return needsEOG }}
+	if must(0, m.Tune(t.Context(), capSet(false), heldOut, 1)); !slices.Equal(m.Electrodes.Essential, []int{4}) {
+		t.Errorf("essential: %v", m.Electrodes.Essential)
 	}
 }
 

@@ -25,11 +25,14 @@ const (
 	sampleValues     = 1 << 21
 )
 
-// An Example is one filtered window with its truth.
+// An Example is one filtered window with its place and its truth.
 type Example struct {
 	Window []float32
-	Class  int
-	Value  float32
+	// Recording indexes the set's recordings, and Start and End are in seconds.
+	Recording  int
+	Start, End float64
+	Class      int
+	Value      float32
 }
 
 // Sample draws labelled windows without defects from a set's recordings, about
@@ -45,7 +48,7 @@ func Sample(ctx context.Context, spec pipeline.Spec, set *dataset.Set) ([]Exampl
 		each: max(1, min(sampleWindows, sampleValues/(spec.Channels*spec.Window))/classes),
 	}
 	for _, r := range s.random.Perm(len(set.Recordings))[:min(len(set.Recordings), sampleRecordings)] {
-		if err := s.play(ctx, spec, set, &set.Recordings[r]); err != nil {
+		if err := s.play(ctx, spec, set, r); err != nil {
 			return nil, fmt.Errorf("%s: %w", set.Recordings[r].Name, err)
 		}
 	}
@@ -62,7 +65,8 @@ type sampler struct {
 	seen   []int
 }
 
-func (s *sampler) play(ctx context.Context, spec pipeline.Spec, set *dataset.Set, r *dataset.Recording) error {
+func (s *sampler) play(ctx context.Context, spec pipeline.Spec, set *dataset.Set, recording int) error {
+	r := &set.Recordings[recording]
 	stream, err := pipeline.NewStream(spec.For(r), r.Layout)
 	if err != nil {
 		return err
@@ -72,7 +76,7 @@ func (s *sampler) play(ctx context.Context, spec pipeline.Spec, set *dataset.Set
 	take := func(w *pipeline.Window) error {
 		class, value := labels.Label(w.Start, w.End)
 		if f := screen.Check(w); class != dataset.Unlabelled && f.BadCount == 0 && !slices.ContainsFunc(f.Readings, glitches) {
-			s.add(w.Filtered, class, value)
+			s.add(Example{w.Filtered, recording, w.Start, w.End, class, value})
 		}
 		return ctx.Err()
 	}
@@ -82,12 +86,15 @@ func (s *sampler) play(ctx context.Context, spec pipeline.Spec, set *dataset.Set
 	return stream.Flush(take)
 }
 
-func (s *sampler) add(window []float32, class int, value float32) {
-	if s.seen[class]++; len(s.kept[class]) < s.each {
-		s.kept[class] = append(s.kept[class], Example{slices.Clone(window), class, value})
-	} else if i := s.random.IntN(s.seen[class]); i < s.each {
-		s.kept[class][i].Value = value
-		copy(s.kept[class][i].Window, window)
+// add copies the example's window if it keeps it.
+func (s *sampler) add(e Example) {
+	kept := &s.kept[e.Class]
+	if s.seen[e.Class]++; len(*kept) < s.each {
+		e.Window = slices.Clone(e.Window)
+		*kept = append(*kept, e)
+	} else if i := s.random.IntN(s.seen[e.Class]); i < s.each {
+		e.Window = append((*kept)[i].Window[:0], e.Window...)
+		(*kept)[i] = e
 	}
 }
 

@@ -45,6 +45,8 @@ type crossValidation struct {
 	// outputs holds those of the labelled rows when they were held out, and recipes each fold's.
 	outputs []float32
 	recipes []Recipe
+	// models holds each fold's, or nil if it was not kept.
+	models []*model.Model
 }
 
 // splitAll returns the split of the labelled rows, or nil if validation is skipped.
@@ -71,6 +73,7 @@ func (t *trainer) crossValidate(ctx context.Context, stage string, split *eval.S
 	runs := make([]crossValidation, len(procedures))
 	for i := range runs {
 		runs[i] = crossValidation{outputs: make([]float32, len(t.rows)*t.outputs()), recipes: make([]Recipe, len(folds))}
+		runs[i].models = make([]*model.Model, len(folds))
 	}
 	// The final fit is one task among the folds, which keeps every core busy.
 	tasks := len(runs) * (len(folds) + 1)
@@ -96,6 +99,9 @@ func (t *trainer) crossValidate(ctx context.Context, stage string, split *eval.S
 			scatter(runs[p].outputs, made.predict(made.inputs(pick(t.rows, tests))), tests)
 		}
 		runs[p].recipes[f] = made.recipe
+		if t.spec != nil && t.spec.Channels > 1 && (f == 0 || made.size <= keptModelSize) {
+			runs[p].models[f] = t.newModel(made)
+		}
 		return nil
 	})
 	results := make([]Result, len(runs))
@@ -108,9 +114,10 @@ func (t *trainer) crossValidate(ctx context.Context, stage string, split *eval.S
 // conclude makes a model of the final fit, and tunes it on what was held out.
 func (t *trainer) conclude(ctx context.Context, run crossValidation, split *eval.Split) (Result, error) {
 	m, report := t.newModel(run.final), t.newReport(run.final)
-	heldOut := run.final.choice.heldOut
+	heldOut := &model.HeldOut{Predictions: run.final.choice.heldOut}
 	if split != nil {
-		heldOut = t.predictions(t.rows, split.Units, run.outputs)
+		heldOut.Predictions = t.predictions(t.rows, split.Units, run.outputs)
+		heldOut.ModelOf = t.foldModelFinder(split, heldOut.Items, run.models)
 	}
 	if err := m.Tune(ctx, t.tuningSet(), heldOut, t.Threads); err != nil {
 		return Result{}, err
@@ -119,7 +126,7 @@ func (t *trainer) conclude(ctx context.Context, run crossValidation, split *eval
 		report.Warnings = append(report.Warnings, "there are too few data for the monitor's baseline, so drift will go unnoticed")
 	}
 	if split != nil {
-		report.Validation = t.validation(split, heldOut)
+		report.Validation = t.validation(split, heldOut.Predictions)
 		report.Validation.Recipes = run.recipes
 		m.Validation = report.Validation.stored()
 	}
