@@ -88,12 +88,14 @@ func (x *index) addLink(n *graph.Node) bool {
 	}
 	l.depth++
 	output := n.Outputs[0]
-	if n.Op == "LinearClassifier" || n.Op == "SVMClassifier" { // Its scores come after its label.
+	if isClassifier(*n) { // Its scores come after its label.
 		output = n.Outputs[len(n.Outputs)-1]
 	}
 	x.links[output] = l
 	return true
 }
+
+func isClassifier(n graph.Node) bool { return n.Op == "LinearClassifier" || n.Op == "SVMClassifier" }
 
 func isLayer(n *graph.Node) bool {
 	return slices.Contains([]string{"Gemm", "MatMul", "LinearClassifier", "LinearRegressor", "SVMClassifier", "SVMRegressor"}, n.Op)

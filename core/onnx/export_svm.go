@@ -17,18 +17,13 @@ import (
 // A pair is two classes, the first the lower.
 type pair struct{ first, second int }
 
-func pairs(classes int) iter.Seq2[int, pair] {
-	return func(yield func(int, pair) bool) {
-		index := 0
-		for i := range classes {
-			for j := i + 1; j < classes; j++ {
-				if !yield(index, pair{i, j}) {
-					return
-				}
-				index++
-			}
+func pairs(classes int) (all []pair) {
+	for i := range classes {
+		for j := i + 1; j < classes; j++ {
+			all = append(all, pair{i, j})
 		}
 	}
+	return all
 }
 
 // membership returns pairs × classes, with one weight at each pair's first class

@@ -78,6 +78,7 @@ func Import(file []byte, opts Options) (Imported, error) {
 
 // traceGraph follows the graph from its inputs, and gathers the model on the way.
 func traceGraph(g *graph.Model, opts Options) (Imported, error) {
+	foldCalibration(g)
 	endAtVotes(g)
 	if err := checkOperators(g); err != nil {
 		return Imported{}, err
@@ -119,8 +120,8 @@ func checkOperators(g *graph.Model) error {
 		return nil
 	}
 	unknown = slices.Compact(slices.Sorted(slices.Values(unknown)))
-	if slices.Contains(unknown, "Sum") && slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { return n.Op == "SVMClassifier" }) {
-		return errors.New("it combines or recalibrates the answers of SVMs; export one SVC itself, with probability=True")
+	if slices.Contains(unknown, "Sum") && slices.ContainsFunc(g.Nodes, isClassifier) {
+		return errors.New("it combines or recalibrates classifiers, which is supported only for two classes, a sigmoid and ensemble=False; export one SVC itself")
 	}
 	if len(unknown) > shown {
 		unknown = append(unknown[:shown], "more")

@@ -52,6 +52,10 @@ func (t *tracer) svmClassifier(l *link) error {
 	if slopes := l.Floats("prob_a"); slopes != nil {
 		e.Calibration = svm.Calibration{Slopes: negated(slopes), Offsets: negated(l.Floats("prob_b")), Coupling: svm.LeastSquares}
 	}
+	if sigmoid := l.Floats(sigmoidAttribute); len(sigmoid) == 2 {
+		// Its second score is the decision value, and a calibration is of the first class.
+		e.Calibration = svm.Calibration{Slopes: negated(sigmoid[:1]), Offsets: negated(sigmoid[1:]), Coupling: svm.Sigmoid}
+	}
 	err := t.addMachine(l, e, counts.Ints)
 	t.classes, t.stage = classes, probabilities
 	return err

@@ -104,6 +104,13 @@ func (t *tracer) linearClassifier(l *link) error {
 	if err = cmp.Or(err, t.each(bias, (*affine).add)); err != nil {
 		return err
 	}
+	if sigmoid := l.Floats(sigmoidAttribute); len(sigmoid) == 2 && t.width == 2 {
+		t.pending[0].multiply(0)
+		t.pending[1].multiply(float64(sigmoid[0]))
+		t.pending[1].add(float64(sigmoid[1]))
+		t.stage = probabilities
+		return t.closeLayer()
+	}
 	opposed := func(v []float32) bool { return slices.Equal(v[:len(v)/2], negated(v[len(v)/2:])) }
 	switch after := l.Text("post_transform", "NONE"); {
 	case after == "NONE":

@@ -28,7 +28,7 @@ from sklearn.preprocessing import (
     RobustScaler,
     StandardScaler,
 )
-from sklearn.svm import SVC, SVR, LinearSVR, NuSVC, NuSVR, OneClassSVM
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 warnings.simplefilter("ignore")
 onnxruntime.set_default_logger_severity(3)
@@ -114,7 +114,10 @@ add("whole-frame", frame[list("abcde")].astype(np.float64), values, StandardScal
 add("logistic", rows, words, StandardScaler(), LogisticRegression())
 add("polynomial", rows, three, SVC(kernel="poly"), refusal='kernel "POLY"')
 add("one-class", rows, three, OneClassSVM(), refusal="not supported")
-add("calibrated", rows, words, CalibratedClassifierCV(SVC(), ensemble=False), refusal="probability=True")
+add("calibrated", rows, words, StandardScaler(), CalibratedClassifierCV(SVC(), ensemble=False))
+add("calibrated-linear", rows, words, StandardScaler(), CalibratedClassifierCV(LinearSVC(random_state=0), ensemble=False))
+add("calibrated-three", rows, three, CalibratedClassifierCV(SVC(), ensemble=False), refusal="only for two classes")
+add("calibrated-folds", rows, words, CalibratedClassifierCV(SVC(), cv=2), refusal="ensemble=False")
 add("zeros-missing", rows, three, SimpleImputer(missing_values=0.0), SVC(), refusal="only NaN")
 add("two-targets", rows, plain[:, :2], Ridge(), refusal="regression of 2 values")
 add_layers()
