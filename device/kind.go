@@ -23,7 +23,8 @@ var kindWords = []struct {
 	{dataset.EMG, strings.Fields(`*emg* chin* leg legs lleg rleg lat rat tib* subment*`)},
 	{dataset.Other, strings.Fields(`resp* breath* *flow nasal therm* thor* chest abd* effort belt snor* sound cpap pressure
 		spo sao osat ox oxygen etco pleth* ppg pulse* hr pr heart* ibi temp temperature gsr eda position pos light photic dc bursts suppr
-		acc accel* accx accy accz gyro* mag aux misc counter sync markerindex markertype interpolated time timestamp battery cq eq quality impedance`)},
+		acc accel* accx accy accz ax ay az gyr gyro* gx gy gz mag magnetometer aux misc
+		counter sync markerindex markertype interpolated time timestamp bat batt* rssi cq eq hsi quality impedance pow`)},
 }
 
 // matches reports whether a word fits a pattern, which may have a star at either end.
@@ -38,7 +39,7 @@ func matches(pattern, word string) bool {
 var (
 	// A position of the 10-20 system or its extensions, alone or first of a pair. Ears
 	// and mastoids alone are references.
-	scalpSite = pattern{text: `^(?:\pL+[ _.:])?(?:(?:fp|af|aff|f|ft|fc|ffc|fcc|t|c|tp|cp|ccp|cpp|p|po|ppo|poo|o|i)(?:z|[1-9]|10)h?)(?:$|[^\pL\d]|[am][12]$)`}
+	scalpSite = pattern{text: `^(?:\pL+[ _.:])?(?:(?:n|fp|af[fp]?|f|f[ft]?t|f[fc]?c|t|c|t[tp]?p|c[cp]?p|p|p[po]?o|o|oi|i|cb)(?:z|[1-9]|10)h?)(?:$|[^\pL\d]|[am][12]$)`}
 	// Sleep laboratories call the eyes E1 and E2, and refer them to a mastoid.
 	eyeLead = pattern{text: `^(?:eeg )?e[12][-:_ ]?(?:[am][12]|fpz)$`}
 )

@@ -49,9 +49,7 @@ func (l *loader) recordings(items []*item) ([]dataset.Recording, error) {
 				return nil, err
 			}
 			recordings = append(recordings, windows...)
-			continue
-		}
-		if recording, kept := l.recording(it); kept {
+		} else if recording, kept := l.recording(it); kept {
 			recordings = append(recordings, recording)
 		}
 	}
@@ -91,7 +89,7 @@ func (l *loader) recording(it *item) (r dataset.Recording, kept bool) {
 
 // noteUnlabelled is silent about what Options.Class was asked to drop.
 func (l *loader) noteUnlabelled(it *item, fate string) {
-	if it.label == "" && len(it.ownLabels()) == 0 {
+	if len(it.labels()) == 0 {
 		l.notes.add(it.paths[0], it.paths[0]+" has no labels, and is "+fate)
 	}
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -34,7 +35,11 @@ func (c *cache) wrap(fromFile play) play {
 	var tried atomic.Bool
 	return func(ctx context.Context, yield func(dataset.Chunk) error) error {
 		if chunks := kept.Load(); chunks != nil {
-			return replay(ctx, *chunks, yield)
+			var err error
+			for i := 0; i < len(*chunks) && err == nil; i++ {
+				err = cmp.Or(yield((*chunks)[i]), ctx.Err())
+			}
+			return err
 		}
 		if tried.Swap(true) {
 			return fromFile(ctx, yield)
@@ -58,16 +63,4 @@ func (c *cache) wrap(fromFile play) play {
 		}
 		return err
 	}
-}
-
-func replay(ctx context.Context, chunks []dataset.Chunk, yield func(dataset.Chunk) error) error {
-	for _, chunk := range chunks {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := yield(chunk); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -41,6 +41,7 @@ func openTable(ctx context.Context, path string, opts Options) (*File, error) {
 		file := &File{
 			Paths: []string{path}, Format: content.Format, Assumed: content.Assumed,
 			Signal: content.Signal, Takes: content.Takes, Unsure: content.Unsure, Matrix: content.Matrix,
+			seconds: content.Seconds, origin: content.Origin,
 		}
 		if file.Signal != nil {
 			file.markBad(opts)

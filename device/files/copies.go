@@ -1,10 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 
 	"github.com/spindle-eeg/spindle/device/internal/input"
 )
@@ -41,12 +41,6 @@ func (f *File) Fingerprint(ctx context.Context) (string, error) {
 	if f.Run != "" {
 		return f.Run, nil
 	}
-	in, err := input.Open(ctx, f.Paths[0])
-	if err != nil {
-		return "", err
-	}
-	defer in.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, io.LimitReader(in, enough))
-	return fmt.Sprintf("%.8x", hash.Sum(nil)), err
+	head, err := input.Head(f.Paths[0], enough)
+	return fmt.Sprintf("%.8x", sha256.Sum256(head)), cmp.Or(err, ctx.Err())
 }

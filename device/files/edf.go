@@ -11,6 +11,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -49,7 +50,7 @@ func loadEDF(ctx context.Context, paths []string, opts Options, join bool) (*Fil
 		}
 		file.Others = append(file.Others, other)
 	}
-	file.Signal.Events = set.annotations()
+	file.Signal.Events, file.seconds = set.annotations(), first.Duration()
 	if first.Run == "" && len(picks) > 0 {
 		err = checkAmplitude(ctx, file.Signal, opts)
 	}
@@ -154,32 +155,29 @@ func (f *File) mainSignals(labels int) []int {
 	return picks
 }
 
-// addSignalLabels takes labels or values from the signal that the options name,
-// or else adds the events of a trigger signal.
-func (f *File) addSignalLabels(ctx context.Context, opts Options) error {
-	first, name := f.edf.files[0], opts.column()
-	signal := f.findSignal(name)
-	switch {
-	case name == "":
-		if first.Triggers != nil {
-			f.Signal.Events = append(f.Signal.Events, first.Triggers...)
-			dataset.SortByOnset(f.Signal.Events)
-			f.assume("markers: the signal %s", f.Signals[first.TriggerSignal].Name)
+// labelEDF takes labels from the signal that the options name, or else from a
+// file beside the recording, or else from its annotations and triggers.
+func (f *File) labelEDF(ctx context.Context, opts Options) (err error) {
+	name := opts.column()
+	if signal := f.findSignal(name); opts.Labels == "" && (signal >= 0 || name == "none") {
+		var events []dataset.Event
+		if signal >= 0 {
+			events, err = f.edf.events(ctx, signal, opts.Target == "" && f.Signals[signal].Kind == dataset.Trigger)
 		}
-		return nil
-	case signal < 0 && name == "none":
-		f.replaceLabels(nil, math.Inf(-1), math.Inf(1))
-		f.relabelled = true
-		return nil
-	case signal < 0:
+		f.replaceLabels(events, math.Inf(-1), math.Inf(1))
+		return err
+	}
+	if err := f.relabel(ctx, opts); err != nil || f.relabelled {
+		return err
+	}
+	if name != "" {
 		return fmt.Errorf("%s has %w: none of its signals is called %s", f.Paths[0], ErrNoLabels, name)
 	}
-	events, err := f.edf.events(ctx, signal, opts.Target == "" && f.Signals[signal].Kind == dataset.Trigger)
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.Paths[0], err)
+	if first := f.edf.files[0]; first.Triggers != nil {
+		f.Signal.Events = append(f.Signal.Events, first.Triggers...)
+		dataset.SortByOnset(f.Signal.Events)
+		f.assume("markers: the signal %s", f.Signals[first.TriggerSignal].Name)
 	}
-	f.replaceLabels(events, math.Inf(-1), math.Inf(1))
-	f.relabelled = true
 	return nil
 }
 
@@ -196,7 +194,7 @@ func (s *edfSet) events(ctx context.Context, signal int, markers bool) (all []da
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", s.files[i].Name, err)
 		}
 	}
 	return all, nil
@@ -240,37 +238,22 @@ func checkAmplitude(ctx context.Context, signal *device.Signal, opts Options) er
 	return nil
 }
 
-// spreadOfEEG is the median deviation of the median channel that may be EEG, or 0 if none varies.
+// spreadOfEEG is the spread of the median channel that may be EEG, or 0 if none varies.
 func spreadOfEEG(block *device.Block, channels []device.Channel) float64 {
 	const fewestFrames = 32
 	var spreads []float64
 	values := make([]float64, block.Frames)
 	for c, channel := range channels {
 		labelled := channel.Kind == dataset.EEG && (channel.Unit == "" || channel.Unit == device.NoUnit)
-		if unnamedVoltage := channel.Kind == "" && channel.Unit == ""; !labelled && !unnamedVoltage || block.Frames < fewestFrames {
-			continue
-		}
+		unnamedVoltage := channel.Kind == "" && channel.Unit == ""
 		for i := range values {
 			values[i] = float64(block.Samples[i*len(channels)+c])
 		}
-		middle := median(values)
-		for i := range values {
-			values[i] = math.Abs(values[i] - middle)
-		}
-		if spread := median(values); spread > 0 {
+		if spread := stats.Spread(values); spread > 0 && (labelled || unnamedVoltage) && block.Frames >= fewestFrames {
 			spreads = append(spreads, spread)
 		}
 	}
-	if spreads == nil {
-		return 0
-	}
-	return median(spreads)
-}
-
-// median sorts its argument.
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
+	return stats.Median(spreads)
 }
 
 func voltage(microvolts float64) string {

@@ -50,6 +50,8 @@ type File struct {
 	Others []*device.Signal
 
 	edf *edfSet
+	// seconds is the signal's length, and origin the time of its start by a table's own clock.
+	seconds, origin float64
 	// relabelled is set if the labels are not those of the file's annotations.
 	relabelled bool
 	// respelt holds the own text of each event that was given dataset.BadPrefix.
@@ -106,18 +108,6 @@ func load(ctx context.Context, paths []string, opts Options, join bool) (*File, 
 		file.noteBadMarkers()
 	}
 	return file, nil
-}
-
-// labelEDF takes labels from the signal that the options name, or else from a
-// file beside the recording, or else from its annotations and triggers.
-func (f *File) labelEDF(ctx context.Context, opts Options) error {
-	if name := opts.column(); opts.Labels == "" && (name == "none" || f.findSignal(name) >= 0) {
-		return f.addSignalLabels(ctx, opts)
-	}
-	if err := f.relabel(ctx, opts); err != nil || f.relabelled {
-		return err
-	}
-	return f.addSignalLabels(ctx, opts)
 }
 
 // loadTable takes labels from the table's own column that the options name, or

@@ -71,6 +71,17 @@ func TestLabelsBesideARecording(t *testing.T) {
 	}
 }
 
+func TestLabelsAreHeldAgainstTheRecordingsTimes(t *testing.T) {
+	for onset, want := range map[string]string{"900.25": "[{0.25 0 go}]", "0.25": "[{0.25 0 go}]", "64": "100% of its events begin after"} {
+		root := folder(t, "a.csv", "time (s),Cz\n900,1\n900.25,5\n900.5,2\n", "a_events.tsv", "time\tlabel\n"+onset+"\tgo\n")
+		var warned string
+		events := open(t, root, files.Options{Warn: func(note string) { warned += note }}).Annotations()
+		if got := fmt.Sprint(warned, events); !strings.Contains(got, want) || (warned == "") != (want[0] == '[') {
+			t.Errorf("a label at %s gives %s", onset, got)
+		}
+	}
+}
+
 func TestLabelsBesideATable(t *testing.T) {
 	const images, labels = "\x00\x00\x08\x02\x00\x00\x00\x02\x00\x00\x00\x01ab", "\x00\x00\x08\x01\x00\x00\x00\x02\x1a\x01"
 	for _, names := range [][3]string{
@@ -120,19 +131,6 @@ func TestRotatedFilesAreOneRecording(t *testing.T) {
 	if got := sourcetest.Collect(t, open(t, root, files.Options{}), 0, 64); len(got.Indexes) != 350 || got.Gaps != nil {
 		t.Errorf("got %d frames, with the gaps %v", len(got.Indexes), got.Gaps)
 	}
-}
-
-func FuzzRelabel(f *testing.F) {
-	f.Add("onset\tduration\ttrial_type\n1\t2\tx\n")
-	f.Add("File Name: a_1.csv\nSeizure Start Time: 1 seconds\nSeizure End Time: 2 seconds\n")
-	f.Fuzz(func(t *testing.T, content string) {
-		for _, name := range []string{"events.tsv", "a-summary.txt"} {
-			file, err := files.Describe(t.Context(), folder(t, "a_1.csv", signal, name, content), files.Options{Rate: 1})
-			if err == nil && slices.ContainsFunc(file.Signal.Events, func(a dataset.Event) bool { return !(a.Duration >= 0) }) {
-				t.Errorf("got %v", file.Signal.Events)
-			}
-		}
-	})
 }
 
 func ExampleOpen() {

@@ -2,9 +2,7 @@ package files
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +10,9 @@ import (
 	"github.com/spindle-eeg/spindle/device/internal/input"
 	"github.com/spindle-eeg/spindle/device/table"
 )
+
+// headBytes holds any format's magic, and an EDF file's general header.
+const headBytes = 256
 
 const viaMNE = `in Python, mne.io.read_raw(%q, preload=True).export("converted.edf")`
 
@@ -39,12 +40,12 @@ var foreignFormats = []struct {
 // checkForeign names a file of another program's format, and the line that converts it.
 func checkForeign(path string) error {
 	extension := filepath.Ext(path)
-	head := readHead(path)
+	head, _ := input.Head(path, headBytes) // whoever reads it in earnest reports why it cannot be
 	for _, format := range foreignFormats {
 		main, start := path, head
 		if slices.Contains(strings.Fields(format.samples), strings.ToLower(extension)) {
 			main = strings.TrimSuffix(path, extension) + format.extension
-			start = readHead(main)
+			start, _ = input.Head(main, headBytes)
 		}
 		start = bytes.TrimPrefix(start, []byte("\ufeff"))
 		if bytes.HasPrefix(start, []byte(format.magic)) && strings.HasSuffix(strings.ToLower(main), format.extension) {
@@ -52,16 +53,4 @@ func checkForeign(path string) error {
 		}
 	}
 	return nil
-}
-
-// readHead returns the first bytes of a file, looking through gzip. Whoever
-// reads the file in earnest reports why it cannot be.
-func readHead(path string) []byte {
-	in, err := input.Open(context.Background(), path)
-	if err != nil {
-		return nil
-	}
-	defer in.Close()
-	head, _ := io.ReadAll(io.LimitReader(in, 256))
-	return head
 }

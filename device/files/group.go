@@ -19,7 +19,7 @@ var bidsSubject = regexp.MustCompile(`^.*[/_]sub-([[:alnum:]]+)[/_.]`)
 const UnknownSubject = "unknown"
 
 // group gives each item, and each take in it, its unit of validation.
-func (l *loader) group(ctx context.Context, items []*item) error {
+func (l *loader) group(ctx context.Context, items []*item) (err error) {
 	subjectOf, source := l.subjects(items)
 	for _, it := range items {
 		it.group = it.paths[0]
@@ -27,9 +27,8 @@ func (l *loader) group(ctx context.Context, items []*item) error {
 			it.group, it.bySubject = subject, true
 			l.assumed.add(it.paths[0], "groups: "+source)
 		} else if l.GroupBy != nil && !it.hasIDs() {
-			var found bool
-			if it.group, found = l.captureInPath(it.paths[0]); !found {
-				return fmt.Errorf("Options.GroupBy %s captures nothing in %s", l.GroupBy, it.paths[0])
+			if it.group, err = l.capture(it); err != nil {
+				return err
 			}
 		}
 	}
@@ -57,7 +56,7 @@ func (it *item) hasIDs() bool {
 
 // pathSubject is the subject of a file that is named as BIDS has it, or "".
 func (it *item) pathSubject() string {
-	if match := bidsSubject.FindStringSubmatch(filepath.ToSlash(absolute(it.paths[0]))); match != nil && match[1] != UnknownSubject {
+	if match := bidsSubject.FindStringSubmatch(filepath.ToSlash(it.absolute)); match != nil && match[1] != UnknownSubject {
 		return "sub-" + match[1]
 	}
 	return ""
@@ -153,7 +152,7 @@ func (l *loader) groupTakes(it *item, severalSubjects, lone bool) (err error) {
 		group := it.group
 		switch {
 		case l.GroupBy != nil:
-			if group, err = l.captureInID(it, take.Subject, take.Recording); err != nil {
+			if group, err = l.capture(it, take.Subject, take.Recording); err != nil {
 				return err
 			}
 		case severalSubjects && take.Subject != "" && !it.bySubject:
@@ -166,39 +165,21 @@ func (l *loader) groupTakes(it *item, severalSubjects, lone bool) (err error) {
 	return nil
 }
 
-// captureInID applies Options.GroupBy to the first of some ids that it fits, or else to the path.
-func (l *loader) captureInID(it *item, ids ...string) (string, error) {
-	for _, id := range ids {
-		if group, found := l.capture(id); found && id != "" {
-			return group, nil
+// capture returns what Options.GroupBy finds in the first of some ids that it fits, or else in the path.
+func (l *loader) capture(it *item, ids ...string) (string, error) {
+	path := it.paths[0]
+	for _, text := range append(slices.Clip(ids), path, it.absolute) {
+		// Of alternatives, the one that matched counts.
+		if match := l.GroupBy.FindStringSubmatch(text); len(match) == 1 && text != "" {
+			return match[0], nil
+		} else if len(match) > 1 && cmp.Or(match[1:]...) != "" {
+			return cmp.Or(match[1:]...), nil
 		}
 	}
-	if group, found := l.captureInPath(it.paths[0]); found {
-		return group, nil
+	if len(ids) > 0 {
+		path += fmt.Sprintf(" or in its row id %q", cmp.Or(ids...))
 	}
-	return "", fmt.Errorf("Options.GroupBy %s captures nothing in %s or in its row id %q", l.GroupBy, it.paths[0], cmp.Or(ids...))
-}
-
-// capture returns what Options.GroupBy finds in a path or id.
-func (l *loader) capture(text string) (string, bool) {
-	match := l.GroupBy.FindStringSubmatch(text)
-	if match == nil {
-		return "", false
-	}
-	// Of alternatives, the one that matched counts.
-	for _, group := range match[1:] {
-		if group != "" {
-			return group, true
-		}
-	}
-	return match[0], len(match) == 1
-}
-
-func (l *loader) captureInPath(path string) (string, bool) {
-	if group, found := l.capture(path); found {
-		return group, true
-	}
-	return l.capture(absolute(path))
+	return "", fmt.Errorf("Options.GroupBy %s captures nothing in %s", l.GroupBy, path)
 }
 
 // rowGroups returns what names the unit of each row of a table. It is nil if the rows are independent.
@@ -220,7 +201,7 @@ func (l *loader) rowGroups(it *item) (func(row int) string, error) {
 		var err error
 		if same {
 			groups[row] = groups[row-1]
-		} else if groups[row], err = l.captureInID(it, texts...); err != nil {
+		} else if groups[row], err = l.capture(it, texts...); err != nil {
 			return nil, err
 		}
 	}

@@ -19,9 +19,12 @@ import (
 // ErrNoLabels is wrapped in the error for data that need labels and have none.
 var ErrNoLabels = errors.New("no labels")
 
-// ownLabels returns the labels that an item's file holds.
-func (it *item) ownLabels() map[string]bool {
-	labels := map[string]bool{}
+// labels returns the one that an item was given, or else those that its file holds.
+func (it *item) labels() map[string]bool {
+	labels := map[string]bool{it.label: true}
+	if it.label != "" {
+		return labels
+	}
 	if m := it.file.Matrix; m != nil {
 		for _, label := range m.Classes {
 			labels[label] = true
@@ -52,13 +55,9 @@ func (l *loader) label(ctx context.Context, items []*item) error {
 		return errors.New("Options.Background is for what has no label, and every file is given one")
 	}
 	for _, it := range items {
-		if it.label != "" {
-			seen[it.label] = true
-		} else {
-			maps.Copy(seen, it.ownLabels())
-		}
+		maps.Copy(seen, it.labels())
 	}
-	labels := slices.SortedFunc(maps.Keys(seen), compareLabels)
+	labels := slices.SortedFunc(maps.Keys(seen), CompareLabels)
 	if err := l.checkNamed(labels); err != nil {
 		return err
 	}
@@ -86,16 +85,8 @@ func (it *item) hasMarkers() bool {
 // checkValues takes the place of listing the classes, in a regression.
 func (l *loader) checkValues(items []*item) error {
 	for _, it := range items {
-		labels := []string{it.label}
-		if it.label == "" && it.file.Signal != nil {
-			for _, e := range it.file.Signal.Events {
-				if e.IsLabel() {
-					labels = append(labels, e.Text)
-				}
-			}
-		}
-		for _, label := range labels {
-			if _, ok := parseValue(label); !ok && label != "" {
+		for _, label := range slices.Sorted(maps.Keys(it.labels())) {
+			if _, ok := parseValue(label); !ok {
 				return fmt.Errorf("%s: its %s is %q, which is not a number", it.paths[0], l.Target, label)
 			}
 		}
@@ -109,37 +100,44 @@ func (l *loader) labelByFolder(items []*item) {
 	known := func(label string) bool {
 		return l.classOf[label] != "" || l.named == nil && l.Model != nil && slices.Contains(l.Model.Classes, label)
 	}
-	const byFolder = "labels: the name of the folder"
-	own, folders := map[string]bool{}, map[string]bool{}
-	var open []*item
-	for _, it := range items {
-		if it.label != "" {
-			continue
-		}
-		labels, above := it.ownLabels(), foldersAbove(it.paths[0])
-		if i := slices.IndexFunc(above, known); i >= 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(labels)), known) {
-			it.label = above[i]
-			l.assumed.add(it.paths[0], byFolder)
-			continue
-		}
-		maps.Copy(own, labels)
-		open, folders[above[0]] = append(open, it), true
-	}
+	open := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return it.label != "" })
+	// A folder called "seizure" is a data set, and no class, if files in it say when their seizures are.
+	dataSets := map[string]bool{}
 	for _, it := range open {
-		folder := foldersAbove(it.paths[0])[0]
-		// One and the same annotation everywhere, such as "start", tells no classes apart.
-		uninformative := len(own) == 0 || len(own) == 1 && len(folders) > 1
-		lone := len(items) == 1 && !it.found && l.Model == nil
-		if uninformative && !lone || own[folder] && len(it.ownLabels()) == 0 {
-			it.label = folder
-			l.assumed.add(it.paths[0], byFolder)
+		labels := slices.Collect(maps.Keys(it.labels()))
+		if beatsModel := labels != nil && it.file.Sidecar != "" && l.named == nil; beatsModel || slices.ContainsFunc(labels, known) {
+			for _, folder := range it.foldersAbove() {
+				dataSets[folder] = true
+			}
+		}
+	}
+	give := func(it *item, folder string) {
+		it.label = folder
+		l.assumed.add(it.paths[0], "labels: the name of the folder")
+	}
+	own, labelled := map[string]bool{}, map[string]bool{}
+	for _, it := range open {
+		above := it.foldersAbove()
+		if i := slices.IndexFunc(above, known); i >= 0 && !dataSets[above[i]] {
+			give(it, above[i])
+		} else {
+			maps.Copy(own, it.labels())
+			labelled[above[0]] = labelled[above[0]] || len(it.labels()) > 0
+		}
+	}
+	// One and the same annotation everywhere, such as "start", tells no classes apart.
+	uninformative := len(own) == 0 || len(own) == 1 && len(labelled) > 1 && !slices.ContainsFunc(slices.Collect(maps.Keys(own)), known)
+	for _, it := range open {
+		folder, lone := it.foldersAbove()[0], len(items) == 1 && !it.found && l.Model == nil
+		if it.label == "" && (uninformative && !lone || own[folder] && !labelled[folder]) {
+			give(it, folder)
 		}
 	}
 }
 
-// foldersAbove lists the names of the folders that hold a file, nearest first.
-func foldersAbove(path string) []string {
-	names := strings.Split(filepath.Dir(absolute(path)), string(filepath.Separator))
+// foldersAbove lists the names of the folders that hold the item, nearest first.
+func (it *item) foldersAbove() []string {
+	names := strings.Split(filepath.Dir(it.absolute), string(filepath.Separator))
 	slices.Reverse(names)
 	for i, name := range names {
 		names[i] = table.Label(name)
@@ -182,8 +180,8 @@ func quote(labels []string) string {
 	return text
 }
 
-// compareLabels puts numbers first, in their own order.
-func compareLabels(a, b string) int {
+// CompareLabels gives the order of classes: numbers first, by their value.
+func CompareLabels(a, b string) int {
 	x, errA := strconv.ParseFloat(a, 64)
 	y, errB := strconv.ParseFloat(b, 64)
 	switch {

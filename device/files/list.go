@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/internal/input"
 )
 
 // List returns the files in and under a folder, in order of name. It follows
@@ -113,7 +114,8 @@ func Runs(paths []string) [][]string {
 
 // partOf returns a file's run and the index of its first frame, or "" if its header is damaged.
 func partOf(path string) (run string, first int64) {
-	if run, first = edf.PartOf(readHead(path)); run != "" && !strings.HasSuffix(path, ".gz") {
+	head, _ := input.Head(path, headBytes)
+	if run, first = edf.PartOf(head); run != "" && !strings.HasSuffix(path, ".gz") {
 		if _, err := edf.ReadHeader(path); err != nil {
 			return "", 0
 		}

@@ -102,19 +102,16 @@ func isLabelFile(path string) bool {
 	})
 }
 
-// replaceWord replaces a whole word of a file's name.
+// replaceWord replaces the first whole word of a file's name that is old.
 func replaceWord(name, old, replacement string) (string, bool) {
-	const separators = "-_. "
-	for i := range len(name) {
-		rest, found := strings.CutPrefix(name[i:], old)
-		beginsWord := i == 0 || strings.Contains(separators, name[i-1:i])
-		endsWord := rest == "" || strings.Contains(separators, rest[:1])
-		if found && beginsWord && endsWord {
-			return name[:i] + replacement + rest, true
-		}
+	spaced := " " + separators.Replace(name) + " "
+	if i := strings.Index(spaced, " "+old+" "); i >= 0 {
+		return name[:i] + replacement + name[i+len(old):], true
 	}
 	return "", false
 }
+
+var separators = strings.NewReplacer("-", " ", "_", " ", ".", " ")
 
 // existing returns the path of the first of the names that is a file in the
 // folder, gzipped or not, or "".

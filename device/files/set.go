@@ -53,6 +53,8 @@ func LoadSet(ctx context.Context, paths []string, opts Options) (*dataset.Set, e
 // An item is one file, or the rotated files of one run.
 type item struct {
 	paths []string
+	// absolute is the first of them, from the root.
+	absolute string
 	// label is the one given as label=PATH, or "".
 	label string
 	// found is set if the file came from a folder or a glob, and so may be anything.
@@ -156,6 +158,7 @@ func (l *loader) open(ctx context.Context, items []*item) ([]*item, error) {
 }
 
 func (l *loader) openItem(ctx context.Context, it *item) (err error) {
+	it.absolute = absolute(it.paths[0])
 	opts := l.Options
 	opts.Warn = func(note string) { it.notes = append(it.notes, note) }
 	if it.label != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -22,33 +23,25 @@ import (
 // often repeats its markers under better names. Each file of a run may have its
 // own, whose times count from that file's start.
 func (f *File) relabel(ctx context.Context, opts Options) error {
-	whole := opts.Labels
-	if f.Run == "" || f.edf.joined == nil {
-		whole = cmp.Or(whole, findSidecar(f.Paths))
-	}
-	if whole != "" {
-		return f.relabelFrom(ctx, whole, -1, opts)
+	if opts.Labels != "" {
+		return f.relabelFrom(ctx, opts.Labels, -1, opts)
 	}
 	if f.Run == "" || f.edf.joined == nil {
-		return nil
+		return f.relabelFrom(ctx, findSidecar(f.Paths), -1, opts)
 	}
-	if shared := sharedSidecar(f.Paths); shared != "" {
-		if err := f.relabelFrom(ctx, shared, -1, opts); err != nil {
-			return err
-		}
+	err := f.relabelFrom(ctx, sharedSidecar(f.Paths), -1, opts)
+	for i := 0; i < len(f.edf.files) && err == nil; i++ {
+		err = f.relabelFrom(ctx, ownSidecar(f.edf.files[i].Name), i, opts)
 	}
-	for i, part := range f.edf.files {
-		if own := ownSidecar(part.Name); own != "" {
-			if err := f.relabelFrom(ctx, own, i, opts); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return err
 }
 
 // relabelFrom takes the labels of one part of a run from a file or, given the part -1, all.
+// Without a path it does nothing.
 func (f *File) relabelFrom(ctx context.Context, path string, part int, opts Options) error {
+	if path == "" {
+		return nil
+	}
 	labels, err := f.readEvents(ctx, path, opts)
 	if err != nil {
 		return err
@@ -70,14 +63,14 @@ func (f *File) relabelFrom(ctx context.Context, path string, part int, opts Opti
 	}
 	f.replaceLabels(labels, from, to)
 	f.markBad(opts)
-	f.Sidecar, f.relabelled = cmp.Or(f.Sidecar, path), true
+	f.Sidecar = cmp.Or(f.Sidecar, path)
 	return nil
 }
 
 // replaceLabels puts labels in the place of those that begin between two times.
 func (f *File) replaceLabels(labels []dataset.Event, from, to float64) {
 	kept := slices.DeleteFunc(f.Signal.Events, func(e dataset.Event) bool { return e.IsLabel() && e.Onset >= from && e.Onset < to })
-	f.Signal.Events = append(kept, labels...)
+	f.Signal.Events, f.relabelled = append(kept, labels...), true
 	dataset.SortByOnset(f.Signal.Events)
 }
 
@@ -88,6 +81,10 @@ func shifted(events []dataset.Event, seconds float64) []dataset.Event {
 	}
 	return events
 }
+
+// mostLate is the share of its labels that may lie past a recording's end unremarked.
+// Stages of 20 s that are read as 30 s put a third there.
+const mostLate = 0.3
 
 // readEvents reads a text file of labels, or an EDF file of annotations.
 func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dataset.Event, error) {
@@ -112,7 +109,14 @@ func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dat
 	if len(events) > 0 {
 		f.Assumed = slices.DeleteFunc(f.Assumed, func(line string) bool { return strings.HasPrefix(line, "labels:") })
 	}
+	// A program that writes a table and its markers apart times both by one clock.
+	if len(events) > 0 && f.origin > f.seconds && events[0].Onset > max(f.seconds, f.origin-f.seconds) {
+		events, assumed = shifted(events, -f.origin), assumed+", on the table's own clock"
+	}
 	f.assume("labels: in a file of events, %s", assumed)
+	if late := stats.Share(events, func(e dataset.Event) bool { return e.Onset > f.seconds }); late > mostLate && f.Run == "" && f.Signal.Info.Rate > 0 {
+		opts.Warnf("%s: %.0f%% of its events begin after the recording's %.6g s; check the unit of its times, or the length of its stages", path, 100*late, f.seconds)
+	}
 	return events, err
 }
 

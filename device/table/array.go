@@ -37,7 +37,7 @@ func readArray(ctx context.Context, path string, opts Options) (*Matrix, error) 
 		return nil, fmt.Errorf("%s, row %d: feature %d is NaN or infinite", path, i/m.Width+1, i%m.Width+1)
 	}
 	m.Y = slices.Repeat([]int{dataset.Unlabelled}, a.Rows)
-	asked := cmp.Or(opts.Target, opts.LabelColumn, "none")
+	asked := cmp.Or(opts.column(), "none")
 	c, err := schema.FindColumn(labelOption(opts), asked, nil, m.Width)
 	switch {
 	case asked == "none":

@@ -47,6 +47,12 @@ func TestChannelsAreToldFromOtherColumns(t *testing.T) {
 		{"a dead input without a name", "", func(int) string { return "X,0,X" }, 3, "column 1, column 2, column 3"},
 		{"a ramp on an electrode", "C3,Cz\n", func(i int) string { return fmt.Sprint("X,", i) }, 2, "channels: C3, Cz"},
 		{"a quiet channel", "a,b,c\n", func(i int) string { return fmt.Sprint("X,", int(noise(i))%5, ",X") }, 3, "channels: a, b, c"},
+		{"a clock last", "", func(i int) string { return fmt.Sprint("X,X,", 81234+float64(i)/256) }, 2, "clock: column 3"},
+		{"packets' ids", "packet_id,C3\n", func(i int) string { return fmt.Sprint(i/10%256, ",X") }, 1, "counter: packet_id"},
+		{"a marker by a word", "C3,Software Marker,C4\n", func(i int) string { return "X," + late(i, "7") + ",X" }, 2, "labels: Software Marker"},
+		{"rows that stop short", "", func(i int) string { return "X,X" + map[int]string{0: ",X"}[i%10] }, 2, "column 3 (mostly empty)"},
+		{"numbered channels", "Time,1,2\n", func(i int) string { return fmt.Sprint(float64(i)/256, ",X,X") }, 2, "clock: Time"},
+		{"single quotes", "'t','C3'\n's','uV'\n", func(i int) string { return fmt.Sprint("'", float64(i)/256, "',X") }, 1, "channels: C3"},
 		{"a temperature", "C3,skin (degC)\n", func(int) string { return "X,X" }, 1, "skin (not EEG)"},
 	} {
 		file := mustOpen(t, save(t, lines(test.header, 1500, func(i int) string {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,7 +14,7 @@ import (
 
 // readDump describes a board's raw counts as a recording.
 func (f *File) readDump(ctx context.Context, path string, format Format, opts Options) (err error) {
-	if asked := cmp.Or(opts.Target, opts.LabelColumn); asked != "" && asked != "none" {
+	if asked := opts.column(); asked != "" && asked != "none" {
 		return fmt.Errorf("%s holds only samples, so for %s %w", path, asked, ErrNoColumn)
 	}
 	if opts.Rows != "" && opts.Rows != Samples {
@@ -34,7 +33,10 @@ func (f *File) readDump(ctx context.Context, path string, format Format, opts Op
 	}
 	f.assume("gain: %d, as the board's own software sets it", d.Gain)
 	scale := ads1299.Scale(d.Gain)
-	info := device.Info{Name: path, Rate: f.assumeRate(dump.Rate, opts), Channels: slices.Repeat([]device.Channel{{Scale: scale}}, len(picks))}
+	info := device.Info{Name: path, Rate: d.Rate, Channels: slices.Repeat([]device.Channel{{Scale: scale}}, len(picks))}
+	if info.Rate == 0 {
+		info.Rate = f.assumeRate(dump.Rate, opts)
+	}
 	f.Signal = &device.Signal{Info: info, Open: func() (device.Source, error) {
 		r, err := d.Open(info.Rate)
 		if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/spindle-eeg/spindle/device"
 )
 
-var recording = device.Info{Name: "chb01_03.edf", Start: time.Date(2024, 3, 1, 10, 0, 0, 0, time.UTC)}
+var recording = device.Info{Name: "chb01_03.edf", Rate: 100, Start: time.Date(2024, 3, 1, 10, 0, 0, 0, time.UTC)}
 
 func readEvents(t *testing.T, content string, opts Options) ([]dataset.Event, error) {
 	events, _, err := ReadEvents(t.Context(), save(t, content), recording, opts)
@@ -60,6 +60,17 @@ func TestOtherProgramsEvents(t *testing.T) {
 		{"names with numbers", "onset\tduration\ttrial_type\n1\t0\tS 1\n2\t0\tS 2\x00\n", Options{}, "[{1 0 S 1} {2 0 S 2}]"},
 		{"another column", "onset\tduration\ttrial_type\tvalue\n1\t3\tstimulus\t11\n", Options{LabelColumn: "value"}, "[{1 3 11}]"},
 		{"a target", "onset;duration;bis\n0;5;97,5\n5;5;n/a\n", Options{Target: "bis"}, "[{0 5 97.5}]"},
+		{"stages with holes", "Epoch,Stage\n2,W\n4,N1\n", Options{}, "[{30 30 W} {90 30 N1}]"},
+		{"stages with a title", "[HypnogramAASM]\nSleep stage 1\nSleep stage 2\n", Options{}, "[{0 30 Sleep stage 1} {30 30 Sleep stage 2}]"},
+		{"Audacity", "1.5\t3.25\tleft hand\n\\\t8.0\t12.0\n10.0\t10.0\t7\n", Options{}, "[{1.5 1.75 left hand} {10 0 7}]"},
+		{"bare durations", "0,30,W\n30,30,N1\n", Options{}, "[{0 30 W} {30 30 N1}]"},
+		{"bare markers", "1.5,go\n9,stop\n", Options{}, "[{1.5 0 go} {9 0 stop}]"},
+		{"samples", "start_sample,End (samples),label\n50,250,go\n", Options{}, "[{0.5 2 go}]"},
+		{"seconds before samples", "sample,onset,value\n50,2,7\n", Options{}, "[{2 0 7}]"},
+		{"Polyman", "Date, Time, Recording onset, Duration, Annotation\n01.03.24, 10.00.30, 30, 30, W\n", Options{}, "[{30 30 W}]"},
+		{"RemLogic", "Sleep Stage\tTime [hh:mm:ss]\tDuration[s]\nW\t09:59:30\t30\nN1\t00:00:30\t30\n", Options{}, "[{-30 30 W} {50430 30 N1}]"},
+		{"DOMINO", "Rate: 30 s\n\n10:00:00,000; Wake\n10:00:30,000; N1\n", Options{}, "[{0 0 Wake} {30 0 N1}]"},
+		{"elapsed times", "start,end,label\n00:00:10,10:00:40,go\n", Options{}, "[{10 36030 go}]"},
 		{"CHB-MIT", "Data Sampling Rate: 256 Hz\n\nFile Name: chb01_02.edf\nSeizure Start Time: 1 seconds\nSeizure End Time: 2 seconds\n\n" +
 			"File Name: chb01_03.edf\nFile Start Time: 13:43:04\nSeizure 1 Start Time: 20 seconds\nSeizure 1 End Time:  30 seconds\n", Options{},
 			"[{0 20 background} {20 10 seizure} {30 0 background}]"},
@@ -69,10 +80,13 @@ func TestOtherProgramsEvents(t *testing.T) {
 		}
 	}
 	for content, want := range map[string]string{
-		"1,2,go\n3,4,stop\n":                                       "no column called onset",
+		"1,W\n2,N1\n":                                              "no column called onset",
+		"256 0 1\n512 0 2\n":                                       "no column called onset",
+		"1.5 left hand\n4 right hand\n":                            "no column called onset",
 		"number,latency,type\n1,512,go\n":                          "no column called onset",
 		"start,end,label\n5,4,go\n":                                `line 2: the end "4" is not a time`,
-		"onset,label\n10:00:05,go\n":                               "is not a time in seconds",
+		"onset,label\n10:30:05,go\n":                               "may be a time of day, or count from the start",
+		"onset,label\nsoon,go\n1,go\n":                             "is not a time in seconds",
 		lines("", 40, func(i int) string { return fmt.Sprint(i) }): "nor a sleep stage on each line",
 	} {
 		if _, err := readEvents(t, content, Options{}); err == nil || !strings.Contains(err.Error(), want) {

@@ -83,6 +83,7 @@ func FuzzEvents(f *testing.F) {
 	for _, seed := range []string{
 		"onset\tduration\ttrial_type\ns\ts\t-\n1\t2\tgo\n", "version = tse_v1.0.0\n0 2 bckg 1\n", "Stage\nW\n?\nN1\n",
 		"# onset, duration, description\n2024-03-01 10:00:01,1,go\n", "label,start,end\n#1,1709287202,1709287203\n",
+		"1.5\t3\tgo\n7\t9\t2\n", "sample,Epoch,Stage\n5,1,W\n", "start,end,label\n10:00:01,10:00:09,go\n",
 		"File Name: chb01_03.edf\nSeizure Start Time: 2 seconds\nSeizure End Time: 3 seconds\n",
 	} {
 		f.Add([]byte(seed), false)

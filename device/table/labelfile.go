@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -81,7 +80,7 @@ func textLabels(ctx context.Context, path string, rows int, opts Options, add fu
 			if column = len(cells) - 1; lines > rows {
 				header, heading = cells, cells[column]
 			}
-			if asked := cmp.Or(opts.Target, opts.LabelColumn); opts.LabelColumn != "" || asked != "" && len(cells) > 1 {
+			if asked := opts.column(); opts.LabelColumn != "" || asked != "" && len(cells) > 1 {
 				column, err = schema.FindColumn(labelOption(opts), asked, header, len(cells))
 			}
 			if header != nil || err != nil {

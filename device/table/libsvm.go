@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -117,14 +116,8 @@ func eachSparseRow(ctx context.Context, path string, opts Options, yield func(la
 	}
 	defer lines.Close()
 	var fields [][]byte
-	for {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		line, _, _ = bytes.Cut(line, []byte("#"))
+	for lines.Scan() {
+		line, _, _ := bytes.Cut(lines.Line, []byte("#"))
 		if fields = sheet.AppendFields(fields[:0], line); len(fields) == 0 {
 			continue
 		}
@@ -140,6 +133,7 @@ func eachSparseRow(ctx context.Context, path string, opts Options, yield func(la
 			return input.LineErrorf(path, lines.Number, "%w", err)
 		}
 	}
+	return lines.Err
 }
 
 func cutIndex(pair []byte) (index int, value []byte, err error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -79,7 +78,7 @@ func (d *dictionary) code(text []byte) int32 {
 	if d.codes == nil {
 		d.codes = map[string]int32{"": -1}
 	}
-	label := cell.Labels(nil).Of(text)
+	label := cell.Class(text)
 	code, known := d.codes[label]
 	if !known {
 		code, d.texts = int32(len(d.texts)), append(d.texts, label)
@@ -157,9 +156,7 @@ func (f *File) readMatrix(ctx context.Context, s *schema.Schema, opts Options) e
 	if err := r.readAll(ctx); err != nil {
 		return err
 	}
-	for _, note := range rows.Omissions() {
-		opts.Warnf("%s", note)
-	}
+	rows.Warn(opts.Warnf)
 	r.finishIDs()
 	if f.Matrix = m; m.Windows {
 		f.assume("samples of a window: %s", s.List(s.Picks))
@@ -181,23 +178,20 @@ func (f *File) readMatrix(ctx context.Context, s *schema.Schema, opts Options) e
 }
 
 func (r *matrixReader) readAll(ctx context.Context) error {
-	for {
-		cells, err := r.rows.next()
-		switch {
-		case errors.Is(err, io.EOF) && r.Rows() == 0:
-			return fmt.Errorf("%s %w: it has no rows of numbers", r.rows.Path, ErrNoData)
-		case errors.Is(err, io.EOF):
-			return nil
-		case err == nil && r.Rows() == r.room:
-			err = r.grow(ctx)
+	for r.rows.scanFrame() {
+		if r.Rows() == r.room {
+			if err := r.grow(ctx); err != nil {
+				return err
+			}
 		}
-		if err == nil && !r.rows.eventOnly {
-			err = r.addRow(cells)
-		}
-		if err != nil {
+		if err := r.addRow(r.rows.Cells); err != nil {
 			return err
 		}
 	}
+	if r.Rows() == 0 {
+		return cmp.Or(r.rows.Err(), fmt.Errorf("%s %w: it has no rows of numbers", r.rows.Path, ErrNoData))
+	}
+	return r.rows.Err()
 }
 
 // grow makes room for more rows. A small matrix doubles. A large one has its rows

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -16,9 +14,9 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/schema"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
 
@@ -63,6 +61,7 @@ func (f *File) readSignal(ctx context.Context, s *schema.Schema, opts Options) e
 
 	info, jumps := device.Info{Name: s.Path, Rate: timing.rate, Start: timing.start, Channels: channelsOf(s)}, survey.jumps
 	f.Signal = &device.Signal{Info: info, Events: survey.events(labels), Open: func() (device.Source, error) { return openSource(s, info, jumps) }}
+	f.Origin, f.Seconds = timing.origin, survey.seconds(survey.rows)
 	f.Takes, f.Unsure = survey.takes(), cmp.Or(s.Unsure, survey.checkUnmixed())
 	return nil
 }
@@ -121,25 +120,16 @@ func (t *timing) readFirst(ctx context.Context, s *schema.Schema) (counts, times
 		return nil, nil, nil, err
 	}
 	defer r.Close()
-	for len(times) < timeline.FitRows {
-		cells, err := r.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, nil, nil, err
-		}
-		if r.eventOnly {
-			continue
-		}
-		count, time, err := t.read(r, cells)
+	for len(times) < timeline.FitRows && r.scanFrame() {
+		count, time, err := t.read(r, r.Cells)
 		if err != nil {
 			return nil, nil, nil, err
 		}
 		if counts, times = append(counts, count), append(times, time); first == nil && !math.IsNaN(time) {
-			first = bytes.Clone(cells[t.clockColumn])
+			first = bytes.Clone(r.Cells[t.clockColumn])
 		}
 	}
-	return counts, times, first, nil
+	return counts, times, first, r.Err()
 }
 
 // fitTiming settles the rate: the one stated, or else the clock's, or else the one given.

@@ -2,8 +2,6 @@ package table
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"io"
 
 	"github.com/spindle-eeg/spindle/device/edf"
@@ -39,25 +37,17 @@ const sniffBytes = 8192
 
 // Sniff tells a file's format from its first bytes, looking through gzip.
 func Sniff(path string) (Format, error) {
-	in, err := input.Open(context.Background(), path)
-	if err != nil {
-		return "", err
-	}
-	defer in.Close()
-	head := make([]byte, sniffBytes)
-	n, err := io.ReadFull(in, head)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return "", err
-	}
-	head = head[:n]
+	head, err := input.Head(path, sniffBytes)
 	switch {
+	case err != nil:
+		return "", err
 	case edf.Is(head):
 		return EDF, nil
 	case bytes.HasPrefix(head, []byte(array.NPYMagic)):
 		return NPY, nil
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return XLSX, nil
-	case n > 8 && head[8] == '{' && bytes.Equal(head[4:8], make([]byte, 4)):
+	case len(head) > 8 && head[8] == '{' && bytes.Equal(head[4:8], make([]byte, 4)):
 		return Safetensors, nil
 	case array.IsIDX(head):
 		return IDX, nil

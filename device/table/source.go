@@ -1,9 +1,9 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -21,11 +21,11 @@ const causeEmpty = "empty or NaN values"
 type frameRows struct {
 	*sheet.Rows
 	schema *schema.Schema
-	// event is the column of events that may have a row to themselves, or -1.
-	event   int
-	started bool
-	// eventOnly is set if the current row is such a one, and so no frame.
-	eventOnly bool
+	// channels are the columns that a frame fills, and others those that may have a row to themselves.
+	channels, others []int
+	started          bool
+	// aside is set if the current row holds only an event or another sensor's reading, and so is no frame.
+	aside bool
 }
 
 func openFrameRows(ctx context.Context, s *schema.Schema) (*frameRows, error) {
@@ -33,21 +33,27 @@ func openFrameRows(ctx context.Context, s *schema.Schema) (*frameRows, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &frameRows{Rows: rows, schema: s, event: s.Best(schema.Onset)}
-	if s.EventRows {
-		r.event = s.Best(schema.Marker)
-	}
-	return r, nil
+	return &frameRows{Rows: rows, schema: s, channels: slices.Concat(s.Picks, s.All(schema.Value)), others: s.Asides()}, nil
 }
 
-func (r *frameRows) next() ([][]byte, error) {
-	cells, err := r.Next()
-	if err == nil && !r.started && r.isZeroRow(cells) {
-		cells, err = r.Next()
+// scan moves to the next row, be it a frame or not.
+func (r *frameRows) scan() bool {
+	if !r.Scan() || !r.started && r.isZeroRow(r.Cells) && !r.Scan() {
+		return false
 	}
 	r.started = true
-	r.eventOnly = err == nil && r.event >= 0 && cell.IsBlank(cells[r.schema.Picks[0]]) && !cell.IsBlank(cells[r.event])
-	return cells, err
+	r.aside = !slices.ContainsFunc(r.channels, func(c int) bool { return !cell.IsBlank(r.Cells[c]) }) &&
+		slices.ContainsFunc(r.others, func(c int) bool { return !cell.IsMissing(bytes.TrimSpace(r.Cells[c])) })
+	return true
+}
+
+func (r *frameRows) scanFrame() bool {
+	for r.scan() {
+		if !r.aside {
+			return true
+		}
+	}
+	return false
 }
 
 // isZeroRow looks at the counter and the first channels, so that the choice of channels
@@ -145,22 +151,12 @@ func openSource(s *schema.Schema, info device.Info, jumps []timeline.Jump) (devi
 }
 
 func (s *sheetFrames) read(ctx context.Context, frame []float32, _ []int32) (before gap, err error) {
-	for {
-		cells, err := s.next()
-		if errors.Is(err, io.EOF) && !s.served {
-			return before, fmt.Errorf("%s: no row has a number in every channel; in the last, %s is empty or NaN (Options.Channels leaves out a dead one)",
-				s.Path, s.ColumnName(s.lacking))
-		} else if err != nil {
-			return before, err
-		}
-		if s.eventOnly {
-			continue
-		}
+	for s.scanFrame() {
 		for ; len(s.jumps) > 0 && s.jumps[0].Row == s.row; s.jumps = s.jumps[1:] {
 			before.add(s.jumps[0])
 		}
 		s.row++
-		missing, err := s.parse(frame, cells)
+		missing, err := s.parse(frame, s.Cells)
 		if missing == "" || err != nil {
 			s.served = true
 			return before, err
@@ -169,6 +165,11 @@ func (s *sheetFrames) read(ctx context.Context, frame []float32, _ []int32) (bef
 			return before, ctx.Err()
 		}
 	}
+	if s.served || s.Err() != nil {
+		return before, cmp.Or(s.Err(), io.EOF)
+	}
+	return before, fmt.Errorf("%s: no row has a number in every channel; in the last, %s is empty or NaN (Options.Channels leaves out a dead one)",
+		s.Path, s.ColumnName(s.lacking))
 }
 
 // parse fills frame, or says why the row is no sample.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -66,7 +65,6 @@ type survey struct {
 	// numeric is set if the labels are a target's values.
 	numeric bool
 	tracks  []track
-	labels  cell.Labels
 	// note, onset and duration are the columns of events that give their own times, or -1.
 	note, onset, duration int
 
@@ -79,7 +77,7 @@ type survey struct {
 
 func newSurvey(from *schema.Schema, t *timing, opts Options) *survey {
 	s := &survey{
-		Schema: from, timing: t, numeric: opts.Target != "", labels: cell.Labels{},
+		Schema: from, timing: t, numeric: opts.Target != "",
 		note: -1, onset: from.Best(schema.Onset), duration: from.Best(schema.Duration),
 	}
 	// Markers are labels too, so beside a label column they would contradict it.
@@ -110,27 +108,19 @@ func (s *survey) read(ctx context.Context, opts Options) error {
 		return err
 	}
 	defer r.Close()
-	for {
-		cells, err := r.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		if err := s.add(r, cells); err != nil {
+	for r.scan() {
+		if err := s.add(r, r.Cells); err != nil {
 			return err
 		}
 	}
-	for _, note := range r.Omissions() {
-		opts.Warnf("%s", note)
-	}
+	r.Warn(opts.Warnf)
 	s.jumps = slices.Concat(s.jumps, s.timing.Finish(), s.newStarts())
 	slices.SortStableFunc(s.jumps, func(a, b timeline.Jump) int { return cmp.Compare(a.Row, b.Row) })
 	s.lost = make([]int64, len(s.jumps)+1)
 	for i, jump := range s.jumps {
 		s.lost[i+1] = s.lost[i] + jump.Lost
 	}
-	return nil
+	return r.Err()
 }
 
 func (s *survey) add(r *frameRows, cells [][]byte) error {
@@ -142,8 +132,12 @@ func (s *survey) add(r *frameRows, cells [][]byte) error {
 		}
 	}
 	events := len(s.jumps) + len(s.notes) + s.timing.Found()
+	end := s.rows + 1
+	if r.aside {
+		end = s.rows
+	}
 	for i := range s.tracks {
-		if err := s.follow(&s.tracks[i], cells, r.eventOnly); err != nil {
+		if err := s.follow(&s.tracks[i], cells, end); err != nil {
 			return r.CellError(cells, s.tracks[i].column, err)
 		}
 		events += len(s.tracks[i].runs)
@@ -151,7 +145,7 @@ func (s *survey) add(r *frameRows, cells [][]byte) error {
 	if events > MaxEvents {
 		return r.Errorf("more labels, markers and gaps than the limit of %d; if each row is an example, give Options.Rows features", MaxEvents)
 	}
-	if err := s.addNotes(r, cells); err != nil || r.eventOnly {
+	if err := s.addNotes(r, cells); err != nil || r.aside {
 		return err
 	}
 	count, time, err := s.timing.read(r, cells)
@@ -163,8 +157,8 @@ func (s *survey) add(r *frameRows, cells [][]byte) error {
 	return err
 }
 
-// follow extends a track's last run, or begins another.
-func (s *survey) follow(t *track, cells [][]byte, instant bool) error {
+// follow extends a track's last run up to the row end, or begins another.
+func (s *survey) follow(t *track, cells [][]byte, end int64) error {
 	if now := cells[t.column]; string(now) != string(t.last) {
 		text, err := s.textOf(t, cells)
 		if err != nil {
@@ -178,10 +172,8 @@ func (s *survey) follow(t *track, cells [][]byte, instant bool) error {
 			t.runs = append(t.runs, run{text: text, from: s.rows})
 		}
 	}
-	if t.open && instant {
-		t.runs[len(t.runs)-1].to = s.rows
-	} else if t.open {
-		t.runs[len(t.runs)-1].to = s.rows + 1
+	if t.open {
+		t.runs[len(t.runs)-1].to = end
 	}
 	return nil
 }
@@ -191,7 +183,7 @@ func (s *survey) textOf(t *track, cells [][]byte) (string, error) {
 	if t.role == schema.Label && s.numeric {
 		return targetText(s.Notation, cells[t.column])
 	}
-	text, rewrite := s.labels.Of(cells[t.column]), s.Columns[t.column].Rewrite
+	text, rewrite := cell.Class(cells[t.column]), s.Columns[t.column].Rewrite
 	switch {
 	case t.role != schema.Marker || text == "":
 	case text == "0":
@@ -229,7 +221,7 @@ func (s *survey) addNotes(r *frameRows, cells [][]byte) error {
 		}
 		note := dataset.Event{Onset: onset - s.timing.origin, Text: dataset.UnguardFormula(string(texts[i]))}
 		if s.Columns[s.note].Role == schema.Marker {
-			note.Text = s.labels.Of(texts[i])
+			note.Text = cell.Class(texts[i])
 		}
 		if i < len(durations) && !cell.IsMissing(durations[i]) {
 			if note.Duration, err = s.Notation.Parse(durations[i]); err != nil || !(note.Duration >= 0) {

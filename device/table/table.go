@@ -81,6 +81,9 @@ func (o Options) Warnf(format string, args ...any) {
 	}
 }
 
+// column is what the options ask for as labels or values, or "".
+func (o Options) column() string { return cmp.Or(o.Target, o.LabelColumn) }
+
 // A File holds a Signal or a Matrix, never both.
 type File struct {
 	// Format names the format or the program that wrote it.
@@ -91,6 +94,8 @@ type File struct {
 	// label is a number, and lasts while the column has that value.
 	Signal *device.Signal
 	Matrix *Matrix
+	// Origin is the time of a signal's first row by its own clock, or 0, and Seconds its length.
+	Origin, Seconds float64
 	// Takes is nil unless a column of a signal names the subject or the recording.
 	Takes []Take
 	// Unsure is set if a signal's channels are only fit to be looked at: the file does

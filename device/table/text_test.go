@@ -271,6 +271,9 @@ func TestGaps(t *testing.T) {
 		{"a column that is seldom filled", "Cz,rating\n", func(i int) string {
 			return fmt.Sprint(wave(i), ",", map[bool]string{true: "2.5"}[i%400 == 0])
 		}, 0, ""},
+		{"rows of another sensor", "t,Cz,acc\n", without(700, 703, func(i int) string {
+			return fmt.Sprint(float64(i)/256, ",", wave(i), ",") + map[int]string{0: fmt.Sprint("\n", float64(i)/256, ",,0.5")}[i%5]
+		}), 256, "700+3"},
 		{"counter", "counter,a\n", without(510, 515, func(i int) string { return fmt.Sprint(i%256, ",", wave(i)) }), 0, "510+5"},
 		{"counter in twos", "counter,a\n", without(300, 301, func(i int) string { return fmt.Sprint(2*i%256, ",", wave(i)) }), 0, "300+1"},
 		{"empty cell", "a,b\n", emptied("1,"), 0, "900+4"},

@@ -136,6 +136,9 @@ func TestCytonSDCard(t *testing.T) {
 			t.Errorf("%s: %d frames of %d channels from %v, with seams %q", name, frames, len(info.Channels), first, got)
 		}
 	}
+	if rate := mustOpen(t, save(t, samples(0, 9, 8)+"\n%SamplingFreq:\n001F4"+footer), Options{}).Signal.Info.Rate; rate != 500 {
+		t.Errorf("a footer that states 500 Hz gives %g", rate)
+	}
 	if err := readAll(t, save(t, samples(0, 9, 8)+"09,00C3\n"+samples(10, 20, 8))); err == nil || !strings.Contains(err.Error(), "line 10") {
 		t.Errorf("a damaged line gives %v", err)
 	}

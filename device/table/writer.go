@@ -131,24 +131,11 @@ func (w *Writer) appendLIBSVM(x []float32, label string) error {
 	return nil
 }
 
-// Write writes the matrix as a Writer does, with its identifiers and its labels or targets.
+// Write writes the matrix's features and labels as a Writer does.
 func (m *Matrix) Write(out io.Writer, format Format) error {
-	heading := Heading{Columns: m.Columns, Width: m.Width, Rows: m.Rows()}
-	if m.Values != nil {
-		heading.Label = "target"
-	} else if m.Classes != nil {
-		heading.Label = "label"
-	}
-	columns := slices.DeleteFunc(slices.Clone(m.IDs), func(id ID) bool { return id.Derived })
-	for _, id := range columns {
-		heading.IDs = append(heading.IDs, id.Name)
-	}
-	w, ids := NewWriter(out, format, heading), make([]string, len(columns))
+	w := NewWriter(out, format, Heading{Columns: m.Columns, Width: m.Width, Rows: m.Rows(), Label: "label"})
 	for row := range m.Rows() {
-		for i := range ids {
-			ids[i] = columns[i].At(row)
-		}
-		if err := w.Write(ids, m.Row(row), m.LabelAt(row)); err != nil {
+		if err := w.Write(nil, m.Row(row), m.LabelAt(row)); err != nil {
 			return err
 		}
 	}

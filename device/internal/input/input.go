@@ -67,6 +67,16 @@ func Open(ctx context.Context, path string) (*Input, error) {
 	return in, nil
 }
 
+// Head returns up to n bytes from the start of a file.
+func Head(path string, n int64) ([]byte, error) {
+	in, err := Open(context.Background(), path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	return io.ReadAll(io.LimitReader(in, n))
+}
+
 func (in *Input) unpack() error {
 	size := in.size
 	in.Packed, in.room = true, UnpackedLimit(size)

@@ -23,17 +23,18 @@ const (
 type Lines struct {
 	// Ending is the byte that ends a line.
 	Ending byte
-	// Number is that of the line last returned.
+	// Line is the current one, without its ending, and Number counts it from 1.
+	Line   []byte
 	Number int
+	// Err is the fault that ended the reading, or nil.
+	Err error
 
 	ctx        context.Context
 	path       string
 	text       io.ReadCloser
 	buffer     []byte
 	begin, end int
-	err        error
-	// valid is set if the whole buffer is UTF-8, which is quicker to learn than line by line.
-	valid bool
+	readErr    error
 }
 
 // OpenLines starts at the first line of a text, which errors call path.
@@ -54,41 +55,37 @@ func OpenLines(ctx context.Context, path string, source Text) (*Lines, error) {
 // Close closes the text.
 func (r *Lines) Close() error { return r.text.Close() }
 
-// Next returns a line without its ending, valid until the next call, or io.EOF.
-func (r *Lines) Next() ([]byte, error) {
-	for {
+// Scan moves to the next line. It reports false at the end, or at a fault.
+func (r *Lines) Scan() bool {
+	for r.Err == nil {
 		rest := r.buffer[r.begin:r.end]
 		if i := bytes.IndexByte(rest, r.Ending); i >= 0 {
 			r.begin += i + 1
-			r.Number++
-			for i > 0 && rest[i-1] == '\r' {
-				i--
-			}
-			return r.checked(rest[:i])
+			return r.take(bytes.TrimRight(rest[:i], "\r"))
 		}
 		switch {
 		case len(rest) >= MaxLine:
-			return nil, LineErrorf(r.path, r.Number+1, "longer than the limit of %d MiB", MaxLine>>20)
-		case r.err == nil:
+			r.Err = LineErrorf(r.path, r.Number+1, "longer than the limit of %d MiB", MaxLine>>20)
+		case r.readErr == nil:
 			r.fill()
-		case len(rest) > 0 && errors.Is(r.err, io.EOF):
-			r.begin = r.end
-			r.Number++
-			return r.checked(bytes.TrimRight(rest, padding))
+		case !errors.Is(r.readErr, io.EOF):
+			r.Err = r.readErr
 		default:
-			return nil, r.err
+			r.begin = r.end
+			return len(rest) > 0 && r.take(bytes.TrimRight(rest, padding))
 		}
 	}
+	return false
 }
 
 // AtEnd reports whether only blank lines and empty cells follow. It may read on,
 // after which the last line is no longer valid.
 func (r *Lines) AtEnd() bool {
 	blank := func() bool { return len(bytes.TrimLeft(r.buffer[r.begin:r.end], padding+" \t,;")) == 0 }
-	for blank() && r.err == nil && r.end-r.begin < MaxLine {
+	for blank() && r.readErr == nil && r.end-r.begin < MaxLine {
 		r.fill()
 	}
-	return blank() && errors.Is(r.err, io.EOF)
+	return blank() && errors.Is(r.readErr, io.EOF)
 }
 
 // LineErrorf returns an error that names a file and a line.
@@ -96,12 +93,13 @@ func LineErrorf(path string, line int, format string, args ...any) error {
 	return fmt.Errorf("%s, line %d: %w", path, line, fmt.Errorf(format, args...))
 }
 
-// checked refuses a line in an older code page, since the file does not say which.
-func (r *Lines) checked(line []byte) ([]byte, error) {
-	if !r.valid && !utf8.Valid(line) {
-		return nil, LineErrorf(r.path, r.Number, `%.60q is not UTF-8 text; save the file as "CSV UTF-8"`, line)
+// take refuses a line in an older code page, since the file does not say which.
+func (r *Lines) take(line []byte) bool {
+	r.Line, r.Number = line, r.Number+1
+	if !utf8.Valid(line) {
+		r.Err = LineErrorf(r.path, r.Number, `%.60q is not UTF-8 text; save the file as "CSV UTF-8"`, line)
 	}
-	return line, nil
+	return r.Err == nil
 }
 
 func (r *Lines) fill() {
@@ -109,10 +107,9 @@ func (r *Lines) fill() {
 	if r.end == len(r.buffer) {
 		r.buffer = append(r.buffer, make([]byte, len(r.buffer))...)
 	}
-	for r.end < len(r.buffer) && r.err == nil {
+	for r.end < len(r.buffer) && r.readErr == nil {
 		var n int
-		n, r.err = r.text.Read(r.buffer[r.end:])
-		r.end, r.err = r.end+n, cmp.Or(r.err, r.ctx.Err())
+		n, r.readErr = r.text.Read(r.buffer[r.end:])
+		r.end, r.readErr = r.end+n, cmp.Or(r.readErr, r.ctx.Err())
 	}
-	r.valid = utf8.Valid(r.buffer[:r.end])
 }

@@ -28,24 +28,12 @@ func Label(text string) string {
 	return text
 }
 
-// Labels turns cells into labels, sharing one string among equal cells.
-type Labels map[string]string
-
-// Of returns "" for a missing value.
-func (t Labels) Of(cell []byte) string {
-	if len(cell) == 0 {
-		return ""
-	}
-	if label, ok := t[string(cell)]; ok {
-		return label
-	}
+// Class is the Label in a cell, or "" for a missing value.
+func Class(cell []byte) string {
 	label := Label(dataset.UnguardFormula(string(cell)))
 	// "none" is as good a class as any.
 	if IsMissing([]byte(label)) && !strings.EqualFold(label, "none") {
-		label = ""
-	}
-	if t != nil && len(t) < 1<<12 {
-		t[string(cell)] = label
+		return ""
 	}
 	return label
 }

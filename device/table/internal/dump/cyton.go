@@ -2,13 +2,13 @@ package dump
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/spindle-eeg/spindle/device/ads1299"
@@ -47,18 +47,22 @@ func Cyton(ctx context.Context, path string, text input.Text) (Dump, error) {
 		return Dump{}, err
 	}
 	defer lines.Close()
-	var match [][]byte
-	for match == nil {
-		line, err := lines.Next()
-		if err != nil {
-			return Dump{}, fmt.Errorf("%s: no sample was found: %w", path, err)
-		}
-		match = cytonLine.FindSubmatch(line)
-	}
-	return Dump{Inputs: len(match[1]) / fieldBytes, Gain: 24, Open: func(rate float64) (Reader, error) {
+	d := Dump{Gain: 24, Open: func(rate float64) (Reader, error) {
 		lines, err := open(context.Background())
 		return &cytonReader{Lines: lines, path: path, rate: rate}, err
-	}}, nil
+	}}
+	for lines.Scan() {
+		if d.Inputs == 0 && cytonLine.Match(lines.Line) {
+			d.Inputs = len(cytonLine.FindSubmatch(lines.Line)[1]) / fieldBytes
+		} else if bytes.HasPrefix(lines.Line, []byte("%SamplingFreq")) && lines.Scan() { // in the footer of newer firmware
+			rate, _ := strconv.ParseUint(string(bytes.TrimSpace(lines.Line)), 16, 32) // 0 if it is cut off
+			d.Rate = float64(rate)
+		}
+	}
+	if d.Inputs == 0 {
+		return d, cmp.Or(lines.Err, fmt.Errorf("%s: no sample was found", path))
+	}
+	return d, lines.Err
 }
 
 // A writtenPart ends where the board stopped writing. It makes the whole file in
@@ -73,8 +77,10 @@ func (w *writtenPart) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := w.ReadCloser.Read(p)
-	if end := slices.IndexFunc(p[:n], func(b byte) bool { return b == 0 || b == 0xff }); end >= 0 {
-		n, w.ended = end, true
+	for _, erased := range []byte{0, 0xff} {
+		if end := bytes.IndexByte(p[:n], erased); end >= 0 {
+			n, w.ended = end, true
+		}
 	}
 	return n, err
 }
@@ -90,12 +96,9 @@ type cytonReader struct {
 func (r *cytonReader) Next(counts []int32) (timeline.Jump, error) {
 	// stamps holds the first and the last time between two samples.
 	var stamps []uint64
-	for stamp, paused := false, false; ; {
-		line, err := r.Lines.Next()
-		if err != nil {
-			return timeline.Jump{}, err
-		}
-		if line = bytes.TrimSpace(line); len(line) < 3 || line[2] != ',' {
+	for stamp, paused := false, false; r.Scan(); {
+		line := bytes.TrimSpace(r.Line)
+		if len(line) < 3 || line[2] != ',' {
 			if ms, err := strconv.ParseUint(string(line), 16, 32); err == nil && stamp {
 				stamps = append(stamps[:min(len(stamps), 1)], ms)
 			}
@@ -105,7 +108,7 @@ func (r *cytonReader) Next(counts []int32) (timeline.Jump, error) {
 		}
 		count, ok := decodeSample(counts, line)
 		if !ok && r.AtEnd() {
-			return timeline.Jump{}, io.EOF
+			break
 		} else if !ok {
 			return timeline.Jump{}, input.LineErrorf(r.path, r.Number, "not a counter and %d channels in hexadecimal", len(counts))
 		}
@@ -120,6 +123,7 @@ func (r *cytonReader) Next(counts []int32) (timeline.Jump, error) {
 		r.started, r.count = true, count
 		return jump, nil
 	}
+	return timeline.Jump{}, cmp.Or(r.Err, io.EOF)
 }
 
 func decodeSample(counts []int32, line []byte) (count byte, ok bool) {

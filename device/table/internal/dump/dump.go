@@ -7,7 +7,7 @@ import (
 	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
 
-// Rate is the one at which the boards' own software runs. A dump states none.
+// Rate is the one at which the boards' own software runs.
 const Rate = 250
 
 // A Reader yields the frames of a dump.
@@ -23,6 +23,8 @@ type Dump struct {
 	Inputs int
 	// Gain is the one that the board's own software sets.
 	Gain int
+	// Rate is the one that the file states, or 0.
+	Rate float64
 	// Open starts a reading at the first frame, given the rate.
 	Open func(rate float64) (Reader, error)
 }

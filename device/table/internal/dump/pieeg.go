@@ -2,8 +2,10 @@ package dump
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/spindle-eeg/spindle/device/ads1299"
 	"github.com/spindle-eeg/spindle/device/internal/input"
@@ -58,11 +60,8 @@ type pieegReader struct {
 
 func (r *pieegReader) Next(counts []int32) (jump timeline.Jump, err error) {
 	var frame [frameBytes]byte
-	for {
-		list, err := r.Lines.Next()
-		switch {
-		case err != nil:
-			return jump, err
+	for r.Scan() {
+		switch list := r.Line; {
 		case cell.IsBlank(list): // the end of a list of lists
 		case parseFrame(&frame, list) && frame[0]&statusMask == statusMark:
 			ads1299.Counts(counts, frame[3:])
@@ -73,4 +72,5 @@ func (r *pieegReader) Next(counts []int32) (jump timeline.Jump, err error) {
 			return jump, fmt.Errorf("%s: frame %d is not a list of %d bytes", r.path, r.Number, frameBytes)
 		}
 	}
+	return jump, cmp.Or(r.Err, io.EOF)
 }

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/dump"
 	"github.com/spindle-eeg/spindle/device/table/internal/schema"
 	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 )
 
 // programs are tried in order. Each function reports whether its program wrote the
@@ -65,7 +65,8 @@ func keepChannels(s *schema.Schema, keep func(name string) bool) {
 
 func openBCI(s *schema.Schema) bool {
 	_, titled := s.Title("openbci raw")
-	if !titled && (s.Named("sampleindex") != 0 || s.Named("exgchannel0") != 1) {
+	_, converted := s.Title("first column = sampleindex") // from an SD card
+	if !titled && !converted && (s.Named("sampleindex") != 0 || s.Named("exgchannel0") != 1) {
 		return false
 	}
 	s.ZeroRows, s.WallClock, s.Inputs = true, true, true
@@ -80,7 +81,7 @@ func openBCI(s *schema.Schema) bool {
 // EEG, three of motion, others, and times.
 func nameOpenBCIColumns(s *schema.Schema) {
 	stated, _ := s.Title("number of channels")
-	channels, err := strconv.Atoi(strings.TrimRight(stated, ",; \t"))
+	channels, err := strconv.Atoi(stated)
 	if err != nil || channels < 1 || channels >= s.Width {
 		channels = min(s.Width-1, 4)
 		for 2*channels+4 <= s.Width && channels < 16 && (channels < 8 || s.Width < 24 || s.Width > 30) {
@@ -99,12 +100,7 @@ func nameOpenBCIColumns(s *schema.Schema) {
 // unixTimes returns the last column that holds them, or -1, and the seconds in their unit.
 func unixTimes(s *schema.Schema) (column int, scale float64) {
 	for c := s.Width - 1; c > 0; c-- {
-		values := s.Numbers(c)
-		if len(values) < 3 {
-			continue
-		}
-		middle, last := values[len(values)/2], values[len(values)-1]
-		if scale := cell.EpochScale(middle); scale != 0 && last >= middle && (last-middle)*scale < 3600 && last > values[0] {
+		if scale := schema.UnixScale(s.Numbers(c)); scale != 0 {
 			return c, scale
 		}
 	}
@@ -123,14 +119,12 @@ func emotiv(s *schema.Schema) bool {
 			col.Name = col.Name[strings.IndexByte(col.Name, '.')+1:]
 		case cell.Key(col.Name) == "eegcounter":
 			col.Role = schema.Counter
-		case strings.HasSuffix(cell.Key(col.Name), "markerhardware"):
-			col.Role, col.Rank = schema.Marker, 1
 		}
 	}
 	// A negative index ends an interval, and a marker without a value has only its type.
 	index, kind, value := s.Named("markerindex"), s.Named("markertype"), s.Named("markervalueint")
 	if index >= 0 && kind >= 0 && value >= 0 {
-		s.Columns[index].Role = schema.Marker
+		s.Columns[index].Role, s.Columns[index].Rank = schema.Marker, 0
 		s.Columns[index].Rewrite = func(text string, cells [][]byte) string {
 			if strings.HasPrefix(text, "-") {
 				return ""
@@ -149,7 +143,7 @@ func mindMonitor(s *schema.Schema) bool {
 	s.Slow = "set Mind Monitor's recording interval to Constant, or give Options.Rows features to classify its band powers"
 	keepChannels(s, func(name string) bool { return strings.HasPrefix(cell.Key(name), "raw") })
 	if c := s.Named("elements"); c >= 0 {
-		s.Columns[c].Role, s.EventRows = schema.Marker, true
+		s.Columns[c].Role = schema.Marker
 		// Blinks and connections are the headband's own remarks, not the user's labels.
 		s.Columns[c].Rewrite = func(text string, _ [][]byte) string {
 			if number, found := strings.CutPrefix(text, "/Marker/"); found {

@@ -2,12 +2,11 @@ package schema
 
 import (
 	"context"
-	"math"
 	"regexp"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/device"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
 
@@ -35,10 +34,15 @@ func (s *Schema) settleExamples(r Request) {
 // settleSignal leaves the role of Value to channels alone.
 func (s *Schema) settleSignal(ctx context.Context, r Request) error {
 	for c := range s.Columns {
-		if col := &s.Columns[c]; col.Unit == "" {
-			if match := endsInBrackets.FindStringSubmatch(col.Name); match != nil && (device.IsOtherUnit(match[2]) || match[2] == device.NoUnit) {
-				col.Name, col.Unit, col.Role = match[1], match[2], max(col.Role, Aux)
-			}
+		col := &s.Columns[c]
+		match := endsInBrackets.FindStringSubmatch(col.Name)
+		switch {
+		case col.Unit == "" && match != nil && (device.IsOtherUnit(match[2]) || match[2] == device.NoUnit):
+			col.Name, col.Unit, col.Role = match[1], match[2], max(col.Role, Aux)
+		case col.Role <= Aux && col.Unit == "" && marking.MatchString(col.Name) && s.isCoded(c) && !s.changesOften(c):
+			col.Role, col.Rank = Marker, lastRank
+		case col.Role == Block && col.Rank == lastRank && timeline.Counts(s.Numbers(c)): // "packet_id"
+			col.Role, col.Rank = Counter, deviceCounterRank
 		}
 	}
 	// As many names as columns leave no doubt about any of them.
@@ -51,12 +55,13 @@ func (s *Schema) settleSignal(ctx context.Context, r Request) error {
 	return nil
 }
 
-// setAsideOthers finds the counters, flags and unused columns among those that
+// setAsideOthers finds the counters, clocks, flags and unused columns among those that
 // might be channels. If all are such, they are a signal after all.
 func (s *Schema) setAsideOthers(ctx context.Context, values []int) error {
 	doubtful := slices.DeleteFunc(slices.Clone(values), func(c int) bool {
 		col := &s.Columns[c]
-		return !col.empty && (col.isEEG() || !col.occasional && !s.couldBeFlag(c) && !timeline.Counts(s.Numbers(c)))
+		rises := timeline.Counts(s.Numbers(c)) || !col.isChannel() && isTicking(s.Numbers(c))
+		return !col.empty && (col.isEEG() || !col.occasional && !s.couldBeFlag(c) && !rises)
 	})
 	if len(doubtful) == len(values) {
 		doubtful = slices.DeleteFunc(doubtful, func(c int) bool { return !s.Columns[c].empty })
@@ -83,6 +88,8 @@ func (s *Schema) setAsideOthers(ctx context.Context, values []int) error {
 			col.Role, col.why = Aux, "mostly empty"
 		case timeline.Counts(s.Numbers(c)):
 			col.Role, col.Rank = Counter, deviceCounterRank
+		case !col.isChannel() && isTicking(s.Numbers(c)):
+			col.Role, col.Rank = Clock, lastRank
 		case codes != nil && (!input || col.codes.fitStatusWord()):
 			col.Role, col.why = Aux, "a flag"
 		}
@@ -99,11 +106,7 @@ func (s *Schema) couldBeFlag(c int) bool {
 // microvolts, as are the arrays that MNE hands out.
 func (s *Schema) recogniseVolts(r Request) {
 	values := s.All(Value)
-	spread := stats.MedianOf(values, func(c int) float64 {
-		numbers := s.Numbers(c)
-		middle := stats.Median(numbers)
-		return stats.MedianOf(numbers, func(v float64) float64 { return math.Abs(v - middle) })
-	})
+	spread := stats.MedianOf(values, func(c int) float64 { return stats.Spread(s.Numbers(c)) })
 	if spread == 0 || spread > widestInVolts || slices.ContainsFunc(values, func(c int) bool { return s.Columns[c].Unit != "" }) {
 		return
 	}

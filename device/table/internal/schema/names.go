@@ -68,18 +68,16 @@ const lastRank = 100
 // deviceCounterRank is that of a counter known by its values. It tells more than a row's number does.
 var deviceCounterRank = slices.Index(headings[Counter], "frame")
 
-// auxWords begin the names of what headsets record beside EEG.
-var auxWords = []string{"acc", "accel", "accelerometer", "acceleration", "gyro", "gyroscope", "gyr", "mag", "magnetometer", "aux",
-	"battery", "batt", "ppg", "temp", "temperature", "quality", "cq", "hsi", "impedance", "validation", "analog", "digital",
-	"other", "not", "spo", "hr", "heart", "pulse", "gsr", "eda", "resp", "date", "event", "marker",
-	"sampling", "sfreq", "packet", "rssi", "age", "sex", "gender",
-	"accx", "accy", "accz", "accelx", "accely", "accelz", "gyrox", "gyroy", "gyroz", "ax", "ay", "az", "gx", "gy", "gz"}
+// auxWords begin the names of what else tables hold, beside what device.KindOf knows.
+var auxWords = strings.Fields("analog digital other not date event marker sampling sfreq packet validation dt age sex gender")
 
 var (
 	// identifier matches "MovieID", "movie_id" and "ID movie". To tell them from "centroid",
 	// those in one case need a known stem.
 	identifier   = regexp.MustCompile(`[\p{Ll}\d]I[Dd]$|(?i:(?:^|\PL)(?:uu|video|clip|image|stim|stimulus|record|device|task|window|sample|row|case)?id(?:\PL|$))`)
 	numberSuffix = regexp.MustCompile(`(?:id|no|nr|num|number|index)$`)
+	// marking matches the headings that make a signal's column of codes a marker.
+	marking = regexp.MustCompile(`(?i)marker|trigger|event|^trg`)
 	// electrode matches the keys of the 10-20 system's positions and its extensions'.
 	electrode = regexp.MustCompile(`^(?:eeg)?(?:fp|af|f|ft|fc|t|c|tp|cp|p|po|o|i|a|m)(?:z|[1-9]|10)(?:ref)?$`)
 )
@@ -109,8 +107,7 @@ func roleOf(name string) (r Role, rank int) {
 		return Label, lastRank
 	case identifier.MatchString(name):
 		return Block, lastRank
-	case len(words) > 0 && slices.Contains(auxWords, words[0]), key == "x", key == "z",
-		slices.Contains(words, "aux"), slices.Contains(words, "cq"), slices.Contains(words, "time"), slices.Contains(words, "timestamp"):
+	case device.KindOf(name) == dataset.Other, len(words) > 0 && slices.Contains(auxWords, words[0]), key == "x", key == "z":
 		return Aux, 0
 	}
 	return Value, 0

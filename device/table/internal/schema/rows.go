@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
 

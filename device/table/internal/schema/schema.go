@@ -52,9 +52,9 @@ type Column struct {
 
 	// why says why the column is left out, where its role does not.
 	why string
-	// empty is set if all the sampled cells are blank, and occasional if most are.
-	empty, occasional bool
-	codes             *codes
+	// empty is set if all the sampled cells are blank, occasional if most are, and sparse if any is.
+	empty, occasional, sparse bool
+	codes                     *codes
 }
 
 // A Schema says how to read a sheet.
@@ -87,8 +87,6 @@ type Export struct {
 	Inputs bool
 	// WallClock is set if times are a computer's, so that they give the rate only roughly.
 	WallClock bool
-	// EventRows is set if a row with a marker and no samples takes no time.
-	EventRows bool
 	// Slow is the advice for a rate too low for EEG.
 	Slow string
 	// RecordingOf, if set, finds a row's recording in its best identifier.
@@ -120,7 +118,8 @@ func New(from *sheet.Sheet) *Schema {
 				present++
 			}
 		}
-		col.Text, col.empty, col.occasional = 10*numbers < present, present == 0, 2*present < len(s.Sample)
+		col.Text = 10*numbers < present
+		col.empty, col.occasional, col.sparse = present == 0, 2*present < len(s.Sample), present < len(s.Sample)
 		if c < len(s.Nominal) && s.Nominal[c] != nil && c == s.Width-1 {
 			col.Role, col.Rank = Label, -1
 		}
@@ -153,10 +152,9 @@ func (s *Schema) Settle(ctx context.Context, r Request) error {
 	if err := s.pick(r); err != nil {
 		return fmt.Errorf("%s: %w", s.Path, err)
 	}
-	if len(r.Channels) == 0 && len(r.Prefer) == 0 {
-		if lost := slices.DeleteFunc(s.All(Ignored), func(c int) bool { return !s.Columns[c].empty || !s.Columns[c].isChannel() }); len(lost) > 0 {
-			r.Warnf("%s: left out for being empty: %s", s.Path, s.List(lost))
-		}
+	lost := slices.DeleteFunc(s.All(Ignored), func(c int) bool { return !s.Columns[c].empty || !s.Columns[c].isChannel() })
+	if len(lost) > 0 && len(r.Channels) == 0 && len(r.Prefer) == 0 {
+		r.Warnf("%s: left out for being empty: %s", s.Path, s.List(lost))
 	}
 	return s.checkPicks()
 }
@@ -190,6 +188,15 @@ func (s *Schema) All(roles ...Role) []int {
 		}
 	}
 	return found
+}
+
+// Asides lists the columns that may have a row to themselves, as events and slower
+// sensors do. Only with a clock can such a row be told from a lost sample.
+func (s *Schema) Asides() []int {
+	if s.Best(Clock) < 0 {
+		return nil
+	}
+	return append(slices.DeleteFunc(s.All(Aux, Ignored, Label, Marker), func(c int) bool { return !s.Columns[c].sparse }), s.All(Onset)...)
 }
 
 // statedRate finds the rate in a title such as "Sample Rate = 250 Hz".

@@ -3,15 +3,13 @@ package schema
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/timeline"
 )
 
@@ -96,7 +94,7 @@ func (s *Schema) numericRole(c int, timed bool) Role {
 		case s.Width == 1 || col.isEEG() || col.occasional:
 		case countsRows, s.isPandasIndex(c) && !fractions:
 			return Counter
-		case isUnixTime(values), !timed && mayBeClock && isTicking(values):
+		case len(values) >= fewestJudged && UnixScale(values) != 0, !timed && mayBeClock && isTicking(values):
 			return Clock
 		case s.isPandasIndex(c):
 			return Counter
@@ -111,8 +109,12 @@ func isSteady(values []float64) bool {
 	return min(up, 1-up) <= 0.2
 }
 
-func isUnixTime(values []float64) bool {
-	return len(values) >= fewestJudged && cell.EpochScale(values[0]) != 0 && values[len(values)-1] > values[0] && isSteady(values)
+// UnixScale returns the seconds in the unit of values that are Unix times, and otherwise 0.
+func UnixScale(values []float64) float64 {
+	if len(values) < 3 || values[len(values)-1] <= values[0] || !isSteady(values) {
+		return 0
+	}
+	return cell.EpochScale(stats.Median(values))
 }
 
 // isTicking reports whether values rise evenly, be it only once for each packet of rows.
@@ -178,16 +180,10 @@ func (s *Schema) scanCodes(ctx context.Context, columns []int) error {
 		return err
 	}
 	defer r.Close()
-	for len(open) > 0 {
-		cells, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		open = slices.DeleteFunc(open, func(c int) bool { return s.Columns[c].codes.add(cells[c], s.Notation) })
+	for len(open) > 0 && r.Scan() {
+		open = slices.DeleteFunc(open, func(c int) bool { return s.Columns[c].codes.add(r.Cells[c], s.Notation) })
 	}
-	return nil
+	return r.Err()
 }
 
 // add reports whether enough has been seen.

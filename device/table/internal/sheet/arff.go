@@ -2,30 +2,30 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/spindle-eeg/spindle/device/internal/input"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 )
 
-// readARFFHeader reads the attributes, up to the @data line.
+// readARFFHeader reads the attributes, and finds the delimiter.
 func (s *Sheet) readARFFHeader(ctx context.Context) error {
 	lines, err := input.OpenLines(ctx, s.Path, s.text)
 	if err != nil {
 		return err
 	}
 	defer lines.Close()
-	for {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return fmt.Errorf("%s %w: it has no @data line", s.Path, ErrNoData)
-		} else if err != nil {
-			return err
-		}
-		switch line = bytes.TrimSpace(line); {
+	for lines.Scan() {
+		switch line := bytes.TrimSpace(lines.Line); {
+		case len(line) == 0 || IsComment(line):
+		case s.skip > 0: // Weka takes tabs and spaces in place of commas.
+			if line[0] != '{' && s.Width > 1 && !bytes.Contains(line, []byte(",")) {
+				s.splitter.delimiter = ' '
+			}
+			return nil
 		case cell.HasPrefixFold(line, "@attribute"):
 			if err := s.addAttribute(bytes.TrimSpace(line[len("@attribute"):])); err != nil {
 				return input.LineErrorf(s.Path, lines.Number, "%w", err)
@@ -34,27 +34,9 @@ func (s *Sheet) readARFFHeader(ctx context.Context) error {
 			return input.LineErrorf(s.Path, lines.Number, "@data comes before any @attribute")
 		case cell.HasPrefixFold(line, "@data"):
 			s.skip, s.Width = lines.Number, len(s.Header)
-			return s.findARFFDelimiter(lines)
 		}
 	}
-}
-
-// findARFFDelimiter allows for the tabs and spaces that Weka takes in place of commas.
-func (s *Sheet) findARFFDelimiter(lines *input.Lines) error {
-	for {
-		line, err := lines.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if line = bytes.TrimSpace(line); len(line) > 0 && !IsComment(line) {
-			if line[0] != '{' && s.Width > 1 && !bytes.Contains(line, []byte(",")) {
-				s.splitter.delimiter = ' '
-			}
-			return nil
-		}
-	}
+	return cmp.Or(lines.Err, fmt.Errorf("%s %w: it has no @data line with rows below it", s.Path, ErrNoData))
 }
 
 func (s *Sheet) addAttribute(text []byte) error {
@@ -62,7 +44,7 @@ func (s *Sheet) addAttribute(text []byte) error {
 		return fmt.Errorf("more attributes than the limit of %d", MaxColumns)
 	}
 	declaration, list, nominal := bytes.Cut(text, []byte("{"))
-	words, _ := (&splitter{delimiter: ' ', arff: true}).split(declaration)
+	words, _ := (&splitter{delimiter: ' ', singleQuotes: true}).split(declaration)
 	if len(words) == 0 || len(words) == 1 && !nominal {
 		return errors.New("an attribute needs a name and a type")
 	}
@@ -83,13 +65,13 @@ func (s *Sheet) addAttribute(text []byte) error {
 // expandSparse reads a row such as {1 0.5, 7 yes}. What it leaves out is 0, or a
 // nominal attribute's first value.
 func (r *Rows) expandSparse(line []byte) ([][]byte, error) {
-	r.dense = r.dense[:0]
+	cells := r.splitter.cells[:0]
 	zero := []byte("0")
 	for _, values := range r.Nominal {
 		if len(values) > 0 {
-			r.dense = append(r.dense, []byte(values[0]))
+			cells = append(cells, []byte(values[0]))
 		} else {
-			r.dense = append(r.dense, zero)
+			cells = append(cells, zero)
 		}
 	}
 	inner, _, closed := bytes.Cut(bytes.TrimSpace(line)[1:], []byte("}"))
@@ -102,11 +84,10 @@ func (r *Rows) expandSparse(line []byte) ([][]byte, error) {
 		}
 		end := max(0, bytes.IndexAny(pair, " \t"))
 		c, ok := cell.Digits(pair[:end])
-		if !ok || c >= len(r.dense) {
+		if !ok || c >= len(cells) {
 			return nil, r.Errorf("%.40q is not an attribute's index and a value", pair)
 		}
-		r.dense[c] = bytes.Trim(pair[end:], " \t'\"")
+		cells[c] = bytes.Trim(pair[end:], " \t'\"")
 	}
-	r.splitter.cells = append(r.splitter.cells[:0], r.dense...)
-	return r.splitter.cells, nil
+	return cells, nil
 }

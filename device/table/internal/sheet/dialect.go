@@ -3,13 +3,11 @@ package sheet
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/device/internal/input"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 )
 
 const (
@@ -28,6 +26,8 @@ func findSplitter(ctx context.Context, path string, source input.Text) (splitter
 	if share == 0 && !slices.ContainsFunc(plain, cell.IsNumber) { // every label may begin with #
 		best, _ = bestSplitter(all)
 	}
+	// PhysioNet's exports quote as ARFF does.
+	best.singleQuotes = len(plain) > 0 && plain[0][0] == '\'' && bytes.Contains(plain[0], []byte("','"))
 	return best, nil
 }
 
@@ -67,13 +67,8 @@ func firstLines(ctx context.Context, path string, source input.Text) (plain, all
 		return nil, nil, err
 	}
 	defer reader.Close()
-	for size := 0; len(plain) < dialectLines && (size < dialectBytes || len(plain) < 4); {
-		line, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, nil, err
-		}
+	for size := 0; len(plain) < dialectLines && (size < dialectBytes || len(plain) < 4) && reader.Scan(); {
+		line := reader.Line
 		if len(bytes.Trim(line, " \t,;")) == 0 || IsComment(line) && (len(all) >= dialectLines || len(line) > dialectBytes) {
 			continue
 		}
@@ -81,7 +76,7 @@ func firstLines(ctx context.Context, path string, source input.Text) (plain, all
 			plain, size = append(plain, all[len(all)-1]), size+len(line)
 		}
 	}
-	return plain, all, nil
+	return plain, all, reader.Err
 }
 
 // numericShare is 0 if the delimiter leaves most lines whole.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 )
 
 // findHeader sorts the rows above the data into titles, header and units, and
@@ -81,12 +81,14 @@ func isMetadata(row headRow) bool {
 	return 2*pairs > row.words
 }
 
-// isNumbering recognises the header 0, 1, 2… that pandas gives unnamed columns.
+// isNumbering recognises a header that numbers its columns, as pandas and EDFbrowser write.
 func isNumbering(row headRow, body []headRow) bool {
-	if row.above >= body[0].above || !CountsUp(row.cells) {
+	if row.above >= body[0].above || slices.ContainsFunc(body, func(r headRow) bool { return CountsUp(r.cells) }) {
 		return false
 	}
-	return !slices.ContainsFunc(body, func(r headRow) bool { return CountsUp(r.cells) })
+	// Below a word, numbers show that even a short count is no data.
+	headed := isWord([]byte(row.cells[0])) && !isWord([]byte(body[0].cells[0]))
+	return CountsUp(row.cells) || headed && len(row.cells) > 1 && CountsUp(append([]string{"", "0"}, row.cells[1:]...)) && row.values > 0
 }
 
 // CountsUp reports whether headings are only the numbers of their columns.

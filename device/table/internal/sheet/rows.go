@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/device/internal/input"
@@ -15,6 +13,8 @@ import (
 // Rows yields the rows of a sheet as cells, which last until the next row.
 type Rows struct {
 	*Sheet
+	// Cells is the current row.
+	Cells [][]byte
 	// Emptied counts the rows of empty cells just above the current row.
 	Emptied int
 	// Restarted is set if the header came again just above the current row.
@@ -24,12 +24,13 @@ type Rows struct {
 	splitter splitter
 	// first is the line on which the current row began.
 	first int
+	// comment is set if it begins as a comment does.
+	comment bool
 	// started is set after the first row, and totalled once one has begun "Total".
 	started, totalled bool
 	omissions         []omission
 
 	joined []byte
-	dense  [][]byte
 }
 
 // An omission counts the lines of which something was left out for one reason.
@@ -45,7 +46,7 @@ func (s *Sheet) Rows(ctx context.Context) (*Rows, error) {
 		return nil, err
 	}
 	for lines.Number < s.skip {
-		if _, err := lines.Next(); err != nil {
+		if !lines.Scan() {
 			lines.Close()
 			return nil, cmp.Or(ctx.Err(), fmt.Errorf("%s changed while it was being read", s.Path))
 		}
@@ -58,6 +59,9 @@ func (s *Sheet) Rows(ctx context.Context) (*Rows, error) {
 // Close ends the reading.
 func (r *Rows) Close() error { return r.lines.Close() }
 
+// Err is nil unless a fault has ended the reading.
+func (r *Rows) Err() error { return r.lines.Err }
+
 // Errorf returns an error that names the current row's line.
 func (r *Rows) Errorf(format string, args ...any) error {
 	return input.LineErrorf(r.Path, r.first, format, args...)
@@ -68,17 +72,15 @@ func (r *Rows) CellError(cells [][]byte, c int, cause error) error {
 	return r.Errorf("%.40q in %s %w", bytes.TrimSpace(cells[c]), r.ColumnName(c), cause)
 }
 
-// Omissions says what has been left out so far that might have been data.
-func (r *Rows) Omissions() []string {
-	var notes []string
+// Warn tells what has been left out so far that might have been data.
+func (r *Rows) Warn(warnf func(format string, args ...any)) {
 	for _, o := range r.omissions {
-		note := fmt.Sprintf("%s, line %d: %s is left out", r.Path, o.first, o.what)
+		more := ""
 		if o.count > 1 {
-			note += fmt.Sprintf(", and %d more", o.count-1)
+			more = fmt.Sprintf(", and %d more", o.count-1)
 		}
-		notes = append(notes, note)
+		warnf("%s, line %d: %s is left out%s", r.Path, o.first, o.what, more)
 	}
-	return notes
 }
 
 func (r *Rows) omit(what string) {
@@ -89,19 +91,16 @@ func (r *Rows) omit(what string) {
 	r.omissions[i].count++
 }
 
-// Next returns a row of data with at least the sheet's width, or io.EOF.
-func (r *Rows) Next() ([][]byte, error) {
+// Scan moves to the next row of data, which has at least the sheet's width. It
+// reports false at the end, or at a fault.
+func (r *Rows) Scan() bool {
 	r.Emptied, r.Restarted = 0, false
-	for {
-		cells, comment, err := r.nextCells()
-		if err != nil {
-			return nil, err
-		}
-		n := filled(cells)
+	for r.scanCells() {
+		cells, n := r.Cells, filled(r.Cells)
 		switch {
-		case comment != nil && (n > r.Width || len(cells) < r.fewest || !looksLikeData(cells)):
+		case r.comment && (n > r.Width || len(cells) < r.fewest || !looksLikeData(cells)):
 			continue
-		case comment != nil && !r.textFirst:
+		case r.comment && !r.textFirst:
 			r.omit("a row that begins as a comment")
 			continue
 		case n == 0 && (len(cells) > 1 || r.Width > 1 || r.dialect == Grid):
@@ -115,7 +114,8 @@ func (r *Rows) Next() ([][]byte, error) {
 			r.omit("a line that is cut short")
 			continue
 		case len(cells) < r.fewest, n > r.most:
-			return nil, r.Errorf("%d values, where the table has %d columns", max(n, min(len(cells), r.Width)), r.Width)
+			r.lines.Err = r.Errorf("%d values, where the table has %d columns", max(n, min(len(cells), r.Width)), r.Width)
+			return false
 		case n > r.Width:
 			r.omit("a cell past the last column")
 		case r.repeatsHeader(cells):
@@ -125,9 +125,10 @@ func (r *Rows) Next() ([][]byte, error) {
 		for len(cells) < r.Width {
 			cells = append(cells, nil)
 		}
-		r.splitter.cells, r.started = cells, true
-		return cells, nil
+		r.Cells, r.splitter.cells, r.started = cells, cells, true
+		return true
 	}
+	return false
 }
 
 func isTotal(text []byte) bool {
@@ -160,31 +161,23 @@ func (r *Rows) repeatsHeader(cells [][]byte) bool {
 	return true
 }
 
-// nextCells splits the next line that is not blank. If it begins as a comment
-// does, the line is returned too.
-func (r *Rows) nextCells() (cells [][]byte, comment []byte, err error) {
-	for {
-		line, err := r.lines.Next()
-		if err != nil {
-			return nil, nil, err
-		}
-		r.first = r.lines.Number
-		switch {
-		case len(line) == 0 || line[0] == ' ' && len(bytes.TrimLeft(line, " ")) == 0:
+// scanCells splits the next line that is not blank.
+func (r *Rows) scanCells() bool {
+	for r.lines.Scan() {
+		line := r.lines.Line
+		if len(line) == 0 || line[0] == ' ' && len(bytes.TrimLeft(line, " ")) == 0 {
 			continue
-		case IsComment(line) && !r.isNumberSignColumn(line):
-			cells, _ = r.splitter.split(line)
-			return cells, line, nil
-		case r.splitter.arff && bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")):
-			cells, err = r.expandSparse(line)
-			return cells, nil, err
 		}
-		cells, closed := r.splitter.split(line)
-		if !closed {
-			cells, err = r.joinQuoted(line)
+		r.first, r.comment = r.lines.Number, IsComment(line) && !r.isNumberSignColumn(line)
+		var closed bool
+		if r.dialect == ARFF && bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) {
+			r.Cells, r.lines.Err = r.expandSparse(line)
+		} else if r.Cells, closed = r.splitter.split(line); !closed && !r.comment {
+			r.joinQuoted(line)
 		}
-		return cells, nil, err
+		return r.lines.Err == nil
 	}
+	return false
 }
 
 // isNumberSignColumn tells a header whose first column is called # from a comment.
@@ -193,22 +186,17 @@ func (r *Rows) isNumberSignColumn(line []byte) bool {
 }
 
 // joinQuoted reads on to the end of a cell that holds line breaks.
-func (r *Rows) joinQuoted(line []byte) ([][]byte, error) {
+func (r *Rows) joinQuoted(line []byte) {
 	const mostLines = 100
 	r.joined = append(r.joined[:0], line...)
-	for range mostLines {
-		more, err := r.lines.Next()
-		if errors.Is(err, io.EOF) || len(r.joined) > input.MaxLine {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		r.joined = append(append(r.joined, '\n'), more...)
+	for r.lines.Number-r.first < mostLines && len(r.joined) <= input.MaxLine && r.lines.Scan() {
+		r.joined = append(append(r.joined, '\n'), r.lines.Line...)
 		if cells, closed := r.splitter.split(r.joined); closed {
-			return cells, nil
+			r.Cells = cells
+			return
 		}
 	}
-	return nil, r.Errorf("a quote is never closed")
+	r.lines.Err = cmp.Or(r.lines.Err, r.Errorf("a quote is never closed"))
 }
 
 // Records passes each row of a small file to yield, with its cells trimmed, and
@@ -226,18 +214,13 @@ func Records(ctx context.Context, path string, delimiter byte, yield func(cells 
 		return err
 	}
 	defer r.Close()
-	for {
-		cells, comment, err := r.nextCells()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if filled(cells) == 0 {
+	for r.scanCells() {
+		if filled(r.Cells) == 0 {
 			continue
 		}
-		if err := yield(newHeadRow(cells, 0, 0).cells, comment != nil); err != nil {
+		if err := yield(newHeadRow(r.Cells, 0, 0).cells, r.comment); err != nil {
 			return r.Errorf("%w", err)
 		}
 	}
+	return r.Err()
 }

@@ -8,15 +8,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spindle-eeg/spindle/device/internal/input"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 )
 
 // Limits on a table. Whatever passes one is refused before it is allocated.
@@ -100,7 +99,7 @@ func Open(ctx context.Context, path string, text input.Text, dialect Dialect) (*
 	var err error
 	switch dialect {
 	case ARFF:
-		s.splitter = splitter{delimiter: ',', arff: true}
+		s.splitter = splitter{delimiter: ',', singleQuotes: true}
 		err = s.readARFFHeader(ctx)
 	case Delimited:
 		s.splitter, err = findSplitter(ctx, path, text)
@@ -131,30 +130,25 @@ func (s *Sheet) readHead(ctx context.Context) ([]headRow, error) {
 	}
 	defer r.Close()
 	var rows []headRow
-	for plain, size := 0, 0; plain < SampleRows && (size < sampleCells || plain < fewestSampled); {
-		cells, comment, err := r.nextCells()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if comment != nil && len(s.Titles) < mostTitleLines {
-			s.Titles = append(s.Titles, string(comment))
+	for plain, size := 0, 0; plain < SampleRows && (size < sampleCells || plain < fewestSampled) && r.scanCells(); {
+		cells := r.Cells
+		if r.comment && len(s.Titles) < mostTitleLines {
+			s.Titles = append(s.Titles, string(r.lines.Line))
 		}
 		if len(cells) > MaxColumns {
 			return nil, r.Errorf("%d columns, and the limit is %d", len(cells), MaxColumns)
 		}
 		sampled := len(rows) >= SampleRows || size >= sampleCells
-		if filled(cells) == 0 || comment != nil && (sampled || !looksLikeData(cells)) {
+		if filled(cells) == 0 || r.comment && (sampled || !looksLikeData(cells)) {
 			continue
 		}
 		row := newHeadRow(cells, r.first-1, r.lines.Number)
-		if row.comment = comment != nil; !row.comment {
+		if row.comment = r.comment; !row.comment {
 			plain++
 		}
 		rows, size = append(rows, row), size+len(cells)
 	}
-	return rows, nil
+	return rows, r.Err()
 }
 
 func looksLikeData(cells [][]byte) bool {
@@ -207,7 +201,8 @@ func (s *Sheet) measureWidth(rows []headRow) {
 	usual := stats.MedianOf(rows, func(r headRow) int { return len(r.cells) })
 	s.Width = max(len(s.Header), 1)
 	for c, n := range used {
-		if s.Header == nil && n > 0 && c < usual {
+		// Some sensors are read only every few rows, and the other rows stop short.
+		if recurs := n > 2 && 20*n > len(rows); s.Header == nil && (n > 0 && c < usual || recurs) {
 			s.Width = c + 1
 		}
 		if 10*n > 9*len(rows) {
@@ -250,12 +245,9 @@ func (s *Sheet) takeSample(rows []headRow) {
 
 // Title returns what follows a phrase in the titles, in lower case.
 func (s *Sheet) Title(phrase string) (string, bool) {
-	for _, title := range s.Titles {
-		if _, rest, found := strings.Cut(strings.ToLower(title), phrase); found {
-			return strings.TrimLeft(rest, " \t:=,;"), true
-		}
-	}
-	return "", false
+	_, rest, found := strings.Cut(strings.ToLower(strings.Join(s.Titles, "\n")), phrase)
+	rest, _, _ = strings.Cut(rest, "\n")
+	return strings.Trim(rest, " \t:=,;"), found
 }
 
 // ColumnName names a column in a message.
@@ -284,15 +276,9 @@ func (s *Sheet) CountLines(ctx context.Context, most int) (int, error) {
 		return 0, err
 	}
 	defer r.Close()
-	for count := 0; ; {
-		line, err := r.lines.Next()
-		if errors.Is(err, io.EOF) || count >= most {
-			return count, nil
-		} else if err != nil {
-			return 0, err
-		}
-		if len(line) > 0 {
-			count++
-		}
+	count := 0
+	for count < most && r.lines.Scan() {
+		count += min(len(r.lines.Line), 1)
 	}
+	return count, r.Err()
 }

@@ -17,8 +17,8 @@ type splitter struct {
 	delimiter byte
 	// spaced is set if only a delimiter before a space counts.
 	spaced bool
-	// arff adds single quotes and backslash escapes.
-	arff bool
+	// singleQuotes allows those too, and backslash escapes.
+	singleQuotes bool
 
 	cells    [][]byte
 	unquoted []byte
@@ -28,7 +28,7 @@ type splitter struct {
 func (s *splitter) split(line []byte) ([][]byte, bool) {
 	s.cells = s.cells[:0]
 	switch {
-	case bytes.IndexByte(line, '"') >= 0, s.arff && bytes.IndexByte(line, '\'') >= 0:
+	case bytes.IndexByte(line, '"') >= 0, s.singleQuotes && bytes.IndexByte(line, '\'') >= 0:
 		closed := s.splitQuoted(line)
 		return s.cells, closed
 	case s.delimiter == ' ':
@@ -88,7 +88,7 @@ func (s *splitter) splitQuoted(line []byte) (closed bool) {
 			return true
 		}
 		begin := len(s.unquoted)
-		if i < len(line) && (line[i] == '"' || s.arff && line[i] == '\'') {
+		if i < len(line) && (line[i] == '"' || s.singleQuotes && line[i] == '\'') {
 			if i, closed = s.unquote(line, i); !closed {
 				return false
 			}
@@ -105,7 +105,7 @@ func (s *splitter) splitQuoted(line []byte) (closed bool) {
 
 // escapes reports whether b makes the next byte of quoted text a plain one.
 func (s *splitter) escapes(b, next, quote byte) bool {
-	return b == quote && next == quote || s.arff && b == '\\'
+	return b == quote && next == quote || s.singleQuotes && b == '\\'
 }
 
 // unquote copies the quoted text that opens at line[i], and returns where it ends.

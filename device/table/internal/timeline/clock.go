@@ -6,8 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
 )
 
 const (

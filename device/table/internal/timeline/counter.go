@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 )
 
 const (

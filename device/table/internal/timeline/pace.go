@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 )
 
 // usualRates are those that converters are built for.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spindle-eeg/spindle/device/table/internal/stats"
+	"github.com/spindle-eeg/spindle/device/internal/stats"
 )
 
 // The rates of a waveform.

@@ -1,9 +1,11 @@
-// Package stats has the few statistics by which a table's first rows are judged.
+// Package stats has the few statistics by which a file's first rows are judged.
 package stats
 
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // IsFraction reports whether v is not a whole number.
@@ -53,15 +55,19 @@ func MedianOf[T any, N int | float64](items []T, measure func(T) N) N {
 	return values[len(values)/2]
 }
 
+// Spread is the median distance of the values from their median.
+func Spread(values []float64) float64 {
+	middle := Median(values)
+	return MedianOf(values, func(v float64) float64 { return math.Abs(v - middle) })
+}
+
 // Autocorrelation is that of each value with the next, or 0 if they are all equal.
 func Autocorrelation(values []float64) float64 {
 	if len(values) == 0 || slices.Min(values) == slices.Max(values) {
 		return 0
 	}
-	var mean, power, lagged float64
-	for _, v := range values {
-		mean += v / float64(len(values))
-	}
+	mean := stat.Mean(values, nil)
+	var power, lagged float64
 	for i, v := range values {
 		power += (v - mean) * (v - mean)
 		if i > 0 {
