@@ -41,7 +41,13 @@ func (c *convertCmd) Run(ctx context.Context, out *console.Console) error {
 	if err != nil {
 		return err
 	}
+	for i, line := range result.Assumed {
+		result.Assumed[i] = console.Flags(line)
+	}
 	return out.Result(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Wrote %s: %s\n", console.Text(c.Out), result)
+		for _, line := range result.Assumed {
+			fmt.Fprintln(w, " ", console.Text(line))
+		}
 	})
 }

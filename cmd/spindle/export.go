@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -30,7 +31,12 @@ func (c *exportCmd) Run(_ context.Context, out *console.Console) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if err := out.CheckOutput(c.Output, exportFile, c.Model); err != nil {
+	err = out.CheckOutput(c.Output, exportFile, c.Model)
+	if companion, ranges := interchange.Beside(c.Output); format == interchange.LIBSVM {
+		beside := console.Product{Name: "an export's", Is: beginsWith(`{"model_crc32":`, "x\n", "y\n")}
+		err = cmp.Or(err, out.CheckOutput(companion, beside, c.Model), out.CheckOutput(ranges, beside, c.Model))
+	}
+	if err != nil {
 		return err
 	}
 	m, err := model.Load(c.Model)

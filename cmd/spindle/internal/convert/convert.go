@@ -29,6 +29,8 @@ type Result struct {
 	Step     float64 `json:"step,omitempty"`
 	Rows     int     `json:"rows,omitempty"`
 	Features int     `json:"features,omitempty"`
+	// Assumed says what a table's columns were taken for, and so which were not written.
+	Assumed []string `json:"assumed,omitempty"`
 }
 
 func (r Result) String() string {
@@ -58,6 +60,14 @@ func File(ctx context.Context, in, out string, opts files.Options) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
+	result, err := write(ctx, file, out, opts)
+	if file.Signals == nil {
+		result.Assumed = file.Assumed
+	}
+	return result, err
+}
+
+func write(ctx context.Context, file *files.File, out string, opts files.Options) (result Result, err error) {
 	if file.Matrix != nil {
 		return writeMatrix(ctx, out, file.Matrix, opts)
 	}
@@ -67,7 +77,6 @@ func File(ctx context.Context, in, out string, opts files.Options) (Result, erro
 	if file.Signal, err = file.Derived(); err != nil {
 		return Result{}, err
 	}
-	var result Result
 	err = atomicfile.Write(out, func(w io.Writer) (err error) {
 		switch extension(out) {
 		case ".csv":
@@ -77,7 +86,7 @@ func File(ctx context.Context, in, out string, opts files.Options) (Result, erro
 		case ".bdf":
 			result, err = toEDF(ctx, w, file, edf.BDF, opts)
 		default:
-			err = fmt.Errorf("%s is a recording, so %s must end in .edf, .bdf or .csv", in, out)
+			err = fmt.Errorf("%s is a recording, so %s must end in .edf, .bdf or .csv", file.Paths[0], out)
 		}
 		return err
 	})

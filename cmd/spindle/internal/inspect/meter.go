@@ -167,19 +167,18 @@ func (m *meter) finishWindow() {
 	m.frames, m.held = m.frames+int64(m.held), 0
 }
 
-// extent summarises every stride-th value. It compares integers that are ordered
-// as the values are, which takes neither a branch nor any care for NaN.
+// extent summarises every stride-th value.
 func extent(x []float32, stride int) (low, high float32, sum float64) {
-	least, most := int32(math.MaxInt32), int32(math.MinInt32)
+	low, high = x[0], x[0]
 	for i := 0; i < len(x); i += stride {
-		rank := flip(int32(math.Float32bits(x[i])))
-		least, most, sum = min(least, rank), max(most, rank), sum+float64(x[i])
+		if sum += float64(x[i]); x[i] < low {
+			low = x[i]
+		} else if x[i] > high {
+			high = x[i]
+		}
 	}
-	return math.Float32frombits(uint32(flip(least))), math.Float32frombits(uint32(flip(most))), sum
+	return low, high, sum
 }
-
-// flip reverses the order of negative numbers, and is its own inverse.
-func flip(bits int32) int32 { return bits ^ bits>>31&math.MaxInt32 }
 
 func (m *meter) followTwin(c int) {
 	t := &m.tallies[c]

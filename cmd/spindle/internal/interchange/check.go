@@ -9,6 +9,7 @@ import (
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 // A Score is how an imported model did on the data that came with it. It is empty
@@ -29,7 +30,7 @@ func (a *Imported) Check(ctx context.Context, set *dataset.Set, note func(string
 	}
 	unknown := func(class string) bool { return !slices.Contains(a.Classes, class) }
 	if a.numbered && len(set.Classes) == len(a.Classes) && slices.ContainsFunc(set.Classes, unknown) {
-		a.Classes = slices.SortedFunc(slices.Values(set.Classes), byNumber)
+		a.Classes = slices.SortedFunc(slices.Values(set.Classes), files.CompareLabels)
 		note("the file names no classes, so its outputs are taken to be those of DATA in sorted order, %q; --classes says otherwise", a.Classes)
 		if err := model.CheckClasses(a.Classes); err != nil {
 			return Score{}, err

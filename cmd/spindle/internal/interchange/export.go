@@ -44,8 +44,8 @@ type companion struct {
 	Projection []float32       `json:"projection,omitempty"`
 }
 
-func companionPath(path string) string { return path + ".json" }
-func rangePath(path string) string     { return path + ".range" }
+// Beside returns the files that a LIBSVM export writes along with its model.
+func Beside(path string) (companion, ranges string) { return path + ".json", path + ".range" }
 
 // Export writes a model in a format. It writes nothing if that cannot express it.
 func Export(m *model.Model, format Format, path string) (Exported, error) {
@@ -67,11 +67,12 @@ func Export(m *model.Model, format Format, path string) (Exported, error) {
 	if err != nil {
 		return result, err
 	}
-	result.Labels, result.Companion = libsvm.Labels(m.Classes), companionPath(path)
+	companionPath, rangePath := Beside(path)
+	result.Labels, result.Companion = libsvm.Labels(m.Classes), companionPath
 	if scaling := libsvm.ExportRange(t); scaling != nil {
-		result.Range = rangePath(path)
+		result.Range = rangePath
 		err = write(result.Range, scaling)
-	} else if err = os.Remove(rangePath(path)); errors.Is(err, fs.ErrNotExist) { // One left there is another model's.
+	} else if err = os.Remove(rangePath); errors.Is(err, fs.ErrNotExist) { // One left there is another model's.
 		err = nil
 	}
 	return result, errors.Join(err, write(result.Companion, append(rest, '\n')))

@@ -14,6 +14,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/features"
 	"github.com/spindle-eeg/spindle/core/libsvm"
 	"github.com/spindle-eeg/spindle/core/model"
+	"github.com/spindle-eeg/spindle/device/files"
 	"github.com/spindle-eeg/spindle/device/table"
 )
 
@@ -95,7 +96,7 @@ func origin(set *dataset.Set, v *model.Visit, row int) []string {
 // Any that the model lacks are numbered after its own.
 func numberClasses(m *model.Model, classes []string) []string {
 	labels, numbers := libsvm.Labels(m.Classes), make([]string, len(classes))
-	next, _ := strconv.Atoi(slices.MaxFunc(labels, byNumber)) // a label is an integer
+	next, _ := strconv.Atoi(slices.MaxFunc(labels, files.CompareLabels)) // a label is an integer
 	for i, class := range classes {
 		if own := slices.Index(m.Classes, class); own >= 0 {
 			numbers[i] = labels[own]

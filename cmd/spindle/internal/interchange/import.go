@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spindle-eeg/spindle/core/features"
@@ -20,6 +19,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/onnx"
 	"github.com/spindle-eeg/spindle/core/svm"
+	"github.com/spindle-eeg/spindle/device/files"
 )
 
 // Options supply what a file does not say.
@@ -158,10 +158,8 @@ func readLIBSVM(path string, opts Options) (Imported, error) {
 	if file.Labels == nil {
 		a.Target = onnx.DefaultTarget
 	}
-	if opts.Like == nil && opts.Range == "" {
-		if err := a.readCompanion(file, path, sum.Sum32(), opts); err != nil {
-			return Imported{}, err
-		}
+	if err := a.readCompanion(file, path, sum.Sum32(), opts); err != nil {
+		return Imported{}, err
 	}
 	if a.Transform == nil {
 		if a.Transform, err = readScaler(file, path, opts); err != nil {
@@ -172,8 +170,10 @@ func readLIBSVM(path string, opts Options) (Imported, error) {
 	return a, err
 }
 
+// readCompanion takes what an export left beside the file. Even if the options give
+// the rest, it says how the model chooses its label.
 func (a *Imported) readCompanion(file *libsvm.File, path string, checksum uint32, opts Options) error {
-	path = companionPath(path)
+	path, _ = Beside(path)
 	text, err := readAll(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -181,12 +181,18 @@ func (a *Imported) readCompanion(file *libsvm.File, path string, checksum uint32
 		return err
 	}
 	var c companion
-	if json.Unmarshal(text, &c) != nil || c.Checksum != checksum {
+	belongs := json.Unmarshal(text, &c) == nil && c.Checksum == checksum
+	if belongs {
+		file.Coupling = c.Coupling
+	}
+	if opts.Like != nil || opts.Range != "" {
+		return nil
+	} else if !belongs {
 		return fmt.Errorf("%s was not exported with this model; remove it, or give --like or --range", path)
 	}
 	opts.Note("the scaler, the class names and any pipeline come from %s", path)
 	a.Model = c.Model(&features.Transform{Mean: c.Mean, Scale: c.Scale, Limit: c.Limit, Fill: c.Fill, Projection: c.Projection}, nil)
-	a.named, file.Coupling = true, c.Coupling
+	a.named = true
 	return nil
 }
 
@@ -200,7 +206,8 @@ func readScaler(file *libsvm.File, path string, opts Options) (*features.Transfo
 	}
 	inputs = cmp.Or(opts.Inputs, inputs)
 	if opts.Range == "" {
-		for _, unused := range []string{rangePath(path), rangePath(strings.TrimSuffix(path, filepath.Ext(path)))} {
+		for _, stem := range []string{path, strings.TrimSuffix(path, filepath.Ext(path))} {
+			_, unused := Beside(stem)
 			if _, err := os.Stat(unused); err == nil && opts.Like == nil {
 				opts.Note("warning: %s is not used without --range, so the model takes features that are already scaled", unused)
 			}
@@ -224,7 +231,7 @@ func readScaler(file *libsvm.File, path string, opts Options) (*features.Transfo
 func (a *Imported) complete(format Format, opts Options) error {
 	labels := slices.Clone(a.Classes)
 	if format == LIBSVM && !a.named {
-		slices.SortFunc(labels, byNumber)
+		slices.SortFunc(labels, files.CompareLabels)
 	}
 	for _, label := range labels {
 		a.order = append(a.order, slices.Index(a.Classes, label))
@@ -256,16 +263,6 @@ func (a *Imported) complete(format Format, opts Options) error {
 		opts.Note("the file names no classes, so its outputs are taken to be %q; --classes says otherwise", a.Classes)
 	}
 	return cmp.Or(a.Validate(), model.CheckClasses(a.Classes))
-}
-
-// byNumber orders numbers by value, and other names by their letters.
-func byNumber(a, b string) int {
-	x, errA := strconv.ParseFloat(a, 64)
-	y, errB := strconv.ParseFloat(b, 64)
-	if errA != nil || errB != nil {
-		return strings.Compare(a, b)
-	}
-	return cmp.Compare(x, y)
 }
 
 // rename gives labels their names, if all of the model's classes are among them.
