@@ -86,7 +86,7 @@ func (s *EventScores) Add(rules Rules, references []dataset.Event, detections []
 			s.Found++
 		}
 		if first := firstOverlap(references[i], raw); first >= 0 {
-			o.Latency = new(max(detections[first].Decided-e.Onset, -rules.Early))
+			o.Latency = new(max(detections[first].Decided, references[i].Onset) - e.Onset)
 			s.addLatency(*o.Latency)
 		}
 		outcomes = append(outcomes, o)

@@ -104,7 +104,7 @@ func (s *Stream) decide(w *pipeline.Window) *Decision {
 	s.sound = usable
 	if usable && s.swaps != nil {
 		seen.Swapped = s.swaps.Check(signal)
-	} else if !usable && s.electrodes.spares(findings) {
+	} else if !usable && s.electrodes.spares(findings.Bad, findings.BadCount) {
 		signal, usable = s.repairer.Repair(signal, findings.Bad), true
 	}
 	out.Sample, out.Start, out.End, out.Marker = w.Index, w.Start, w.End, w.Marker

@@ -109,11 +109,12 @@ func (m *Model) chooseWindows(p *eval.Predictions) (best int) {
 		if late > mostLate || m.Target == "" && late > 1 && m.Delay(longer) > maxDelay {
 			break
 		}
-		gain, doubt := gainOver(label, m.policyLosses(p, longer), p.Units)
+		losses := m.policyLosses(p, longer)
+		gain, doubt := gainOver(label, losses, p.Units)
 		if classesLast := m.Target == "" && mostLate > 0; classesLast && late <= 1 {
 			doubt = 0
 		}
-		if gain-doubt > needed && gain > bestGain+needed {
+		if gain-doubt > needed && gain > bestGain+needed && m.sparesRareClasses(p, label, losses) {
 			best, bestGain = windows, gain
 		}
 	}
@@ -128,13 +129,31 @@ func (m *Model) chooseConfidence(p *eval.Predictions, windows int) float64 {
 		if confidence <= least {
 			break
 		}
-		gain, doubt := gainOver(losses, m.policyLosses(p, Smoothing{Windows: windows, Confidence: confidence}), p.Units)
+		surer := m.policyLosses(p, Smoothing{Windows: windows, Confidence: confidence})
+		gain, doubt := gainOver(losses, surer, p.Units)
 		// Few items cannot show that being unknown costs little, so one more error is imagined.
-		if doubt-gain+1/float64(len(losses)) <= doubtCost {
+		if doubt-gain+1/float64(len(losses)) <= doubtCost && m.sparesRareClasses(p, losses, surer) {
 			return confidence
 		}
 	}
 	return least
+}
+
+// sparesRareClasses reports whether a change of losses keeps the balanced accuracy.
+// Otherwise a policy could gain by never showing something brief, such as a blink.
+func (m *Model) sparesRareClasses(p *eval.Predictions, before, after []float64) bool {
+	if m.Target != "" {
+		return true
+	}
+	sizes := make([]float64, len(m.Classes))
+	for _, item := range p.Items {
+		sizes[item.Class]++
+	}
+	var cost float64
+	for i, item := range p.Items {
+		cost += (after[i] - before[i]) / sizes[item.Class] / float64(len(sizes))
+	}
+	return cost <= leastGain
 }
 
 // countStretches counts the recordings, and the stretches of one class within them.

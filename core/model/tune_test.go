@@ -64,6 +64,23 @@ func TestThePolicyAveragesOnlyWhereClassesLast(t *testing.T) {
 	}
 }
 
+func TestThePolicyNeverGainsByHidingABriefClass(t *testing.T) {
+	// The label has every blink, and twice as many false ones.
+	m, p := *eyesModel(t, "svm-linear"), overconfident(1)
+	for i := range p.Items {
+		row := p.Outputs[2*i:]
+		if p.Items[i].Class, row[0], row[1] = 0, 0.95, 0.05; i%10 == 5 {
+			row[0], row[1] = 0.3, 0.7
+		}
+		if i%30 == 5 {
+			p.Items[i].Class = 1
+		}
+	}
+	if m.tunePolicy(p); m.Smoothing.Windows != 1 || p.States[5] != 1 {
+		t.Errorf("%+v", m.Smoothing)
+	}
+}
+
 func TestWithoutHeldOutDataTheStateIsTheLabel(t *testing.T) {
 	m := *eyesModel(t, "svm-linear")
 	must(0, m.Tune(t.Context(), &dataset.Set{}, nil, 1))
@@ -192,6 +209,33 @@ func TestAModelDecidesWithoutTheElectrodesThatItCanSpare(t *testing.T) {
 		}
 	}); n > 0 {
 		t.Errorf("%v allocations as electrodes come and go", n)
+	}
+}
+
+func TestNeighboursThatAloneShowAClassAreNotSparedTogether(t *testing.T) {
+	layout, set := dataset.Layout{Rate: testRate, Channels: 9}, &dataset.Set{Classes: []string{"rest", "alpha"}}
+	for i := range 8 {
+		// The first two channels are nearly twins, and only they have the rhythm.
+		random, samples := rand.New(rand.NewPCG(uint64(i), 7)), make([]float32, 30*testRate*layout.Channels)
+		for j := range samples {
+			samples[j] = float32(10 * random.NormFloat64())
+			if frame := j / layout.Channels; j%layout.Channels == 1 {
+				samples[j-1] += float32(15 * float64(i%2) * math.Sin(2*math.Pi*10.3*float64(frame)/testRate))
+				samples[j] = samples[j-1] + samples[j]/4
+			}
+		}
+		set.Recordings = append(set.Recordings, recordingOf(fmt.Sprint(i), layout, samples, i%2))
+	}
+	m := fit(t, "svm-linear", pipeline.Spec{Features: features.Bands, Window: testWindow, Hop: testWindow}, set)
+	must(0, m.Tune(t.Context(), set, nil, 1))
+	m = must(Read(bytes.NewReader(fileOf(m))))
+	for leadOff, want := range map[uint64]string{0b11: Unknown, 0b101: "alpha", 0b11010: "alpha"} {
+		must(0, set.Recordings[1].Play(t.Context(), func(c dataset.Chunk) error {
+			if c.LeadOff = leadOff; decideAll(m, layout, c)[5].State != want {
+				t.Errorf("the state is not %s with electrodes %b off; groups %v", want, leadOff, m.Electrodes.Groups)
+			}
+			return nil
+		}))
 	}
 }
 

@@ -85,7 +85,7 @@ func Evaluate(ctx context.Context, m *model.Model, set *dataset.Set, opts EvalOp
 		return nil, err
 	}
 	if len(s.Outputs) == 0 {
-		return nil, errors.New("there is nothing to score: no whole window of finite samples, or row, has a label")
+		return nil, errNothingToScore(m, set)
 	}
 	if events != nil {
 		result.Events = events.finish()
@@ -94,6 +94,14 @@ func Evaluate(ctx context.Context, m *model.Model, set *dataset.Set, opts EvalOp
 	result.Report = s.Report()
 	result.Seen, err = Seen(ctx, m, set)
 	return result, err
+}
+
+func errNothingToScore(m *model.Model, set *dataset.Set) error {
+	if set.Table != nil || m.Pipeline == nil || m.Pipeline.Rate == 0 {
+		return errors.New("there is nothing to score: no row of finite values has a label")
+	}
+	return fmt.Errorf("there is nothing to score: no labelled stretch holds one of the model's windows, which take %.3g s of finite samples; if the labels are shorter, lengthen them with Options.Epoch",
+		float64(m.Pipeline.Window)/m.Pipeline.Rate)
 }
 
 // withoutTrials returns a set whose windows slide along the whole signal, as an

@@ -40,12 +40,12 @@ func IsSeizure(class string) bool {
 }
 
 // OverlapRules keep events apart, and let a detection be as late as a model's
-// hop and averaging make it.
+// averaging makes it, after the last window that holds the event, or the next.
 func OverlapRules(m *model.Model, s model.Smoothing) eval.Rules {
 	if m.Pipeline == nil || m.Pipeline.Rate == 0 {
 		return eval.Rules{}
 	}
-	return eval.Rules{Late: m.Delay(s) + float64(m.Pipeline.Hop)/m.Pipeline.Rate}
+	return eval.Rules{Late: m.Delay(s) + float64(max(m.Pipeline.Hop, m.Pipeline.Window-m.Pipeline.Hop))/m.Pipeline.Rate}
 }
 
 // An eventScorer follows the model's own states, and those of each alarm of a sweep.

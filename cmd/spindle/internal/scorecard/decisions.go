@@ -34,16 +34,27 @@ func Policy(w io.Writer, m *model.Model) {
 		fmt.Fprintf(w, "Alarm\t%s at a probability of %g, after %g s, held for %g s\n", console.Text(a.Class), a.Threshold, a.MinDuration, a.Hold)
 	}
 	if e := m.Electrodes; e != nil {
-		text = fmt.Sprintf("can spare %d of %d", e.Spare, m.Pipeline.Channels)
-		var essential []string
-		for _, c := range e.Essential {
-			essential = append(essential, m.Channels()[c])
-		}
-		if e.Spare > 0 && essential != nil {
-			text += ", but not " + console.Text(strings.Join(essential, ", "))
-		}
-		fmt.Fprintf(w, "Electrodes\t%s\n", text)
+		fmt.Fprintf(w, "Electrodes\tcan spare %d of %d%s\n", e.Spare, m.Pipeline.Channels, exceptions(e, m.Channels()))
 	}
+}
+
+// exceptions names the channels that a model cannot spare, alone or together.
+func exceptions(e *model.Electrodes, names []string) string {
+	var needed []string
+	for _, c := range e.Essential {
+		needed = append(needed, names[c])
+	}
+	for _, group := range e.Groups {
+		var members []string
+		for _, c := range group {
+			members = append(members, names[c])
+		}
+		needed = append(needed, strings.Join(members, " with "))
+	}
+	if e.Spare == 0 || needed == nil {
+		return ""
+	}
+	return ", but not " + console.Text(strings.Join(needed, ", "))
 }
 
 // Report prints the scores of a classifier or a regression, and those of its worst units.
