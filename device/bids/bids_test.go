@@ -207,6 +207,9 @@ func TestAddingKeepsWhatIsThere(t *testing.T) {
 	if got := contents(t, root, "participants.tsv"); got != participants+"\r\nn/a\t"+other+"\r\n" || strings.EqualFold(other, "sub-P1") {
 		t.Errorf("the participants are %q", got)
 	}
+	if !strings.Contains(warnings, `the wearer "p-1" is `+other) {
+		t.Errorf("nothing says who %s is: %s", other, warnings)
+	}
 	if contents(t, corrected) != "corrected" || contents(t, root, description) != `{"Name": "Mine"}` {
 		t.Error("a file of the user's was written over")
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -50,6 +51,8 @@ func (d *dataSet) add(ctx context.Context, file *files.File, opts Options) (Run,
 	if run.Written {
 		if file.Wearer == "" {
 			opts.Warnf("%s has no wearer's code, so it goes under sub-%s with any others", file.Paths[0], files.UnknownSubject)
+		} else if subject, _, _ := strings.Cut(filepath.Base(stem), "_"); subject != "sub-"+strings.TrimPrefix(file.Wearer, "sub-") {
+			opts.Warnf("%s: the wearer %q is %s in the data set", file.Paths[0], file.Wearer, subject)
 		}
 		signal.Events = slices.Insert(signal.Events, 0, source.annotation())
 		if file.Ending.Cut() {
