@@ -40,7 +40,12 @@ type Event struct {
 	Marker string `json:"marker,omitempty"`
 	// Time is Start on the clock.
 	Time time.Time `json:"time,omitzero"`
+
+	// value is set if a decision's text is a number, not a class.
+	value bool
 }
+
+func isValue(e Event) bool { return e.value }
 
 func (e Event) end() float64 { return e.Start + e.Seconds }
 

@@ -138,10 +138,7 @@ func (r *Run) summarise() {
 	for i, e := range r.Events {
 		r.Events[i].Start, r.Events[i].Seconds, r.Events[i].Time = tidy(e.Start), tidy(e.Seconds), r.clock.At(e.Start)
 	}
-	r.States = tally(r.Events, kindState)
-	if r.value == nil {
-		r.States = tally(r.Events, kindState, kindDecision)
-	}
+	r.States = tally(slices.DeleteFunc(slices.Clone(r.Events), isValue), kindState, kindDecision)
 	r.Health = tally(r.health.list, kindHealth)
 	r.Causes = tally(r.Events, kindDrift, kindFault)
 	r.Gaps = tally(r.Events, kindGap, kindOutage)

@@ -193,8 +193,9 @@ func TestLockedDecisionsAnswerTheirMarkers(t *testing.T) {
 	for i, start := range []float64{1, 1, 3, 2.5} {
 		log += fmt.Sprintf(`{"start":%g,"marker":"m%d","state":"s%d","health":"ok"}`+"\n", start, i%2, i/3)
 	}
-	r := readTones(t, 15, log)
-	if got := fmt.Sprint(r.answerTable().Head, len(r.Events), r.Notes); got != "[Marker s0 s1] 4 []" {
+	// A regression takes over, and its values are no classes.
+	r := readTones(t, 15, log+`{"start":5,"marker":"m0","value":7,"health":"ok"}`)
+	if got := fmt.Sprint(r.answerTable().Head, names(r.States), len(r.Events), r.Notes); got != "[Marker s0 s1] [s0 s1] 5 []" {
 		t.Errorf("got %s", got)
 	}
 	if rows := r.answerTable().Rows; rows[0][1].Text != "2" || rows[1][1].Text != "1" || rows[1][2].Text != "1" {

@@ -143,7 +143,7 @@ func (l *logReader) drawFirst() {
 func (r *Run) drawLocked(d decision) {
 	answer := Event{Kind: kindDecision, Start: *d.Start, Text: d.State, Marker: d.Marker}
 	if d.Value != nil {
-		answer.Text = fmt.Sprint(*d.Value)
+		answer.Text, answer.value = fmt.Sprint(*d.Value), true
 	}
 	r.events.add(answer)
 	d.State = ""

@@ -17,7 +17,7 @@ import (
 
 // Page lays out runs, one below another.
 func Page(title string, runs []*Run) *page.Page {
-	p := &page.Page{Title: title, Lead: "Time counts from the start of each run, with the time of day below it. A decision is drawn from the start of its window."}
+	p := &page.Page{Title: title, Lead: "Time counts from when the sensor was started, with the time of day below it. A decision is drawn from the start of its window."}
 	for _, r := range runs {
 		p.Sections = append(p.Sections, r.section())
 	}
@@ -34,7 +34,7 @@ func (r *Run) Summary() string {
 }
 
 func (r *Run) signal() string {
-	text := fmt.Sprintf("%s of signal at %g Hz", console.Clock(r.Seconds), r.Rate)
+	text := fmt.Sprintf("%s at %g Hz", console.Clock(r.Seconds), r.Rate)
 	if !r.Start.IsZero() {
 		text += ", from " + r.Start.Format(time.DateTime)
 	}
@@ -42,12 +42,7 @@ func (r *Run) signal() string {
 }
 
 func (r *Run) facts() []page.Fact {
-	names := func(tallies []Tally) (all []string) {
-		for _, t := range tallies {
-			all = append(all, t.Name)
-		}
-		return all
-	}
+	list := func(tallies []Tally) string { return strings.Join(names(tallies), ", ") }
 	return slices.DeleteFunc([]page.Fact{
 		{Name: "Wearer", Value: r.Wearer},
 		{Name: "Ended", Value: r.howEnded()},
@@ -55,10 +50,17 @@ func (r *Run) facts() []page.Fact {
 		{Name: "Decisions", Value: fmt.Sprint(r.Decisions)},
 		{Name: "Models", Value: strings.Join(r.Models, ", ")},
 		{Name: "Gaps", Value: r.gapSummary()},
-		{Name: "Electrodes off", Value: strings.Join(names(r.LeadOff), ", ")},
-		{Name: "Flat", Value: strings.Join(names(r.Flat), ", ")},
-		{Name: "Clipped", Value: strings.Join(names(r.Clipped), ", ")},
+		{Name: "Electrodes off", Value: list(r.LeadOff)},
+		{Name: "Flat", Value: list(r.Flat)},
+		{Name: "Clipped", Value: list(r.Clipped)},
 	}, func(f page.Fact) bool { return f.Value == "" })
+}
+
+func names(tallies []Tally) (all []string) {
+	for _, t := range tallies {
+		all = append(all, t.Name)
+	}
+	return all
 }
 
 func (r *Run) howEnded() string {
@@ -81,6 +83,9 @@ func (r *Run) gapSummary() string {
 	for _, t := range r.Gaps {
 		gaps, lost = gaps+t.Times, lost+t.Seconds
 	}
+	if gaps == 0 {
+		return "0"
+	}
 	if r.Ended == outage && r.end < r.grid.end+instant {
 		return fmt.Sprintf("%d, of which the last has an unknown length and any others took %.2f s", gaps, lost)
 	}
@@ -94,7 +99,7 @@ func (r *Run) section() page.Section {
 		Time:  &page.TimeAxis{Span: page.Span{Start: r.grid.origin, End: r.end}, Clock: [2]time.Time{r.Start, r.clock.At(r.end)}},
 	}
 	if r.Ended != finished {
-		s.Notes = []string{"This run did not finish. The shares below are of the time up to " + console.Clock(r.end) + "."}
+		s.Notes = []string{"This recording is not complete. The shares below are of the time up to " + console.Clock(r.end) + "."}
 	}
 	s.Notes = append(s.Notes, r.Notes...)
 	for _, night := range r.Sleep {
@@ -148,7 +153,7 @@ const mostLanes = 12
 func lanes(tallies []Tally, suffix string, colour colouring) (all []page.Lane) {
 	for i, t := range tallies {
 		if i < mostLanes {
-			all = append(all, page.Lane{Name: t.Name + suffix, Colour: colour(i, t.Name), Spans: t.spans, Bold: t.Seconds == 0})
+			all = append(all, page.Lane{Name: t.Name + suffix, Colour: colour(i, t.Name), Spans: t.spans, Bold: slices.ContainsFunc(t.spans, isInstant)})
 			continue
 		}
 		last := &all[mostLanes-1]
@@ -156,6 +161,8 @@ func lanes(tallies []Tally, suffix string, colour colouring) (all []page.Lane) {
 	}
 	return all
 }
+
+func isInstant(s page.Span) bool { return s.End == s.Start }
 
 func bold(lanes []page.Lane) []page.Lane {
 	for i := range lanes {
@@ -229,27 +236,23 @@ func (r *Run) healthTable() page.Table {
 	return table
 }
 
-// answerTable counts what a locked model decided for each text of marker.
+// answerTable counts the classes that a locked model gave for each text of marker.
 func (r *Run) answerTable() page.Table {
-	table := page.Table{Caption: "Decisions by marker", Head: []string{"Marker"}}
+	answers := slices.DeleteFunc(ofKind(r.Events, kindDecision), isValue)
+	classes := names(tally(answers, kindDecision))
+	table := page.Table{Caption: "Decisions by marker", Head: append([]string{"Marker"}, classes...)}
 	var markers []string
 	counts := map[string]map[string]int{}
-	for _, e := range ofKind(r.Events, kindDecision) {
+	for _, e := range answers {
 		if counts[e.Marker] == nil {
 			markers, counts[e.Marker] = append(markers, e.Marker), map[string]int{}
 		}
 		counts[e.Marker][e.Text]++
 	}
-	if len(r.States) == 0 {
-		return table
-	}
-	for _, t := range r.States {
-		table.Head = append(table.Head, t.Name)
-	}
 	for _, marker := range markers {
 		row := []string{marker}
-		for _, state := range table.Head[1:] {
-			row = append(row, fmt.Sprint(counts[marker][state]))
+		for _, class := range classes {
+			row = append(row, fmt.Sprint(counts[marker][class]))
 		}
 		table.Add(row...)
 	}

@@ -13,7 +13,6 @@ import (
 
 const (
 	windowSeconds = 2
-	leastWindow   = 16
 	// topHz takes in both mains frequencies.
 	topHz = 65
 	bands = 128
@@ -22,17 +21,12 @@ const (
 // A spectrogram averages the channels' spectra in decibels, so that one loud
 // channel cannot hide the rest.
 type spectrogram struct {
+	*cutter
 	grid     *grid
 	rate     float64
 	edges    []float64
 	spectrum *dsp.Spectrum
-	// A frame has a stride of samples, from which the channels are drawn.
-	channels []dataset.Derivation
-	stride   int
-	// windows holds each channel's latest samples, of which filled are in.
-	windows [][]float32
-	filled  int
-	power   []float32
+	power    []float32
 
 	seconds  *track
 	decibels [bands]*track
@@ -42,54 +36,25 @@ type spectrogram struct {
 func newSpectrogram(g *grid, info device.Info, channels []dataset.Derivation) *spectrogram {
 	if channels == nil {
 		anyVoltage := slices.ContainsFunc(info.Channels, func(c device.Channel) bool { return c.Unit == "" })
-		for c, channel := range info.Channels {
-			if channel.Unit == "" || !anyVoltage {
-				channels = append(channels, dataset.Derivation{Plus: c, Minus: -1})
-			}
-		}
+		channels = plainChannels(info, func(c device.Channel) bool { return c.Unit == "" || !anyVoltage })
 	}
-	rate := info.Rate
-	length, top := max(int(windowSeconds*rate), leastWindow), min(topHz, rate/2)
-	s := &spectrogram{grid: g, rate: rate, channels: channels, stride: len(info.Channels), power: make([]float32, bands), seconds: g.newTrack()}
+	s := &spectrogram{cutter: newCutter(info, channels, windowSeconds), grid: g, rate: info.Rate, power: make([]float32, bands), seconds: g.newTrack()}
 	// The lowest band starts above 0, where an electrode's drift would swamp it.
 	for i := range bands + 1 {
-		s.edges = append(s.edges, top*float64(i+2)/(bands+2))
+		s.edges = append(s.edges, min(topHz, s.rate/2)*float64(i+2)/(bands+2))
 	}
-	s.spectrum = dsp.NewSpectrum(rate, length, s.edges)
-	for range channels {
-		s.windows = append(s.windows, make([]float32, length))
-	}
+	s.spectrum = dsp.NewSpectrum(s.rate, s.length(), s.edges)
 	for band := range s.decibels {
 		s.decibels[band] = g.newTrack()
 	}
 	return s
 }
 
-// write moves on by a column at a time, or by a whole window if columns are wider.
-func (s *spectrogram) write(b *device.Block) {
-	length := len(s.windows[0])
-	for frame := range b.Frames {
-		samples := b.Samples[frame*s.stride:]
-		for i, c := range s.channels {
-			s.windows[i][s.filled] = samples[c.Plus]
-			if c.Minus >= 0 {
-				s.windows[i][s.filled] -= samples[c.Minus]
-			}
-		}
-		if s.filled++; s.filled < length {
-			continue
-		}
-		hop := int(min(max(s.grid.width*s.rate, 1), float64(length)))
-		from := (float64(b.Index+int64(frame)+1) - float64(length+hop)/2) / s.rate
-		s.measure(from, from+float64(hop)/s.rate)
-		for _, window := range s.windows {
-			s.filled = copy(window, window[hop:])
-		}
-	}
-}
-
-// measure leaves out the channels that are flat.
-func (s *spectrogram) measure(from, to float64) {
+// measure leaves out the channels that are flat. It moves on by a column, or by a whole window if columns are wider.
+func (s *spectrogram) measure(end int64) (hop int) {
+	hop = int(min(max(s.grid.width*s.rate, 1), float64(s.length())))
+	from := (float64(end) - float64(s.length()+hop)/2) / s.rate
+	to := from + float64(hop)/s.rate
 	var sums [bands]float64
 	channels := 0.0
 	for _, window := range s.windows {
@@ -105,6 +70,7 @@ func (s *spectrogram) measure(from, to float64) {
 	for band, sum := range sums {
 		s.grid.add(s.decibels[band], from, to, sum)
 	}
+	return hop
 }
 
 func (s *spectrogram) chart() page.Chart {

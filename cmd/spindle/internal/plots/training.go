@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -73,18 +74,21 @@ func scoreTable(classes []string, s *eval.Scores) page.Table {
 
 func errorTable(target string, e *eval.Errors) page.Table {
 	t := page.Table{Caption: "Errors in " + target, Head: []string{"", "Held out", "Always the mean"}}
-	t.Add("Mean absolute error", fmt.Sprintf("%.4g", e.MAE), fmt.Sprintf("%.4g", e.ConstantMAE))
-	t.Add("RMS error", fmt.Sprintf("%.4g", e.RMSE), "")
+	t.Add("Mean absolute error", console.Figure(e.MAE, 4), console.Figure(e.ConstantMAE, 4))
+	t.Add("RMS error", console.Figure(e.RMSE, 4), "")
 	t.Add("Correlation", fmt.Sprintf("%.3f", e.R), "")
 	return t
 }
 
+// unfoldedUnits is more than most studies have subjects, and fewer than they have trials.
+const unfoldedUnits = 30
+
 func unitTable(v *train.Validation) page.Table {
-	t := page.Table{Caption: "By " + v.Split.Noun(), Head: []string{"", "Rows", "Accuracy, %"}}
+	t := page.Table{Caption: "By " + v.Split.Noun(), Head: []string{"", "Rows", "Accuracy, %"}, Folded: len(v.ByUnit) > unfoldedUnits}
 	for _, u := range v.ByUnit {
 		if u.MAE != nil {
 			t.Head[2] = "Mean absolute error"
-			t.Add(u.Name, fmt.Sprint(u.Items), fmt.Sprintf("%.4g", *u.MAE))
+			t.Add(u.Name, fmt.Sprint(u.Items), console.Figure(*u.MAE, 4))
 		} else {
 			t.Add(u.Name, fmt.Sprint(u.Items), percent(*u.Accuracy))
 		}
@@ -96,7 +100,7 @@ func searchSection(r *train.Report) page.Section {
 	if len(r.Search) == 0 && len(r.Views) == 0 {
 		return page.Section{Title: "Search", Text: "The settings were given, so there was no search."}
 	}
-	views := page.Table{Head: []string{"Features", "Correlation with the truth", "Share of the blend, %"}}
+	views := page.Table{Head: []string{"Features", "Correlation with the truth", "Share of the blend, if that is chosen, %"}}
 	for _, v := range r.Views {
 		views.Add(v.Features, fmt.Sprintf("%.3f", v.Correlation), percent(v.Weight))
 		views.Rows[len(views.Rows)-1][2].Shade = v.Weight
@@ -161,19 +165,21 @@ func projectionSection(r *train.Report) page.Section {
 	}
 	classes, y := r.Classes, r.Inputs.Y
 	if r.Target != "" {
-		classes, y = thirds(r.Target, r.Inputs.Values)
+		classes, y = thirds(r.Inputs.Values)
+		s.Text += " The colours are values of " + r.Target + "."
 	}
 	s.Charts = Projection(pca, r.Inputs.X, y, classes)
 	return s
 }
 
 // thirds sorts a regression's rows into three classes of about one size, to colour them by.
-func thirds(target string, values []float32) (classes []string, y []int) {
+func thirds(values []float32) (classes []string, y []int) {
 	sorted := slices.Sorted(slices.Values(values))
 	edges := []float32{sorted[len(sorted)/3], sorted[2*len(sorted)/3]}
 	for _, v := range values {
 		third, _ := slices.BinarySearch(edges, v)
 		y = append(y, third)
 	}
-	return []string{fmt.Sprintf("%s up to %.3g", target, edges[0]), fmt.Sprintf("up to %.3g", edges[1]), "above"}, y
+	low, high := console.Figure(float64(edges[0]), 3), console.Figure(float64(edges[1]), 3)
+	return []string{"up to " + low, low + " to " + high, "over " + high}, y
 }
