@@ -149,13 +149,14 @@ func TestPageTakesAStudyFromStartToFinish(t *testing.T) {
 		p.reads("#cue", "Get ready")
 		s.Play(4 * time.Second)
 		p.reads("#trial", "Trial 1 of 6")
+		p.reads("#legend", "Keep to each cue")
 		p.reads("#cue", s.station.Calibration().Cue)
 		p.looksRight("cue")
 		s.Play(31 * time.Second)
 		p.readsInTone("#outcome", "saved as", "ok")
 		s.Play(3 * time.Second)
 		p.reads("#classes", "open")
-		p.reads("#models li:has(:disabled)", "% right, chance 5")
+		p.reads("#models li:has(:disabled)", "\u00a0%, chance 50")
 
 		p.do(chromedp.SetUploadFiles("#upload", []string{s.Brief().Recording.File}))
 		p.readsInTone("#models-message", "Not a Spindle model", "fault")
@@ -235,6 +236,7 @@ func TestPageNeverClaimsWhatIsNotSo(t *testing.T) {
 		s.Play(5 * time.Second)
 		p.reads("#banner", "no samples")
 		p.sees("parseInt(q('#lost').textContent.replaceAll(',', '')) > 500")
+		p.sees("q('#elapsed').textContent > '0:00:06'")
 		const solidAtNow = `q("#traces").getContext("2d").getImageData(q("#traces").width - 9, 0, 9, 200).data.some((v, i) => i %% 4 == 3 && v > 50)`
 		p.sees("!" + solidAtNow)
 		p.looksRight("silent")

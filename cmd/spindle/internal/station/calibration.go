@@ -35,7 +35,7 @@ const (
 type CalibrationStatus struct {
 	Stage string `json:"stage"`
 	// Cue is the class that is asked for, and Beeps its number, from 1, or one
-	// more than any class has once the cueing has ended. Legend explains them all.
+	// more than any class has once the cueing has ended. Legend says what to do at each.
 	Cue    string `json:"cue,omitempty"`
 	Beeps  int    `json:"beeps"`
 	Legend string `json:"legend,omitempty"`
@@ -65,11 +65,9 @@ type calibration struct {
 	// cued is closed when the cueing ends, and done when all is over.
 	cued, done chan struct{}
 
-	// following guards trials, which acquisition fills.
-	following sync.Mutex
-	trials    trials
-
+	// mu guards what acquisition fills in. It is never held over the disk.
 	mu     sync.Mutex
+	trials trials
 	status CalibrationStatus
 	ended  time.Time
 }
@@ -85,12 +83,6 @@ func (s *Station) Calibration() (status CalibrationStatus) {
 	}
 	status.DefaultTrials, status.DefaultSeconds = s.options.Protocol.Trials, s.options.Protocol.Trial.Seconds()
 	return status
-}
-
-func (c *calibration) post(change func(*CalibrationStatus)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	change(&c.status)
 }
 
 // beginCalibration starts to cue, and to record if the session is not doing so.
@@ -111,9 +103,9 @@ func (s *Station) beginCalibration(p Protocol, endsSession bool) (*calibration, 
 		return nil, err
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
-	c.status = CalibrationStatus{Stage: Cueing, Trials: len(c.trials.order), Legend: p.legend()}
+	c.status = CalibrationStatus{Stage: Cueing, Trials: len(c.trials.order), Legend: p.instructions()}
 	s.calibration.Store(c)
-	s.Notef("%s", p.Summary())
+	s.Notef("%s", p.summary())
 	return c, nil
 }
 
@@ -182,9 +174,9 @@ func (s *Station) Calibrate(p Protocol) error {
 			result, outcome = Failed, err.Error()
 		}
 		outcome = console.Flags(outcome)
-		c.post(func(status *CalibrationStatus) {
-			*status, c.ended = CalibrationStatus{Beeps: len(p.Classes) + 1, Result: result, Outcome: outcome}, time.Now()
-		})
+		c.mu.Lock()
+		c.status, c.ended = CalibrationStatus{Beeps: len(p.Classes) + 1, Result: result, Outcome: outcome}, time.Now()
+		c.mu.Unlock()
 		s.Notef("calibration: %s", outcome)
 	}()
 	return nil

@@ -2,6 +2,7 @@ package station
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,9 +19,6 @@ import (
 	"github.com/spindle-eeg/spindle/device/edf"
 )
 
-// choicesPath is hidden, so that nothing takes it for data.
-func (s *Station) choicesPath() string { return filepath.Join(s.folder, ".station.json") }
-
 // A choice is a setting that a client changed. It outlasts a restart for as
 // long as the station is started with the value that it replaced.
 type choice struct {
@@ -28,78 +26,62 @@ type choice struct {
 	Chosen string `json:"chosen"`
 }
 
-// The keys of the choices. Each belongs to one sensor, and a model to one wearer too.
-func wearerKey(sensor device.Info) string { return "wearer of " + describeSensor(sensor) }
-
-func (s *Station) modelKey() string {
-	return fmt.Sprintf("model for %q on %s", s.wearer, describeSensor(s.Info()))
-}
-
-func describeSensor(info device.Info) string {
-	return fmt.Sprintf("%s, %d channels %v at %g Hz", info.Name, len(info.Channels), info.Names(), info.Rate)
-}
-
-func (s *Station) readChoices() (map[string]choice, error) {
-	choices := map[string]choice{}
-	text, err := os.ReadFile(s.choicesPath())
-	if err == nil {
-		err = json.Unmarshal(text, &choices)
-	}
-	if err != nil || choices == nil {
-		choices = map[string]choice{}
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return choices, err
-}
-
-// choose notes a choice, which upkeep stores later if the disk does not take it now.
-func (s *Station) choose(key string, c choice) {
-	s.choices[key], s.unstored[key] = c, true
-	if err := s.storeChoices(); err != nil {
-		s.Notef("a restart would not yet resume from this: %v", err)
-	}
-}
-
-// storeChoices leaves alone those of another sensor's station in the same folder.
-func (s *Station) storeChoices() error {
-	if len(s.unstored) == 0 {
-		return nil
-	}
-	choices, _ := s.readChoices() // a damaged file is replaced
-	for key := range s.unstored {
-		choices[key] = s.choices[key]
-	}
-	if err := s.makeFolder(); err != nil {
-		return err
-	}
-	err := atomicfile.Write(s.choicesPath(), func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(choices)
-	})
-	if err == nil {
-		clear(s.unstored)
-	}
-	return err
-}
-
-func (s *Station) chosenWearer(sensor device.Info) string {
-	if c, ok := s.choices[wearerKey(sensor)]; ok && c.Given == s.givenWearer {
+// or returns what stands in for the given value.
+func (c choice) or(given string) string {
+	if c.Given == given {
 		return c.Chosen
 	}
-	return s.givenWearer
+	return given
+}
+
+// choices are those made for one sensor.
+type choices struct {
+	Wearer choice `json:"wearer"`
+	// Models holds IDs, by the wearer's code.
+	Models map[string]choice `json:"models"`
+
+	path string
+	// unstored is set while the disk has yet to take a change.
+	unstored bool
+}
+
+// read finds the sensor's own file, which is hidden so that nothing takes it for data.
+func (c *choices) read(folder string, sensor device.Info) error {
+	identity := sha256.Sum256(fmt.Append(nil, sensor.Name, sensor.Names(), sensor.Rate))
+	c.path = filepath.Join(folder, fmt.Sprintf(".station-%.4x.json", identity))
+	text, err := os.ReadFile(c.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return cmp.Or(err, json.Unmarshal(text, c))
+}
+
+func (c *choices) setModel(wearer string, model choice) {
+	if c.Models == nil {
+		c.Models = map[string]choice{}
+	}
+	c.Models[wearer] = model
+}
+
+// storeChoices notes only the first failure, since it is retried until it succeeds.
+func (s *Station) storeChoices() {
+	err := cmp.Or(s.makeFolder(), atomicfile.Write(s.choices.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(s.choices) }))
+	if err != nil && !s.choices.unstored {
+		s.Notef("a restart would not yet resume from this: %v", err)
+	}
+	s.choices.unstored = err != nil
 }
 
 // resume takes up the wearer's model, and says what differs from what the session was given.
 func (s *Station) resume() {
-	key := wearerKey(s.Info())
-	if c, ok := s.choices[key]; ok && c.Given != s.givenWearer {
-		// The device has changed hands, so the old code must not come back with the old setting.
-		s.choose(key, choice{s.givenWearer, s.givenWearer})
-	} else if s.wearer != s.givenWearer {
+	if s.wearer != s.givenWearer {
 		s.Notef("the wearer's code is %q, as last set on the dashboard", s.wearer)
+	} else if c := s.choices.Wearer; c.Chosen != c.Given {
+		// The device has changed hands, so the old code must not come back with the old setting.
+		s.choices.Wearer = choice{}
+		s.storeChoices()
 	}
-	if id := s.chosenModel(); id != "" && id != s.givenID() {
+	if id := s.wearersModel(); id != s.givenID() {
 		if found, err := s.takeUp(id); err != nil {
 			s.Notef("cannot resume the model last in use: %v", err)
 		} else {
@@ -108,13 +90,8 @@ func (s *Station) resume() {
 	}
 }
 
-// chosenModel is the ID of the model that stands in for the given one, or "".
-func (s *Station) chosenModel() string {
-	if c := s.choices[s.modelKey()]; c.Chosen != "" && c.Given == s.givenID() {
-		return c.Chosen
-	}
-	return ""
-}
+// wearersModel is the ID of the model that was chosen for the wearer, or else of the given one.
+func (s *Station) wearersModel() string { return s.choices.Models[s.wearer].or(s.givenID()) }
 
 // givenID is that of the model now in the file that the session was given, or "".
 func (s *Station) givenID() string {
@@ -140,20 +117,19 @@ func (s *Station) SetWearer(code string) error {
 	case s.Calibration().Stage != "":
 		return errors.New("a calibration is of one wearer: cancel it first")
 	}
-	oldKey, oldModel := s.modelKey(), s.chosenModel()
 	if err := s.SetPatient(code); err != nil {
 		return err
 	}
-	s.wearer = code
-	s.choose(wearerKey(s.Info()), choice{s.givenWearer, code})
+	oldModel := s.wearersModel()
+	s.wearer, s.choices.Wearer = code, choice{s.givenWearer, code}
 	s.Notef("the wearer's code is now %q", code)
-	switch newModel := s.chosenModel(); {
-	case newModel == oldModel:
-	case newModel == "" && before == "":
-		s.choose(s.modelKey(), s.choices[oldKey])
-		s.choose(oldKey, choice{})
-	default:
-		if _, err := s.takeUp(cmp.Or(newModel, s.givenID())); err != nil {
+	if before == "" && s.choices.Models[code] == (choice{}) {
+		s.choices.setModel(code, s.choices.Models[before])
+		delete(s.choices.Models, before)
+	}
+	s.storeChoices()
+	if id := s.wearersModel(); id != oldModel {
+		if _, err := s.takeUp(id); err != nil {
 			return s.SetModel(nil, "") // another wearer's is worse than none
 		}
 	}

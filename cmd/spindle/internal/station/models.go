@@ -41,9 +41,18 @@ type Model struct {
 	held *model.Model
 }
 
-// AtChance reports whether validation left open that a classifier only guesses.
+// AtChance reports whether validation left open that a model only guesses.
 func AtChance(m *model.Model) bool {
-	return m.Target == "" && m.Validation != nil && m.Validation.Interval[0] <= m.Validation.Chance
+	switch v := m.Validation; {
+	case v == nil:
+		return false
+	case v.Errors != nil:
+		return v.MAE >= v.ConstantMAE
+	default:
+		// A good detector of a rare class is right less often than one that never fires, so the
+		// classes count alike. The file has no interval for that, and the accuracy's stands in.
+		return v.BalancedAccuracy-(v.Accuracy-v.Interval[0]) <= 1/float64(len(m.Classes))
+	}
 }
 
 func (s *Station) describeModel(m *model.Model, path string, made time.Time) Model {
@@ -125,7 +134,8 @@ func (s *Station) UseModel(id string) error {
 	if _, err := s.takeUp(id); err != nil {
 		return err
 	}
-	s.choose(s.modelKey(), choice{s.givenID(), id})
+	s.choices.setModel(s.wearer, choice{s.givenID(), id})
+	s.storeChoices()
 	return nil
 }
 

@@ -34,7 +34,7 @@ type Plan struct {
 func (s *Station) Plan(p Protocol) Plan {
 	plan := Plan{Obstacle: describe(s.obstacle(p))}
 	if p.Check() == nil {
-		plan.Summary, plan.Seconds = p.Summary(), p.Duration().Seconds()
+		plan.Summary, plan.Seconds = p.summary(), p.duration().Seconds()
 	}
 	return plan
 }
@@ -57,12 +57,12 @@ func (s *Station) obstacle(p Protocol) error {
 
 func (s *Station) calibrationValues(p Protocol) float64 {
 	// Each cue can come up to a block late.
-	frames := s.framesIn(p.Duration()) + int64((len(p.Classes)*p.Trials+2)*s.BlockFrames())
+	frames := s.framesIn(p.duration()) + int64((len(p.Classes)*p.Trials+2)*s.BlockFrames())
 	return float64(frames) * float64(len(s.Info().Channels))
 }
 
 func (s *Station) checkRoom(p Protocol) error {
-	needed := s.calibrationValues(p)*bytesPerSample + p.Duration().Seconds()*bytesPerSecond + modelBytes
+	needed := s.calibrationValues(p)*bytesPerSample + p.duration().Seconds()*bytesPerSecond + modelBytes
 	if free, err := recorder.FreeSpace(s.folder); err == nil && float64(free) < needed {
 		return fmt.Errorf("the disk is full: the trials and the model need %.1f MB in %s, and %.1f MB are left", needed/1e6, s.folder, float64(free)/1e6)
 	}

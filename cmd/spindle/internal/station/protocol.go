@@ -75,17 +75,17 @@ func (p Protocol) Check() error {
 	return nil
 }
 
-// Duration is how long the cueing takes.
-func (p Protocol) Duration() time.Duration {
+// duration is how long the cueing takes.
+func (p Protocol) duration() time.Duration {
 	return leadIn + time.Duration(p.Trials*len(p.Classes))*p.Trial
 }
 
-// Short reports whether the wearer acts once at each cue.
-func (p Protocol) Short() bool { return p.Trial < longTrial }
+// short reports whether the wearer acts once at each cue.
+func (p Protocol) short() bool { return p.Trial < longTrial }
 
 // Labelled is how much of each trial is trained on: its end, or all of a short one.
 func (p Protocol) Labelled() time.Duration {
-	if p.Short() {
+	if p.short() {
 		return p.Trial
 	}
 	return p.Trial - reaction
@@ -93,7 +93,7 @@ func (p Protocol) Labelled() time.Duration {
 
 // Epoch is what a trial covers from the start of its label, if windows are laid from there.
 func (p Protocol) Epoch() dataset.Epoch {
-	if p.Short() || p.Locked {
+	if p.short() || p.Locked {
 		return dataset.Epoch{End: p.Labelled().Seconds()}
 	}
 	return dataset.Epoch{}
@@ -107,7 +107,7 @@ func (p Protocol) Fill(spec pipeline.Spec, rate float64) pipeline.Spec {
 		return spec
 	}
 	labelled, hop := int(math.Round(p.Labelled().Seconds()*rate)), max(1, int(shortHop.Seconds()*rate))
-	if p.Short() {
+	if p.short() {
 		spec.Window, spec.Hop = cmp.Or(spec.Window, labelled-2*hop), cmp.Or(spec.Hop, hop)
 		return spec
 	}
@@ -127,25 +127,24 @@ func (p Protocol) classes() []string {
 	return classes
 }
 
-// Summary tells a wearer what is coming.
-func (p Protocol) Summary() string {
-	task := "Keep to each cue until the next"
-	if p.Short() {
-		task = "Act once at each cue"
-	}
-	seconds := int(math.Ceil(p.Duration().Seconds()))
+// summary tells a wearer what is coming.
+func (p Protocol) summary() string {
+	seconds := int(math.Ceil(p.duration().Seconds()))
 	length := strings.TrimPrefix(fmt.Sprintf("%d min %d s", seconds/60, seconds%60), "0 min ")
-	return fmt.Sprintf("%d trials in %s, then training. %s: %s.", p.Trials*len(p.Classes), length, task, p.legend())
+	return fmt.Sprintf("%d trials in %s, then training. %s", p.Trials*len(p.Classes), length, p.instructions())
 }
 
-// legend explains the sounds.
-func (p Protocol) legend() string {
-	classes := p.classes()
-	sounds := []string{"1 beep for " + classes[0]}
-	for i, class := range classes[1:] {
-		sounds = append(sounds, fmt.Sprintf("%d for %s", i+2, class))
+// instructions explain the task and the sounds.
+func (p Protocol) instructions() string {
+	task, classes := "Keep to each cue until the next", p.classes()
+	if p.short() {
+		task = "Act once at each cue"
 	}
-	return fmt.Sprintf("%s and %d at the end", strings.Join(sounds, ", "), len(classes)+1)
+	sounds := "1 beep for " + classes[0]
+	for i, class := range classes[1:] {
+		sounds += fmt.Sprintf(", %d for %s", i+2, class)
+	}
+	return fmt.Sprintf("%s: %s and %d at the end.", task, sounds, len(classes)+1)
 }
 
 // order returns the class of each trial. Every round holds each class once, in

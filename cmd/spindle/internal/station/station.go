@@ -59,15 +59,12 @@ type Station struct {
 	mu      sync.Mutex
 	wearer  string
 	unsaved []Model
-	choices map[string]choice
-	// unstored holds the keys of the choices that the disk has yet to take.
-	unstored map[string]bool
+	choices choices
 }
 
 // Open prepares the session, as [live.New] does.
 func (s *Station) Open(ctx context.Context, source device.Source, session live.Options, o Options) (err error) {
 	s.options, s.folder, s.givenWearer = o, session.Folder, session.Recorder.Code()
-	s.wearer, s.choices, s.unstored = s.givenWearer, map[string]choice{}, map[string]bool{}
 	s.recordings = catalog[Recording]{suffix: recordingSuffix, describe: describeRecording}
 	s.models = catalog[Model]{suffix: modelSuffix, describe: s.describeModelFile}
 	if session.Model != nil {
@@ -75,10 +72,9 @@ func (s *Station) Open(ctx context.Context, source device.Source, session live.O
 	}
 	var unreadable error
 	if o.Resume {
-		s.choices, unreadable = s.readChoices()
-		s.wearer = s.chosenWearer(source.Info())
+		unreadable = s.choices.read(s.folder, source.Info())
 	}
-	if s.wearer != s.givenWearer {
+	if s.wearer = s.choices.Wearer.or(s.givenWearer); s.wearer != s.givenWearer {
 		session.Recorder.Patient = s.wearer
 	}
 	session.Outputs = append(session.Outputs, &tap{live.Tally{Name: "station"}, s})
@@ -87,7 +83,7 @@ func (s *Station) Open(ctx context.Context, source device.Source, session live.O
 	}
 	s.scope = newScope(len(s.Info().Channels), s.Info().Rate)
 	if unreadable != nil {
-		s.Notef("cannot resume from %s: %v", s.choicesPath(), unreadable)
+		s.Notef("cannot resume from %s: %v", s.choices.path, unreadable)
 	}
 	s.resume()
 	return nil
@@ -148,11 +144,9 @@ func (t *tap) Signal(b *device.Block) {
 
 func (t *tap) Serve(ctx context.Context, _ *live.Session) {
 	s := t.station
-	ticker := time.NewTicker(retryPeriod)
-	defer ticker.Stop()
-	for ctx.Err() == nil {
+	for retry := time.Tick(retryPeriod); ctx.Err() == nil; {
 		select {
-		case <-ticker.C:
+		case <-retry:
 			s.retryDisk()
 		case <-ctx.Done():
 		}
@@ -171,6 +165,8 @@ func (s *Station) retryDisk() []Model {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.saveHeld()
-	_ = s.storeChoices() // the first failure was noted
+	if s.choices.unstored {
+		s.storeChoices()
+	}
 	return s.unsaved
 }

@@ -15,7 +15,9 @@ import (
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/train"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/files"
@@ -140,7 +142,9 @@ func TestSameCommandLineResumesTheModelLastInUse(t *testing.T) {
 		must(t, os.Rename(livetest.Model(t, "newer", "closed").Path, given))
 		restart(setUp{model: given, wearer: "P01"}, "P01", "newer")
 
-		must(t, os.WriteFile(filepath.Join(folder, ".station.json"), []byte("{half"), 0o600))
+		stored, err := filepath.Glob(filepath.Join(folder, ".station-*.json"))
+		must(t, err)
+		must(t, os.WriteFile(stored[0], []byte("{half"), 0o600))
 		restart(setUp{model: given, wearer: "P01"}, "P01", "newer")
 	})
 }
@@ -172,6 +176,23 @@ func TestEachWearerHasTheirOwnModel(t *testing.T) {
 		must(t, b.Stop())
 		start(t, setUp{folder: b.Folder}).has("", "")
 	})
+}
+
+func TestOnlyAModelThatMayBeGuessingIsAtChance(t *testing.T) {
+	for name, c := range map[string]struct {
+		validation model.Validation
+		want       bool
+	}{
+		"a detector of a rare class": {model.Validation{Accuracy: 0.69, Interval: [2]float64{0.64, 0.73}, BalancedAccuracy: 0.69, Chance: 0.8}, false},
+		"one that never fires":       {model.Validation{Accuracy: 0.8, Interval: [2]float64{0.76, 0.84}, BalancedAccuracy: 0.5, Chance: 0.8}, true},
+		"one with few trials":        {model.Validation{Accuracy: 0.7, Interval: [2]float64{0.45, 0.9}, BalancedAccuracy: 0.7, Chance: 0.5}, true},
+		"a regression":               {model.Validation{Errors: &eval.Errors{MAE: 6, ConstantMAE: 14}}, false},
+		"one behind the mean":        {model.Validation{Errors: &eval.Errors{MAE: 15, ConstantMAE: 14}}, true},
+	} {
+		if got := station.AtChance(&model.Model{Classes: []string{"a", "b"}, Validation: &c.validation}); got != c.want {
+			t.Errorf("%s: %t", name, got)
+		}
+	}
 }
 
 func TestRecordingsAreListedByTheirOwnStart(t *testing.T) {

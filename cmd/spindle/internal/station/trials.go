@@ -27,8 +27,8 @@ type trials struct {
 
 // follow takes the next block, and gives the next cue when the source's own clock says so.
 func (c *calibration) follow(b *device.Block) {
-	c.following.Lock()
-	defer c.following.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	s, t := c.station, &c.trials
 	if t.over {
 		return
@@ -37,8 +37,7 @@ func (c *calibration) follow(b *device.Block) {
 		t.first, t.nextCue = b.Index, b.Index+s.framesIn(leadIn)
 	}
 	t.keep(b, len(s.Info().Channels))
-	progress := float64(b.End()-t.first) / float64(s.framesIn(c.protocol.Duration()))
-	c.post(func(status *CalibrationStatus) { status.Progress = min(1, progress) })
+	c.status.Progress = min(1, float64(b.End()-t.first)/float64(s.framesIn(c.protocol.duration())))
 	if b.End() < t.nextCue {
 		return
 	}
@@ -54,9 +53,7 @@ func (c *calibration) follow(b *device.Block) {
 	}
 	t.over = true
 	if t.err == nil {
-		c.post(func(status *CalibrationStatus) {
-			status.Stage, status.Cue, status.Beeps = Training, "", len(c.protocol.Classes)+1
-		})
+		c.status.Stage, c.status.Cue, c.status.Beeps = Training, "", len(c.protocol.Classes)+1
 	}
 	if c.endsSession {
 		s.Stop()
@@ -71,9 +68,7 @@ func (c *calibration) cue(frame int64) {
 	t.nextCue = frame + s.framesIn(p.Trial)
 	t.spans = append(t.spans, dataset.Span{Start: float64(t.nextCue-s.framesIn(p.Labelled())) / rate, End: float64(t.nextCue) / rate, Class: class})
 	s.cue(p.Classes[class])
-	c.post(func(status *CalibrationStatus) {
-		status.Cue, status.Beeps, status.Trial = p.Classes[class], class+1, len(t.spans)
-	})
+	c.status.Cue, c.status.Beeps, c.status.Trial = p.Classes[class], class+1, len(t.spans)
 }
 
 func (c *calibration) label(trial dataset.Span) dataset.Event {
@@ -82,10 +77,10 @@ func (c *calibration) label(trial dataset.Span) dataset.Event {
 
 // takeTrials ends the cueing, and leaves the calibration holding no samples.
 func (c *calibration) takeTrials() (*dataset.Set, error) {
-	c.following.Lock()
+	c.mu.Lock()
 	t := c.trials
 	c.trials = trials{over: true}
-	c.following.Unlock()
+	c.mu.Unlock()
 	if !t.over {
 		t.err = fmt.Errorf("the calibration was cut short after %d of %d trials", max(0, len(t.spans)-1), len(t.order))
 	}

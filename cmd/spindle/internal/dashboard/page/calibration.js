@@ -40,12 +40,18 @@ const showDefaults = onChange(([trials, seconds]) => {
 
 let cued = 0;
 
-// sound also marks the end, however it came: the wearer's eyes may be closed.
-function sound({ stage, trial, cue, beeps, result }) {
+// signal also marks the end, however it came: the wearer's eyes may be closed.
+function signal({ stage, trial, cue, beeps, result }) {
   const now = stage === "cueing" ? trial : 0;
-  if (now !== cued) announce(cue || (result === "failed" ? "Stopped" : "Done"), beeps);
+  if (now === cued) return;
   cued = now;
+  announce(cue || (result === "failed" ? "Stopped" : "Done"), beeps);
+  $("cue").animate({ opacity: [0.1, 1] }, 300); // a class can come twice in a row
 }
+
+// A phone that nobody touches would go dark and silent. Browsers offer the lock only over HTTPS or on localhost.
+let awake;
+box.onclose = async () => (await awake)?.release();
 
 let outcomeAge;
 const showOutcome = onChange(([outcome, result]) => {
@@ -62,6 +68,7 @@ function showCues({ calibration: { stage, cue, trial, trials, progress, legend =
   if (!box.open) {
     $("confirm-cancel").classList.remove("asked");
     box.showModal();
+    awake = navigator.wakeLock?.request().catch(() => undefined);
     // Otherwise a button has the focus, and a key that was meant for something else presses it.
     $("cue").focus();
   }
@@ -84,7 +91,7 @@ export function showCalibration(status) {
   showDefaults([c.default_trials, c.default_seconds]);
   replan([c.stage, bad, Boolean(status.outage), recording.problem, Math.round(Math.log2(recording.free_bytes + 2))]);
   showCues(status);
-  sound(c);
+  signal(c);
   outcomeAge = c.outcome_age ?? 0;
   showOutcome([c.outcome ?? "", c.result]);
 }

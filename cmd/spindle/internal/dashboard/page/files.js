@@ -28,10 +28,12 @@ function showRecordings(listed) {
   });
 }
 
-function score({ validation, at_chance: atChance }) {
-  if (!validation) return "not validated";
-  if (validation.mae !== undefined) return `mean error ${+validation.mae.toPrecision(3)}`;
-  return `${percent(validation.accuracy)} right${atChance ? ", no better than chance" : `, chance ${percent(validation.chance)}`}`;
+// The classes count alike, since plain accuracy flatters a model that ignores a rare one.
+function score({ validation: v, classes, at_chance: atChance }) {
+  if (!v) return "not validated";
+  const [own, chance] = classes ? [`balanced accuracy ${percent(v.balanced_accuracy)}`, percent(1 / classes.length)]
+    : [`mean error ${+v.mae.toPrecision(3)}`, +v.constant_mae.toPrecision(3)];
+  return `${own}, ${atChance ? "no better than chance" : `chance ${chance}`}`;
 }
 
 function showModels(models) {

@@ -14,10 +14,10 @@ export function showHealth(health, cause = "", tone = health) {
   document.title = `Spindle: ${health}`;
 }
 
-function showHeader({ source, rate, electrodes, patient, seconds, lost, recording, health, cause }) {
+function showHeader({ source, rate, electrodes, patient, seconds, outage_seconds: silence = 0, lost, recording, health, cause }) {
   const missing = lost + recording.lost, free = recording.free_bytes;
   show($("source"), `${patient ? `${patient} · ` : ""}${source} · ${electrodes.length} ch · ${+rate.toFixed(2)} Hz`);
-  show($("elapsed"), clock(seconds));
+  show($("elapsed"), clock(seconds + silence));
   show($("lost"), missing.toLocaleString(), missing ? "drift" : "");
   show($("disk"), free < 0 ? "–" : size(free), free >= 0 && free < littleRoom ? "drift" : "");
   showHealth(health, cause);
