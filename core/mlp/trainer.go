@@ -17,10 +17,17 @@ const (
 	maxChunk = 256
 	// entropyRows is the most rows in an epoch whose entropy is taken.
 	entropyRows = 1024
-	// workPerThread is the least number of weights times rows in a chunk that
-	// repays handing some to another thread.
-	workPerThread = 1 << 18
 )
+
+// workPerThread is the least number of weights times rows in a chunk that repays
+// handing some to another thread. The weights cross between cores at every step.
+// An x86 server computes far faster than a Pi, and its cores may share no cache.
+func workPerThread() int {
+	if kernel.Name() == "avx2" {
+		return 1 << 18
+	}
+	return 1 << 16
+}
 
 // A trainer takes each chunk of rows through two stages, which its team shares.
 // First each row goes forward and back, apart from the others. Then each piece
@@ -75,7 +82,7 @@ func newTrainer(data *Data, opts *Options) *trainer {
 	t.activation = t.shape.spec.activation()
 	t.entropies = make([]float32, ((data.rows()-1)/t.entropyEvery+1)*len(opts.Hidden))
 	t.buildLayers()
-	worthwhile := t.shape.Parameters() / (workPerThread / t.chunkRows())
+	worthwhile := t.shape.Parameters() / (workPerThread() / t.chunkRows())
 	t.team = team.New(max(1, min(opts.Threads, worthwhile)))
 	t.descent = newDescent(opts, t.layers, t.team.Size())
 	return t

@@ -1,6 +1,9 @@
 package svm
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// calibrationFolds is the number of parts that may be held out in turn.
@@ -113,20 +116,26 @@ func (s sigmoid) measure(first, second evidence) curvature {
 }
 
 func (c *curvature) add(s sigmoid, e evidence, target float64) {
-	for _, d := range e.decisions {
-		z := s.slope*d + s.offset
-		tail := math.Exp(-math.Abs(z))
-		p := 1 / (1 + tail)
-		c.loss += e.weight * (max(z, 0) - target*z - math.Log(p))
-		if z < 0 {
-			p = 1 - p
+	// One logarithm serves many rows. No p is under ½, so their product cannot underflow.
+	for decisions := range slices.Chunk(e.decisions, 512) {
+		product := 1.0
+		for _, d := range decisions {
+			z := s.slope*d + s.offset
+			tail := math.Exp(-math.Abs(z))
+			p := 1 / (1 + tail)
+			c.loss += e.weight * (max(z, 0) - target*z)
+			product *= p
+			if z < 0 {
+				p = 1 - p
+			}
+			slope, bend := e.weight*(p-target), e.weight*p*(1-p)
+			c.s += slope * d
+			c.o += slope
+			c.ss += bend * d * d
+			c.so += bend * d
+			c.oo += bend
 		}
-		slope, bend := e.weight*(p-target), e.weight*p*(1-p)
-		c.s += slope * d
-		c.o += slope
-		c.ss += bend * d * d
-		c.so += bend * d
-		c.oo += bend
+		c.loss -= e.weight * math.Log(product)
 	}
 }
 

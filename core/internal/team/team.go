@@ -41,6 +41,7 @@ func New(size int) *Team {
 
 // Stop ends the helpers.
 func (t *Team) Stop() {
+	t.current.Store(nil)
 	close(t.wake)
 	t.helpers.Wait()
 }
@@ -64,26 +65,38 @@ func (t *Team) Each(jobs int, do func(worker, job int)) {
 		t.wake <- struct{}{}
 	}
 	r.work(0)
-	for int(r.done.Load()) < jobs {
-		runtime.Gosched()
+	for spins := 1; int(r.done.Load()) < jobs; spins++ {
+		pause(spins)
 	}
 }
 
 func (t *Team) help(worker int) {
 	// About 200 µs, which covers the solver's serial steps.
-	const patience = 2000
+	const patience = 400_000
+	var last *round
 	for range t.wake {
-		for idle := 0; idle < patience; idle++ {
-			if t.current.Load().work(worker) {
-				idle = 0
+		for spins := 1; spins < patience; spins++ {
+			if r := t.current.Load(); r == nil {
+				return
+			} else if r != last {
+				r.work(worker)
+				last, spins = r, 0
 			}
-			runtime.Gosched()
+			pause(spins + 1)
 		}
 	}
 }
 
-// work does jobs until none is left to take, and says whether it found any.
-func (r *round) work(worker int) bool {
+// pause lets other goroutines run, but seldom: a yield takes the scheduler's lock,
+// and may move the worker to a core that has none of its data.
+func pause(spins int) {
+	if spins%(1<<14) == 0 {
+		runtime.Gosched()
+	}
+}
+
+// work does jobs until none is left to take.
+func (r *round) work(worker int) {
 	var done int32
 	for i := range r.shares {
 		s := &r.shares[(worker+i)%len(r.shares)]
@@ -94,10 +107,7 @@ func (r *round) work(worker int) bool {
 			}
 		}
 	}
-	if done > 0 {
-		r.done.Add(done)
-	}
-	return done > 0
+	r.done.Add(done)
 }
 
 // Size is the number of workers.
