@@ -95,7 +95,13 @@ func (m Matrix) Slice(lo, hi int) Matrix {
 }
 
 // Columns returns the columns from lo up to hi.
-func (m Matrix) Columns(lo, hi int) Matrix { return m.T().Slice(lo, hi).T() }
+func (m Matrix) Columns(lo, hi int) Matrix {
+	if lo < 0 || hi < lo || hi > m.cols {
+		panic("kernel: columns out of range")
+	}
+	m.data, m.cols, m.padded = m.data[min(lo*m.colStep, len(m.data)):], hi-lo, false
+	return m
+}
 
 // Narrow returns the first columns of a matrix from NewMatrix. The others become
 // its padding, so kernels may overwrite them.

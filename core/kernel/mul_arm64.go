@@ -2,8 +2,6 @@
 
 package kernel
 
-import "unsafe"
-
 // A block takes 24 KB, and the smallest data cache on a 64-bit Pi is 32 KB.
 const blockHeight, blockDepth = 16, 96
 
@@ -11,5 +9,6 @@ const blockHeight, blockDepth = 16, 96
 // broadcast costs more here than on amd64.
 const smallStrips, smallProducts = 1, 1 << 11
 
-func doubleTile(_, _, _ window, _ unsafe.Pointer, _, _, _, _ int) { panic("kernel: no AVX-512") }
-func addTwoSlabs(*[2 * slab16]float32, *terms, window, window)    { panic("kernel: no AVX-512") }
+func tallTile(_, _, _, _ window, _, _, _ int)                  { panic("kernel: no AVX-512") }
+func doubleTile(_, _, _, _ window, _, _, _ int)                { panic("kernel: no AVX-512") }
+func addTwoSlabs(*[2 * slab16]float32, *terms, window, window) { panic("kernel: no AVX-512") }

@@ -9,16 +9,17 @@ import "unsafe"
 type strip16 = [2]vec16
 
 func (w window) strip16(row uintptr) *strip16 { return (*strip16)(unsafe.Add(w.first, row*w.step)) }
+func (w window) vec16(row uintptr) *vec16     { return (*vec16)(unsafe.Add(w.first, row*w.step)) }
 
 // doubleTile is smallTile for two strips. It is unrolled as tile is.
-func doubleTile(dst, add, a window, b unsafe.Pointer, up, step, depth, height int) {
+func doubleTile(dst, add, a, b window, step, depth, height int) {
 	i1, i2, i3 := uintptr(min(1, height-1)), uintptr(min(2, height-1)), uintptr(height-1)
 	s0, s1, s2, s3 := add.strip16(0), add.strip16(i1), add.strip16(i2), add.strip16(i3)
 	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
 	c20, c21, c30, c31 := s2[0], s2[1], s3[0], s3[1]
-	r1, r2, r3 := i1*a.step, i2*a.step, i3*a.step
+	r1, r2, r3, up := i1*a.step, i2*a.step, i3*a.step, -int(b.step)
 	var b0, b1, x0, x1, x2, x3 vec16
-	for p, w := a.first, (*strip16)(b); ; {
+	for p, w := a.first, (*strip16)(b.first); ; {
 		b0, b1 = w[0], w[1]
 		x0, x1 = splat16(*(*float32)(p)), splat16(*(*float32)(unsafe.Add(p, r1)))
 		x2, x3 = splat16(*(*float32)(unsafe.Add(p, r2))), splat16(*(*float32)(unsafe.Add(p, r3)))
@@ -62,6 +63,28 @@ func doubleTile(dst, add, a window, b unsafe.Pointer, up, step, depth, height in
 	s0, s1, s2, s3 = dst.strip16(0), dst.strip16(i1), dst.strip16(i2), dst.strip16(i3)
 	s0[0], s0[1], s1[0], s1[1] = c00, c01, c10, c11
 	s2[0], s2[1], s3[0], s3[1] = c20, c21, c30, c31
+}
+
+// tallTile is smallTile for up to six rows. A strip is one vector here, and four
+// sums would each wait for their last multiply-add.
+func tallTile(dst, add, a, b window, step, depth, height int) {
+	last := uintptr(height - 1)
+	i1, i2, i3, i4 := min(1, last), min(2, last), min(3, last), min(4, last)
+	c0, c1, c2 := *add.vec16(0), *add.vec16(i1), *add.vec16(i2)
+	c3, c4, c5 := *add.vec16(i3), *add.vec16(i4), *add.vec16(last)
+	r1, r2, r3, r4, r5 := i1*a.step, i2*a.step, i3*a.step, i4*a.step, last*a.step
+	for p, w := a.first, b.first; ; p, w = unsafe.Add(p, step), unsafe.Add(w, b.step) {
+		y := *(*vec16)(w)
+		x0, x1, x2 := splat16(*(*float32)(p)), splat16(*(*float32)(unsafe.Add(p, r1))), splat16(*(*float32)(unsafe.Add(p, r2)))
+		c0, c1, c2 = x0.MulAdd(y, c0), x1.MulAdd(y, c1), x2.MulAdd(y, c2)
+		x3, x4, x5 := splat16(*(*float32)(unsafe.Add(p, r3))), splat16(*(*float32)(unsafe.Add(p, r4))), splat16(*(*float32)(unsafe.Add(p, r5)))
+		c3, c4, c5 = x3.MulAdd(y, c3), x4.MulAdd(y, c4), x5.MulAdd(y, c5)
+		if depth--; depth == 0 {
+			break
+		}
+	}
+	*dst.vec16(0), *dst.vec16(i1), *dst.vec16(i2) = c0, c1, c2
+	*dst.vec16(i3), *dst.vec16(i4), *dst.vec16(last) = c3, c4, c5
 }
 
 // addTwoSlabs is addFourStrips for two slabs of slab16 columns, which keep eight sums going.

@@ -15,30 +15,37 @@ func isSmall(a *Matrix, cols int) bool {
 
 // mulDirect reads a where it lies. It sets as many columns of dst as b has, from the first.
 func mulDirect(dst, a, b, add *Matrix, first int) {
-	rows, whole := dst.rows, wholeStrips(b.cols, dst, add)
+	rows, whole, step := dst.rows, wholeStrips(b.cols, dst, add), a.colStep*4
+	var e edge
+	tall := tileHeight
+	if avx512 {
+		tall = tallHeight
+	}
 	for k := 0; k < a.cols; k, add = k+directDepth, dst {
-		depth, left := min(directDepth, a.cols-k), a.window(0, k)
-		for j := 0; j < whole; j += stripWidth {
+		depth, left, j := min(directDepth, a.cols-k), a.window(0, k), 0
+		for ; avx512 && j+stripWidth < whole; j += 2 * stripWidth {
 			to, from, right := dst.window(0, first+j), add.startWindow(0, first+j), b.window(k, j)
-			double := avx512 && j+stripWidth < whole
 			for i := 0; i < rows; i += tileHeight {
-				if height := min(tileHeight, rows-i); double {
-					doubleTile(to.down(i), from.down(i), left.down(i), right.first, -int(right.step), a.colStep*4, depth, height)
-				} else {
-					smallTile(to.down(i), from.down(i), left.down(i), right, a.colStep*4, depth, height)
-				}
-			}
-			if double {
-				j += stripWidth
+				doubleTile(to.down(i), from.down(i), left.down(i), right, step, depth, min(tileHeight, rows-i))
 			}
 		}
-		for i := 0; i < rows && whole < b.cols; i += tileHeight {
-			leave()
-			var e edge
-			height := min(tileHeight, rows-i)
-			to := e.load(add, i, first+whole, height)
-			smallTile(to, to, left.down(i), b.window(k, whole), a.colStep*4, depth, height)
-			e.store(dst, i, first+whole, height)
+		for ; j < b.cols; j += stripWidth {
+			for i := 0; i < rows; i += tall {
+				height := min(tall, rows-i)
+				to, from := dst.window(i, first+j), add.startWindow(i, first+j)
+				if j >= whole {
+					to = e.load(add, i, first+j, height)
+					from = to
+				}
+				if avx512 {
+					tallTile(to, from, left.down(i), b.window(k, j), step, depth, height)
+				} else {
+					smallTile(to, from, left.down(i), b.window(k, j), step, depth, height)
+				}
+				if j >= whole {
+					e.store(dst, i, first+j, height)
+				}
+			}
 		}
 	}
 	leave()

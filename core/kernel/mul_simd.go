@@ -8,6 +8,9 @@ import "unsafe"
 // accumulators are as many as the compiler keeps in AVX2's registers.
 const tileHeight = 4
 
+// tallHeight is the number of rows in AVX-512's tile for a single strip.
+const tallHeight = 6
+
 // A window is the place of a tile's operand: its first element, and the bytes
 // from one row to the next.
 type window struct {
@@ -68,6 +71,7 @@ type job struct {
 	left               *[blockHeight / tileHeight][blockDepth]column
 	dst, start         *Matrix
 	row, height, depth int
+	edge               edge
 }
 
 // mulTiles works through a in blocks that stay in the smallest cache, while the
@@ -114,11 +118,9 @@ func (w *job) slab(first, cols int, right window) {
 		}
 	}
 	for r := 0; r < w.height && whole < cols; r += tileHeight {
-		leave()
-		var e edge
-		to := e.load(w.start, w.row+r, first+whole, tileHeight)
+		to := w.edge.load(w.start, w.row+r, first+whole, tileHeight)
 		tile(to, to, &w.left[r/tileHeight], right.across(whole).first, up, w.depth)
-		e.store(w.dst, w.row+r, first+whole, tileHeight)
+		w.edge.store(w.dst, w.row+r, first+whole, tileHeight)
 	}
 }
 
@@ -131,11 +133,14 @@ func wholeStrips(cols int, dst, add *Matrix) int {
 }
 
 // An edge stands in for a tile's last columns, which have no padding to spill into.
-type edge [tileHeight][stripWidth]float32
+type edge [tallHeight][stripWidth]float32
 
 func (e *edge) load(add *Matrix, i, j, height int) window {
-	for r := 0; r < height && add.rows > 0; r++ {
-		copy(e[r][:], add.Row(i + r)[j:])
+	leave()
+	for r := range height {
+		if clear(e[r][:]); add.rows > 0 {
+			copy(e[r][:], add.Row(i + r)[j:])
+		}
 	}
 	return window{unsafe.Pointer(e), stripWidth * 4}
 }
