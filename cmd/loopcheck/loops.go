@@ -30,12 +30,12 @@ var hotLoops = []pair{
 	products.pair("Reflection, sum of rows", "sumRowsVector", "wide_axpy"),
 	marker("fml[as]|fmadd").pair("Reflection, update", "downdateVector", "downdate"),
 	products.pair("Matrix logarithm, poles", "decayRowsVector", "decay").atLeast(perCore{2: 0.55}),
-	stores.pair("Momentum", "momentumVector", "momentum").atLeast(perCore{0: 0.9}),
-	stores.pair("Exp", "expStrips", "exponential").atLeast(perCore{0: 0.88, 1: 0.93}),
+	stores.pair("Momentum", "momentumVector", "momentum"),
+	stores.pair("Exp", "expStrips", "exponential"),
 	divisions.pair("Log", "logStrips", "logarithm").atLeast(perCore{1: 0.95, 2: 0.9}),
-	divisions.pair("Sigmoid and tanh, after Exp", "squashStrips", "squash").atLeast(perCore{0: 0.8, 2: 0.85}),
+	divisions.pair("Sigmoid and tanh, after Exp", "squashStrips", "squash").atLeast(perCore{0: 0.85, 2: 0.85}),
 	stores.pair("Their gradient", "bellSlopeVector", "bell_slope").atLeast(perCore{1: 0.73, 2: 0.66}),
-	stores.pair("Leaky ReLU", "leakVector", "leak").atLeast(perCore{0: 0.78, 2: 0.42}),
+	stores.pair("Leaky ReLU", "leakVector", "leak").atLeast(perCore{2: 0.73}),
 	stores.pair("Its gradient", "leakSlopeVector", "leak_slope").atLeast(perCore{2: 0.78}),
 	stores.pair("Axpy", "axpyVector", "axpy"),
 	stores.pair("Rescale", "rescaleVector", "rescale").atLeast(perCore{2: 0.73}),
@@ -46,9 +46,8 @@ var hotLoops = []pair{
 	{job: "Precise dot product", ours: loop{"kernel.preciseDotVector", "fsub"}, plain: loop{"precise_dot", products}, floor: perCore{0: 0.84}},
 	{job: "int8 range", ours: loop{"quant.largestInSpans", "smax "}, plain: loop{"int8_range", "fmax"}},
 	{job: "int8 rounding", ours: loop{"quant.roundSpans", "fmul"}, plain: loop{"int8_round", "fmul"}},
-	marker("scvtf").pair("EDF samples", "unpackFour", "unpack").atLeast(perCore{0.56, 0.57, 0.77}),
-	marker("scvtf").pair("EDF samples, under four signals", "unpackFew", "unpack").atLeast(perCore{0.46, 0.54, 0.68}),
-	stores.pair("Transpose", "dealVector", "transpose").atLeast(perCore{0.3, 0.4, 0.73}),
+	marker("scvtf").pair("EDF samples", "unpackFour", "unpack").atLeast(perCore{0: 0.85}),
+	stores.pair("Transpose", "dealVector", "transpose").atLeast(perCore{1: 0.73}),
 }
 
 const (

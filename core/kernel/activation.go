@@ -23,7 +23,8 @@ var (
 	Tanh     = Activation{curve: tanh}
 )
 
-// LeakyReLU is x above zero and alpha·x below, for alpha from 0 to 1.
+// LeakyReLU is x above zero and alpha·x below, for alpha from 0 to 1. So a
+// plain ReLU gives -0 below.
 func LeakyReLU(alpha float32) Activation {
 	if alpha == 1 {
 		return Identity
@@ -65,7 +66,7 @@ func (a Activation) Backward(delta, y []float32) {
 
 func leakScalar(x []float32, slope float32) {
 	for i, v := range x {
-		x[i] = v*leakFactor(v, slope) + 0 // Adding 0 turns -0 into 0.
+		x[i] = v * leakFactor(v, slope)
 	}
 }
 

@@ -10,12 +10,11 @@ func init() {
 }
 
 func leakVector(x []float32, slope float32) {
-	var zero vec // Adding it turns -0 into 0.
 	alpha := splat(slope)
 	xs, n, x := quads(x)
 	for ; n > 0; xs = next(xs) {
 		a, b, c, d := xs[0], xs[1], xs[2], xs[3]
-		e, f, g, h := a.MulAdd(alpha, zero), b.MulAdd(alpha, zero), c.MulAdd(alpha, zero), d.MulAdd(alpha, zero)
+		e, f, g, h := a.Mul(alpha), b.Mul(alpha), c.Mul(alpha), d.Mul(alpha)
 		a, b, c, d = a.Max(e), b.Max(f), c.Max(g), d.Max(h)
 		xs[3], xs[2], xs[1], xs[0] = d, c, b, a
 		if n--; n == 0 {
@@ -55,7 +54,8 @@ func squashStrips(x []strip, h vec) {
 		u, v := x[i][0], x[i][1]
 		u, v = u.Add(one), v.Add(one)
 		u, v = h.Div(u), h.Div(v)
-		x[i][1], x[i][0] = v.Add(low), u.Add(low)
+		u, v = u.Add(low), v.Add(low)
+		x[i][1], x[i][0] = v, u
 	}
 }
 

@@ -130,7 +130,7 @@ func runLinks(l *link, count int, dst, x *float32, softmax bool) bool {
 			if softmax && count == 1 && l.out <= lanes16 {
 				return storeLast(to, y, left, true)
 			}
-			y = y.Max(y.MulAdd(alpha, vec16{})) // Adding zero turns -0 into 0.
+			y = y.Max(y.Mul(alpha))
 			if left <= lanes16 && count == 1 {
 				return storeLast(to, y, left, false)
 			}

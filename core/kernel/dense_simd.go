@@ -54,8 +54,8 @@ func denseEightsVector(p *Packed, dst, x *float32, j, count int, slope float32) 
 // An eight is so many values.
 type eight = [8 / lanes]vec
 
-// leakOne is a leaky ReLU. Adding zero turns -0 into 0.
-func leakOne(v, alpha vec) vec { return v.Max(v.MulAdd(alpha, vec{})) }
+// leakOne is a leaky ReLU.
+func leakOne(v, alpha vec) vec { return v.Max(v.Mul(alpha)) }
 
 func denseFoursVector(p *Packed, dst, x *float32, slope float32) {
 	type four = archsimd.Float32x4
@@ -71,7 +71,7 @@ func denseFoursVector(p *Packed, dst, x *float32, slope float32) {
 		}
 		sums := sumEach(s0, s1, s2, s3).Add(*bias)
 		// The sums move as integers, since a scalar float would be an SSE instruction.
-		bits := sums.Max(sums.Mul(alpha).Add(four{})).ToBits()
+		bits := sums.Max(sums.Mul(alpha)).ToBits()
 		switch count {
 		default:
 			bits.StoreArray((*[4]uint32)(unsafe.Pointer(to)))

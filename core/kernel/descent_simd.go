@@ -7,10 +7,16 @@ func init() {
 	accelerate(&momentum, momentumVector)
 }
 
-// vectors returns the range of vectors, or strips, that covers the row starting at a
-// value. The limit is there to spare the loop its bounds checks.
-func (r rowLayout) vectors(at, width, limit int) (first, end uint) {
-	return uint(at) / uint(width), min(uint(at+r.cols+width-1)/uint(width), uint(limit))
+// strips returns the range of strips that covers the row starting at a value. The
+// limit is there to spare the loop its bounds checks.
+func (r rowLayout) strips(at, limit int) (first, end uint) {
+	return uint(at) / stripWidth, min(uint(at+r.cols+stripWidth-1)/stripWidth, uint(limit))
+}
+
+// stripsLike views as many strips of s as there are of another.
+func stripsLike(other []strip, s []float32) []strip {
+	whole, _ := strips(s)
+	return whole[:len(other)]
 }
 
 func adamVector(a Adam, rows rowLayout, w, gradient, mean, square []float32) {
@@ -19,10 +25,9 @@ func adamVector(a Adam, rows rowLayout, w, gradient, mean, square []float32) {
 	rate, epsilon, l2 := splat(minusRate), splat(a.Epsilon), splat(a.L2)
 	leastWeight, leastMean, leastSquare := splat(tinyWeight), splat(tinyMean), splat(tinySquare)
 	ws, _ := strips(w[:rows.end])
-	along := func(s []float32) []strip { whole, _ := strips(s); return whole[:len(ws)] }
-	gs, ms, ss := along(gradient), along(mean), along(square)
+	gs, ms, ss := stripsLike(ws, gradient), stripsLike(ws, mean), stripsLike(ws, square)
 	for at := 0; at < rows.end; at += rows.step {
-		for i, end := rows.vectors(at, stripWidth, len(ws)); i < end; i++ {
+		for i, end := rows.strips(at, len(ws)); i < end; i++ {
 			x, y, g, h := ws[i][0], ws[i][1], gs[i][0], gs[i][1]
 			s, t, m, n := ss[i][0], ss[i][1], ms[i][0], ms[i][1]
 			g, h = x.MulAdd(l2, g), y.MulAdd(l2, h)
@@ -47,14 +52,17 @@ func momentumVector(m Momentum, rows rowLayout, w, gradient, velocity []float32)
 	minusRate := -m.Rate
 	rate, keep, l2 := splat(minusRate), splat(m.Momentum), splat(m.L2)
 	leastWeight, leastMean := splat(tinyWeight), splat(tinyMean)
-	ws := blocks(w[:rows.end])
-	gs, vs := blocks(gradient)[:len(ws)], blocks(velocity)[:len(ws)]
+	ws, _ := strips(w[:rows.end])
+	gs, vs := stripsLike(ws, gradient), stripsLike(ws, velocity)
 	for at := 0; at < rows.end; at += rows.step {
-		for i, end := rows.vectors(at, lanes, len(ws)); i < end; i++ {
-			x := load(&ws[i])
-			v := flushVec(load(&vs[i]).MulAdd(keep, x.MulAdd(l2, load(&gs[i]))), leastMean)
-			v.StoreArray(&vs[i])
-			flushVec(v.MulAdd(rate, x), leastWeight).StoreArray(&ws[i])
+		for i, end := rows.strips(at, len(ws)); i < end; i++ {
+			x, y, g, h, u, v := ws[i][0], ws[i][1], gs[i][0], gs[i][1], vs[i][0], vs[i][1]
+			g, h = x.MulAdd(l2, g), y.MulAdd(l2, h)
+			u, v = u.MulAdd(keep, g), v.MulAdd(keep, h)
+			u, v = flushVec(u, leastMean), flushVec(v, leastMean)
+			x, y = u.MulAdd(rate, x), v.MulAdd(rate, y)
+			vs[i][1], vs[i][0] = v, u
+			ws[i][1], ws[i][0] = flushVec(y, leastWeight), flushVec(x, leastWeight)
 		}
 	}
 	leave()

@@ -22,9 +22,8 @@ func expVector(dst, x []float32) {
 	leave()
 }
 
-// expStrips compares and selects, since Min could lose a NaN on amd64.
+// expStrips puts NaN back at the end, since Min can lose it on amd64.
 func expStrips(dst, x []strip) {
-	var zero vec
 	low, high := splat(expLow), splat(expHigh)
 	log2e, round, places := splat(math.Log2E), splat(rounder), splatInt(mantissaBits)
 	minusHigh, minusLow := splat(-ln2High), splat(-ln2Low)
@@ -32,7 +31,7 @@ func expStrips(dst, x []strip) {
 	dst = dst[:len(x)]
 	for i := range x {
 		a, b := x[i][0], x[i][1]
-		u, v := high.IfElse(a.Greater(high), a), high.IfElse(b.Greater(high), b)
+		u, v := a.Min(high), b.Min(high)
 		m, n := u.MulAdd(log2e, round), v.MulAdd(log2e, round)
 		p, q := m.Sub(round), n.Sub(round)
 		u, v = p.MulAdd(minusHigh, u), q.MulAdd(minusHigh, v)
@@ -44,7 +43,8 @@ func expStrips(dst, x []strip) {
 		m, n = shiftLeft(m, places), shiftLeft(n, places)
 		p, q = p.MulAdd(uu, u), q.MulAdd(vv, v)
 		p, q = p.MulAdd(m, m), q.MulAdd(n, n) // 2ⁿ·(eʳ − 1) + 2ⁿ
-		dst[i][1], dst[i][0] = zero.IfElse(b.Less(low), q), zero.IfElse(a.Less(low), p)
+		p, q = p.Masked(a.GreaterEqual(low)), q.Masked(b.GreaterEqual(low))
+		dst[i][1], dst[i][0] = q.IfElse(b.Equal(b), b), p.IfElse(a.Equal(a), a)
 	}
 }
 

@@ -53,7 +53,7 @@ func combineVector(dst []float32, rows *[combineRows][]float32, weights *[combin
 	w0, w1, w2, w3 := splat(weights[0]), splat(weights[1]), splat(weights[2]), splat(weights[3])
 	w4, w5, w6, w7 := splat(weights[4]), splat(weights[5]), splat(weights[6]), splat(weights[7])
 	d, tail := strips(dst)
-	along := func(k int) []strip { s, _ := strips(rows[k]); return s[:len(d)] }
+	along := func(k int) []strip { return stripsLike(d, rows[k]) }
 	r0, r1, r2, r3, r4, r5, r6, r7 := along(0), along(1), along(2), along(3), along(4), along(5), along(6), along(7)
 	for i := range d {
 		s, t, a, b, c, e := d[i][0], d[i][1], r0[i][0], r0[i][1], r1[i][0], r1[i][1]

@@ -11,7 +11,6 @@ import (
 type doubles = archsimd.Float64x4
 
 func loadDoubles(s []float64) doubles { return archsimd.LoadFloat64x4(s) }
-func splatDoubles(x float64) doubles  { return archsimd.BroadcastFloat64x4(x) }
 
 func rightShift(bits int) archsimd.Uint32x4 { return archsimd.BroadcastUint32x4(uint32(bits)) }
 
@@ -19,6 +18,4 @@ func loadCounts(p unsafe.Pointer, spread archsimd.Int8x16, shift archsimd.Uint32
 	return archsimd.LoadUint8x16Array((*[16]uint8)(p)).PermuteOrZero(spread).ReshapeToUint32s().BitsToInt32().ShiftRight(shift)
 }
 
-func scaleCounts(n archsimd.Int32x4, step, zero doubles) archsimd.Float32x4 {
-	return n.ConvertToFloat64().Mul(step).Add(zero).ConvertToFloat32()
-}
+func toDoubles(n archsimd.Int32x4) doubles { return n.ConvertToFloat64() }

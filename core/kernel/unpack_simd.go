@@ -20,7 +20,7 @@ var spreads = [4][16]int8{
 func unpackVector(values []float32, counts []int32, data []byte, s *Signals) {
 	channels := len(s.Starts)
 	frames := len(values) / channels
-	if frames < 4 {
+	if frames < 4 || channels < 4 {
 		unpackScalar(values, counts, data, s)
 		return
 	}
@@ -28,11 +28,7 @@ func unpackVector(values []float32, counts []int32, data []byte, s *Signals) {
 		_ = data[start:][frames*s.Width+UnpackSlack-1] // the loops below check nothing
 	}
 	for c := 0; c < channels; c += 4 {
-		if channels < 4 {
-			unpackFew(values, counts, data, s)
-		} else {
-			unpackFour(values, counts, data, s, min(c, channels-4))
-		}
+		unpackFour(values, counts, data, s, min(c, channels-4))
 	}
 	leave()
 }
@@ -55,33 +51,13 @@ func unpackFour(values []float32, counts []int32, data []byte, s *Signals, c int
 		b.StoreArray((*[4]int32)(unsafe.Add(toCounts, to+row)))
 		x.StoreArray((*[4]int32)(unsafe.Add(toCounts, to+2*row)))
 		y.StoreArray((*[4]int32)(unsafe.Add(toCounts, to+3*row)))
-		scaleCounts(a, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to)))
-		scaleCounts(b, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to+row)))
-		scaleCounts(x, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to+2*row)))
-		scaleCounts(y, step, zero).StoreArray((*[4]float32)(unsafe.Add(toValues, to+3*row)))
+		e, f, g, h := toDoubles(a), toDoubles(b), toDoubles(x), toDoubles(y)
+		e, f, g, h = e.Mul(step), f.Mul(step), g.Mul(step), h.Mul(step)
+		e, f, g, h = e.Add(zero), f.Add(zero), g.Add(zero), h.Add(zero)
+		t, u, v, w := e.ConvertToFloat32(), f.ConvertToFloat32(), g.ConvertToFloat32(), h.ConvertToFloat32()
+		t.StoreArray((*[4]float32)(unsafe.Add(toValues, to)))
+		u.StoreArray((*[4]float32)(unsafe.Add(toValues, to+row)))
+		v.StoreArray((*[4]float32)(unsafe.Add(toValues, to+2*row)))
+		w.StoreArray((*[4]float32)(unsafe.Add(toValues, to+3*row)))
 	}
-}
-
-// unpackFew takes the signals one at a time, since they do not fill a tile.
-func unpackFew(values []float32, counts []int32, data []byte, s *Signals) {
-	width, channels, last := s.Width, len(s.Starts), len(values)/len(s.Starts)-4
-	spread, shift := archsimd.LoadInt8x16Array(&spreads[width]), rightShift(32-8*width)
-	for c, start := range s.Starts {
-		step, zero := splatDoubles(s.Steps[c]), splatDoubles(s.Zeros[c])
-		p, toValues, toCounts := unsafe.Pointer(&data[start]), unsafe.Pointer(&values[c]), unsafe.Pointer(&counts[c])
-		for next := 0; next < last+4; next += 4 {
-			n, to := loadCounts(unsafe.Add(p, min(next, last)*width), spread, shift), min(next, last)*4*channels
-			scatter(unsafe.Add(toCounts, to), n, channels)
-			scatter(unsafe.Add(toValues, to), scaleCounts(n, step, zero).ToBits().BitsToInt32(), channels)
-		}
-	}
-}
-
-func scatter(p unsafe.Pointer, v archsimd.Int32x4, stride int) {
-	if stride == 1 {
-		v.StoreArray((*[4]int32)(p))
-		return
-	}
-	*(*int32)(p), *(*int32)(unsafe.Add(p, 4*stride)) = v.GetElem(0), v.GetElem(1)
-	*(*int32)(unsafe.Add(p, 8*stride)), *(*int32)(unsafe.Add(p, 12*stride)) = v.GetElem(2), v.GetElem(3)
 }

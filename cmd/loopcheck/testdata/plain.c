@@ -4,6 +4,8 @@
 #define IN const float* restrict
 #define OUT float* restrict
 #define EACH for (long i = 0; i < n; i++)
+// Clang would add a faster loop for a step of 1, and that would be the one modelled.
+#define STRIDED(step) __builtin_assume(step > 1)
 #define MIN __builtin_fminf
 #define MAX __builtin_fmaxf
 #define ABS __builtin_fabsf
@@ -198,6 +200,7 @@ long smo_partner(OUT breach, IN g, IN fall, IN k, float top, long n) {
 
 // One signal of 24-bit samples, into frames.
 void unpack(OUT values, int32_t* restrict counts, const uint8_t* restrict data, double step, double zero, long channels, long n) {
+  STRIDED(channels);
   EACH {
     uint32_t word;
     __builtin_memcpy(&word, data + 3 * i, 4);
@@ -207,6 +210,7 @@ void unpack(OUT values, int32_t* restrict counts, const uint8_t* restrict data, 
 }
 
 void transpose(OUT y, IN x, long rows, long n) {
+  STRIDED(rows);
   for (long r = 0; r < rows; r++) {
     EACH y[r * n + i] = x[i * rows + r];
   }
