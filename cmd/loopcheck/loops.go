@@ -8,8 +8,7 @@ package main
 var hotLoops = []pair{
 	products.pair("Narrow layer, eight outputs", "denseEightsVector", "layer"),
 	products.pair("Narrow layer, four outputs", "denseFoursVector", "layer"),
-	products.pair("Wide layer, four strips", "addFourStrips", "layer"),
-	products.pair("Wide layer, five strips", "addFiveStrips", "layer"),
+	products.pair("Wide layer", "addPass", "layer"),
 	{job: "Matrix tile", ours: loop{"kernel.tile", products}, plain: loop{"product", products}, peak: perCore{1: 4, 2: 8}},
 	products.pair("Covariance", "gramTile", "dot"),
 	{job: "int8 layer", ours: loop{"quant.sumSpans", "smull"}, plain: loop{"int8_dot", "smull|smlal|sdot|mla"}, floor: perCore{2: 0.95}},
@@ -46,8 +45,8 @@ var hotLoops = []pair{
 	{job: "Precise dot product", ours: loop{"kernel.preciseDotVector", "fsub"}, plain: loop{"precise_dot", products}, floor: perCore{0: 0.84}},
 	{job: "int8 range", ours: loop{"quant.largestInSpans", "smax "}, plain: loop{"int8_range", "fmax"}},
 	{job: "int8 rounding", ours: loop{"quant.roundSpans", "fmul"}, plain: loop{"int8_round", "fmul"}},
-	marker("scvtf").pair("EDF samples", "unpackFour", "unpack").atLeast(perCore{0: 0.85}),
-	stores.pair("Transpose", "dealVector", "transpose").atLeast(perCore{1: 0.73}),
+	marker("scvtf").pair("EDF samples", "unpackFour", "unpack").atLeast(perCore{0: 0.85, 1: 0.93}),
+	stores.pair("Transpose", "transposeFourVector", "transpose").atLeast(perCore{1: 0.73}),
 }
 
 const (

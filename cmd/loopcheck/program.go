@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -53,7 +54,7 @@ func compile(arch string, packages ...string) (program, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.parse(listing, pkg)
+		maps.Copy(p, parse(strings.ReplaceAll(listing, "<"+path.Dir(pkg)+"/", "<"), path.Base(pkg)+"."))
 	}
 	return p, nil
 }
@@ -73,13 +74,7 @@ func compilePlain() (programs [len(cores)]program, err error) {
 		if err != nil {
 			return programs, err
 		}
-		programs[i] = program{}
-		for text := range strings.SplitSeq(listing, "\n\n") {
-			heading, body, _ := strings.Cut(text, ">:\n")
-			if _, name, ok := strings.Cut(heading, "<"); ok {
-				programs[i][name] = parseFunction(body)
-			}
-		}
+		programs[i] = parse(listing, "")
 	}
 	return programs, nil
 }
@@ -99,15 +94,16 @@ var (
 	branchTarget    = regexp.MustCompile(`0x([0-9a-f]+) <(.*)>$`)
 )
 
-// parse adds the functions of one package from a listing.
-func (p program) parse(listing, pkg string) {
-	parent := path.Dir(pkg) + "/"
+// parse returns the functions of a listing whose names have a prefix.
+func parse(listing, prefix string) program {
+	p := program{}
 	for text := range strings.SplitSeq(listing, "\n\n") {
 		heading, body, _ := strings.Cut(text, ">:\n")
-		if _, name, ok := strings.Cut(heading, "<"+pkg+"."); ok {
-			p[path.Base(pkg)+"."+name] = parseFunction(strings.ReplaceAll(body, parent, ""))
+		if _, name, ok := strings.Cut(heading, "<"+prefix); ok {
+			p[prefix+name] = parseFunction(body)
 		}
 	}
+	return p
 }
 
 func parseFunction(body string) (f function) {

@@ -9,8 +9,9 @@ import (
 	"unsafe"
 )
 
-// avx512 says whether narrow layers and their softmax may take 16 lanes. No other
-// loop gains enough from them to be written again.
+// avx512 says whether layers, products and the softmax may take 16 lanes. No other
+// loop gains enough from them to be written again. Package simd cannot spare that:
+// it emulates on a Pi that lacks the cryptographic extension, as a 3 and a 4 do.
 var avx512 = archsimd.X86.AVX512() && os.Getenv("SPINDLE_KERNEL") != "avx2"
 
 type vec16 = archsimd.Float32x16

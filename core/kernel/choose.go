@@ -8,6 +8,10 @@ type block = [lanes]float32
 // vectorized says whether the vector forms are in use.
 var vectorized = hasVectors() && os.Getenv("SPINDLE_KERNEL") != "scalar"
 
+// switches each set one kernel to the form that vectorized asks for. The tester
+// runs them again to try both forms.
+var switches []func() //nolint:unused // Only the tester reads it.
+
 // Name names the kernels in use: "avx2", "neon" or "scalar".
 func Name() string {
 	if vectorized {

@@ -63,7 +63,7 @@ func (p *Packed) Repack(w, bias []float32, in, out int) {
 	p.in, p.out, p.wide, p.sixteens.weights = in, out, out, p.sixteens.weights[:0]
 	eights, dotted := 0, 0
 	switch left := out % stripWidth; {
-	case p.sparse && out%slab16 == 0 && in*out >= sparseWeights:
+	case p.sparse && out%passWidth == 0 && in*out >= sparseWeights:
 	case vectorized && avx512 && out <= maxDotted && in*out > 0:
 		p.wide = 0
 		p.sixteens.pack(w, p.bias[:out], in, out)
@@ -74,18 +74,16 @@ func (p *Packed) Repack(w, bias []float32, in, out int) {
 		p.wide, dotted = out-left, left
 	}
 	p.slabs = p.slabs[:0]
-	for j := 0; j < p.wide; {
-		cols := min(p.wide-j, scalarSlab)
-		if vectorized && avx512 {
-			cols = min(cols, slab16)
-		} else if vectorized {
-			cols = passWidth(p.wide - j)
-		}
+	width := scalarSlab
+	if vectorized {
+		width = passWidth
+	}
+	for j := 0; j < p.wide; j += width {
+		cols := min(p.wide-j, width)
 		p.slabs = slices.Grow(p.slabs, 1)[:len(p.slabs)+1]
 		slab := &p.slabs[len(p.slabs)-1]
 		slab.reshape(in, cols, roundUp(cols, stripWidth))
 		slab.Copy(View(w[j*in:][:cols*in], in).T())
-		j += cols
 	}
 	p.eights.pack(w, in, p.wide, eights, 8)
 	p.fours.pack(w, in, p.wide+eights, dotted-eights, 4)

@@ -4,8 +4,8 @@
 // build, and a vector form, written once over a type that is an AVX2 register
 // on amd64 and a NEON register on arm64. The vector forms need Go 1.27 with
 // GOEXPERIMENT=simd. They are chosen at start-up if the processor can run them
-// and SPINDLE_KERNEL is not "scalar". The two forms agree to rounding error. Narrow
-// layers and their softmax also have a form for AVX-512, which
+// and SPINDLE_KERNEL is not "scalar". The two forms agree to rounding error. Layers,
+// products and the softmax also have forms for AVX-512, which
 // SPINDLE_KERNEL=avx2 turns off.
 //
 // Matrices are row-major. The destination comes first and inputs are left

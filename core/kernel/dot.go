@@ -1,5 +1,10 @@
 package kernel
 
+import (
+	"math"
+	"slices"
+)
+
 var (
 	dot  = dotScalar
 	axpy = axpyScalar
@@ -15,6 +20,15 @@ func Dot(x, y []float32) float32 {
 func Axpy(dst []float32, a float32, x []float32) {
 	mustMatch(len(dst), len(x))
 	axpy(dst, a, x)
+}
+
+// FirstNonFinite returns the index of the first NaN or infinity in x, or -1.
+func FirstNonFinite(x []float32) int {
+	// A finite sum of squares clears them all at the vector kernels' speed.
+	if dot(x, x) <= math.MaxFloat32 {
+		return -1
+	}
+	return slices.IndexFunc(x, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
 }
 
 func dotScalar(x, y []float32) float32 {

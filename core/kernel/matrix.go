@@ -5,25 +5,11 @@ import "unsafe"
 const (
 	// stripWidth is the number of columns that the kernels work on together.
 	stripWidth = 2 * lanes
-	// passStrips is the most strips that one row's product sums at a time.
-	passStrips = 5
+	// passWidth is the number of columns that one row's product sums at a time.
+	passWidth = 4 * stripWidth
 	// cacheLine is in floats.
 	cacheLine = 16
 )
-
-// passWidth returns how many of the columns that are left the next pass takes,
-// so that the passes are few and even.
-func passWidth(left int) int {
-	strips := roundUp(left, stripWidth) / stripWidth
-	if strips <= passStrips {
-		return left
-	}
-	passes := roundUp(strips, passStrips) / passStrips
-	if strips > passes*(passStrips-1) {
-		return passStrips * stripWidth
-	}
-	return (passStrips - 1) * stripWidth
-}
 
 // A Matrix is a view of float32 values. Copies of it share them.
 type Matrix struct {
@@ -46,7 +32,7 @@ func NewMatrix(rows, cols int) (m Matrix) {
 // reshape makes m a padded matrix, in its old storage if that is large enough.
 // Slack follows the last row, for a pass to read.
 func (m *Matrix) reshape(rows, cols, step int) {
-	data, size := m.data, rows*step+passStrips*stripWidth
+	data, size := m.data, rows*step+passWidth
 	if cap(data) < size {
 		data = aligned(make([]float32, size+cacheLine))
 	}
@@ -131,7 +117,7 @@ func (m Matrix) Copy(src Matrix) {
 	}
 	i := 0
 	for ; src.rowStep == 1 && i+4 <= m.rows; i += 4 {
-		deal(m.data[i*m.rowStep:], m.rowStep, src.data[i:], src.colStep, m.cols)
+		transposeFour(m.data[i*m.rowStep:], m.rowStep, src.data[i:], src.colStep, m.cols)
 	}
 	for ; i < m.rows; i++ {
 		row := m.Row(i)
@@ -141,10 +127,10 @@ func (m Matrix) Copy(src Matrix) {
 	}
 }
 
-// deal copies the first four columns of n rows of src into four rows of dst.
-var deal = dealScalar
+// transposeFour copies the first four columns of n rows of src into four rows of dst.
+var transposeFour = transposeFourScalar
 
-func dealScalar(dst []float32, dstStep int, src []float32, srcStep, n int) {
+func transposeFourScalar(dst []float32, dstStep int, src []float32, srcStep, n int) {
 	a, b, c, d := dst[:n], dst[dstStep:][:n], dst[2*dstStep:][:n], dst[3*dstStep:][:n]
 	for j := range a {
 		s := (*[4]float32)(src[j*srcStep:])

@@ -7,13 +7,13 @@ import (
 	"unsafe"
 )
 
-func init() { accelerate(&deal, dealVector) }
+func init() { accelerate(&transposeFour, transposeFourVector) }
 
-// dealVector transposes four by four.
-func dealVector(dst []float32, dstStep int, src []float32, srcStep, n int) {
+// transposeFourVector transposes four by four.
+func transposeFourVector(dst []float32, dstStep int, src []float32, srcStep, n int) {
 	whole := n &^ 3
 	if whole < n {
-		dealScalar(dst[whole:], dstStep, src[whole*srcStep:], srcStep, n-whole)
+		transposeFourScalar(dst[whole:], dstStep, src[whole*srcStep:], srcStep, n-whole)
 	}
 	if whole == 0 {
 		return

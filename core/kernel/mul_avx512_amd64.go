@@ -4,15 +4,16 @@ package kernel
 
 import "unsafe"
 
-// These do in 16 lanes, and to the same bits, what their namesakes do in 8.
+// These kernels give the same bits as their forms for 8 lanes. They have no more
+// sums than those, since Go keeps a loop's variables in the first 15 registers.
 
 type strip16 = [2]vec16
 
-func (w window) strip16(row uintptr) *strip16 { return (*strip16)(unsafe.Add(w.first, row*w.step)) }
-func (w window) vec16(row uintptr) *vec16     { return (*vec16)(unsafe.Add(w.first, row*w.step)) }
+func (c cursor) strip16(row uintptr) *strip16 { return (*strip16)(unsafe.Add(c.first, row*c.step)) }
+func (c cursor) vec16(row uintptr) *vec16     { return (*vec16)(unsafe.Add(c.first, row*c.step)) }
 
 // doubleTile is smallTile for two strips. It is unrolled as tile is.
-func doubleTile(dst, add, a, b window, step, depth, height int) {
+func doubleTile(dst, add, a, b cursor, step, depth, height int) {
 	i1, i2, i3 := uintptr(min(1, height-1)), uintptr(min(2, height-1)), uintptr(height-1)
 	s0, s1, s2, s3 := add.strip16(0), add.strip16(i1), add.strip16(i2), add.strip16(i3)
 	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
@@ -67,7 +68,7 @@ func doubleTile(dst, add, a, b window, step, depth, height int) {
 
 // tallTile is smallTile for up to six rows. A strip is one vector here, and four
 // sums would each wait for their last multiply-add.
-func tallTile(dst, add, a, b window, step, depth, height int) {
+func tallTile(dst, add, a, b cursor, step, depth, height int) {
 	last := uintptr(height - 1)
 	i1, i2, i3, i4 := min(1, last), min(2, last), min(3, last), min(4, last)
 	c0, c1, c2 := *add.vec16(0), *add.vec16(i1), *add.vec16(i2)
@@ -87,8 +88,8 @@ func tallTile(dst, add, a, b window, step, depth, height int) {
 	*dst.vec16(i3), *dst.vec16(i4), *dst.vec16(last) = c3, c4, c5
 }
 
-// addTwoSlabs is addFourStrips for two slabs of slab16 columns, which keep eight sums going.
-func addTwoSlabs(dst *[2 * slab16]float32, t *terms, left, right window) {
+// addTwoPasses is addPass for two whole slabs, which keep eight sums going.
+func addTwoPasses(dst *[2 * passWidth]float32, t *terms, left, right cursor) {
 	sums := (*[8]vec16)(unsafe.Pointer(dst))
 	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
 	c4, c5, c6, c7 := sums[4], sums[5], sums[6], sums[7]
@@ -107,6 +108,6 @@ func addTwoSlabs(dst *[2 * slab16]float32, t *terms, left, right window) {
 	leave()
 }
 
-func (w window) slabRow(row unsafe.Pointer) *[4]vec16 {
-	return (*[4]vec16)(unsafe.Add(w.first, uintptr(*(*uint8)(row))*4*slab16))
+func (c cursor) slabRow(row unsafe.Pointer) *[4]vec16 {
+	return (*[4]vec16)(unsafe.Add(c.first, uintptr(*(*uint8)(row))*4*passWidth))
 }

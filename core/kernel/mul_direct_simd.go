@@ -22,25 +22,25 @@ func mulDirect(dst, a, b, add *Matrix, first int) {
 		tall = tallHeight
 	}
 	for k := 0; k < a.cols; k, add = k+directDepth, dst {
-		depth, left, j := min(directDepth, a.cols-k), a.window(0, k), 0
+		depth, left, j := min(directDepth, a.cols-k), a.cursor(0, k), 0
 		for ; avx512 && j+stripWidth < whole; j += 2 * stripWidth {
-			to, from, right := dst.window(0, first+j), add.startWindow(0, first+j), b.window(k, j)
+			to, from, right := dst.cursor(0, first+j), add.startCursor(0, first+j), b.cursor(k, j)
 			for i := 0; i < rows; i += tileHeight {
 				doubleTile(to.down(i), from.down(i), left.down(i), right, step, depth, min(tileHeight, rows-i))
 			}
 		}
 		for ; j < b.cols; j += stripWidth {
+			top, start, right := dst.cursor(0, first+j), add.startCursor(0, first+j), b.cursor(k, j)
 			for i := 0; i < rows; i += tall {
-				height := min(tall, rows-i)
-				to, from := dst.window(i, first+j), add.startWindow(i, first+j)
+				to, from, height := top.down(i), start.down(i), min(tall, rows-i)
 				if j >= whole {
 					to = e.load(add, i, first+j, height)
 					from = to
 				}
 				if avx512 {
-					tallTile(to, from, left.down(i), b.window(k, j), step, depth, height)
+					tallTile(to, from, left.down(i), right, step, depth, height)
 				} else {
-					smallTile(to, from, left.down(i), b.window(k, j), step, depth, height)
+					smallTile(to, from, left.down(i), right, step, depth, height)
 				}
 				if j >= whole {
 					e.store(dst, i, first+j, height)
@@ -53,7 +53,7 @@ func mulDirect(dst, a, b, add *Matrix, first int) {
 
 // smallTile is tile for up to four rows of a, whose columns are step bytes apart.
 // The last row stands in for any that are missing.
-func smallTile(dst, add, a, b window, step, depth, height int) {
+func smallTile(dst, add, a, b cursor, step, depth, height int) {
 	i1, i2, i3 := uintptr(min(1, height-1)), uintptr(min(2, height-1)), uintptr(height-1)
 	s0, s1, s2, s3 := add.strip(0), add.strip(i1), add.strip(i2), add.strip(i3)
 	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
@@ -76,4 +76,4 @@ func smallTile(dst, add, a, b window, step, depth, height int) {
 	s2[0], s2[1], s3[0], s3[1] = c20, c21, c30, c31
 }
 
-func (w window) strip(row uintptr) *strip { return (*strip)(unsafe.Add(w.first, row*w.step)) }
+func (c cursor) strip(row uintptr) *strip { return (*strip)(unsafe.Add(c.first, row*c.step)) }

@@ -11,32 +11,32 @@ const tileHeight = 4
 // tallHeight is the number of rows in AVX-512's tile for a single strip.
 const tallHeight = 6
 
-// A window is the place of a tile's operand: its first element, and the bytes
+// A cursor is the place of a tile's operand: its first element, and the bytes
 // from one row to the next.
-type window struct {
+type cursor struct {
 	first unsafe.Pointer
 	step  uintptr
 }
 
-func (m *Matrix) window(i, j int) window {
-	return window{unsafe.Pointer(&m.data[i*m.rowStep+j*m.colStep]), uintptr(m.rowStep) * 4}
+func (m *Matrix) cursor(i, j int) cursor {
+	return cursor{unsafe.Pointer(&m.data[i*m.rowStep+j*m.colStep]), uintptr(m.rowStep) * 4}
 }
 
-// startWindow is window for what a sum starts from, which may be the zero Matrix.
-func (m *Matrix) startWindow(i, j int) window {
+// startCursor is cursor for what a sum starts from, which may be the zero Matrix.
+func (m *Matrix) startCursor(i, j int) cursor {
 	if m.rows == 0 {
-		return window{first: unsafe.Pointer(&zeroStrips)}
+		return cursor{first: unsafe.Pointer(&zeroStrips)}
 	}
-	return m.window(i, j)
+	return m.cursor(i, j)
 }
 
 var zeroStrips [2]strip
 
-func (w window) down(rows int) window {
-	return window{unsafe.Add(w.first, uintptr(rows)*w.step), w.step}
+func (c cursor) down(rows int) cursor {
+	return cursor{unsafe.Add(c.first, uintptr(rows)*c.step), c.step}
 }
 
-func (w window) across(cols int) window { return window{unsafe.Add(w.first, cols*4), w.step} }
+func (c cursor) across(cols int) cursor { return cursor{unsafe.Add(c.first, cols*4), c.step} }
 
 // mulSlabs takes b as slabs of its columns. It gives whole tiles of rows to
 // mulTiles and does the rest singly, unless mulDirect is faster.
@@ -86,10 +86,10 @@ func mulTiles(dst, a *Matrix, b []Matrix, add *Matrix, rows int) {
 		for w.row = 0; w.row < rows; w.row += blockHeight {
 			w.height = min(blockHeight, rows-w.row)
 			for r := 0; r < w.height; r += tileHeight {
-				broadcast(w.left[r/tileHeight][:w.depth], a.window(w.row+r, k), a.colStep*4)
+				broadcast(w.left[r/tileHeight][:w.depth], a.cursor(w.row+r, k), a.colStep*4)
 			}
 			for n, first := 0, 0; n < len(b); n, first = n+1, first+b[n].cols {
-				w.slab(first, b[n].cols, b[n].window(k, 0))
+				w.slab(first, b[n].cols, b[n].cursor(k, 0))
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func mulTiles(dst, a *Matrix, b []Matrix, add *Matrix, rows int) {
 }
 
 // broadcast sets dst from a tile's rows of a, whose columns are step bytes apart.
-func broadcast(dst []column, a window, step int) {
+func broadcast(dst []column, a cursor, step int) {
 	r1, r2, r3 := a.step, 2*a.step, 3*a.step
 	for p, to, last := a.first, &dst[0], &dst[len(dst)-1]; ; p, to = unsafe.Add(p, step), next(to) {
 		to[0], to[1] = splat(*(*float32)(p)), splat(*(*float32)(unsafe.Add(p, r1)))
@@ -109,10 +109,10 @@ func broadcast(dst []column, a window, step int) {
 }
 
 // slab does the job for so many columns, from the first.
-func (w *job) slab(first, cols int, right window) {
+func (w *job) slab(first, cols int, right cursor) {
 	whole, up := wholeStrips(cols, w.dst, w.start), -int(right.step)
 	for j := 0; j < whole; j += stripWidth {
-		to, from := w.dst.window(w.row, first+j), w.start.startWindow(w.row, first+j)
+		to, from := w.dst.cursor(w.row, first+j), w.start.startCursor(w.row, first+j)
 		for r := 0; r < w.height; r += tileHeight {
 			tile(to.down(r), from.down(r), &w.left[r/tileHeight], right.across(j).first, up, w.depth)
 		}
@@ -135,14 +135,15 @@ func wholeStrips(cols int, dst, add *Matrix) int {
 // An edge stands in for a tile's last columns, which have no padding to spill into.
 type edge [tallHeight][stripWidth]float32
 
-func (e *edge) load(add *Matrix, i, j, height int) window {
+func (e *edge) load(add *Matrix, i, j, height int) cursor {
 	leave()
 	for r := range height {
-		if clear(e[r][:]); add.rows > 0 {
+		clear(e[r][:])
+		if add.rows > 0 {
 			copy(e[r][:], add.Row(i + r)[j:])
 		}
 	}
-	return window{unsafe.Pointer(e), stripWidth * 4}
+	return cursor{unsafe.Pointer(e), stripWidth * 4}
 }
 
 func (e *edge) store(dst *Matrix, i, j, height int) {
@@ -159,7 +160,7 @@ func (e *edge) store(dst *Matrix, i, j, height int) {
 // moving all the accumulators. The exit after each step stops the compiler from
 // starting the next step's loads early and spilling. It subtracts to move down b,
 // since after an addition it would work out each load's address afresh.
-func tile(dst, add window, a *[blockDepth]column, b unsafe.Pointer, up, depth int) {
+func tile(dst, add cursor, a *[blockDepth]column, b unsafe.Pointer, up, depth int) {
 	s0, s1, s2, s3 := add.strips()
 	c00, c01, c10, c11 := s0[0], s0[1], s1[0], s1[1]
 	c20, c21, c30, c31 := s2[0], s2[1], s3[0], s3[1]
@@ -202,7 +203,7 @@ func tile(dst, add window, a *[blockDepth]column, b unsafe.Pointer, up, depth in
 	s2[0], s2[1], s3[0], s3[1] = c20, c21, c30, c31
 }
 
-func (w window) strips() (s0, s1, s2, s3 *strip) {
-	return (*strip)(w.first), (*strip)(unsafe.Add(w.first, w.step)),
-		(*strip)(unsafe.Add(w.first, 2*w.step)), (*strip)(unsafe.Add(w.first, 3*w.step))
+func (c cursor) strips() (s0, s1, s2, s3 *strip) {
+	return (*strip)(c.first), (*strip)(unsafe.Add(c.first, c.step)),
+		(*strip)(unsafe.Add(c.first, 2*c.step)), (*strip)(unsafe.Add(c.first, 3*c.step))
 }

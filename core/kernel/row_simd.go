@@ -67,53 +67,37 @@ func dropZeros(value *[maxTerms]uint32, row *[maxTerms]uint8, x []float32, step,
 func nonZero(bits uint32) uint32 { return (bits&math.MaxInt32 + math.MaxInt32) >> 31 }
 
 // A pass is the outputs that are summed together, in registers.
-type (
-	pass      = [2 * passStrips]vec
-	shortPass = [2 * (passStrips - 1)]vec
-)
+type pass = [passWidth / lanes]vec
 
 // addTerms adds the terms, whose rows count from row k of b, to dst.
 func addTerms(dst []float32, t *terms, b []Matrix, k int) {
-	for ; avx512 && len(b) > 1 && b[1].cols == slab16; dst, b = dst[2*slab16:], b[2:] {
-		addTwoSlabs((*[2 * slab16]float32)(dst), t, b[0].window(k, 0), b[1].window(k, 0))
+	for ; avx512 && len(b) > 1 && b[1].cols == passWidth; dst, b = dst[2*passWidth:], b[2:] {
+		addTwoPasses((*[2 * passWidth]float32)(dst), t, b[0].cursor(k, 0), b[1].cursor(k, 0))
 	}
 	for n := range b {
-		slab := &b[n]
-		for j := 0; j < slab.cols; {
-			width := passWidth(slab.cols - j)
-			switch width {
-			case 5 * stripWidth:
-				addFiveStrips((*pass)(unsafe.Pointer((*[5 * stripWidth]float32)(dst))), t, slab.window(k, j))
-			case 4 * stripWidth:
-				addFourStrips((*shortPass)(unsafe.Pointer((*[4 * stripWidth]float32)(dst))), t, slab.window(k, j))
-			default:
-				addPartPass(dst[:width], t, slab.window(k, j))
+		for j, slab := 0, &b[n]; j < slab.cols; j += passWidth {
+			width := min(passWidth, slab.cols-j)
+			if width == passWidth {
+				addPass((*[passWidth]float32)(dst), t, slab.cursor(k, j))
+			} else {
+				var sums [passWidth]float32
+				copy(sums[:], dst[:width])
+				addPass(&sums, t, slab.cursor(k, j))
+				copy(dst[:width], sums[:])
 			}
-			dst, j = dst[width:], j+width
+			dst = dst[width:]
 		}
 	}
 }
 
-// addPartPass serves outputs that do not fill their pass.
-func addPartPass(dst []float32, t *terms, b window) {
-	var sums pass
-	flat := (*[passStrips * stripWidth]float32)(unsafe.Pointer(&sums))[:]
-	copy(flat, dst)
-	if len(dst) > 4*stripWidth {
-		addFiveStrips(&sums, t, b)
-	} else {
-		addFourStrips((*shortPass)(sums[:]), t, b)
-	}
-	copy(dst, flat)
-}
-
-// addFourStrips serves narrower passes too, since eight sums take no longer than
+// addPass serves narrower passes too, since eight sums take no longer than
 // one does while each waits for its last multiply-add. What it reads past the
 // end of a row is the next row, or the slack that follows every padded matrix.
 //
 // The splat and the row are worked out a turn ahead. If they were not, the
 // compiler would load all the weights first, spill, and add up each address.
-func addFourStrips(sums *shortPass, t *terms, b window) {
+func addPass(dst *[passWidth]float32, t *terms, b cursor) {
+	sums := (*pass)(unsafe.Pointer(dst))
 	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
 	c4, c5, c6, c7 := sums[4], sums[5], sums[6], sums[7]
 	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
@@ -132,30 +116,6 @@ func addFourStrips(sums *shortPass, t *terms, b window) {
 	leave()
 }
 
-// addFiveStrips saves a second pass that would be nearly empty.
-func addFiveStrips(sums *pass, t *terms, b window) {
-	c0, c1, c2, c3 := sums[0], sums[1], sums[2], sums[3]
-	c4, c5, c6 := sums[4], sums[5], sums[6]
-	c7, c8, c9 := sums[7], sums[8], sums[9]
-	value, row, last := t.value, t.row, unsafe.Add(t.row, t.count-1)
-	for x, w := splat(*(*float32)(value)), b.pass(row); ; x, w = splat(*(*float32)(value)), b.pass(row) {
-		w0, w1, w2, w3 := w[0], w[1], w[2], w[3]
-		c0, c1, c2, c3 = w0.MulAdd(x, c0), w1.MulAdd(x, c1), w2.MulAdd(x, c2), w3.MulAdd(x, c3)
-		w4, w5, w6 := w[4], w[5], w[6]
-		c4, c5, c6 = w4.MulAdd(x, c4), w5.MulAdd(x, c5), w6.MulAdd(x, c6)
-		w7, w8, w9 := w[7], w[8], w[9]
-		c7, c8, c9 = w7.MulAdd(x, c7), w8.MulAdd(x, c8), w9.MulAdd(x, c9)
-		if row == last {
-			break
-		}
-		value, row = unsafe.Add(value, 4), unsafe.Add(row, 1)
-	}
-	sums[0], sums[1], sums[2], sums[3] = c0, c1, c2, c3
-	sums[4], sums[5], sums[6] = c4, c5, c6
-	sums[7], sums[8], sums[9] = c7, c8, c9
-	leave()
-}
-
-func (w window) pass(row unsafe.Pointer) *pass {
-	return (*pass)(unsafe.Add(w.first, uintptr(*(*uint8)(row))*w.step))
+func (c cursor) pass(row unsafe.Pointer) *pass {
+	return (*pass)(unsafe.Add(c.first, uintptr(*(*uint8)(row))*c.step))
 }

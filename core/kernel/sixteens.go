@@ -5,8 +5,6 @@ const (
 	lanes16 = 16
 	// mostInFours is the most outputs that are faster four at a time than padded to sixteen.
 	mostInFours = 12
-	// slab16 is the width of a slab where there is AVX-512.
-	slab16 = 4 * lanes16
 )
 
 // A sixteens holds a layer as AVX-512 reads it: straight through, and with little padding.

@@ -14,6 +14,10 @@ const (
 	lanes      = 8
 	// page is the least memory, in bytes, that is mapped together.
 	page = 4096
+	// A block of a product takes 16 KB, which leaves half of the smallest data cache to the strips.
+	blockHeight, blockDepth = 8, 64
+	// A small product has at most so many strips, or so many multiplications.
+	smallStrips, smallProducts = 2, 1 << 14
 )
 
 type (
@@ -79,10 +83,18 @@ func least(v vec) float32 {
 	return h.Min(h.ConcatPermuteScalars(1, 0, 3, 2, h)).GetElem(0)
 }
 
-func greatest(v vec) float32 {
+// highest returns a vector whose first lane is the greatest of v's.
+func highest(v vec) archsimd.Float32x4 {
 	h := v.GetLo().Max(v.GetHi())
-	h = h.Max(h.ConcatPermuteScalars(2, 3, 0, 1, h))
-	return h.Max(h.ConcatPermuteScalars(1, 0, 3, 2, h)).GetElem(0)
+	h = h.Max(h.ToBits().PermuteScalars(2, 3, 0, 1).BitsToFloat32())
+	return h.Max(h.ToBits().PermuteScalars(1, 0, 3, 2).BitsToFloat32())
+}
+
+func greatest(v vec) float32 { return highest(v).GetElem(0) }
+
+// finishEight stores eight sums, each of which is spread over the halves of low or high.
+func finishEight(dst, bias *eight, low, high, alpha vec) {
+	dst[0] = leakOne(low.ConcatPermute128Scalars(0, 2, high).Add(low.ConcatPermute128Scalars(1, 3, high)).Add(bias[0]), alpha)
 }
 
 // leave must end every vector kernel. Go's scalar arithmetic is SSE, which can

@@ -11,6 +11,11 @@ import (
 const (
 	vectorName = "neon"
 	lanes      = 4
+	// A block of a product takes 24 KB, and the smallest data cache on a 64-bit Pi is 32 KB.
+	blockHeight, blockDepth = 16, 96
+	// A small product has at most so many strips, or so many multiplications. A
+	// broadcast costs more here than on amd64.
+	smallStrips, smallProducts = 1, 1 << 11
 )
 
 type (
@@ -53,6 +58,16 @@ func sumEach(a, b, c, d vec) archsimd.Float32x4 {
 
 func least(v vec) float32    { return v.ReduceMin() }
 func greatest(v vec) float32 { return v.ReduceMax() }
+func highest(v vec) vec      { return splat(v.ReduceMax()) }
+
+// finishEight stores the sums in low and high.
+func finishEight(dst, bias *eight, low, high, alpha vec) {
+	dst[0], dst[1] = leakOne(low.Add(bias[0]), alpha), leakOne(high.Add(bias[1]), alpha)
+}
 
 // leave ends a vector kernel. NEON needs nothing done.
 func leave() {}
+
+func tallTile(_, _, _, _ cursor, _, _, _ int)                      { panic("kernel: no AVX-512") }
+func doubleTile(_, _, _, _ cursor, _, _, _ int)                    { panic("kernel: no AVX-512") }
+func addTwoPasses(*[2 * passWidth]float32, *terms, cursor, cursor) { panic("kernel: no AVX-512") }

@@ -11,6 +11,3 @@ const (
 func hasVectors() bool { return false }
 
 func mulSlabs(_, _ *Matrix, _ []Matrix, _ *Matrix) { panic("kernel: no vectors") }
-
-// switches is empty: there is only one form of each kernel.
-var switches []func() //nolint:unused // The tester reads it in every build.

@@ -58,10 +58,6 @@ func quads(s []float32) (first *quad, count int, left []float32) {
 // a pointer that is itself a loop's variable.
 func next[T any](p *T) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(*p))) }
 
-// switches each set one kernel to the form that vectorized asks for. The tester
-// runs them again to try both forms.
-var switches []func()
-
 // accelerate gives a kernel, which holds its scalar form, a vector form.
 func accelerate[F any](kernel *F, vector F) {
 	scalar := *kernel

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 // Data are rows to learn from, with either classes or targets.
@@ -34,10 +36,10 @@ func (d *Data) validate() error {
 	case !d.isRegression() && len(d.Y) != d.rows():
 		return fmt.Errorf("there are %d labels for %d rows", len(d.Y), d.rows())
 	}
-	if i := firstNonFinite(d.X); i >= 0 {
+	if i := kernel.FirstNonFinite(d.X); i >= 0 {
 		return fmt.Errorf("feature %d of row %d is %v", i%d.Width+1, i/d.Width+1, d.X[i])
 	}
-	if i := firstNonFinite(d.Targets); i >= 0 {
+	if i := kernel.FirstNonFinite(d.Targets); i >= 0 {
 		return fmt.Errorf("a target of row %d is %v", i/d.Outputs+1, d.Targets[i])
 	}
 	for i, class := range d.Y {

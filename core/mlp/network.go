@@ -3,7 +3,6 @@ package mlp
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/kernel"
@@ -77,21 +76,10 @@ func (l Layer) validate() error {
 		return fmt.Errorf("it has %d inputs and %d outputs", l.In, l.Out)
 	case len(l.Weights)%l.In != 0 || len(l.Weights)/l.In != l.Out || len(l.Bias) != l.Out:
 		return fmt.Errorf("%d weights and %d biases do not fit %d inputs and %d outputs", len(l.Weights), len(l.Bias), l.In, l.Out)
-	case firstNonFinite(l.Weights) >= 0 || firstNonFinite(l.Bias) >= 0:
+	case kernel.FirstNonFinite(l.Weights) >= 0 || kernel.FirstNonFinite(l.Bias) >= 0:
 		return errors.New("a weight is NaN or infinite")
 	}
 	return nil
-}
-
-// firstNonFinite returns the index of the first NaN or infinity in x, or -1.
-func firstNonFinite(x []float32) int {
-	const exponent = 0xff << 23
-	for i, v := range x {
-		if math.Float32bits(v)&exponent == exponent {
-			return i
-		}
-	}
-	return -1
 }
 
 // shape is what the float and int8 forms of a network have in common.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 func TestRunnersMatchANaiveNetwork(t *testing.T) {
@@ -43,7 +45,7 @@ func TestNaNIsNeverTurnedIntoAnAnswer(t *testing.T) {
 		for _, runner := range []*Runner{network.NewRunner(), mustQuantize(t, network, nil).NewRunner()} {
 			x, p := noise(1, 20), make([]float32, 5)
 			x[11] = float32(math.NaN())
-			if runner.Probabilities(p, x); firstNonFinite(p) != 0 {
+			if runner.Probabilities(p, x); kernel.FirstNonFinite(p) != 0 {
 				t.Errorf("%v gave %v", spec, p)
 			}
 		}

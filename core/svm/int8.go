@@ -128,7 +128,7 @@ func NewInt8RBF(p Int8RBFParams) (*Int8RBF, error) {
 		return nil, fmt.Errorf("the SVM's %d values and %d scales do not make %d vectors of %d", len(p.Vectors), len(p.Scales), p.vectors(), width)
 	}
 	m := &Int8RBF{params: p, space: newSpace(p.Centre, width, p.Gamma)}
-	if firstNonFinite(m.space.origin) >= 0 {
+	if kernel.FirstNonFinite(m.space.origin) >= 0 {
 		return nil, errTooLarge
 	}
 	for _, r := range splitRuns(p.vectors()) {

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 // A Loss is what a linear SVM pays for a row inside its margin, or in a regression
@@ -118,7 +119,7 @@ func (t *task) checkData() error {
 	case d.Groups != nil && len(d.Groups) != d.Rows():
 		return fmt.Errorf("%d group numbers do not fit %d rows", len(d.Groups), d.Rows())
 	}
-	if at := firstNonFinite(d.X); at >= 0 {
+	if at := kernel.FirstNonFinite(d.X); at >= 0 {
 		return fmt.Errorf("feature %d of row %d is %g", at%d.Width+1, at/d.Width+1, d.X[at])
 	}
 	return nil

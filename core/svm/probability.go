@@ -3,7 +3,6 @@ package svm
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/kernel"
@@ -80,19 +79,10 @@ func checkValues(name string, values []float32, rows, columns int) error {
 	if len(values)%columns != 0 || len(values)/columns != rows {
 		return fmt.Errorf("the SVM has %d values for its %s, not %d × %d", len(values), name, rows, columns)
 	}
-	if firstNonFinite(values) >= 0 {
+	if kernel.FirstNonFinite(values) >= 0 {
 		return fmt.Errorf("the SVM has NaN or infinity among its %s", name)
 	}
 	return nil
-}
-
-// firstNonFinite returns the index of the first NaN or infinity, or -1.
-func firstNonFinite(values []float32) int {
-	// A finite sum of squares clears them all at the vector kernels' speed.
-	if kernel.Dot(values, values) <= math.MaxFloat32 {
-		return -1
-	}
-	return slices.IndexFunc(values, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) })
 }
 
 // A coupler applies a Calibration.

@@ -41,7 +41,7 @@ func Reduce(ctx context.Context, m *RBF, x []float32, opts ReduceOptions) (*RBF,
 		fewest += min(count, 1)
 	}
 	switch {
-	case len(x) == 0 || len(x)%m.Inputs() != 0 || firstNonFinite(x) >= 0:
+	case len(x) == 0 || len(x)%m.Inputs() != 0 || kernel.FirstNonFinite(x) >= 0:
 		return nil, fmt.Errorf("reducing the SVM needs whole rows of %d finite features", m.Inputs())
 	case opts.Vectors != 0 && opts.Vectors < fewest:
 		return nil, fmt.Errorf("the SVM needs at least %d vectors, one a class", fewest)
@@ -82,7 +82,7 @@ func reduceRegression(ctx context.Context, m *RBF, x []float32, opts ReduceOptio
 // distil trains students of growing size until one is good enough.
 func distil(ctx context.Context, m *RBF, x []float32, opts ReduceOptions, fewest int) (*RBF, error) {
 	random := rand.New(rand.NewPCG(opts.Seed, 0))
-	seen, unseen := dealRows(m, x, random)
+	seen, unseen := splitRows(m, x, random)
 	training, validation := answer(m, seen), answer(m, unseen)
 	try := func(vectors int) (*RBF, error) {
 		if opts.Progress != nil {
@@ -128,9 +128,9 @@ func expectedLoss(losses []float64, doublings int) float64 {
 	return losses[n-1] * math.Pow(losses[n-1]/losses[n-3], float64(doublings)/2)
 }
 
-// dealRows returns rows to learn from and others to be judged on. Each is real
+// splitRows returns rows to learn from and others to be judged on. Each is real
 // rows, from x, and then made-up ones.
-func dealRows(m *RBF, x []float32, random *rand.Rand) (seen, unseen []float32) {
+func splitRows(m *RBF, x []float32, random *rand.Rand) (seen, unseen []float32) {
 	const fewest, most, values = 500, 30_000, 8 << 20
 	width := m.Inputs()
 	count := min(max(values/(width+Pairs(m.Outputs())), fewest), most)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 // TrainLinearSVR fits a linear regression to the table's Values, by minimising
@@ -83,7 +84,7 @@ func newRegressionTask(data *dataset.Table, opts Options) (*task, error) {
 	if len(data.Values) != data.Rows() {
 		return nil, fmt.Errorf("a regression needs a value for each of its %d rows, and has %d", data.Rows(), len(data.Values))
 	}
-	if row := firstNonFinite(data.Values); row >= 0 {
+	if row := kernel.FirstNonFinite(data.Values); row >= 0 {
 		return nil, fmt.Errorf("the value of row %d is %g", row+1, data.Values[row])
 	}
 	if opts.Classes != 0 || opts.ClassWeights != nil {

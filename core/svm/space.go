@@ -72,7 +72,7 @@ func (p *points) resize(count, width int) {
 // pack lays the points out as the columns of kernel blocks. It returns nil if
 // their squared lengths overflowed.
 func (p *points) pack() *kernel.Packed {
-	if firstNonFinite(p.shifts) >= 0 {
+	if kernel.FirstNonFinite(p.shifts) >= 0 {
 		return nil
 	}
 	return kernel.Pack(p.x, p.shifts, len(p.x)/len(p.shifts), len(p.shifts))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 func TestLearns(t *testing.T) {
@@ -85,7 +86,7 @@ func TestDegenerateData(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			if p := probabilities(m, data.X); firstNonFinite(p) >= 0 {
+			if p := probabilities(m, data.X); kernel.FirstNonFinite(p) >= 0 {
 				t.Errorf("%s: probabilities %v", name, p)
 			}
 		}
