@@ -37,7 +37,7 @@ func (b *bench) decisions() error {
 		ours, limits := map[features.Kind]decisionTimes{}, map[features.Kind]float32{}
 		for _, kind := range features.Kinds() {
 			spec := restingSpec
-			if kind == features.CCA || kind == features.SSVEP {
+			if kind == features.CCA || kind == features.SSVEP || kind == features.Phase {
 				spec.Flicker = flicker
 			}
 			m, err := b.fitLinear(set, spec, kind)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -54,11 +55,14 @@ func loadSet(ctx context.Context, m *model.Model, args []string, opts files.Opti
 	return files.LoadSet(ctx, args, opts)
 }
 
+// ballast spaces out collections while the heap is still small. Memory that is never touched costs none.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 24<<20) })
+
 // spareMemory keeps garbage from filling a small board. Training's heap is a few
 // large arrays, so collecting often costs little, even past the limit.
 func spareMemory() {
-	debug.SetGCPercent(20)
-	debug.SetMemoryLimit(256 << 20)
+	debug.SetGCPercent(10)
+	debug.SetMemoryLimit(256<<20 + int64(len(ballast())))
 }
 
 // loadModelBefore loads the argument MODEL, and notices if it has changed places with DATA.

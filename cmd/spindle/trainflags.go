@@ -17,7 +17,7 @@ import (
 
 // signalFlags say how recordings become rows of features.
 type signalFlags struct {
-	Features  string       `group:"Signal" placeholder:"KIND" default:"auto" help:"Features: auto (the default), or one or more of eeg, bands, pooled, spatial, covariance, filter-bank, motor, waveform, slow, xdawn, cca, ssvep and raw, joined by +."`
+	Features  string       `group:"Signal" placeholder:"KIND" default:"auto" help:"Features: auto (the default), or one or more of eeg, bands, pooled, spatial, covariance, filter-bank, motor, waveform, slow, xdawn, cca, ssvep, phase and raw, joined by +."`
 	Band      frequencies  `group:"Signal" placeholder:"LO,HI" help:"Pass band in Hz, or none. An edge of 0 is open."`
 	Mains     frequencies  `group:"Signal" placeholder:"HZ" help:"Mains frequency to notch: 50, 60 or none. By default both."`
 	Reference string       `group:"Signal" placeholder:"NAME" help:"Subtract a channel, or the average, from all."`

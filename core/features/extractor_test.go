@@ -161,9 +161,9 @@ func TestPooledIgnoresWhichChannel(t *testing.T) {
 
 func TestKindsSideBySideAreEachAsAlone(t *testing.T) {
 	shape := Shape{Rate: 100, Channels: 7, Window: 800, Context: 1, Flicker: []float64{3, 8}}
-	window, shared := brownish(1, shape), slices.DeleteFunc(Kinds(), func(k Kind) bool { return k == SSVEP })
-	// Alone, SSVEP filters first, and so rounds differently.
-	checkClose(t, "ssvep", extract(Join(CCA, SSVEP), shape, window)[CCA.Width(shape):], extract(SSVEP, shape, window), 1e-4)
+	window, shared := brownish(1, shape), slices.DeleteFunc(Kinds(), func(k Kind) bool { return k == SSVEP || k == Phase })
+	// Alone, these filter first, and so round differently.
+	checkClose(t, "filters", extract(Join(SSVEP, Phase), shape, window), slices.Concat(extract(SSVEP, shape, window), extract(Phase, shape, window)), 1e-4)
 	for _, kinds := range [][]Kind{shared, {Pooled, Bands}, {XDawn, Motor, Waveform, FilterBank}} {
 		var want []float32
 		for _, kind := range kinds {
@@ -326,7 +326,7 @@ func TestRowsAreNamedRepeatableAndFreeOfAllocation(t *testing.T) {
 // A model file may hold any finite weights.
 func TestLearntWeightsAreCheckedAndCannotPanic(t *testing.T) {
 	shape := Shape{Rate: 100, Channels: 3, Window: 100, Flicker: []float64{10}}
-	for _, kind := range []Kind{Covariance, FilterBank, Motor, Waveform, XDawn, SSVEP} {
+	for _, kind := range []Kind{Covariance, FilterBank, Motor, Waveform, XDawn, SSVEP, Phase} {
 		weights := slices.Repeat([]float32{1e30}, kind.Weights(shape))
 		features(must(NewExtractor(kind, shape, weights)), brownish(1, shape))
 		if _, err := NewExtractor(kind, shape, weights[1:]); err == nil {

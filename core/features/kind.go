@@ -40,6 +40,9 @@ const (
 	CCA Kind = "cca"
 	// SSVEP is CCA after learnt spatial filters.
 	SSVEP Kind = "ssvep"
+	// Phase is the response at each flicker's harmonics, with its phase, which
+	// tells more where every trial starts its flicker alike.
+	Phase Kind = "phase"
 )
 
 // A definition is all that is particular to one kind.
@@ -70,7 +73,7 @@ type learner struct {
 }
 
 var definitions = []*definition{&eegKind, &bandsKind, &pooledKind, &spatialKind, &covarianceKind, &filterBankKind, &motorKind,
-	&waveformKind, &slowKind, &xdawnKind, &ccaKind, &ssvepKind, &rawKind}
+	&waveformKind, &slowKind, &xdawnKind, &ccaKind, &ssvepKind, &phaseKind, &rawKind}
 
 // Kinds lists the single kinds.
 func Kinds() []Kind {

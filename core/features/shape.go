@@ -33,7 +33,7 @@ type Shape struct {
 	Channels, Window int
 	// Top is the highest frequency to describe, or 0 for all that the rate allows.
 	Top float64
-	// Flicker lists the frequencies of CCA and SSVEP, in Hz.
+	// Flicker lists the frequencies of CCA, SSVEP and Phase, in Hz.
 	Flicker []float64
 	// Context, unless 0, adds to each kind its mean over the window and so many before.
 	Context int

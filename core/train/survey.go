@@ -228,6 +228,20 @@ func (s *surveyor) isSound(f *quality.Findings) bool {
 	return false
 }
 
+// deadChannels lists the channels that spoiled nearly every window, if they are a minority.
+func (s *survey) deadChannels(names []string) (dead []string) {
+	const nearlyAll = 0.9
+	for _, name := range names {
+		if float64(s.spoiled[name]) > nearlyAll*float64(sum(s.sound)+sum(s.lost)) {
+			dead = append(dead, name)
+		}
+	}
+	if 2*len(dead) >= len(names) {
+		return nil
+	}
+	return dead
+}
+
 // explain says why a class, or every class, came out without windows.
 func (s *survey) explain(spec pipeline.Spec, set *dataset.Set) error {
 	subject := func(class int) string {

@@ -133,6 +133,40 @@ func TestASlidingModelLearnsFromWindowsLaidAtMarkers(t *testing.T) {
 	}
 }
 
+func TestTargetsOfOneFlickerAreToldByTheirPhase(t *testing.T) {
+	speller := paradigm{[]string{"a", "b", "c", "d"}, dataset.Epoch{End: 1}, 1.2, func(class int, s float64) float64 {
+		return 4 * math.Sin(2*math.Pi*(12*s+float64(class)/4))
+	}}
+	opts := speller.locked()
+	opts.Pipeline.Flicker = []float64{12}
+	m, _ := fit(t, speller.record(1, 2, 24), opts)
+	if result := evaluate(t, reloaded(t, m), speller.record(2, 1, 40), train.EvalOptions{}); result.Accuracy < 0.9 {
+		t.Errorf("%s features gave %.2f", m.Pipeline.Features, result.Accuracy)
+	}
+}
+
+func TestADeadChannelIsLeftOutUnlessItIsNamed(t *testing.T) {
+	set, names := oddball.record(1, 1, 60), []string{"Fz", "Cz", "Pz", "Oz"}
+	r := &set.Recordings[0]
+	whole := r.Play
+	r.Layout.Names, r.Play = names, func(ctx context.Context, yield func(dataset.Chunk) error) error {
+		return whole(ctx, func(c dataset.Chunk) error {
+			for frame := range slices.Chunk(c.Samples, trialChannels) {
+				frame[1] = 0
+			}
+			return yield(c)
+		})
+	}
+	m, report := fit(t, set, oddball.locked())
+	if !slices.Equal(m.Pipeline.Names, []string{"Fz", "Pz", "Oz"}) || report.LeftOut.Bad() != 0 || !strings.HasPrefix(report.Warnings[0], "Cz left out") {
+		t.Errorf("the channels are %q, with warnings %q", m.Pipeline.Names, report.Warnings)
+	}
+	set.Channels = names
+	if _, _, err := train.Fit(t.Context(), set, oddball.locked()); err == nil || !strings.Contains(err.Error(), "most often on Cz") {
+		t.Errorf("with the channel named, got %v", err)
+	}
+}
+
 func TestFlickerIsToldFromRestAndNeedsNoTraining(t *testing.T) {
 	opts := flicker.locked()
 	opts.Pipeline.Flicker = flickers

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
@@ -76,6 +77,12 @@ func (d *data) loadRecordings(ctx context.Context, opts Options, fixed bool) err
 	if err != nil {
 		return err
 	}
+	if dead := found.deadChannels(spec.Names); dead != nil && d.choosesChannels(opts) {
+		d.covariance, d.irreparable, d.warnings = nil, false, nil
+		d.warnf("%s left out of the channels, for a fault in nearly every window", strings.Join(dead, ", "))
+		opts.Pipeline.Names = slices.DeleteFunc(spec.Names, func(name string) bool { return slices.Contains(dead, name) })
+		return d.loadRecordings(ctx, opts, fixed)
+	}
 	if err := found.explain(spec, d.set); err != nil {
 		return err
 	}
@@ -101,6 +108,12 @@ func (d *data) loadRecordings(ctx context.Context, opts Options, fixed bool) err
 		return err
 	}
 	return d.extract(ctx, opts, fixed)
+}
+
+// choosesChannels reports whether nobody asked for the channels, and some can be picked by name.
+func (d *data) choosesChannels(opts Options) bool {
+	return opts.Pipeline.Names == nil && opts.Pipeline.Channels == 0 && d.set.Channels == nil &&
+		!slices.ContainsFunc(d.set.Recordings, func(r dataset.Recording) bool { return r.Layout.Names == nil })
 }
 
 // inTrials reports whether the windows were cut at events, or a recording's classes take turns.
@@ -152,6 +165,9 @@ func kindsToTry(spec pipeline.Spec, trials bool) []features.Kind {
 		kinds = append(kinds, features.CCA)
 		if spec.Channels > 1 {
 			kinds = append(kinds, features.SSVEP)
+		}
+		if trials {
+			kinds = append(kinds, features.Phase)
 		}
 	} else if trials {
 		kinds = append(kinds, features.Waveform, features.XDawn, features.Slow)

@@ -197,13 +197,17 @@ def largest_eigenvalue(m: Any) -> Any:
     return np.einsum("...ij,...ij->...", power, m) / diagonal(power).sum(-1)
 
 
-def cca(s: Shape, counts: list[int] | None = None) -> Recipe:
-    top, edges = min(s.top, max(3 * max(s.flicker) + 4, 45)), [0.8 * min(s.flicker), 1.6 * min(s.flicker)]
-    taper, parts = tukey(s.window, 0.1), s.columns([(edge, top) for edge in edges], s.window)
-    hz = np.outer(s.flicker, [1, 1, 2, 2, 3, 3])
+def flicker_basis(s: Shape) -> tuple[float, Any, Any]:
+    """The top of the band, each flicker's tones in Hz, and their tapered waves."""
+    top, hz = min(s.top, max(3 * max(s.flicker) + 4, 45)), np.outer(s.flicker, [1, 1, 2, 2, 3, 3])
     phases = 2 * np.pi * np.outer(np.arange(s.window), hz) / s.rate - np.pi / 2 * (np.arange(hz.size) % 2)
-    basis = single(np.cos(phases) * taper[:, None] * (hz.ravel() < top) / np.sqrt(s.window))
-    basis -= basis.mean(0)
+    basis = single(np.cos(phases) * tukey(s.window, 0.1)[:, None] * (hz.ravel() < top) / np.sqrt(s.window))
+    return top, hz, basis - basis.mean(0)
+
+
+def cca(s: Shape, counts: list[int] | None = None) -> Recipe:
+    (top, hz, basis), edges = flicker_basis(s), [0.8 * min(s.flicker), 1.6 * min(s.flicker)]
+    taper, parts = tukey(s.window, 0.1), s.columns([(edge, top) for edge in edges], s.window)
 
     def measure(x: Any) -> Any:
         z, scores = transform(x, taper, s.window), np.float32(0)
@@ -222,6 +226,18 @@ def ssvep(s: Shape) -> Recipe:
     counts = [count for count in (1, 2, 4) if count <= s.channels]
     filters, correlations = s.take(counts[-1], s.channels), cca(s, counts)
     return lambda x: correlations(filters @ x)
+
+
+def phase(s: Shape) -> Recipe:
+    (top, _, basis), taper, weights = flicker_basis(s), tukey(s.window, 0.1), s.take(s.channels)
+    (part,) = s.columns([(0.8 * min(s.flicker), top)], s.window)
+
+    def measure(x: Any) -> Any:
+        component = weights @ x
+        z = transform(component, taper, s.window)[:, part]
+        return component @ basis / np.sqrt(np.vecdot(z, z) / z.shape[1])[:, None]
+
+    return measure
 
 
 def blackman_tukey(s: Shape, edges: list[float]) -> Recipe:
