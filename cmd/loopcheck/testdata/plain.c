@@ -169,9 +169,9 @@ void lattice(OUT result, OUT f, OUT b, float k, long n) {
 // One section, across the channels of a frame.
 void section(double* restrict v, double* restrict z1, double* restrict z2, const double* restrict s, long n) {
   EACH {
-    const double y = s[0] * v[i] + z1[i];
-    z1[i] = s[1] * v[i] + z2[i] + s[3] * y;
-    z2[i] = s[2] * v[i] + 1e-100 + s[4] * y;
+    const double y = v[i] + z1[i];
+    z1[i] = s[0] * v[i] + z2[i] + s[1] * y;
+    z2[i] = v[i] + 1e-100 + s[2] * y;
     v[i] = y;
   }
 }
