@@ -115,9 +115,9 @@ func (f *File) readSetting(r *lineReader, key string, values []string) {
 	case "rho":
 		e.Rho = r.numbers(values)
 	case "probA":
-		e.Slopes = negate(r.numbers(values))
+		e.Slopes = negated(r.numbers(values))
 	case "probB":
-		e.Offsets = negate(r.numbers(values))
+		e.Offsets = negated(r.numbers(values))
 	case "label":
 		for _, v := range values {
 			f.Labels = append(f.Labels, strconv.Itoa(r.integer("a label", v, math.MinInt32, math.MaxInt32)))
@@ -132,11 +132,11 @@ func (f *File) readSetting(r *lineReader, key string, values []string) {
 	}
 }
 
-func negate(values []float32) []float32 {
-	for i, v := range values {
-		values[i] = -v
+func negated(values []float32) (opposite []float32) {
+	for _, v := range values {
+		opposite = append(opposite, -v)
 	}
-	return values
+	return opposite
 }
 
 func (f *File) checkHeader() error {

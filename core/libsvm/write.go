@@ -39,7 +39,7 @@ func Export(w io.Writer, m *model.Model) error {
 		p, text = expand(c.Params()), append(text, "kernel_type linear\n"...)
 	case *svm.RBF:
 		p = c.Params()
-		text = appendLine(append(text, "kernel_type rbf\n"...), "gamma", 1, p.Gamma)
+		text = appendLine(append(text, "kernel_type rbf\n"...), "gamma", p.Gamma)
 	case *svm.Int8Linear, *svm.Int8RBF:
 		return errors.New("LIBSVM has no int8 arithmetic, so it cannot express a quantized model; export its original")
 	default:
@@ -48,11 +48,11 @@ func Export(w io.Writer, m *model.Model) error {
 	vectors := len(p.Vectors) / p.Inputs
 	classes := max(len(p.Counts), 2) // LIBSVM gives a regression two.
 	text = fmt.Appendf(text, "nr_class %d\ntotal_sv %d\n", classes, vectors)
-	text = appendLine(text, "rho", 1, p.Rho...)
+	text = appendLine(text, "rho", p.Rho...)
 	if m.Target == "" {
-		text = appendList(text, "label", Labels(m.Classes))
-		text = appendLine(appendLine(text, "probA", -1, p.Slopes...), "probB", -1, p.Offsets...)
-		text = appendList(text, "nr_sv", p.Counts)
+		text = appendLine(text, "label", Labels(m.Classes)...)
+		text = appendLine(appendLine(text, "probA", negated(p.Slopes)...), "probB", negated(p.Offsets)...)
+		text = appendLine(text, "nr_sv", p.Counts...)
 	}
 	text = append(text, "SV\n"...)
 	for v := range vectors {
@@ -98,15 +98,7 @@ func appendNumber(text []byte, v float32) []byte {
 	return strconv.AppendFloat(text, float64(v), 'g', -1, 32)
 }
 
-func appendLine(text []byte, key string, sign float32, values ...float32) []byte {
-	text = append(text, key...)
-	for _, v := range values {
-		text = appendNumber(append(text, ' '), sign*v)
-	}
-	return append(text, '\n')
-}
-
-func appendList[T any](text []byte, key string, values []T) []byte {
+func appendLine[T any](text []byte, key string, values ...T) []byte {
 	text = append(text, key...)
 	for _, v := range values {
 		text = fmt.Append(append(text, ' '), v)

@@ -2,7 +2,6 @@ package onnx
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 
@@ -36,30 +35,22 @@ func membership(classes int, first, second float32) []float32 {
 	return matrix
 }
 
-// places yields, for each of an expansion's coefficients, its index there and its
-// index in a matrix of pairs × vectors.
-func places(counts []int) iter.Seq2[int, int] {
+// places gives, for each of an expansion's coefficients, its index in a matrix of pairs × vectors.
+func places(counts []int) []int64 {
 	starts := []int{0}
 	for _, count := range counts {
 		starts = append(starts, starts[len(starts)-1]+count)
 	}
 	vectors := starts[len(counts)]
-	return func(yield func(int, int) bool) {
-		for v := 0; len(counts) == 1 && v < vectors; v++ {
-			if !yield(v, v) {
-				return
-			}
-		}
-		for index, p := range pairs(len(counts)) {
-			for _, side := range []struct{ class, row int }{{p.first, p.second - 1}, {p.second, p.first}} {
-				for v := starts[side.class]; v < starts[side.class+1]; v++ {
-					if !yield(side.row*vectors+v, index*vectors+v) {
-						return
-					}
-				}
+	spread := numbers(max(len(counts)-1, 1) * vectors) // as a regression has them
+	for index, p := range pairs(len(counts)) {
+		for _, side := range []struct{ class, row int }{{p.first, p.second - 1}, {p.second, p.first}} {
+			for v := starts[side.class]; v < starts[side.class+1]; v++ {
+				spread[side.row*vectors+v] = int64(index*vectors + v)
 			}
 		}
 	}
+	return spread
 }
 
 func (b *builder) linear(x string, p svm.LinearParams) {
@@ -114,7 +105,7 @@ func needsDoubles(p svm.RBFParams) bool {
 	}
 	// In float32, terms whose sizes add up to this many log-odds move a probability by some 3e-5.
 	const most = 5000
-	count, terms := len(p.Vectors)/p.Inputs, make([]float64, len(p.Rho))
+	count, terms := int64(len(p.Vectors)/p.Inputs), make([]float64, len(p.Rho))
 	for packed, spread := range places(p.Counts) {
 		terms[spread/count] += math.Abs(float64(p.Coefficients[packed] * p.Slopes[spread/count]))
 	}

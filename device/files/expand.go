@@ -134,7 +134,7 @@ func matches(pattern string) (paths []string, found bool, err error) {
 	}
 	for _, root := range roots {
 		below := []string{root}
-		if stat, err := os.Stat(root); err == nil && stat.IsDir() {
+		if isFolder(root) {
 			if below, err = List(root); err != nil {
 				return nil, false, err
 			}

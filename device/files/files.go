@@ -62,19 +62,16 @@ func (f *File) assume(format string, args ...any) {
 	f.Assumed = append(f.Assumed, fmt.Sprintf(format, args...))
 }
 
-// Load describes one file, or the rotated files of one run as one recording,
+// Load describes one file or folder, or the rotated files of one run as one recording,
 // whose frames have the indexes that they had live. An EDF file of annotations
 // alone gives a Signal without channels.
 func Load(ctx context.Context, paths []string, opts Options) (*File, error) {
 	return load(ctx, paths, opts, true)
 }
 
-// Describe is Load for a folder that holds one recording, or for a file as it
-// stands: the time of one part of a run counts from that part's start.
+// Describe is Load, but takes a file as it stands:
+// the time of one part of a run counts from that part's start.
 func Describe(ctx context.Context, path string, opts Options) (*File, error) {
-	if isFolder(path) {
-		return loadFolder(ctx, path, opts)
-	}
 	return load(ctx, []string{path}, opts, false)
 }
 
@@ -84,6 +81,9 @@ func isFolder(path string) bool {
 }
 
 func load(ctx context.Context, paths []string, opts Options, join bool) (*File, error) {
+	if isFolder(paths[0]) {
+		return loadFolder(ctx, paths[0], opts)
+	}
 	if err := cmp.Or(opts.Check(), checkForeign(paths[0])); err != nil {
 		return nil, err
 	}
@@ -172,13 +172,7 @@ func Open(path string, opts Options) (*Source, error) {
 
 // OpenContext is Open, but gives up on a long file once the context ends.
 func OpenContext(ctx context.Context, path string, opts Options) (*Source, error) {
-	var file *File
-	var err error
-	if isFolder(path) {
-		file, err = loadFolder(ctx, path, opts)
-	} else {
-		file, err = Load(ctx, []string{path}, opts)
-	}
+	file, err := Load(ctx, []string{path}, opts)
 	if err != nil {
 		return nil, err
 	}

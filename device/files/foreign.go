@@ -27,8 +27,7 @@ var foreignFormats = []struct {
 	remedy string
 }{
 	{name: "an XDF file", magic: "XDF:", remedy: `in Python, mnelab.io.xdf.read_raw_xdf(%q, stream_ids=[1]).export("converted.edf"), with the id of the EEG stream,`},
-	{name: "a BrainVision recording", magic: "Brain Vision Data Exchange", extension: ".vhdr", samples: ".eeg .dat .vmrk", remedy: viaMNE},
-	{name: "a BrainVision recording", magic: "BrainVision Data Exchange", extension: ".vhdr", samples: ".eeg .dat .vmrk", remedy: viaMNE},
+	{name: "a BrainVision recording", magic: "Brain", extension: ".vhdr", samples: ".eeg .dat .vmrk", remedy: viaMNE},
 	{name: "an EEGLAB data set", magic: "MATLAB ", extension: ".set", samples: ".fdt", remedy: viaMNE},
 	{name: "a GDF file", magic: "GDF 1.", remedy: viaMNE},
 	{name: "a GDF file", magic: "GDF 2.", remedy: viaMNE},

@@ -14,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/spindle-eeg/spindle/device/table/internal/array"
+	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 	"github.com/spindle-eeg/spindle/device/table/xlsx"
 )
 
@@ -101,4 +102,23 @@ func TestEveryReaderStopsWithItsContext(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || reached > 1<<20+1<<17 {
 		t.Errorf("got %v at byte %d", err, reached)
 	}
+}
+
+// A data set may be thousands of files, all open at once on a small board.
+func TestOpenRecordingHoldsNoRows(t *testing.T) {
+	path := save(t, lines("Cz", 2*sheet.SampleRows, func(i int) string { return fmt.Sprint(wave(i)) }))
+	heap := func() int64 {
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		return int64(memory.HeapAlloc)
+	}
+	files, before := make([]*File, 100), heap()
+	for i := range files {
+		files[i] = mustOpen(t, path, Options{Rate: 250})
+	}
+	if each := (heap() - before) / int64(len(files)); each > 8<<10 {
+		t.Errorf("each holds %d bytes", each)
+	}
+	runtime.KeepAlive(files)
 }

@@ -17,23 +17,26 @@ import (
 
 // isSparseRow recognises "label index:value …", with or without the label.
 func isSparseRow(line []byte) bool {
-	fields := bytes.Fields(line)
-	if !bytes.Contains(fields[0], []byte(":")) {
-		fields = fields[1:]
-	}
-	if len(fields) > 0 && bytes.HasPrefix(fields[0], []byte("qid:")) {
-		fields = fields[1:]
-	}
-	for i, field := range fields[:min(len(fields), 2)] {
-		index, value, found := bytes.Cut(field, []byte(":"))
-		if i > 0 && field[0] == '#' {
-			break
-		}
+	line, _, _ = bytes.Cut(line, []byte("#"))
+	_, _, pairs := cutSparseRow(bytes.Fields(line))
+	for _, pair := range pairs[:min(len(pairs), 2)] {
+		index, value, found := bytes.Cut(pair, []byte(":"))
 		if !found || len(index) == 0 || len(bytes.Trim(index, "-0123456789")) > 0 || bytes.ContainsAny(value, ":;") {
 			return false
 		}
 	}
-	return len(fields) > 0 && (bytes.Count(line, []byte(",")) <= bytes.Count(line, []byte(":")) || bytes.Contains(line, []byte("#")))
+	return len(pairs) > 0 && bytes.Count(line, []byte(",")) <= bytes.Count(line, []byte(":"))
+}
+
+// cutSparseRow returns a row's label and query id, which may be nil, and its index:value pairs.
+func cutSparseRow(fields [][]byte) (label, query []byte, pairs [][]byte) {
+	if len(fields) > 0 && bytes.IndexByte(fields[0], ':') < 0 {
+		label, fields = bytes.Trim(fields[0], `"`), fields[1:]
+	}
+	if len(fields) > 0 && bytes.HasPrefix(fields[0], []byte("qid:")) {
+		query, fields = fields[0][len("qid:"):], fields[1:]
+	}
+	return label, query, fields
 }
 
 // readLIBSVM reads the file twice: for its shape, and then into a matrix of just that size.
@@ -108,7 +111,6 @@ func checkSparseSize(path string, rows, width int) error {
 	return nil
 }
 
-// eachSparseRow passes a row's label and query id, which may be nil, and its index:value pairs.
 func eachSparseRow(ctx context.Context, path string, opts Options, yield func(label, query []byte, pairs [][]byte) error) error {
 	lines, err := input.OpenLines(ctx, path, input.File(path, opts.Progress))
 	if err != nil {
@@ -121,15 +123,7 @@ func eachSparseRow(ctx context.Context, path string, opts Options, yield func(la
 		if fields = sheet.AppendFields(fields[:0], line); len(fields) == 0 {
 			continue
 		}
-		var label, query []byte
-		pairs := fields
-		if bytes.IndexByte(pairs[0], ':') < 0 {
-			label, pairs = bytes.Trim(pairs[0], `"`), pairs[1:]
-		}
-		if len(pairs) > 0 && bytes.HasPrefix(pairs[0], []byte("qid:")) {
-			query, pairs = pairs[0][len("qid:"):], pairs[1:]
-		}
-		if err := yield(label, query, pairs); err != nil {
+		if err := yield(cutSparseRow(fields)); err != nil {
 			return input.LineErrorf(path, lines.Number, "%w", err)
 		}
 	}

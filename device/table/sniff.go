@@ -33,7 +33,8 @@ const (
 	Unknown     Format = "in no format that Spindle reads"
 )
 
-const sniffBytes = 8192
+// sniffBytes reaches past the pages of comments that an ARFF file may open with.
+const sniffBytes = 32 << 10
 
 // Sniff tells a file's format from its first bytes, looking through gzip.
 func Sniff(path string) (Format, error) {
@@ -70,13 +71,11 @@ func sniffText(text []byte) Format {
 	case text[0] == '{', bytes.HasPrefix(bytes.Join(bytes.Fields(text[:min(len(text), 32)]), nil), []byte("[{")):
 		return JSON
 	}
-	onlyComments := text[0] == '%'
 	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = bytes.TrimSpace(line)
 		if len(line) == 0 || sheet.IsComment(line) {
 			continue
 		}
-		onlyComments = false
 		if cell.HasPrefixFold(line, "@relation") || cell.HasPrefixFold(line, "@attribute") {
 			return ARFF
 		}
@@ -86,9 +85,6 @@ func sniffText(text []byte) Format {
 		if !cell.IsNumber(line) { // a lone label may be a LIBSVM row of zeros
 			break
 		}
-	}
-	if onlyComments && len(text) > sniffBytes/4 {
-		return ARFF // no other format opens with pages of % comments
 	}
 	return Text
 }

@@ -171,9 +171,7 @@ func (m *Matrix) WriteNPYLabels(out io.Writer) (err error) {
 			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(m.Values[row]))
 		} else {
 			runes := []rune(m.LabelAt(row))
-			for _, r := range append(runes, make([]rune, longest-len(runes))...) {
-				data = binary.LittleEndian.AppendUint32(data, uint32(r))
-			}
+			data, _ = binary.Append(data, binary.LittleEndian, append(runes, make([]rune, longest-len(runes))...)) // runes have a fixed size
 		}
 		data, err = flush(out, data)
 	}

@@ -25,7 +25,7 @@ type Report interface{ Print(w io.Writer) }
 // File reads path to its end and describes it.
 func File(ctx context.Context, path string, opts files.Options) (Report, error) {
 	if format, _ := table.Sniff(path); format == table.Safetensors || strings.HasSuffix(path, ".safetensors") {
-		if !reflect.DeepEqual(files.Options{}, withoutCallbacks(opts)) {
+		if opts.Warn, opts.Progress = nil, nil; !reflect.ValueOf(opts).IsZero() {
 			return nil, fmt.Errorf("%s is a model, so the flags for data do not apply", path)
 		}
 		return describeModel(path)
@@ -48,11 +48,6 @@ func File(ctx context.Context, path string, opts files.Options) (Report, error) 
 	}
 	r.Training, err = describeTraining(ctx, path, r.Seconds, opts)
 	return r, err
-}
-
-func withoutCallbacks(opts files.Options) files.Options {
-	opts.Warn, opts.Progress = nil, nil
-	return opts
 }
 
 // assumed words a file's guesses for the command line.
@@ -78,11 +73,7 @@ type Label struct {
 	Count int    `json:"count"`
 }
 
-func countLabels(names []string) []Label {
-	counts := map[string]int{}
-	for _, name := range names {
-		counts[name]++
-	}
+func listLabels(counts map[string]int) []Label {
 	delete(counts, "")
 	labels := []Label{}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {

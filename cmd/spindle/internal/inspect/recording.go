@@ -53,13 +53,13 @@ func describeRecording(ctx context.Context, file *files.File, opts files.Options
 		Channels: []Channel{}, Gaps: []Gap{}, LabelFile: file.Sidecar, Annotations: append([]dataset.Event{}, signal.Events...),
 		Wearer: file.Wearer, Assumed: assumed(file),
 	}
-	var labels []string
+	counts := map[string]int{}
 	for _, a := range signal.Events {
 		if a.IsLabel() {
-			labels = append(labels, a.Text)
+			counts[a.Text]++
 		}
 	}
-	r.Labels = countLabels(labels)
+	r.Labels = listLabels(counts)
 	signals := []*device.Signal{signal}
 	if len(opts.Channels) == 0 {
 		signals = append(signals, file.Others...)

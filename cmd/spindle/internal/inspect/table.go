@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -33,20 +32,16 @@ func describeTable(file *files.File) *Table {
 	m := file.Matrix
 	t := &Table{
 		Kind: "table", Files: file.Paths, Format: file.Format, Rows: m.Rows(), Features: m.Width,
-		Labels: []Label{}, Annotations: []dataset.Event{}, Assumed: assumed(file),
+		Annotations: []dataset.Event{}, Assumed: assumed(file),
 	}
 	if m.IDs != nil {
 		t.Groups = len(m.IDs[0].Texts)
 	}
-	for _, class := range m.Classes {
-		t.Labels = append(t.Labels, Label{Name: class})
+	counts := map[string]int{}
+	for row := 0; m.Classes != nil && row < m.Rows(); row++ {
+		counts[m.LabelAt(row)]++
 	}
-	for _, class := range m.Y {
-		if m.Classes != nil && class != dataset.Unlabelled {
-			t.Labels[class].Count++
-		}
-	}
-	slices.SortFunc(t.Labels, func(a, b Label) int { return strings.Compare(a.Name, b.Name) })
+	t.Labels = listLabels(counts)
 	if m.Windows {
 		t.Kind, t.Channels = "windows", columns(m.X, 1)
 		t.Channels[0].Name, t.Channels[0].Rate, t.Channels[0].Unit = "ch1", m.Rate, "uV"

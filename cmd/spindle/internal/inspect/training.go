@@ -71,9 +71,7 @@ func describeTraining(ctx context.Context, path string, seconds float64, opts fi
 		}
 		t.add(span)
 	}
-	if slices.Sort(t.Groups); t.Groups != nil {
-		t.Groups = slices.Compact(t.Groups)
-	}
+	t.Groups = slices.Compact(slices.Sorted(slices.Values(t.Groups)))
 	return t, nil
 }
 
