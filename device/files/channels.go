@@ -38,11 +38,7 @@ func openTable(ctx context.Context, path string, opts Options) (*File, error) {
 		for _, note := range notes {
 			opts.Warnf("%s", note)
 		}
-		file := &File{
-			Paths: []string{path}, Format: content.Format, Assumed: content.Assumed,
-			Signal: content.Signal, Takes: content.Takes, Unsure: content.Unsure, Matrix: content.Matrix,
-			seconds: content.Seconds, origin: content.Origin,
-		}
+		file := &File{Paths: []string{path}, File: *content}
 		if file.Signal != nil {
 			file.markBad(opts)
 		}

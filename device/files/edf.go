@@ -30,7 +30,7 @@ func loadEDF(ctx context.Context, paths []string, opts Options, join bool) (*Fil
 	}
 	first := set.files[0]
 	file := &File{
-		Paths: paths, Format: first.Format.String(), Run: first.Run, Wearer: first.Wearer(),
+		Paths: paths, File: table.File{Format: first.Format.String(), Seconds: first.Duration()}, Run: first.Run, Wearer: first.Wearer(),
 		Ending: set.files[len(set.files)-1].Ending, Signals: first.Signals, edf: set,
 	}
 	picks, err := file.pickSignals(opts)
@@ -50,7 +50,9 @@ func loadEDF(ctx context.Context, paths []string, opts Options, join bool) (*Fil
 		}
 		file.Others = append(file.Others, other)
 	}
-	file.Signal.Events, file.seconds = set.annotations(), first.Duration()
+	if file.Signal.Events = slices.Clone(first.Annotations); set.joined != nil {
+		file.Signal.Events = slices.Clone(set.joined.Annotations)
+	}
 	if first.Run == "" && len(picks) > 0 {
 		err = checkAmplitude(ctx, file.Signal, opts)
 	}

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 
-	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/internal/input"
@@ -47,14 +45,6 @@ func parseEDF(r *lazyFile) (*edf.File, error) {
 	}
 	defer r.Close()
 	return edf.NewFile(r, r.size, r.path)
-}
-
-// annotations leaves out the events of trigger signals.
-func (s *edfSet) annotations() []dataset.Event {
-	if s.joined != nil {
-		return slices.Clone(s.joined.Annotations)
-	}
-	return slices.Clone(s.files[0].Annotations)
 }
 
 // start is the time of file i's first frame, in seconds.

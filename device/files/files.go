@@ -19,20 +19,11 @@ import (
 type File struct {
 	// Paths lists the files that it was read from: one, or the parts of a run.
 	Paths []string
-	// Format names the format or the program that wrote it.
-	Format string
-	Signal *device.Signal
-	Matrix *table.Matrix
-	// Assumed says, a line each, what was guessed at or left out.
-	Assumed []string
+	// File is the content, be it a table's or an EDF file's.
+	table.File
 	// Channels names the channels that were asked for, if Signal holds the
 	// electrodes that they are made of. It is otherwise nil.
 	Channels []string
-	// Takes is nil unless a column names the subject or the recording.
-	Takes []table.Take
-	// Unsure is set if the channels are only fit to be looked at: the file does
-	// not say which of its columns are EEG, or it mixes people's rows.
-	Unsure error
 	// Sidecar is the file that gave its labels, or the first of them, or "".
 	Sidecar string
 
@@ -50,8 +41,6 @@ type File struct {
 	Others []*device.Signal
 
 	edf *edfSet
-	// seconds is the signal's length, and origin the time of its start by a table's own clock.
-	seconds, origin float64
 	// relabelled is set if the labels are not those of the file's annotations.
 	relabelled bool
 	// respelt holds the own text of each event that was given dataset.BadPrefix.

@@ -110,12 +110,12 @@ func (f *File) readEvents(ctx context.Context, path string, opts Options) ([]dat
 		f.Assumed = slices.DeleteFunc(f.Assumed, func(line string) bool { return strings.HasPrefix(line, "labels:") })
 	}
 	// A program that writes a table and its markers apart times both by one clock.
-	if len(events) > 0 && f.origin > f.seconds && events[0].Onset > max(f.seconds, f.origin-f.seconds) {
-		events, assumed = shifted(events, -f.origin), assumed+", on the table's own clock"
+	if len(events) > 0 && f.Origin > f.Seconds && events[0].Onset > max(f.Seconds, f.Origin-f.Seconds) {
+		events, assumed = shifted(events, -f.Origin), assumed+", on the table's own clock"
 	}
 	f.assume("labels: in a file of events, %s", assumed)
-	if late := stats.Share(events, func(e dataset.Event) bool { return e.Onset > f.seconds }); late > mostLate && f.Run == "" && f.Signal.Info.Rate > 0 {
-		opts.Warnf("%s: %.0f%% of its events begin after the recording's %.6g s; check the unit of its times, or the length of its stages", path, 100*late, f.seconds)
+	if late := stats.Share(events, func(e dataset.Event) bool { return e.Onset > f.Seconds }); late > mostLate && f.Run == "" && f.Signal.Info.Rate > 0 {
+		opts.Warnf("%s: %.0f%% of its events begin after the recording's %.6g s; check the unit of its times, or the length of its stages", path, 100*late, f.Seconds)
 	}
 	return events, err
 }

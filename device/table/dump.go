@@ -33,10 +33,7 @@ func (f *File) readDump(ctx context.Context, path string, format Format, opts Op
 	}
 	f.assume("gain: %d, as the board's own software sets it", d.Gain)
 	scale := ads1299.Scale(d.Gain)
-	info := device.Info{Name: path, Rate: d.Rate, Channels: slices.Repeat([]device.Channel{{Scale: scale}}, len(picks))}
-	if info.Rate == 0 {
-		info.Rate = f.assumeRate(dump.Rate, opts)
-	}
+	info := device.Info{Name: path, Rate: f.assumeRate(d.Rate, dump.Rate, opts), Channels: slices.Repeat([]device.Channel{{Scale: scale}}, len(picks))}
 	f.Signal = &device.Signal{Info: info, Open: func() (device.Source, error) {
 		r, err := d.Open(info.Rate)
 		if err != nil {

@@ -160,9 +160,7 @@ func (f *File) readMatrix(ctx context.Context, s *schema.Schema, opts Options) e
 	r.finishIDs()
 	if f.Matrix = m; m.Windows {
 		f.assume("samples of a window: %s", s.List(s.Picks))
-		if m.Rate = s.Rate; m.Rate == 0 {
-			m.Rate = f.assumeRate(s.UsualRate, opts)
-		}
+		m.Rate = f.assumeRate(s.Rate, s.UsualRate, opts)
 	} else {
 		f.assume("features: %s", s.List(s.Picks))
 	}
@@ -246,7 +244,8 @@ func (r *matrixReader) addRow(cells [][]byte) error {
 	}
 	if r.label < 0 {
 		return r.add(nil)
-	} else if err := r.add(cells[r.label]); err != nil {
+	}
+	if err := r.add(cells[r.label]); err != nil {
 		return r.rows.CellError(cells, r.label, err)
 	}
 	return nil

@@ -160,9 +160,7 @@ func (f *File) fitTiming(ctx context.Context, s *schema.Schema, opts Options) (*
 	} else {
 		t.clock = nil
 	}
-	if t.rate == 0 {
-		t.rate = f.assumeRate(s.UsualRate, opts)
-	}
+	t.rate = f.assumeRate(t.rate, s.UsualRate, opts)
 	return t, err
 }
 

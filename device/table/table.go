@@ -88,7 +88,7 @@ func (o Options) column() string { return cmp.Or(o.Target, o.LabelColumn) }
 type File struct {
 	// Format names the format or the program that wrote it.
 	Format string
-	// Assumed says in a few lines what each column was taken for, and why any was left out.
+	// Assumed says in a few lines what each column or signal was taken for, and why any was left out.
 	Assumed []string
 	// Signal's events are its labels, markers and breaks. With Options.Target, each
 	// label is a number, and lasts while the column has that value.
@@ -196,12 +196,12 @@ func (f *File) assumeLabels(s *schema.Schema, c int, opts Options) {
 	}
 }
 
-// assumeRate is the rate of a file that states none, given that of its kind if there is one.
-func (f *File) assumeRate(usual float64, opts Options) float64 {
-	if opts.Rate == 0 && usual > 0 {
+// assumeRate settles the rate, given the one that a file states and that of its kind. Either may be 0.
+func (f *File) assumeRate(stated, usual float64, opts Options) float64 {
+	if stated == 0 && opts.Rate == 0 && usual > 0 {
 		f.assume("rate: %g Hz, as is usual for such a file (Options.Rate gives another)", usual)
 	}
-	return cmp.Or(opts.Rate, usual, opts.PreferRate)
+	return cmp.Or(stated, opts.Rate, usual, opts.PreferRate)
 }
 
 // Label returns the one spelling of a label: with single spaces, composed accents

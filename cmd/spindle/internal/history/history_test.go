@@ -49,7 +49,9 @@ func (s *tones) Read(_ context.Context, b *device.Block) error {
 
 func toneFile(t *testing.T, seconds int64, annotations []dataset.Event) *files.File {
 	signal := &device.Signal{Info: (&tones{}).Info(), Events: annotations, Open: func() (device.Source, error) { return &tones{seconds: seconds}, nil }}
-	return &files.File{Signal: signal, Paths: []string{filepath.Join(t.TempDir(), "run.bdf")}}
+	file := &files.File{Paths: []string{filepath.Join(t.TempDir(), "run.bdf")}}
+	file.Signal = signal
+	return file
 }
 
 func readTones(t *testing.T, seconds int64, log string, annotations ...dataset.Event) *Run {
