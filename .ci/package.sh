@@ -45,11 +45,17 @@ diff "$dist/SHA256SUMS" clone/dist/SHA256SUMS || fail 'a clone built other bytes
 
 echo '-- each ARM binary runs on the oldest processor that it claims'
 expect neon qemu-aarch64 -cpu cortex-a53 "$dist/spindle-linux-arm64" version
-demo qemu-aarch64 -cpu cortex-a53 "$dist/spindle-linux-arm64"
-demo qemu-arm -cpu cortex-a8 "$dist/spindle-linux-armv7"
+# learns PROGRAM… records, trains and classifies as the demo does, which takes minutes under emulation.
+learns() {
+	expect Accuracy "$@" calibrate --source sim --speed 0 --trials 2 --trial-length 8s \
+		--model mlp --features eeg --hidden 64,32 --epochs 30 --folds 2 --force -o learnt.safetensors
+	expect 'state closed' "$@" run --source sim --speed 0 --duration 20s --model learnt.safetensors
+}
+learns qemu-aarch64 -cpu cortex-a53 "$dist/spindle-linux-arm64"
+learns qemu-arm -cpu cortex-a8 "$dist/spindle-linux-armv7"
 dpkg-deb --extract "$dist"/spindle_*_armhf.deb armhf
 cmp armhf/usr/bin/spindle "$dist/spindle-linux-armv6"
-demo qemu-arm -cpu arm1176 armhf/usr/bin/spindle
+learns qemu-arm -cpu arm1176 armhf/usr/bin/spindle
 
 echo '-- every kernel gives the same labels'
 native=$dist/spindle-linux-amd64
