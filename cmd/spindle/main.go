@@ -45,11 +45,25 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	out.Notef("spindle: %v", err)
+	for _, failure := range separate(err) {
+		out.Notef("spindle: %v", failure)
+	}
 	if errors.As(err, new(usageError)) {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// separate undoes errors.Join, since a note spells out the line breaks that it puts between errors.
+func separate(err error) (all []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok || err.Error() != errors.Join(joined.Unwrap()...).Error() {
+		return []error{err}
+	}
+	for _, part := range joined.Unwrap() {
+		all = append(all, separate(part)...)
+	}
+	return all
 }
 
 func execute(ctx context.Context, args []string, out *console.Console) error {
