@@ -47,7 +47,8 @@ func describeModel(path string) (*Model, error) {
 	return report, nil
 }
 
-func filters(p *pipeline.Spec) []string {
+// Filters names those of a pipeline.
+func Filters(p *pipeline.Spec) []string {
 	var names []string
 	for i, edge := range p.Band {
 		if edge > 0 {
@@ -82,7 +83,7 @@ func (m *Model) Print(w io.Writer) {
 		} else {
 			printField(w, "Windows", "%d samples every %d, at %g Hz", p.Window, p.Hop, p.Rate)
 		}
-		printList(w, "Filters", filters(p))
+		printList(w, "Filters", Filters(p))
 		printField(w, "Features", "%v", p.Features)
 		if p.Flicker != nil {
 			printField(w, "Flicker", "%v Hz", p.Flicker)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/console"
+	"github.com/spindle-eeg/spindle/cmd/spindle/internal/inspect"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/page"
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/scorecard"
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -62,19 +63,9 @@ func signalFacts(p *pipeline.Spec) []page.Fact {
 	if p.Context > 0 {
 		window += ", with " + console.Count(p.Context, "earlier window")
 	}
-	var filters []string
-	if len(p.Band) == 2 && p.Band[0] > 0 {
-		filters = append(filters, fmt.Sprintf("high-pass at %g Hz", p.Band[0]))
-	}
-	if len(p.Band) == 2 && p.Band[1] > 0 {
-		filters = append(filters, fmt.Sprintf("low-pass at %g Hz", p.Band[1]))
-	}
-	for _, hz := range p.Mains {
-		filters = append(filters, fmt.Sprintf("notch at %g Hz", hz))
-	}
 	return []page.Fact{
 		{Name: "Signal", Value: channels}, {Name: "Reference", Value: p.Reference},
-		{Name: "Filters", Value: strings.Join(filters, ", ")}, {Name: "Window", Value: window},
+		{Name: "Filters", Value: strings.Join(inspect.Filters(p), ", ")}, {Name: "Window", Value: window},
 		{Name: "Flicker, Hz", Value: strings.Trim(fmt.Sprint(p.Flicker), "[]")},
 	}
 }

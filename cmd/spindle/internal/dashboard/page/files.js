@@ -43,7 +43,7 @@ function showModels(models) {
     const trouble = problem ?? (unsaved && `Only in memory, since ${unsaved}. Download it, or make room.`);
     show(children[0], name);
     show(children[1], id ? `${target || classes.join(", ")} · ${score(model)}` : "", model.at_chance ? "drift" : "");
-    show(children[2], trouble || date(made), trouble ? "fault" : "");
+    show(children[2], trouble || `${date(made)} · ${id}`, trouble ? "fault" : "");
     link(children[3], "Download", `models/${id}`, { download: name, hidden: !id });
     show(children[4], inUse ? "In use" : "Use");
     Object.assign(children[4], { className: "small", disabled: inUse || Boolean(problem), onclick: () => use(model) });
