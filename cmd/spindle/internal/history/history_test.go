@@ -162,6 +162,13 @@ func TestEveryMarkerIsListed(t *testing.T) {
 	}
 }
 
+func TestAShareIsOfTheTimeThatWasRecorded(t *testing.T) {
+	r := readTones(t, 60, "", dataset.Event{Onset: 45, Duration: 600, Text: "asleep"})
+	if row := r.table("", r.Markers).Rows[0]; row[2].Text != "600.00" || row[3].Text != "25.0" {
+		t.Error(row)
+	}
+}
+
 func TestTheClockIsTheOneThatWasSet(t *testing.T) {
 	r := readTones(t, 1000, "", dataset.Event{Onset: 1, Text: "spindle:rate 64.64"},
 		dataset.Event{Onset: 101, Text: "spindle:clock 2027-05-06T08:00:00.000+02:00"}, dataset.Event{Onset: 707, Text: "up"})

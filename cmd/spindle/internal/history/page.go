@@ -213,9 +213,13 @@ func (r *Run) table(name string, tallies []Tally) page.Table {
 	for _, t := range tallies {
 		if t.Seconds == 0 {
 			table.Add(t.Name, fmt.Sprint(t.Times), "", "")
-		} else {
-			table.Add(t.Name, fmt.Sprint(t.Times), fmt.Sprintf("%.2f", t.Seconds), r.share(t.Seconds))
+			continue
 		}
+		within := 0.0 // a scorer's labels may reach past the recording
+		for _, s := range t.spans {
+			within += max(0, min(s.End, r.end)-max(s.Start, r.grid.origin))
+		}
+		table.Add(t.Name, fmt.Sprint(t.Times), fmt.Sprintf("%.2f", t.Seconds), r.share(within))
 	}
 	return table
 }

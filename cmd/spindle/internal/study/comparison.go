@@ -33,7 +33,7 @@ type comparisonFindings struct {
 	// PCARows is how many of the data's rows the components were taken from.
 	PCARows int `json:"pca_rows"`
 
-	// sampled is set if the study left some of the data's rows out.
+	// sampled is set if some of the data's rows are left out.
 	onSlidesData, sampled bool
 	projection            []page.Chart
 }
@@ -78,7 +78,7 @@ func runComparison(ctx context.Context, r *runner) (findings, error) {
 			return nil, err
 		}
 		copied := d.shuffleWithCopies(r.seed(repeat))
-		f.sampled = len(copied.Train)+len(copied.Test) > r.Rows
+		f.sampled = d.excerpt || len(copied.Train)+len(copied.Test) > r.Rows
 		grouped = append(grouped, d.subsample(s, r.Rows))
 		leaky = append(leaky, d.subsample(copied, r.Rows))
 	}

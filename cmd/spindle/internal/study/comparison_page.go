@@ -23,6 +23,7 @@ var (
 
 const (
 	slidesHidden   = 82
+	slidesRows     = 11500
 	slidesTestRows = 4140
 	// onePoint is the difference of accuracy that is taken not to matter.
 	onePoint = 0.01
@@ -55,7 +56,7 @@ func (f *comparisonFindings) claims() []page.Claim {
 	if !f.onSlidesData {
 		return claims
 	}
-	const allRows = "all the rows, and --max-rows or --quick took a sample"
+	const allRows = "all the rows of their table, and these are a sample"
 	return append([]page.Claim{
 		needs(!f.sampled, allRows, ofMLP(f.accuracyClaim())), needs(!f.sampled, allRows, f.widthClaim()), ofMLP(f.recallClaim()), ofMLP(f.activityClaim()),
 	}, claims...)

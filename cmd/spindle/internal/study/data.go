@@ -15,8 +15,8 @@ import (
 type Data struct {
 	Name string
 	*train.Examples
-	// slides is set for the slides' own data, in their three classes.
-	slides bool
+	// slides is set for the slides' own data in their three classes, and excerpt if rows of it are missing.
+	slides, excerpt bool
 	// target names the value of a regression, whose rows are all of one class.
 	target string
 }

@@ -145,7 +145,8 @@ func (s *Study) Prepare(ctx context.Context, name string, set *dataset.Set, opts
 	if set.Target != "" {
 		examples.Classes = []string{set.Target}
 	}
-	return &Data{name, examples, asGiven && slices.Equal(examples.Classes, slidesClasses), set.Target}, nil
+	slides := asGiven && slices.Equal(examples.Classes, slidesClasses)
+	return &Data{name, examples, slides, slides && len(set.Table.Y) < slidesRows, set.Target}, nil
 }
 
 // samplesAsRows makes a table of recordings that are one labelled window each.
