@@ -89,8 +89,8 @@ func (m *Model) tunePolicy(p *eval.Predictions) {
 	})
 }
 
-// chooseWindows takes a gain less its standard error. Where classes last, though, averaging
-// seldom costs much and one window of delay is cheap, so there the gain alone decides.
+// chooseWindows takes a gain less its standard error. Averaging that makes a state
+// one window late at most is cheap and seldom harms, so there the gain alone decides.
 func (m *Model) chooseWindows(p *eval.Predictions) (best int) {
 	best = 1
 	recordings, stretches := countStretches(p.Items)
@@ -111,7 +111,7 @@ func (m *Model) chooseWindows(p *eval.Predictions) (best int) {
 		}
 		losses := m.policyLosses(p, longer)
 		gain, doubt := gainOver(label, losses, p.Units)
-		if classesLast := m.Target == "" && mostLate > 0; classesLast && late <= 1 {
+		if m.Target == "" && late <= 1 {
 			doubt = 0
 		}
 		if gain-doubt > needed && gain > bestGain+needed && m.sparesRareClasses(p, label, losses) {
@@ -139,8 +139,9 @@ func (m *Model) chooseConfidence(p *eval.Predictions, windows int) float64 {
 	return least
 }
 
-// sparesRareClasses reports whether a change of losses keeps the balanced accuracy.
-// Otherwise a policy could gain by never showing something brief, such as a blink.
+// sparesRareClasses reports whether a change of losses takes no more from the balanced
+// accuracy than it adds to the plain one. Otherwise a policy could gain by never
+// showing something brief, such as a blink.
 func (m *Model) sparesRareClasses(p *eval.Predictions, before, after []float64) bool {
 	if m.Target != "" {
 		return true
@@ -151,7 +152,7 @@ func (m *Model) sparesRareClasses(p *eval.Predictions, before, after []float64) 
 	}
 	var cost float64
 	for i, item := range p.Items {
-		cost += (after[i] - before[i]) / sizes[item.Class] / float64(len(sizes))
+		cost += (after[i] - before[i]) * (1/(sizes[item.Class]*float64(len(sizes))) + 1/float64(len(after)))
 	}
 	return cost <= leastGain
 }

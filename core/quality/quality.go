@@ -14,6 +14,7 @@ const (
 	flatSeconds = 0.25
 	flatSamples = 24
 	// A seizure may graze the converter's limit, so a few clipped samples pass.
+	// So does a flat stretch that is as small a share of a long window.
 	railedShare = 0.1
 	// A signal that spans only a few converter steps rests on its extremes by chance.
 	plateauSteps = 16
@@ -68,7 +69,7 @@ type Checker struct {
 func NewChecker(rate float64, length int) *Checker {
 	return &Checker{
 		length:  length,
-		flatRun: min(length, max(flatSamples, int(flatSeconds*rate))),
+		flatRun: min(length, max(flatSamples, int(flatSeconds*rate), int(railedShare*float64(length)))),
 		hum:     newHumMeter(rate, length),
 	}
 }

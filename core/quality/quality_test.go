@@ -3,6 +3,7 @@ package quality
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
@@ -54,6 +55,16 @@ func TestDefects(t *testing.T) {
 	} {
 		if got := NewChecker(testRate, 500).Check(eeg(c.edit), rails).Defect; got != c.want {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestABriefDropoutDoesNotSpoilALongWindow(t *testing.T) {
+	for seconds, want := range map[int]Defect{1: None, 3: Flat} {
+		window := slices.Repeat(eeg(during(0, 0, 0)), 10)
+		copy(window[1000:], slices.Repeat([]float32{testOffset}, seconds*testRate))
+		if got := NewChecker(testRate, len(window)).Check(window, dataset.Rails{}).Defect; got != want {
+			t.Errorf("flat for %d s of 20: %v", seconds, got)
 		}
 	}
 }
