@@ -91,8 +91,8 @@ func Caveat(split eval.Kind) string {
 	switch split {
 	case eval.WithinRecording:
 		return "This is a within-recording figure: only parts of a recording could be held out, so the model\n" +
-			"may have learnt that recording rather than the task. Record it all at least once more, best\n" +
-			"on another day or with the electrodes put on afresh.\n"
+			"may have learnt that recording rather than the task. Record every class at least once more\n" +
+			"(for a value, its whole range), best on another day or with the electrodes put on afresh.\n"
 	case eval.ByTrial:
 		return "The trials held out come from recordings that were also trained on. Record a second\n" +
 			"session to learn how the model does on another day.\n"
