@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -45,6 +46,8 @@ var builtIn []byte
 type usageError struct{ error }
 
 func main() {
+	// One core is ample, and each further one costs memory for its caches. A wired sensor's thread is apart from this.
+	runtime.GOMAXPROCS(1)
 	// Neither a closed pipe nor reading the terminal from the background may end a recording.
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGTTIN)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -111,10 +111,13 @@ type classifier struct {
 }
 
 func newClassifier(s *Session) *classifier {
-	channels := len(s.info.Channels)
-	backlog := max(s.BlockFrames(), min(int(backlogSeconds*s.info.Rate), backlogValues/channels))
+	channels, share := len(s.info.Channels), 1
+	if s.options.Lossless {
+		share = 4 // a source that waits fills whatever room there is, and loses nothing by less
+	}
+	backlog := max(s.BlockFrames(), min(int(backlogSeconds*s.info.Rate), backlogValues/channels)/share)
 	c := &classifier{
-		session: s, input: queue.New[entry, float32](backlogEntries, backlog*channels), skippedFrom: -1,
+		session: s, input: queue.New[entry, float32](backlogEntries/share, backlog*channels), skippedFrom: -1,
 		markers: make([]dataset.Event, 0, markersPerBlock), status: ModelStatus{State: model.Unknown},
 	}
 	c.fromCurrent = func(d *model.Decision) error { c.publish(d); return nil }

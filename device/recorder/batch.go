@@ -33,14 +33,18 @@ type span struct {
 	leadOff     uint64
 }
 
-func newBatch(info device.Info) *batch {
-	channels := len(info.Channels)
+// newBatch leaves less room for notes if the callers wait, since they then fill whatever there is and lose nothing.
+func newBatch(info device.Info, wait bool) *batch {
+	channels, share := len(info.Channels), 1
+	if wait {
+		share = 8
+	}
 	frames := int(min(max(stallSeconds*info.Rate, float64(minCounts/channels)), float64(maxCounts/channels)))
 	return &batch{
 		counts:      make([]int32, 0, frames*channels),
-		spans:       make([]span, 0, maxSpans),
-		annotations: make([]dataset.Event, 0, maxAnnotations),
-		log:         lines{text: make([]byte, 0, logQueueSize), marks: make([]lineMark, 0, maxLogLines)},
+		spans:       make([]span, 0, maxSpans/share),
+		annotations: make([]dataset.Event, 0, maxAnnotations/share),
+		log:         lines{text: make([]byte, 0, logQueueSize/share), marks: make([]lineMark, 0, maxLogLines/share)},
 	}
 }
 
@@ -51,16 +55,16 @@ func (b *batch) reset() {
 
 // outcome calls for the writer early if the batch is half full, so that a healthy disk never lets it fill.
 func (b *batch) outcome() queue.Outcome {
-	signalDue := 2*len(b.counts) >= cap(b.counts) || 2*len(b.spans) >= maxSpans || 2*len(b.annotations) >= maxAnnotations
-	logDue := 2*len(b.log.marks) >= maxLogLines || 2*len(b.log.text) >= logQueueSize
-	if signalDue || logDue {
+	if halfFull(b.counts) || halfFull(b.spans) || halfFull(b.annotations) || halfFull(b.log.marks) || halfFull(b.log.text) {
 		return queue.Due
 	}
 	return queue.Held
 }
 
+func halfFull[T any](s []T) bool { return 2*len(s) >= cap(s) }
+
 func (b *batch) roomForCounts() int {
-	if len(b.spans) == maxSpans {
+	if len(b.spans) == cap(b.spans) {
 		return 0
 	}
 	return cap(b.counts) - len(b.counts)
@@ -88,8 +92,9 @@ type lineMark struct {
 	size  int
 }
 
+// roomFor lets an empty queue grow for a line that is longer than it.
 func (l *lines) roomFor(line []byte) bool {
-	return len(l.marks) < maxLogLines && len(l.text)+len(line) < logQueueSize
+	return len(l.marks) == 0 || len(l.marks) < cap(l.marks) && len(l.text)+len(line) < cap(l.text)
 }
 
 func (l *lines) add(frame int64, line []byte) {

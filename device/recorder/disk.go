@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -123,15 +122,14 @@ func (f folder) List() (names []string, _ error) {
 }
 
 func (f folder) Locate(opened file, name string) fileState {
-	held, err := opened.(osFile).Stat()
-	if err != nil {
+	var held, named unix.Stat_t // os.Stat would leave garbage after every commit
+	if unix.Fstat(int(opened.(osFile).Fd()), &held) != nil {
 		return inPlace // the next write will tell
 	}
-	named, err := os.Stat(f.Path(name))
-	switch {
-	case held.Sys().(*syscall.Stat_t).Nlink == 0:
+	switch err := unix.Stat(f.Path(name), &named); {
+	case held.Nlink == 0:
 		return deleted
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, unix.ENOTDIR), err == nil && !os.SameFile(held, named):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, unix.ENOTDIR), err == nil && (held.Dev != named.Dev || held.Ino != named.Ino):
 		return moved
 	}
 	return inPlace

@@ -97,7 +97,7 @@ func start(d disk, info device.Info, opts Options) (*Recorder, error) {
 	}
 	r := &Recorder{
 		wait: opts.Wait, channels: len(info.Channels),
-		queue: queue.NewPair(func() *batch { return newBatch(info) }, (*batch).reset), done: make(chan struct{}),
+		queue: queue.NewPair(func() *batch { return newBatch(info, opts.Wait) }, (*batch).reset), done: make(chan struct{}),
 	}
 	w := newWriter(d, h, opts, r.update)
 	if err := w.probe(); err != nil {
@@ -165,7 +165,7 @@ func (r *Recorder) Write(b *device.Block) {
 func (r *Recorder) Annotate(a dataset.Event) {
 	const longest = 1e9 // seconds; NaN fails the test too
 	r.note(a.Text != "" && math.Abs(a.Onset) < longest && a.Duration < longest, func(queued *batch) queue.Outcome {
-		if len(queued.annotations) == maxAnnotations {
+		if len(queued.annotations) == cap(queued.annotations) {
 			return queue.Full
 		}
 		queued.annotations = append(queued.annotations, a)

@@ -17,7 +17,7 @@ const (
 	queuedLines     = 2048
 	queuedLineBytes = 512 << 10
 	// A session that waits loses nothing by a short queue.
-	waitingLineBytes = 128 << 10
+	waitingLineBytes = 32 << 10
 )
 
 // An Output writes a line for each decision. Only whole lines are ever dropped.
