@@ -80,10 +80,10 @@ func scaleFor(peak, peakOfAll float64) device.Scale {
 }
 
 // scaleInUnit is for a signal that is not a voltage, whose first second is all that says how large it gets.
+// One that begins near zero, as a gyroscope's at rest does, gets more headroom than one with an offset.
 func scaleInUnit(peak float64) device.Scale {
-	const headroom = 100
-	scale := scaleFor(peak, 0)
-	for peak > 0 && scale.Max/10 >= max(headroom*peak, 1) {
+	scale, least := scaleFor(peak, 0), max(100*peak, min(10_000*peak, 2500), 1)
+	for peak > 0 && scale.Max/10 >= least {
 		scale.Min, scale.Max = scale.Min/10, scale.Max/10
 	}
 	return scale

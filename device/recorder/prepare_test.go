@@ -81,7 +81,7 @@ func TestPreparedSourceIsFaithfulAndReplaysExactly(t *testing.T) {
 }
 
 func TestOtherUnitsGetRoomAndFineSteps(t *testing.T) {
-	for peak, want := range map[float64]float64{37.2: 25_000, 0.9: 250, 1e-9: 2.5, 0: 250_000, 1e6: 2e6} {
+	for peak, want := range map[float64]float64{37.2: 25_000, 0.9: 2500, 0.01: 250, 1e-9: 2.5, 0: 250_000, 1e6: 2e6} {
 		if got := scaleInUnit(peak); got.Max != want || !edf.BDF.Holds(got) {
 			t.Errorf("a peak of %v gets %+v, want a limit of %v", peak, got, want)
 		}
