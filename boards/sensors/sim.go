@@ -72,11 +72,12 @@ func Simulate(ctx context.Context, c Config, o Options, newSignal func() sim.Sig
 	board := ads1299sim.New(setUp)
 	driver.Clock = &board.Clock
 	onChange := func(status supervise.Status) {
-		// An unpaced outage that never ends would spin for ever.
+		// An unpaced outage that never ends would keep a core busy.
+		const outageSpeed = 1000
 		if c.Speed == 0 && status.Outage != "" && slices.ContainsFunc(setUp.Faults, func(fault sim.Fault) bool {
 			return fault.Endless() && fault.Covers(board.Since(board.Clock.Now()))
 		}) {
-			board.Clock.Pace(1)
+			board.Clock.Pace(outageSpeed)
 		}
 		if o.OnChange != nil {
 			o.OnChange(status)

@@ -25,6 +25,9 @@ func (s *Session) acquire() error {
 	limit := int64(math.MaxInt64)
 	for first := true; b.End() < limit; first = false {
 		if err := s.source.Read(s.running, b); errors.Is(err, io.EOF) || err != nil && s.running.Err() != nil {
+			if outage := s.outageAtDuration(); outage != "" && !first {
+				s.timeline.stopInGap(limit, outage)
+			}
 			break
 		} else if err != nil {
 			return err
@@ -71,9 +74,17 @@ func (s *Session) dispatch(b *device.Block, limit int64) {
 
 // checkDuration ends the session on time even if the sensor is down and no frame says so.
 func (s *Session) checkDuration() {
-	if p := s.timeline.now(); p.outage != "" && s.options.Duration > 0 && s.seconds(p.frames+p.lost) >= s.options.Duration.Seconds() {
+	if s.outageAtDuration() != "" {
 		s.stop()
 	}
+}
+
+// outageAtDuration names the outage under way, if the duration has run out in it.
+func (s *Session) outageAtDuration() string {
+	if p := s.timeline.now(); s.options.Duration > 0 && s.seconds(p.frames+p.lost) >= s.options.Duration.Seconds() {
+		return p.outage
+	}
+	return ""
 }
 
 // endTimeline marks a gap that no later frame will.

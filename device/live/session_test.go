@@ -205,19 +205,19 @@ func TestOutageIsAFaultWhileItLasts(t *testing.T) {
 }
 
 func TestDurationEndsEvenIfTheSensorNeverReturns(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		b := livetest.NewBench(t, live.Options{Duration: 10 * time.Second, Record: true}, "unplug@2s+1h")
-		must(t, b.Wait())
-		if took := time.Since(b.Began); took < 10*time.Second || took > 11*time.Second {
-			t.Errorf("ended after %v", took)
-		}
-		if lost := b.Status().Lost; lost < 8*livetest.Rate || lost > 9*livetest.Rate {
-			t.Errorf("%d frames are counted as lost", lost)
-		}
-		if marks := annotations(t, b.Folder, "spindle:ended in an outage: no ADS1299 answers"); len(marks) != 1 || marks[0].Onset != 2 {
-			t.Errorf("the outage is marked as %v", marks)
-		}
-	})
+	// A lossless source's time is known only at each attempt to reconnect.
+	for lossless, latest := range map[bool]time.Duration{false: 11 * time.Second, true: 17 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			b := livetest.NewBench(t, live.Options{Duration: 10 * time.Second, Record: true, Lossless: lossless}, "unplug@2s")
+			must(t, b.Wait())
+			if took, s := time.Since(b.Began), b.Status(); took < 10*time.Second || took > latest || s.Frames+s.Lost != 10*livetest.Rate {
+				t.Errorf("ended after %v, with %d frames and %d lost", took, s.Frames, s.Lost)
+			}
+			if marks := annotations(t, b.Folder, "spindle:ended in an outage: no ADS1299 answers"); len(marks) != 1 || marks[0].Onset != 2 {
+				t.Errorf("the outage is marked as %v", marks)
+			}
+		})
+	}
 }
 
 func TestElectrodesAreJudgedWithoutAModel(t *testing.T) {

@@ -68,12 +68,10 @@ func (t *timeline) now() progress {
 	if stopped {
 		return p
 	}
-	p.outage = t.sensor().Outage
-	if t.lossless {
-		return p
-	}
-	silence := time.Since(p.arrival)
-	if p.outage == "" && silence > overdue {
+	sensor, silence := t.sensor(), time.Since(p.arrival)
+	if p.outage = sensor.Outage; t.lossless {
+		silence = sensor.Down
+	} else if p.outage == "" && silence > overdue {
 		p.outage = fmt.Sprintf("no samples for %v", overdue)
 	}
 	if p.outage != "" {

@@ -47,8 +47,8 @@ type Options struct {
 type Status struct {
 	// Outage is the cause of the outage under way, or empty while frames arrive.
 	Outage string
-	// Reconnections counts the outages that have ended.
-	Reconnections int
+	// Down is how long it had lasted at the latest attempt to reconnect, by Options.Clock.
+	Down time.Duration
 	// Lost counts all frames that were missed.
 	Lost int64
 	// Rate is the measured number of frames a second, or 0 until 5 s have been seen.
@@ -136,6 +136,9 @@ func (s *Source) reconnect(ctx context.Context) error {
 		if err := s.options.Clock.Sleep(ctx, s.pause); err != nil {
 			return err
 		}
+		s.mu.Lock()
+		s.status.Down = s.options.Clock.Now() - s.lastAt
+		s.mu.Unlock()
 		sensor, err := s.open(ctx)
 		if err != nil {
 			continue
@@ -155,10 +158,7 @@ func (s *Source) announce(outage string) {
 		return
 	}
 	s.mu.Lock()
-	s.status.Outage = outage
-	if outage == "" {
-		s.status.Reconnections++
-	}
+	s.status.Outage, s.status.Down = outage, 0
 	s.mu.Unlock()
 	if s.options.OnChange != nil {
 		s.options.OnChange(s.Status())

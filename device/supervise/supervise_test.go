@@ -62,7 +62,7 @@ func TestOutagesAreReportedAndKeepTime(t *testing.T) {
 		if !strings.Contains(down.Outage, cause) || down.at > at+2*time.Second || got.Gaps[0].Cause != down.Outage {
 			t.Errorf("%s: reported %v, and the gap %v", kind, down, got.Gaps[0])
 		}
-		if up.Outage != "" || up.Reconnections != 1 || up.Lost != got.Gaps[0].Lost || up.at > fault.End()+7*time.Second {
+		if up.Outage != "" || up.Down != 0 || up.Lost != got.Gaps[0].Lost || up.at > fault.End()+7*time.Second {
 			t.Errorf("%s: came back as %v", kind, up)
 		}
 		// At the nominal rate, a minute's outage would put the index 300 frames out.
