@@ -115,11 +115,18 @@ func sumSpans(dst []float32, r *Runner, q []bytes, down floats) {
 			}
 		}
 		v := sumEach(s0, s1, s2, s3).ConvertToFloat32().Mul(scale.Mul(step)).Add(*bias)
-		if v = v.Max(v.Mul(slope)).Add(zero); len(dst) <= group {
-			v.StorePart(dst)
+		v = v.Max(v.Mul(slope)).Add(zero)
+		if len(dst) < group {
+			// A masked store would take 125 ns on Zen 5 if it reached another page.
+			bits := v.ToBits()
+			for i := range dst {
+				*first[uint32](dst[i:]) = (*[group]uint32)(unsafe.Pointer(&bits))[i]
+			}
 			return
 		}
-		v.Store(dst)
+		if v.Store(dst); len(dst) == group {
+			return
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ var vectorized = hasVectors() && os.Getenv("SPINDLE_KERNEL") != "scalar"
 
 // switches each set one kernel to the form that vectorized asks for. The tester
 // runs them again to try both forms.
-var switches []func() //nolint:unused // Only the tester reads it.
+var switches []func()
 
 // Name names the kernels in use: "avx2", "neon" or "scalar".
 func Name() string {
