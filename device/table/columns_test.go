@@ -78,6 +78,7 @@ func TestFeaturesAreToldFromOtherColumns(t *testing.T) {
 		{"VideoID", func(i int) any { return i / 5 % 10 }, "a b"},
 		{"VIDEOID", func(i int) any { return i / 5 % 10 }, "a b"},
 		{"Trial number", func(i int) any { return i / 5 % 10 }, "a b"},
+		{"trial_idx", func(i int) any { return i / 5 % 10 }, "a b"},
 		{"clip_id", func(i int) any { return i / 5 % 10 }, "a b"},
 		{"user-definedlabeln", func(i int) any { return i / 7 % 2 }, "a b"},
 		{"class", func(i int) any { return i / 7 % 2 }, "a b"},

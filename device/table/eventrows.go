@@ -100,7 +100,8 @@ func (r *eventReader) readStages(ctx context.Context, path string) error {
 			return nil
 		}
 		if r.opts.Target == "" {
-			if stages[cell.Label(line)] = true; len(stages) > mostStages || strings.ContainsAny(line, ",;") && !isValue(line) {
+			// A stage is one name or whole number, where a list of times has fractions.
+			if stages[cell.Label(line)] = true; len(stages) > mostStages || strings.ContainsAny(cell.Label(line), ",;.") {
 				return fmt.Errorf("not a table of events: %w", errNoEvents)
 			}
 		}

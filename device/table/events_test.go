@@ -80,13 +80,14 @@ func TestOtherProgramsEvents(t *testing.T) {
 		}
 	}
 	for content, want := range map[string]string{
-		"1,W\n2,N1\n":                                              "no column called onset",
-		"256 0 1\n512 0 2\n":                                       "no column called onset",
-		"1.5 left hand\n4 right hand\n":                            "no column called onset",
-		"number,latency,type\n1,512,go\n":                          "no column called onset",
-		"start,end,label\n5,4,go\n":                                `line 2: the end "4" is not a time`,
-		"onset,label\n10:30:05,go\n":                               "may be a time of day, or count from the start",
-		"onset,label\nsoon,go\n1,go\n":                             "is not a time in seconds",
+		"1,W\n2,N1\n":                     "no column called onset",
+		"1.5\n7.25\n":                     "nor a sleep stage on each line",
+		"256 0 1\n512 0 2\n":              "no column called onset",
+		"1.5 left hand\n4 right hand\n":   "no column called onset",
+		"number,latency,type\n1,512,go\n": "no column called onset",
+		"start,end,label\n5,4,go\n":       `line 2: the end "4" is not a time`,
+		"onset,label\n10:30:05,go\n":      "may be a time of day, or count from the start",
+		"onset,label\nsoon,go\n1,go\n":    "is not a time in seconds",
 		lines("", 40, func(i int) string { return fmt.Sprint(i) }): "nor a sleep stage on each line",
 	} {
 		if _, err := readEvents(t, content, Options{}); err == nil || !strings.Contains(err.Error(), want) {

@@ -30,7 +30,7 @@ const (
 	Safetensors Format = "a model"
 	JSON        Format = "JSON"
 	Empty       Format = "empty"
-	Unknown     Format = "in no format that Spindle reads"
+	Unknown     Format = "in no format that Spindle reads, nor text, since it holds NUL bytes"
 )
 
 // sniffBytes reaches past the pages of comments that an ARFF file may open with.

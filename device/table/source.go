@@ -42,7 +42,7 @@ func (r *frameRows) scan() bool {
 		return false
 	}
 	r.started = true
-	r.aside = !slices.ContainsFunc(r.channels, func(c int) bool { return !cell.IsBlank(r.Cells[c]) }) &&
+	r.aside = len(r.others) > 0 && !slices.ContainsFunc(r.channels, func(c int) bool { return !cell.IsBlank(r.Cells[c]) }) &&
 		slices.ContainsFunc(r.others, func(c int) bool { return !cell.IsMissing(bytes.TrimSpace(r.Cells[c])) })
 	return true
 }

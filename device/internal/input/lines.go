@@ -35,6 +35,8 @@ type Lines struct {
 	buffer     []byte
 	begin, end int
 	readErr    error
+	// valid is set if the whole buffer is UTF-8, which is quicker to learn than line by line.
+	valid bool
 }
 
 // OpenLines starts at the first line of a text, which errors call path.
@@ -61,7 +63,10 @@ func (r *Lines) Scan() bool {
 		rest := r.buffer[r.begin:r.end]
 		if i := bytes.IndexByte(rest, r.Ending); i >= 0 {
 			r.begin += i + 1
-			return r.take(bytes.TrimRight(rest[:i], "\r"))
+			for i > 0 && rest[i-1] == '\r' {
+				i--
+			}
+			return r.take(rest[:i])
 		}
 		switch {
 		case len(rest) >= MaxLine:
@@ -96,7 +101,7 @@ func LineErrorf(path string, line int, format string, args ...any) error {
 // take refuses a line in an older code page, since the file does not say which.
 func (r *Lines) take(line []byte) bool {
 	r.Line, r.Number = line, r.Number+1
-	if !utf8.Valid(line) {
+	if !r.valid && !utf8.Valid(line) {
 		r.Err = LineErrorf(r.path, r.Number, `%.60q is not UTF-8 text; save the file as "CSV UTF-8"`, line)
 	}
 	return r.Err == nil
@@ -112,4 +117,5 @@ func (r *Lines) fill() {
 		n, r.readErr = r.text.Read(r.buffer[r.end:])
 		r.end, r.readErr = r.end+n, cmp.Or(r.readErr, r.ctx.Err())
 	}
+	r.valid = utf8.Valid(r.buffer[:r.end])
 }

@@ -49,9 +49,9 @@ var headings = map[Role][]string{
 	Label: slices.Concat([]string{"label", "labels", "class", "classes", "classlabel", "classname", "target", "y", "diagnosis", "outcome"}, vagueLabels),
 	Marker: {"marker", "markers", "markerchannel", "markervalue", "trigger", "triggers", "trig", "event", "events",
 		"eventid", "eventcode", "stim", "stimulus", "sti", "status", "annotation", "annotations"},
-	Subject:     {"subject", "subj", "participant", "patient", "person", "user", "group"},
+	Subject:     {"subject", "subj", "sub", "participant", "patient", "person", "user", "group"},
 	Recording:   {"recording", "source", "file", "filename", "session", "run", "id", "name"},
-	Block:       {"segment", "block", "trial", "epoch"},
+	Block:       {"segment", "block", "trial", "epoch", "video"},
 	ChannelName: {"channel", "electrode", "chname", "channelname"},
 	Note:        {"annotationtext"},
 	Onset:       {"annotationonset", "eventonset", "eventdate"},
@@ -75,7 +75,7 @@ var (
 	// identifier matches "MovieID", "movie_id" and "ID movie". To tell them from "centroid",
 	// those in one case need a known stem.
 	identifier   = regexp.MustCompile(`[\p{Ll}\d]I[Dd]$|(?i:(?:^|\PL)(?:uu|video|clip|image|stim|stimulus|record|device|task|window|sample|row|case)?id(?:\PL|$))`)
-	numberSuffix = regexp.MustCompile(`(?:id|no|nr|num|number|index)$`)
+	numberSuffix = regexp.MustCompile(`(?:id|no|nr|num|number|index|idx|code|name)$`)
 	// marking matches the headings that make a signal's column of codes a marker.
 	marking = regexp.MustCompile(`(?i)marker|trigger|event|^trg`)
 	// electrode matches the keys of the 10-20 system's positions and its extensions'.
