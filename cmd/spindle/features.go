@@ -45,7 +45,12 @@ func (c *featuresCmd) Run(ctx context.Context, out *console.Console) error {
 	if c.Unlabelled && c.asksForLabels() {
 		return usagef("--unlabelled writes no labels, so the flags that choose them do not apply")
 	}
-	if err := checkDataOutput(out, c.Output, append(c.Data, c.Model, c.Labels.Labels)...); err != nil {
+	inputs := []string{c.Model, c.Labels.Labels}
+	for _, arg := range c.Data {
+		_, labelled, _ := strings.Cut(arg, "=")
+		inputs = append(inputs, arg, labelled)
+	}
+	if err := checkDataOutput(out, c.Output, inputs...); err != nil {
 		return err
 	}
 	m, err := loadModelBefore(c.Model, c.Data)

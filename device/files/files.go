@@ -58,8 +58,7 @@ func Load(ctx context.Context, paths []string, opts Options) (*File, error) {
 	return load(ctx, paths, opts, true)
 }
 
-// Describe is Load, but takes a file as it stands:
-// the time of one part of a run counts from that part's start.
+// Describe is Load, but the time of one part of a run counts from that part's start.
 func Describe(ctx context.Context, path string, opts Options) (*File, error) {
 	return load(ctx, []string{path}, opts, false)
 }

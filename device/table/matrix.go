@@ -177,7 +177,7 @@ func (f *File) readMatrix(ctx context.Context, s *schema.Schema, opts Options) e
 
 func (r *matrixReader) readAll(ctx context.Context) error {
 	for r.rows.scanFrame() {
-		if len(r.Y) == r.room {
+		if r.Rows() == r.room {
 			if err := r.grow(ctx); err != nil {
 				return err
 			}
