@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -116,19 +115,14 @@ func (c clip) spoiled(fault injection) (clip, float64) {
 	return clipOf(c.Recording, samples), float64(frames/2) / c.Layout.Rate
 }
 
-var statistics = []string{"entropy", "pooled entropy", "KL", "dead units", "layer distance", "input distance"}
-
 // A watch is what the monitor made of some clips.
 type watch struct {
 	windows, flagged, clips, caught int
-	// values holds each statistic's mean over the ten windows watched in each clip.
-	values [6][]float64
-	causes map[string]int
+	causes                          map[string]int
 }
 
 // follow plays a clip, and scores its first ten windows that end after onset, or all if onset is 0.
 func (w *watch) follow(t *testing.T, m *model.Model, c clip, onset float64) {
-	var sums [6]float64
 	seen, caught := 0, false
 	err := m.Walk(t.Context(), setOf(nil, c), model.Smoothing{}, func(v *model.Visit) error {
 		if v.End <= onset || (onset > 0 && seen == 10) {
@@ -139,11 +133,6 @@ func (w *watch) follow(t *testing.T, m *model.Model, c clip, onset float64) {
 			w.flagged, caught = w.flagged+1, true
 			w.causes[strings.Split(v.Cause[strings.Index(v.Cause, ":")+1:], ";")[0]]++
 		}
-		for i, layer := range v.Layers {
-			for s, value := range []float32{v.Entropy[i], layer.Pooled, layer.KL, layer.Dead, layer.Distance, v.Distance} {
-				sums[s] += float64(value)
-			}
-		}
 		return nil
 	})
 	if err != nil {
@@ -152,24 +141,9 @@ func (w *watch) follow(t *testing.T, m *model.Model, c clip, onset float64) {
 	if w.clips++; caught {
 		w.caught++
 	}
-	for s, sum := range sums {
-		w.values[s] = append(w.values[s], sum/float64(seen))
-	}
 }
 
 func (w *watch) flaggedShare() float64 { return 100 * float64(w.flagged) / float64(w.windows) }
-
-// separation is the area under the ROC curve, whichever way the statistic moves.
-func separation(clean, faulty []float64) float64 {
-	var wins float64
-	for _, a := range clean {
-		for _, b := range faulty {
-			wins += float64(1+cmp.Compare(b, a)) / 2
-		}
-	}
-	area := wins / float64(len(clean)*len(faulty))
-	return max(area, 1-area)
-}
 
 func watchAll(t *testing.T, m *model.Model, clips []clip, fault *injection) *watch {
 	w := &watch{causes: map[string]int{}}
@@ -201,19 +175,14 @@ func (tr trial) run(t *testing.T, kind train.Kind) {
 		t.Fatal(err)
 	}
 	clean := watchAll(t, m, tr.heldOut, nil)
-	report := fmt.Sprintf("clean: %.2f %% of %d windows flagged %v\n| Fault | Flagged | %s |\n",
-		clean.flaggedShare(), clean.windows, clean.causes, strings.Join(statistics, " | "))
+	report := fmt.Sprintf("clean: %.2f %% of %d windows flagged %v\n", clean.flaggedShare(), clean.windows, clean.causes)
 	caught, injected := 0, 0
 	for _, fault := range injections {
 		if fault.name == "swapped channels" && m.Pipeline.Channels == 1 {
 			continue
 		}
 		w := watchAll(t, m, tr.heldOut, &fault)
-		report += fmt.Sprintf("| %s | %d of %d |", fault.name, w.caught, w.clips)
-		for s := range statistics {
-			report += fmt.Sprintf(" %.2f |", separation(clean.values[s], w.values[s]))
-		}
-		report += "\n"
+		report += fmt.Sprintf("%s: %d of %d\n", fault.name, w.caught, w.clips)
 		if !slices.Contains(tr.outside, fault.name) {
 			caught, injected = caught+w.caught, injected+w.clips
 		}

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -25,8 +26,9 @@ const (
 	fewestWindows = 12
 	clearMargin   = 2
 	// A region is tried on so many windows, and blinds the model if a class falls short by so many standard errors.
-	groupWindows = 36
-	blindMargin  = 4
+	groupWindows   = 36
+	blindMargin    = 4
+	fewestPerClass = 3
 	// Of this many channels the largest minority is so near half that a model which
 	// needs any one of them cannot survive its loss at random.
 	manyChannels = 7
@@ -118,11 +120,10 @@ func (t *lossTrial) findSpare() (spare int, essential []int) {
 	channels, random := len(t.bad), rand.New(rand.NewPCG(1, 1))
 	optional, most := random.Perm(channels), quality.MostRepaired(channels)
 	survivesAny := func(lost int) bool {
-		margin, _ := t.margins(len(t.cases), func() []int {
+		return t.margin(len(t.cases), func() []int {
 			random.Shuffle(len(optional), func(i, j int) { optional[i], optional[j] = optional[j], optional[i] })
 			return optional[:lost]
-		})
-		return margin >= 0
+		}) >= 0
 	}
 	if channels >= manyChannels && survivesAny(most) {
 		return most, nil
@@ -130,7 +131,7 @@ func (t *lossTrial) findSpare() (spare int, essential []int) {
 	optional = optional[:0]
 	for c := range channels {
 		// One of many channels would often fall short by chance, so each has the benefit of the doubt.
-		if margin, _ := t.margins(max(sparingWindows, sparingBudget/channels), func() []int { return []int{c} }); margin >= -1 {
+		if t.margin(max(sparingWindows, sparingBudget/channels), func() []int { return []int{c} }) >= -1 {
 			optional = append(optional, c)
 		} else {
 			essential = append(essential, c)
@@ -142,10 +143,6 @@ func (t *lossTrial) findSpare() (spare int, essential []int) {
 // findGroups takes away one region of the head after another, since neighbours
 // often fail together. If that blinds the model to a class, it finds the few that matter.
 func (t *lossTrial) findGroups(e *Electrodes) {
-	blinds := func(lost []int) bool {
-		_, worst := t.margins(groupWindows, func() []int { return lost })
-		return worst < -blindMargin
-	}
 	tried := make([]bool, len(t.bad))
 	for c := range tried {
 		if tried[c] || slices.Contains(e.Essential, c) || e.Spare < 2 {
@@ -155,15 +152,11 @@ func (t *lossTrial) findGroups(e *Electrodes) {
 		for _, near := range region[:(len(region)+1)/2] {
 			tried[near] = true
 		}
-		clear(t.bad)
-		for _, near := range region {
-			t.bad[near] = true
-		}
-		if !e.spares(t.bad, len(region)) || !blinds(region) {
+		if t.markBad(region); !e.spares(t.bad, len(region)) || !t.blinds(region) {
 			continue
 		}
 		// The farthest are given back while that does not help.
-		e.Groups = append(e.Groups, region[:1+sort.Search(len(region)-1, func(last int) bool { return blinds(region[:last+1]) })])
+		e.Groups = append(e.Groups, region[:1+sort.Search(len(region)-1, func(last int) bool { return t.blinds(region[:last+1]) })])
 	}
 }
 
@@ -182,32 +175,58 @@ func (e *Electrodes) neighbours(channel int) (order []int) {
 	return slices.Insert(order, 0, channel)
 }
 
-// margins tries some windows, each without the channels that lose gives. It returns by
-// how many standard errors their skill is above sparedSkill of what it was, and the
-// least of that for any class.
-func (t *lossTrial) margins(windows int, lose func() []int) (overall, worst float64) {
-	var excesses []float64
-	byClass := map[int][]float64{}
-	for i, c := range t.cases[:min(windows, len(t.cases))] {
-		clear(t.bad)
-		for _, channel := range lose() {
-			t.bad[channel] = true
+// excesses classifies up to so many windows, each without the channels that lose gives. After each, it
+// yields by how much their skill has been above sparedSkill of what it was: all, and class by class.
+func (t *lossTrial) excesses(windows int, lose func() []int) iter.Seq2[[]float64, map[int][]float64] {
+	return func(yield func([]float64, map[int][]float64) bool) {
+		var all []float64
+		byClass := map[int][]float64{}
+		for i, c := range t.cases[:min(windows, len(t.cases))] {
+			t.markBad(lose())
+			if i == len(t.intact) {
+				t.intact = append(t.intact, c.skill(c.Window))
+			}
+			excess := float64(c.skill(t.repairer.Repair(c.Window, t.bad)) - sparedSkill*t.intact[i])
+			all, byClass[c.Class] = append(all, excess), append(byClass[c.Class], excess)
+			if !yield(all, byClass) {
+				return
+			}
 		}
-		if i == len(t.intact) {
-			t.intact = append(t.intact, c.skill(c.Window))
-		}
-		excess := float64(c.skill(t.repairer.Repair(c.Window, t.bad)) - sparedSkill*t.intact[i])
-		excesses, byClass[c.Class] = append(excesses, excess), append(byClass[c.Class], excess)
-		if overall = standardScore(excesses); i+1 >= fewestWindows && overall > clearMargin {
+	}
+}
+
+func (t *lossTrial) markBad(channels []int) {
+	clear(t.bad)
+	for _, c := range channels {
+		t.bad[c] = true
+	}
+}
+
+// margin is by how many standard errors the model survives a loss.
+func (t *lossTrial) margin(windows int, lose func() []int) (margin float64) {
+	for all := range t.excesses(windows, lose) {
+		if margin = standardScore(all); len(all) >= fewestWindows && margin > clearMargin {
 			break
 		}
 	}
-	for _, own := range byClass {
-		if score := standardScore(own); len(own) >= fewestWindows/2 && score < worst {
-			worst = score
+	return margin
+}
+
+// blinds reports whether a loss plainly takes away most of the skill on some class.
+func (t *lossTrial) blinds(lost []int) (blind bool) {
+	for all, byClass := range t.excesses(groupWindows, func() []int { return lost }) {
+		var worst float64
+		for _, own := range byClass {
+			if score := standardScore(own); len(own) >= fewestPerClass && score < worst {
+				worst = score
+			}
 		}
+		if len(all) >= max(fewestWindows, 2*fewestPerClass*len(byClass)) && worst > -clearMargin {
+			return false
+		}
+		blind = worst < -blindMargin
 	}
-	return overall, worst
+	return blind
 }
 
 // standardScore is the mean over its standard error, or NaN.

@@ -54,9 +54,9 @@ func (m *Model) Resolve(s Smoothing) (Smoothing, error) {
 	if s.Alarms == nil {
 		s.Alarms = m.Smoothing.Alarms
 	}
+	lasts := slices.ContainsFunc(s.Alarms, func(a Alarm) bool { return a.MinDuration > 0 || a.Hold > 0 })
 	if m.locked() {
-		lasts := func(a Alarm) bool { return a.MinDuration > 0 || a.Hold > 0 }
-		if s.Windows = cmp.Or(s.Windows, 1); s.Windows > 1 || slices.ContainsFunc(s.Alarms, lasts) {
+		if s.Windows = cmp.Or(s.Windows, 1); s.Windows > 1 || lasts {
 			return s, errors.New("a locked model decides each trial on its own, so no averaging, least duration or hold applies")
 		}
 	}
@@ -80,6 +80,8 @@ func (m *Model) Resolve(s Smoothing) (Smoothing, error) {
 			return s, fmt.Errorf("the threshold for %q must be above 0 and at most 1", alarm.Class)
 		case !(alarm.MinDuration >= 0 && alarm.Hold >= 0) || math.IsInf(alarm.MinDuration+alarm.Hold, 0):
 			return s, fmt.Errorf("the least duration and the hold for %q must be 0 s or more", alarm.Class)
+		case lasts && (m.Pipeline == nil || m.Pipeline.Rate == 0):
+			return s, errors.New("the model takes rows that have no times, so an alarm can have no least duration or hold")
 		}
 	}
 	return s, nil

@@ -70,6 +70,9 @@ func TestSettingsOverrideThoseStored(t *testing.T) {
 	if _, err := (&Model{Target: "depth"}).Resolve(Smoothing{Confidence: 0.7}); err == nil {
 		t.Error("a regression took a confidence")
 	}
+	if _, err := m.Resolve(Smoothing{Alarms: []Alarm{{Class: "a", Threshold: 0.5, MinDuration: 4}}}); err == nil {
+		t.Error("a model of rows took an alarm that could never be raised")
+	}
 }
 
 func TestAlarmsAreReadAsTheyArePrinted(t *testing.T) {

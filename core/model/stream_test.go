@@ -139,8 +139,7 @@ func TestRowsBeyondArithmeticStayNumbers(t *testing.T) {
 }
 
 func TestOverlappingWindowsKeepNothingAcrossRepairsOrGaps(t *testing.T) {
-	layout := dataset.Layout{Rate: testRate, Channels: 5}
-	set := noisySet(layout, 12*testRate)
+	layout, set := capLayout, capSet(true)
 	m := fit(t, "svm-linear", pipeline.Spec{Features: features.Bands, Window: 2 * testRate, Hop: testRate}, set)
 	must(0, m.fitElectrodes(t.Context(), set, &HeldOut{}))
 	m.Electrodes.Spare, m.Electrodes.Essential = 1, nil
