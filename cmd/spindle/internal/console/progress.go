@@ -17,8 +17,9 @@ const (
 
 // Escape codes for rows that are redrawn in place, which a wrapped row would upset.
 const (
-	WrapOff, WrapOn = "\x1b[?7l", "\x1b[?7h"
-	ClearRow        = "\x1b[K"
+	WrapOff  = "\x1b[?7l"
+	WrapOn   = "\x1b[?7h"
+	ClearRow = "\x1b[K"
 )
 
 // Bar gives the two parts of a bar that shows a share from 0 to 1.
