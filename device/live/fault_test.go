@@ -106,8 +106,8 @@ func TestStatusTellsTheTruthDuringAnOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := livetest.NewBench(t, live.Options{Record: true}, "unplug@2500ms+1h")
 		s := b.At(12.5)
-		if s.Lost < 9.9*livetest.Rate || s.Lost > 10*livetest.Rate || s.OutageSeconds < 9 || s.Recording.Seconds != 2 {
-			t.Errorf("10 s into it: %d lost in %v s, %v s on disk", s.Lost, s.OutageSeconds, s.Recording.Seconds)
+		if s.Lost < 9.9*livetest.Rate || s.Lost > 10*livetest.Rate || s.OutageSeconds < 9 || s.Recording.Seconds != 2 || s.Recording.FreeBytes <= 0 {
+			t.Errorf("10 s into it: %d lost in %v s, and on the disk %+v", s.Lost, s.OutageSeconds, s.Recording)
 		}
 		if e := s.Electrodes[0]; e.Contact != "unknown" || e.Bands != nil {
 			t.Errorf("an electrode is still described: %+v", e)

@@ -35,7 +35,8 @@ type RecordingStatus struct {
 
 // recordings holds a session's present recording, and sums up those before it.
 type recordings struct {
-	present atomic.Pointer[recording]
+	present   atomic.Pointer[recording]
+	freeBytes atomic.Int64
 
 	// switching is held while one starts or stops, which can take as long as the disk does.
 	switching sync.Mutex
@@ -127,7 +128,7 @@ func (s *Session) StopRecording() error {
 	s.dispatching.Lock()
 	all.mu.Lock()
 	earlier := all.past
-	all.past = s.describeRecording(r, earlier, false)
+	all.past = s.describeRecording(r, earlier)
 	all.present.Store(nil)
 	all.mu.Unlock()
 	s.dispatching.Unlock()
@@ -137,7 +138,7 @@ func (s *Session) StopRecording() error {
 	all.failure = cmp.Or(all.failure, err)
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	all.past = s.describeRecording(r, earlier, false)
+	all.past = s.describeRecording(r, earlier)
 	return err
 }
 
@@ -155,34 +156,28 @@ func (s *Session) recordingStatus() (status RecordingStatus, patient string) {
 	all := s.recordings
 	all.mu.Lock()
 	defer all.mu.Unlock()
+	status = all.past
 	if r := all.present.Load(); r != nil {
-		return s.describeRecording(r, all.past, true), all.options.Code()
+		status = s.describeRecording(r, all.past)
+		status.On = true
 	}
-	return all.past, all.options.Code()
+	status.FreeBytes = all.freeBytes.Load()
+	return status, all.options.Code()
 }
 
-func (s *Session) describeRecording(r *recording, past RecordingStatus, on bool) RecordingStatus {
+func (s *Session) describeRecording(r *recording, past RecordingStatus) RecordingStatus {
 	now := r.recorder.Status()
 	return RecordingStatus{
-		On: on, File: now.Path, Files: now.Files, Seconds: s.seconds(now.Stored),
+		File: now.Path, Files: now.Files, Seconds: s.seconds(now.Stored), Problem: describe(now.Err),
 		Lost: past.Lost + now.Lost, LostNotes: past.LostNotes + now.LostNotes,
-		Problem: describe(now.Err), FreeBytes: now.Free,
 	}
 }
 
-// watchFreeSpace returns the chore that keeps the free space known while there is no recorder to ask.
-func (s *Session) watchFreeSpace() func() {
-	look := func() {
-		all := s.recordings
-		if s.options.Folder == "" || all.present.Load() != nil {
-			return
-		}
-		if free, err := recorder.FreeSpace(s.options.Folder); err == nil {
-			all.mu.Lock()
-			defer all.mu.Unlock()
-			all.past.FreeBytes = free
-		}
+func (s *Session) checkFreeSpace() {
+	if s.options.Folder == "" {
+		return
 	}
-	look()
-	return look
+	if free, err := recorder.FreeSpace(s.options.Folder); err == nil {
+		s.recordings.freeBytes.Store(free)
+	}
 }

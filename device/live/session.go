@@ -101,7 +101,9 @@ func New(ctx context.Context, source device.Source, o Options) (*Session, error)
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.timeline = newTimeline(s.info, o.Lossless, sensor)
 	s.electrodes = newElectrodes(s.info)
-	s.recordings = &recordings{options: o.Recorder, past: RecordingStatus{FreeBytes: -1}}
+	s.recordings = &recordings{options: o.Recorder}
+	s.recordings.freeBytes.Store(-1)
+	s.checkFreeSpace()
 	s.classifier = newClassifier(s)
 	for _, output := range o.Outputs {
 		if signal, ok := output.(SignalOutput); ok {
@@ -152,7 +154,7 @@ func (s *Session) Run(ctx context.Context) error {
 	var classifying sync.WaitGroup
 	classifying.Go(s.classifier.run)
 	// Files are watched apart from time, since a disk can hang.
-	go s.every(s.watchModelFile(), s.watchFreeSpace())
+	go s.every(s.watchModelFile(), s.checkFreeSpace)
 	go s.every(s.checkDuration, s.checkWallClock)
 
 	err := s.acquire()

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/spindle-eeg/spindle/device/internal/queue"
 )
 
 const (
@@ -37,11 +39,8 @@ type stream struct {
 	dropped int64
 }
 
-// A reader is a connection that is sent samples.
-type reader struct {
-	queue []byte
-	wake  chan struct{}
-}
+// A reader holds the samples that wait for one connection.
+type reader = queue.Pair[[]byte]
 
 func (o *Outlet) publish(d description, queueSize int) (*stream, error) {
 	if d.Name == "" {
@@ -113,11 +112,11 @@ func (s *stream) serve(ctx context.Context, conn net.Conn) {
 		_, _ = conn.Write(reply)
 		return
 	}
-	r := &reader{queue: append(make([]byte, 0, len(reply)+s.queueSize), reply...), wake: make(chan struct{}, 1)}
+	r := queue.NewPair(func() *[]byte { return new(make([]byte, 0, s.queueSize)) }, func(b *[]byte) { *b = (*b)[:0] })
 	s.mu.Lock()
 	s.readers = append(s.readers, r)
 	s.mu.Unlock()
-	s.send(ctx, conn, r)
+	send(ctx, conn, reply, r)
 	s.mu.Lock()
 	s.readers = slices.DeleteFunc(s.readers, func(other *reader) bool { return other == r })
 	s.mu.Unlock()
@@ -151,29 +150,19 @@ func (s *stream) reply(r *bufio.Reader) (_ []byte, subscribed bool) {
 	return nil, false
 }
 
-// send writes a reader's queue out until the reader or the outlet goes.
-func (s *stream) send(ctx context.Context, conn net.Conn, r *reader) {
+// send writes the reply, and then a reader's samples until it or the outlet goes.
+func send(ctx context.Context, conn net.Conn, reply []byte, r *reader) {
+	defer context.AfterFunc(ctx, r.Close)()
 	// A reader sends nothing more, so a read ends only when it has gone.
-	ctx, gone := context.WithCancel(ctx)
-	defer gone()
 	_ = conn.SetReadDeadline(time.Time{})
 	go func() {
 		_, _ = io.CopyN(io.Discard, conn, maxQuery)
-		gone()
+		r.Close()
 	}()
-	taken := make([]byte, 0, s.queueSize)
-	for last := false; ; {
-		s.mu.Lock()
-		taken, r.queue = r.queue, taken[:0]
-		s.mu.Unlock()
+	for data, last := &reply, false; ; data, last = r.Take() {
 		_ = conn.SetWriteDeadline(time.Now().Add(stuckAfter))
-		if _, err := conn.Write(taken); err != nil || last {
+		if _, err := conn.Write(*data); err != nil || last {
 			return
-		}
-		select {
-		case <-r.wake:
-		case <-ctx.Done():
-			last = true
 		}
 	}
 }
@@ -184,15 +173,14 @@ func (s *stream) push(samples, size int, encode func([]byte) []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.readers {
-		if len(r.queue)+size > cap(r.queue) {
-			s.dropped += int64(samples)
-			continue
-		}
-		r.queue = encode(r.queue)
-		select {
-		case r.wake <- struct{}{}:
-		default:
-		}
+		r.Add(false, func(queued *[]byte) queue.Outcome {
+			if len(*queued)+size > cap(*queued) {
+				s.dropped += int64(samples)
+				return queue.Full
+			}
+			*queued = encode(*queued)
+			return queue.Due
+		})
 	}
 }
 

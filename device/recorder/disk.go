@@ -26,7 +26,6 @@ type disk interface {
 	List() ([]string, error)
 	// Locate says whether an open file still has the name that it was given.
 	Locate(f file, name string) fileState
-	Free() (int64, error)
 	Path(name string) string
 }
 
@@ -134,8 +133,6 @@ func (f folder) Locate(opened file, name string) fileState {
 	}
 	return inPlace
 }
-
-func (f folder) Free() (int64, error) { return FreeSpace(string(f)) }
 
 // FreeSpace returns the bytes left on the disk that holds dir, or would if it were made.
 func FreeSpace(dir string) (int64, error) {

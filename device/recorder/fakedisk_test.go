@@ -84,7 +84,6 @@ func (d *fakeDisk) Sync() error {
 
 func (d *fakeDisk) List() ([]string, error)       { return slices.Sorted(maps.Keys(d.names)), nil }
 func (d *fakeDisk) Locate(file, string) fileState { return inPlace }
-func (d *fakeDisk) Free() (int64, error)          { return 1 << 30, nil }
 func (d *fakeDisk) Path(name string) string       { return "fake/" + name }
 
 func (f *fakeFile) Size() (int64, error) { return int64(len(f.data)), nil }

@@ -81,8 +81,8 @@ func TestRunsShareAFolderButNeverAFile(t *testing.T) {
 	if now, _ := os.ReadFile(first.Status().Path); !slices.Equal(now, open) {
 		t.Error("the second run touched the first's file")
 	}
-	if second.Status().Free <= 0 || strings.TrimSpace(string(open[8:88])) != "X X X X" {
-		t.Errorf("the status is %+v, and the header %q", second.Status(), open[:256])
+	if free, _ := FreeSpace(filepath.Join(dir, "not", "yet")); free <= 0 || strings.TrimSpace(string(open[8:88])) != "X X X X" {
+		t.Errorf("%d bytes are free, and the header is %q", free, open[:256])
 	}
 	second.Write(blockAt(info, 0, 100))
 	mustClose(t, first)

@@ -55,8 +55,6 @@ type Status struct {
 	Stored, Lost int64
 	// LostNotes counts the annotations and log lines that were dropped.
 	LostNotes int64
-	// Free is the number of bytes left on the disk.
-	Free int64
 }
 
 var errTooSlow = errors.New("the disk is too slow")

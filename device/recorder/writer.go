@@ -81,7 +81,6 @@ func (w *writer) probe() error {
 		return reason(err)
 	}
 	defer f.Close()
-	w.report(0, 0, 0)
 	return w.disk.Remove(name)
 }
 
@@ -319,16 +318,12 @@ func (w *writer) finish() {
 }
 
 func (w *writer) report(stored, lost, lostNotes int64) {
-	free, freeErr := w.disk.Free()
 	err := cmp.Or(w.fault, w.logFault)
 	if err != nil {
 		err = fmt.Errorf("cannot record to %s: %w", w.disk.Path(""), reason(err))
 	}
 	w.update(func(s *Status) {
 		s.Err, s.Stored, s.Lost, s.LostNotes = cmp.Or(err, w.deletion), s.Stored+stored, s.Lost+lost, s.LostNotes+lostNotes
-		if freeErr == nil {
-			s.Free = free
-		}
 	})
 }
 

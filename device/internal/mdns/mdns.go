@@ -57,12 +57,12 @@ func LookUp(ctx context.Context, host string) ([]netip.Addr, error) {
 	return nil, &net.DNSError{Name: host, Err: err.Error(), UnwrapErr: err, IsNotFound: errors.Is(err, errNoAnswer)}
 }
 
-// DialContext is that of net.Dialer, for an address whose host may end in .local.
+// DialContext is that of net.Dialer, over IPv4, for an address whose host may end in .local.
 func DialContext(ctx context.Context, network, address string) (conn net.Conn, _ error) {
 	var dialer net.Dialer
 	host, service, err := net.SplitHostPort(address)
-	if err != nil || !IsLocal(host) {
-		return dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
 	}
 	addresses, err := LookUp(ctx, host)
 	for _, a := range addresses {

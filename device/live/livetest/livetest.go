@@ -92,21 +92,13 @@ func simulate(speed float64, faults []string) *Source {
 	return &Source{board.Pace(supervisor, speed), wearer, supervisor}
 }
 
-// Train fits a small network quickly, and saves it.
-func Train(ctx context.Context, trials *dataset.Set, path string) (*model.Model, string, error) {
-	m, err := fit(ctx, trials)
-	if err != nil {
-		return nil, "", err
-	}
-	return m, "trained", m.Save(path)
-}
-
-func fit(ctx context.Context, trials *dataset.Set) (*model.Model, error) {
-	m, _, err := train.Fit(ctx, trials, train.Options{
+// Fit trains a small network quickly.
+func Fit(trials *dataset.Set) *model.Model {
+	m, _, err := train.Fit(context.Background(), trials, train.Options{
 		Pipeline: pipeline.Spec{Window: Window, Hop: Hop}, Folds: train.NoValidation,
 		Recipe: train.Recipe{Model: train.MLP, Features: features.EEG, Hidden: []int{32, 16}, Epochs: 30, L2: new(1e-3)},
 	})
-	return m, err
+	return sure(m, err)
 }
 
 // Eyes returns 80 s of the simulated wearer, who takes turns with eyes open and closed.
@@ -129,7 +121,7 @@ func Eyes() *dataset.Set {
 	return &dataset.Set{Classes: []string{sim.Open, sim.Closed}, Recordings: []dataset.Recording{signal}}
 }
 
-var eyes = sync.OnceValue(func() *model.Model { return sure(fit(context.Background(), Eyes())) })
+var eyes = sync.OnceValue(func() *model.Model { return Fit(Eyes()) })
 
 // Session returns a session of the simulated wearer and a model of their eyes,
 // which runs as fast as it can. It suits an example, which has no test to fail.

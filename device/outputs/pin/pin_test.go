@@ -1,7 +1,6 @@
 package pin
 
 import (
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -76,8 +75,7 @@ func TestPinFollowsARegression(t *testing.T) {
 	for i, span := range set.Recordings[0].Spans {
 		set.Recordings[0].Spans[i] = dataset.Span{Start: span.Start, End: span.End, Value: 100 * float32(span.Class)}
 	}
-	m, _, err := livetest.Train(t.Context(), set, filepath.Join(t.TempDir(), "m"))
-	must(t, err)
+	m := livetest.Fit(set)
 	synctest.Test(t, func(t *testing.T) {
 		o := live.Options{Model: &live.ModelFile{Model: m}, Record: true}
 		lines := map[string]*wire{"a>50": {}, "b<50": {}, "c=closed": {}}
