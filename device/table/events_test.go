@@ -79,6 +79,7 @@ func TestOtherProgramsEvents(t *testing.T) {
 			t.Errorf("%s gives %v, %v", test.name, events, err)
 		}
 	}
+	counting := lines("", 40, func(i int) string { return fmt.Sprint(i) })
 	for content, want := range map[string]string{
 		"1,W\n2,N1\n":                     "no column called onset",
 		"1.5\n7.25\n":                     "nor a sleep stage on each line",
@@ -88,7 +89,7 @@ func TestOtherProgramsEvents(t *testing.T) {
 		"start,end,label\n5,4,go\n":       `line 2: the end "4" is not a time`,
 		"onset,label\n10:30:05,go\n":      "may be a time of day, or count from the start",
 		"onset,label\nsoon,go\n1,go\n":    "is not a time in seconds",
-		lines("", 40, func(i int) string { return fmt.Sprint(i) }): "nor a sleep stage on each line",
+		counting:                          "nor a sleep stage on each line",
 	} {
 		if _, err := readEvents(t, content, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q gives %v, want %q", content, err, want)

@@ -202,7 +202,7 @@ func (s *Sheet) measureWidth(rows []headRow) {
 	s.Width = max(len(s.Header), 1)
 	for c, n := range used {
 		// Some sensors are read only every few rows, and the other rows stop short.
-		if recurs := n > 2 && 20*n > len(rows); s.Header == nil && (n > 0 && c < usual || recurs) {
+		if recurs := n > 2 && 20*n > len(rows) && !s.textFirst; s.Header == nil && (n > 0 && c < usual || recurs) {
 			s.Width = c + 1
 		}
 		if 10*n > 9*len(rows) {
