@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"sync"
@@ -20,8 +21,8 @@ func Bands() []Band { return slices.Clone(recent.Bands[:]) }
 // An Electrode describes the last second of one channel.
 type Electrode struct {
 	Name string `json:"name"`
-	// Contact is "ok", "hum", "glitch", "flat", "railed" or "off", or "unknown"
-	// while there is no signal to judge.
+	// Contact is "ok", "hum", "glitch", "flat", "railed" or "off", "reference" if it is
+	// that electrode which is loose, or "unknown" while there is no signal to judge.
 	Contact string `json:"contact"`
 	// Microvolts is the signal's RMS. It is in Unit instead, if the channel is no voltage.
 	Microvolts float32 `json:"microvolts"`
@@ -38,6 +39,8 @@ func (e Electrode) Fault() string {
 		return e.Name + ": electrode off"
 	case "flat", "railed":
 		return e.Name + ": signal " + e.Contact
+	case "reference":
+		return "reference: electrode loose"
 	}
 	return ""
 }
@@ -48,28 +51,36 @@ type electrodes struct {
 	info    device.Info
 	layout  dataset.Layout
 	unknown []Electrode
+	// referenced lists the channels that are measured against the reference electrode.
+	referenced []int
 
 	// writing is held only over a copy, since acquisition takes it.
 	writing sync.Mutex
 	latest  *recent.Second
 
-	judging  sync.Mutex
-	second   *recent.Second
-	window   []float32
-	checker  *quality.Checker
-	meter    *recent.Meter
-	judged   []Electrode
-	hasBands bool
+	judging sync.Mutex
+	second  *recent.Second
+	window  []float32
+	// scalp holds the windows of the channels that share the reference, end to end.
+	scalp     []float32
+	checker   *quality.Checker
+	reference *quality.ReferenceChecker
+	meter     *recent.Meter
+	judged    []Electrode
+	hasBands  bool
 }
 
 func newElectrodes(info device.Info) *electrodes {
 	e := &electrodes{info: info, layout: info.Layout(), latest: recent.NewSecond(info.Rate, len(info.Channels))}
-	for c := range info.Channels {
+	for c, channel := range info.Channels {
 		name := "ch" + strconv.Itoa(c+1)
 		if e.layout.Names != nil {
 			name = e.layout.Names[c]
 		}
-		e.unknown = append(e.unknown, Electrode{Name: name, Contact: "unknown", Unit: info.Channels[c].Unit})
+		e.unknown = append(e.unknown, Electrode{Name: name, Contact: "unknown", Unit: channel.Unit})
+		if channel.Unit == "" && cmp.Or(channel.Kind, dataset.EEG) == dataset.EEG {
+			e.referenced = append(e.referenced, c)
+		}
 	}
 	e.judged = e.unknown
 	return e
@@ -89,6 +100,8 @@ func (e *electrodes) judge(bands bool) []Electrode {
 		e.second = recent.NewSecond(e.info.Rate, len(e.info.Channels))
 		e.window = make([]float32, e.second.Len())
 		e.checker, e.meter = quality.NewChecker(e.info.Rate, len(e.window)), recent.NewMeter(e.info.Rate, len(e.window))
+		e.scalp = make([]float32, len(e.referenced)*len(e.window))
+		e.reference = quality.NewReferenceChecker(e.info.Rate, len(e.window), len(e.referenced))
 	}
 	if !e.refresh() && (e.second.Written == 0 || e.hasBands || !bands) {
 		return e.judged
@@ -104,7 +117,21 @@ func (e *electrodes) judge(bands bool) []Electrode {
 			}
 		}
 	}
+	e.checkReference()
 	return e.judged
+}
+
+// checkReference looks for a loose reference, which trips no lead-off flag and spoils every channel.
+func (e *electrodes) checkReference() {
+	for i, c := range e.referenced {
+		e.second.Channel(e.scalp[i*len(e.window):][:len(e.window)], c)
+	}
+	if !e.reference.Loose(e.scalp) {
+		return
+	}
+	for _, c := range e.referenced {
+		e.judged[c].Contact = "reference"
+	}
 }
 
 // refresh copies the latest second, if a quarter of it is new.

@@ -221,12 +221,13 @@ func TestDurationEndsEvenIfTheSensorNeverReturns(t *testing.T) {
 }
 
 func TestElectrodesAreJudgedWithoutAModel(t *testing.T) {
+	const loose = "fault: reference: electrode loose"
 	synctest.Test(t, func(t *testing.T) {
-		b := livetest.NewBench(t, live.Options{}, "lead-off:O2@2s+2s")
+		b := livetest.NewBench(t, live.Options{}, "lead-off:O2@2s+2s", "reference@7s+30s")
 		for _, want := range []struct {
 			at      float64
 			verdict string
-		}{{1.5, "ok"}, {3, "fault: O2: electrode off"}, {6, "ok"}} {
+		}{{1.5, "ok"}, {3, "fault: O2: electrode off"}, {6, "ok"}, {9, loose}, {17, loose}, {25, loose}, {33, loose}, {39, "ok"}} {
 			if got := b.At(want.at).Verdict(); got != want.verdict {
 				t.Errorf("at %v s: %s, want %s", want.at, got, want.verdict)
 			}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -186,7 +187,7 @@ func electrodeFaults(s station.Status) string {
 			faults = append(faults, fault)
 		}
 	}
-	return strings.Join(faults, ", ")
+	return strings.Join(slices.Compact(faults), ", ")
 }
 
 // ring sounds the terminal's bell for a cue, since the wearer's eyes may be closed.

@@ -3,7 +3,7 @@
 import { $, clock, fill, percent, show, size } from "./dom.js";
 import { classColor } from "./plots.js";
 
-export const contactTones = { ok: "ok", glitch: "drift", hum: "drift", off: "fault", flat: "fault", railed: "fault" };
+export const contactTones = { ok: "ok", glitch: "drift", hum: "drift", off: "fault", flat: "fault", railed: "fault", reference: "fault" };
 const littleRoom = 5e8; // bytes
 
 export function showHealth(health, cause = "", tone = health) {
