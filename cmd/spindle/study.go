@@ -89,15 +89,10 @@ func (c *studyCmd) Run(ctx context.Context, out *console.Console) error {
 
 func (c *studyCmd) options(s *study.Study) (opts study.Options, err error) {
 	const mostRepeats = 1000
-	opts.Threads = int(c.Threads)
+	opts.Threads, opts.Quick, opts.Full = int(c.Threads), c.Quick, c.Full
 	opts.Settings = study.Settings{Repeats: int(c.Repeats), Epochs: int(c.Epochs), Rows: int(c.MaxRows), Rate: float64(c.LR), Seed: uint64(c.Seed)}
 	if c.Alphas != nil {
 		opts.Alphas = slices.Compact(slices.Sorted(slices.Values(append(c.Alphas, 0))))
-	}
-	if c.Quick {
-		opts.Size = study.Quick
-	} else if c.Full {
-		opts.Size = study.Full
 	}
 	switch {
 	case c.Alphas != nil && !s.SweepsAlpha():

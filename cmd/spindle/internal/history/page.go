@@ -106,9 +106,9 @@ func (r *Run) section() page.Section {
 		s.Charts, s.Tables = append(s.Charts, night.chart()), append(s.Tables, night.table())
 	}
 	s.Charts = slices.DeleteFunc(append(s.Charts,
-		page.Chart{Title: "State", Lanes: lanes(r.States, "", stateColour)},
+		page.Chart{Title: "State", Lanes: lanes(r.States, "")},
 		r.levelChart("Value, with its standard deviation", page.Axis{}, r.value),
-		page.Chart{Title: "Markers", Lanes: bold(lanes(r.Markers, "", always(page.Ink)))},
+		page.Chart{Title: "Markers", Lanes: bold(page.Ink, lanes(r.Markers, ""))},
 		page.Chart{Title: "Health and gaps", Lanes: r.healthLanes()},
 		r.spectrogram.chart(),
 		r.levelChart("Entropy, with its standard deviation", page.Axis{Label: plots.EntropyLabel}, r.entropy...),
@@ -125,35 +125,16 @@ func (r *Run) section() page.Section {
 	return s
 }
 
-// A colouring gives the colour of a lane.
-type colouring func(number int, name string) int
-
-func always(colour int) colouring { return func(int, string) int { return colour } }
-
-func stateColour(number int, name string) int {
-	if name == model.Unknown {
-		return page.Grey
-	}
-	return number
-}
-
-func healthColour(_ int, name string) int {
-	switch name {
-	case kindFault:
-		return page.Red
-	case kindDrift:
-		return page.Amber
-	}
-	return page.Green
-}
-
 // mostLanes bounds a chart's height. The tables still name everything.
 const mostLanes = 12
 
-func lanes(tallies []Tally, suffix string, colour colouring) (all []page.Lane) {
+func lanes(tallies []Tally, suffix string) (all []page.Lane) {
 	for i, t := range tallies {
 		if i < mostLanes {
-			all = append(all, page.Lane{Name: t.Name + suffix, Colour: colour(i, t.Name), Spans: t.spans, Bold: slices.ContainsFunc(t.spans, isInstant)})
+			all = append(all, page.Lane{Name: t.Name + suffix, Colour: i, Spans: t.spans, Bold: slices.ContainsFunc(t.spans, isInstant)})
+			if t.Name == model.Unknown {
+				all[i].Colour = page.Grey
+			}
 			continue
 		}
 		last := &all[mostLanes-1]
@@ -164,24 +145,25 @@ func lanes(tallies []Tally, suffix string, colour colouring) (all []page.Lane) {
 
 func isInstant(s page.Span) bool { return s.End == s.Start }
 
-func bold(lanes []page.Lane) []page.Lane {
+func bold(colour int, lanes []page.Lane) []page.Lane {
 	for i := range lanes {
-		lanes[i].Bold = true
+		lanes[i].Colour, lanes[i].Bold = colour, true
 	}
 	return lanes
 }
 
 func (r *Run) healthLanes() []page.Lane {
-	health, red := lanes(r.Health, "", healthColour), always(page.Red)
+	health := lanes(r.Health, "")
 	for i, lane := range health {
-		health[i].Bold = lane.Bold || lane.Colour != page.Green
+		health[i].Colour = map[string]int{"ok": page.Green, kindDrift: page.Amber, kindFault: page.Red}[lane.Name]
+		health[i].Bold = lane.Bold || lane.Name != "ok"
 	}
-	gaps := page.Lane{Name: "gaps", Colour: page.Ink}
+	gaps := page.Lane{Name: "gaps", Colour: page.Ink, Bold: true}
 	for _, t := range r.Gaps {
 		gaps.Spans = append(gaps.Spans, t.spans...)
 	}
-	return append(health, bold(slices.Concat(
-		lanes(r.LeadOff, " off", red), lanes(r.Flat, " flat", red), lanes(r.Clipped, " clipped", red), []page.Lane{gaps}))...)
+	faults := slices.Concat(lanes(r.LeadOff, " off"), lanes(r.Flat, " flat"), lanes(r.Clipped, " clipped"))
+	return slices.Concat(health, bold(page.Red, faults), []page.Lane{gaps})
 }
 
 // levelChart draws each level's mean and, on a linear axis, its deviation.

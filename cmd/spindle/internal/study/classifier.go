@@ -18,7 +18,7 @@ const mlpL2 = 0.001
 type classifierTrial struct {
 	fit
 	Model train.Kind
-	C, L2 float64
+	C     float64
 	// Units numbers the unit of each test row, or is nil if they count as independent.
 	Units []int
 	// Validation is set if only the held-out rows need a score.
@@ -71,7 +71,7 @@ func (e classifierTrial) learn(ctx context.Context, o *outcome) (probabilities f
 		return m.NewRunner().Probabilities, nil
 	}
 	network := e.options()
-	network.L2, network.Validation = e.L2, nil
+	network.L2, network.Validation = mlpL2, nil
 	m, _, err := mlp.Train(ctx, rows, network)
 	if err != nil {
 		return nil, err

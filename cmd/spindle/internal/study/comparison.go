@@ -87,11 +87,8 @@ func runComparison(ctx context.Context, r *runner) (findings, error) {
 	if d.slides {
 		r.notef("The slides' tumour class is not one. It is EEG from inside the skull of patients with epilepsy, between their seizures.")
 	}
-	pca, err := f.analyse(d, slices.Concat(grouped[0].Train, grouped[0].Test))
+	err := f.project(ctx, r, slices.Concat(grouped[0].Train, grouped[0].Test), leaky)
 	if err != nil {
-		return nil, err
-	}
-	if f.Projected, err = r.projected(ctx, d, pca, leaky); err != nil {
 		return nil, err
 	}
 	if f.Slides, err = r.compare(ctx, "The slides' split", d, leaky, f.HiddenUnits); err != nil {
@@ -119,62 +116,46 @@ func (d *Data) shuffleWithCopies(seed uint64) split {
 	return s
 }
 
-// A projector takes rows to their principal components.
-type projector struct {
-	*train.PCA
-	scale scaling
-}
-
-// analyse takes the components of training and test rows together, as the slides do. It uses no labels.
-func (f *comparisonFindings) analyse(d *Data, rows []int) (projector, error) {
+// project takes the components of training and test rows together, as the slides
+// do, with no labels. It then scores a linear SVM on the first three in each split.
+func (f *comparisonFindings) project(ctx context.Context, r *runner, rows []int, splits []split) error {
+	d := r.data[0]
 	transform, err := standardise(d, rows)
 	if err != nil {
-		return projector{}, err
+		return err
 	}
 	all := d.inputs(rows, transform)
 	pca, err := train.NewPCA(all.X, all.Width)
 	if err != nil {
-		return projector{}, err
+		return err
 	}
-	f.PCARows = len(rows)
-	f.HiddenUnits, f.projection = pca.Components(train.PCAShare), plots.Projection(pca, all.X, all.Y, d.Classes)
-	return projector{pca, fixed(transform)}, nil
+	f.PCARows, f.HiddenUnits = len(rows), pca.Components(train.PCAShare)
+	f.projection = plots.Projection(pca, all.X, all.Y, d.Classes)
+	runs, err := runAll(ctx, r, "Three components", each(splits, func(s split) classifierTrial {
+		t := newTask(firstThree(pca, d.inputs(s.Train, transform)), firstThree(pca, d.inputs(s.Test, transform)))
+		return classifierTrial{Model: train.LinearSVM, fit: fit{Task: t}}
+	}))
+	f.Projected = estimateOf(each(runs, outcome.accuracy))
+	return err
 }
 
-func (p projector) apply(rows mlp.Data) mlp.Data {
+func firstThree(pca *train.PCA, rows mlp.Data) mlp.Data {
 	point := make([]float64, min(3, rows.Width))
 	projected := mlp.Data{Width: len(point), Outputs: rows.Outputs, Y: rows.Y}
 	for row := range slices.Chunk(rows.X, rows.Width) {
-		p.Project(point, row)
+		pca.Project(point, row)
 		projected.X = append(projected.X, narrow(point)...)
 	}
 	return projected
 }
 
-func (r *runner) projected(ctx context.Context, d *Data, p projector, splits []split) (estimate, error) {
-	var trials []classifierTrial
-	for _, s := range splits {
-		t, err := d.task(s, p.scale)
-		if err != nil {
-			return estimate{}, err
-		}
-		trials = append(trials, classifierTrial{Model: train.LinearSVM, fit: fit{Task: newTask(p.apply(t.train), p.apply(t.test))}})
-	}
-	runs, err := runAll(ctx, r, "Three components", trials)
-	return estimateOf(each(runs, outcome.accuracy)), err
-}
-
 func (r *runner) compare(ctx context.Context, stage string, d *Data, splits []split, hidden int) (comparison, error) {
 	c := comparison{Split: splits[0].kind, HiddenUnits: hidden}
 	var err error
-	if c.SVM, err = r.tuneAndTest(ctx, stage+", SVM", d, splits, svmCosts, func(t *task, _ int) classifierTrial {
-		return classifierTrial{Model: train.RBFSVM, fit: fit{Task: t}}
-	}); err != nil {
+	if c.SVM, err = r.tuneAndTest(ctx, stage+", SVM", d, splits, classifierTrial{Model: train.RBFSVM}); err != nil {
 		return c, err
 	}
-	if c.MLP, err = r.tuneAndTest(ctx, stage+", MLP", d, splits, []float64{0}, func(t *task, repeat int) classifierTrial {
-		return classifierTrial{Model: train.MLP, L2: mlpL2, fit: r.annealed(t, hidden, repeat)}
-	}); err != nil {
+	if c.MLP, err = r.tuneAndTest(ctx, stage+", MLP", d, splits, classifierTrial{Model: train.MLP, fit: r.annealed(nil, hidden, 0)}); err != nil {
 		return c, err
 	}
 	c.SVMAccuracy, c.MLPAccuracy, c.Activity = c.SVM.Test.Mean, c.MLP.Test.Mean, c.MLP.runs[0].Activity

@@ -185,11 +185,6 @@ func (r *runner) describe(d *Data, s split) {
 	}
 }
 
-// fixed is a scaling that was fitted already.
-func fixed(t *features.Transform) scaling {
-	return func(*Data, []int) (*features.Transform, error) { return t, nil }
-}
-
 // testUnits numbers the units of the test rows from 0, if the split has units.
 func (s split) testUnits() []int {
 	if s.units == nil {

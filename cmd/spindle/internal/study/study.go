@@ -61,16 +61,6 @@ func (s Settings) String() string {
 	return text
 }
 
-// A Size names a study's default settings.
-type Size int
-
-// The sizes.
-const (
-	Default Size = iota // the papers' data, with fewer trials
-	Quick               // a few seconds, to see that it runs
-	Full                // the papers' own settings
-)
-
 // A Study is one of the experiments.
 type Study struct {
 	Name         string
@@ -100,9 +90,10 @@ func (s *Study) SweepsAlpha() bool { return s.paper == alphaPaper }
 
 // Options say how to run a study.
 type Options struct {
-	// Settings are used where they are not zero, and Size gives the rest.
+	// Settings are used where they are not zero. The rest are the study's defaults, or with
+	// Quick those of a few seconds, or with Full the paper's own.
 	Settings
-	Size Size
+	Quick, Full bool
 	// From, if set, is the model whose hidden layers give transfer its features.
 	From *model.Model
 	// Journal is the path of the file of finished trials, which are good for one Version of the program.
@@ -116,8 +107,13 @@ type Options struct {
 // settings gives small data more epochs, since the papers' few would be too few steps.
 func (s *Study) settings(data []*Data, opts Options) Settings {
 	const mostStretch = 20
-	settings := map[Size]Settings{Quick: s.quick, Full: s.full}[opts.Size].or(s.defaults)
-	if s.SweepsAlpha() && opts.Size == Default {
+	settings := s.defaults
+	switch {
+	case opts.Quick:
+		settings = s.quick.or(settings)
+	case opts.Full:
+		settings = s.full.or(settings)
+	case s.SweepsAlpha():
 		settings.Epochs *= min(max(settings.Rows/len(data[0].Items), 1), mostStretch)
 	}
 	if data[0].target != "" {
@@ -174,7 +170,7 @@ func (s *Study) Run(ctx context.Context, data []*Data, opts Options) (*Result, e
 	for _, d := range data {
 		r.notes = append(r.notes, d.Warnings...)
 	}
-	if opts.Size == Quick {
+	if opts.Quick {
 		r.notef("This is a quick run, which shows that the study works. It is too small for its verdicts to mean anything.")
 	}
 	if r.Repeats == 1 {

@@ -45,7 +45,7 @@ func rings(t *testing.T, rows int) *Data {
 }
 
 func runQuick(ctx context.Context, s *Study, d *Data, journalPath string, opts Options) (*Result, error) {
-	opts.Size, opts.Journal = Quick, journalPath
+	opts.Quick, opts.Journal = true, journalPath
 	if opts.Progress == nil {
 		opts.Progress = func(string, int, int) {}
 	}
@@ -221,9 +221,7 @@ func TestTestRowsChooseNothing(t *testing.T) {
 		file := must(os.Create(filepath.Join(t.TempDir(), "journal")))
 		defer file.Close()
 		r := &runner{Options: Options{Threads: 2, Progress: func(string, int, int) {}}, journal: journal{file: file}}
-		return must(r.tuneAndTest(t.Context(), "", d, []split{s}, svmCosts, func(t *task, _ int) classifierTrial {
-			return classifierTrial{Model: train.RBFSVM, fit: fit{Task: t}}
-		}))
+		return must(r.tuneAndTest(t.Context(), "", d, []split{s}, classifierTrial{Model: train.RBFSVM}))
 	}
 	before := choose()
 	for _, row := range s.Test {

@@ -101,7 +101,7 @@ func modelExtractor(m *model.Model) (extractor, error) {
 	if !isMLP || len(network.Hidden()) == 0 {
 		return extractor{}, errors.New("--from needs an MLP with hidden layers that is not quantized; train one with --model mlp")
 	}
-	return extractor{"the model's layers", network, fixed(m.Transform)}, nil
+	return extractor{"the model's layers", network, func(*Data, []int) (*features.Transform, error) { return m.Transform, nil }}, nil
 }
 
 // pretrain learns from the training side of the split that the heads use.

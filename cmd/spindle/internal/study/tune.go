@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/spindle-eeg/spindle/core/train"
 )
 
 // The slides state neither C nor the scaling, so validation chooses among these.
@@ -33,23 +35,20 @@ func (s setting) String() string {
 	return fmt.Sprintf("%s, C = %g", s.Scaling, s.C)
 }
 
-// A newTrial makes one repeat of a classifier's trial.
-type newTrial func(t *task, repeat int) classifierTrial
-
 // tuneAndTest scores a classifier on each split, with the setting that the split's training rows chose.
-func (r *runner) tuneAndTest(ctx context.Context, stage string, d *Data, splits []split, costs []float64, classifier newTrial) (meanScores, error) {
+func (r *runner) tuneAndTest(ctx context.Context, stage string, d *Data, splits []split, classifier classifierTrial) (meanScores, error) {
 	var trials []classifierTrial
 	var chosen []setting
 	for repeat, s := range splits {
-		best, err := r.tune(ctx, fmt.Sprintf("%s, validation %d of %d", stage, repeat+1, len(splits)), d, s, repeat, costs, classifier)
+		trial := classifier
+		trial.Seed = r.seed(repeat)
+		best, err := r.tune(ctx, fmt.Sprintf("%s, validation %d of %d", stage, repeat+1, len(splits)), d, s, trial)
 		if err != nil {
 			return meanScores{}, err
 		}
-		t, err := d.task(s, scalings[best.Scaling])
-		if err != nil {
+		if trial.Task, err = d.task(s, scalings[best.Scaling]); err != nil {
 			return meanScores{}, err
 		}
-		trial := classifier(t, repeat)
 		trial.C, trial.Units = best.C, s.testUnits()
 		trials, chosen = append(trials, trial), append(chosen, best)
 	}
@@ -63,8 +62,12 @@ func (r *runner) tuneAndTest(ctx context.Context, stage string, d *Data, splits 
 }
 
 // tune never sees the split's test rows. Of equally good settings it takes the first.
-func (r *runner) tune(ctx context.Context, stage string, d *Data, s split, repeat int, costs []float64, classifier newTrial) (setting, error) {
-	inner, err := d.validation(s, r.seed(repeat))
+func (r *runner) tune(ctx context.Context, stage string, d *Data, s split, trial classifierTrial) (setting, error) {
+	costs := svmCosts
+	if trial.Model == train.MLP {
+		costs = []float64{0}
+	}
+	inner, err := d.validation(s, trial.Seed)
 	if err != nil {
 		r.notef("%s has too few training rows to validate on, so its features are standardised and C is %g.", d.Name, svmCosts[0])
 		return setting{standardised, costs[0]}, nil
@@ -76,12 +79,10 @@ func (r *runner) tune(ctx context.Context, stage string, d *Data, s split, repea
 	var trials []classifierTrial
 	var settings []setting
 	for _, name := range names {
-		t, err := d.task(inner, scalings[name])
-		if err != nil {
+		if trial.Task, err = d.task(inner, scalings[name]); err != nil {
 			return setting{}, err
 		}
 		for _, c := range costs {
-			trial := classifier(t, repeat)
 			trial.C, trial.Validation = c, true
 			trials, settings = append(trials, trial), append(settings, setting{name, c})
 		}
