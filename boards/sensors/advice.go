@@ -88,8 +88,11 @@ func CheckRealTime() error {
 // timed is Supervised for a converter that must be read within each period.
 func timed(ctx context.Context, open supervise.Opener, o Options) (*Source, error) {
 	source, err := Supervised(ctx, open, supervise.Options{OnChange: o.OnChange})
-	if refusal := CheckRealTime(); err == nil && refusal != nil && o.Warn != nil {
+	if err != nil {
+		return nil, err
+	}
+	if refusal := CheckRealTime(); refusal != nil && o.Warn != nil {
 		o.Warn(refusal.Error())
 	}
-	return source, err
+	return source, nil
 }

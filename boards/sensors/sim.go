@@ -33,7 +33,8 @@ func openSim(ctx context.Context, c Config, o Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if source.Wearer = wearer; c.SimTask != "" {
+	source.Wearer = wearer
+	if c.SimTask != "" {
 		markers, err := wearer.Perform(c.SimTask)
 		if err != nil {
 			return nil, Invalid("%s: %w", Key("sim-task"), err)

@@ -61,7 +61,8 @@ func (c Config) Openers(o live.Options) ([]live.Opener, error) {
 func (c Config) Reset() (err error) {
 	rest := func(name string, level gpio.Level) {
 		line, openErr := sensors.OpenPin(name, level)
-		if err = errors.Join(err, openErr); openErr == nil {
+		err = errors.Join(err, openErr)
+		if openErr == nil {
 			err = errors.Join(err, line.Close())
 		}
 	}

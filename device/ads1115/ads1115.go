@@ -186,7 +186,8 @@ func (d *Dev) Close() error {
 	if d.closed {
 		return nil
 	}
-	if d.closed = true; d.sampler != nil {
+	d.closed = true
+	if d.sampler != nil {
 		d.sampler.Stop()
 	}
 	return d.write(regConfig, configIdle)

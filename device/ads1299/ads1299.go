@@ -167,7 +167,8 @@ func (d *Dev) Close() error {
 	if d.closed {
 		return nil
 	}
-	if d.closed = true; d.sampler != nil {
+	d.closed = true
+	if d.sampler != nil {
 		d.sampler.Stop()
 	}
 	var errs []error
@@ -225,30 +226,39 @@ func (d *Dev) lagging() int {
 	return -1
 }
 
+// accept takes a chip's conversion, and fails if no frame has come of them for too long.
 func (d *Dev) accept(s *sampler.Sample) error {
 	c := d.chips[s.Chip]
 	d.missed = d.missed || s.Number != c.number+1
 	d.answers++
-	tooLong := time.Duration(d.answers/len(d.chips))*d.period > gather.Silence
-	if !c.take(s) {
-		if d.damaged, c.damagedAt = true, s.Time; tooLong {
-			return d.fail(s.Chip, ErrNoisy)
-		}
+	if c.take(s) {
+		d.dropStale(c)
+	} else {
+		d.damaged, c.damagedAt = true, s.Time
+	}
+	lagging := d.lagging()
+	switch waited := time.Duration(d.answers/len(d.chips)) * d.period; {
+	case waited <= gather.Silence || lagging < 0:
 		return nil
-	}
-	for _, other := range d.chips {
-		if other.fresh && (other.at-c.at).Abs() > d.period {
-			older := other
-			if c.at < other.at {
-				older = c
-			}
-			older.fresh = false
-		}
-	}
-	if lagging := d.lagging(); tooLong && lagging >= 0 && d.chips[lagging].damagedAt < c.at-gather.Silence/2 {
+	case c.damagedAt == s.Time:
+		return d.fail(s.Chip, ErrNoisy)
+	case d.chips[lagging].damagedAt < s.Time-gather.Silence/2:
 		return d.fail(lagging, ErrSilent)
 	}
 	return nil
+}
+
+// dropStale keeps conversions that are over a period apart out of one frame.
+func (d *Dev) dropStale(c *chip) {
+	for _, other := range d.chips {
+		switch {
+		case !other.fresh:
+		case other.at < c.at-d.period:
+			other.fresh = false
+		case c.at < other.at-d.period:
+			c.fresh = false
+		}
+	}
 }
 
 // fail takes the bus back from the sampler, to find the cause of a chip's symptom.

@@ -74,7 +74,8 @@ func (o Options) settings(used, inputs int, firstChip bool) registers {
 		r[regMisc1], onN = misc1SRB1, 0
 	case SRB2:
 		// The reference electrode is kept off the chip's own signals.
-		if onP = 0; o.Input != Shorted && o.Input != TestSignal {
+		onP = 0
+		if o.Input != Shorted && o.Input != TestSignal {
 			channel |= channelSRB2
 		}
 	}

@@ -101,7 +101,8 @@ func (s *stream) next() ([]byte, error) {
 			}
 		case isPacket(p) && p[packetBytes] == startByte && (expected || nextFollows(p)):
 			isNew := s.count(p[1], expected)
-			if s.consume(packetBytes); isNew {
+			s.consume(packetBytes)
+			if isNew {
 				return p[2 : 2+3*boardChannels], nil
 			}
 		default:

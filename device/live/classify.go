@@ -269,7 +269,8 @@ func (c *classifier) takeOffer(frame int64) {
 		c.current, c.next = nil, nil
 		c.announce(ModelStatus{State: model.Unknown})
 	default:
-		if c.prepare(e); c.current == nil || c.end == 0 {
+		c.prepare(e)
+		if c.current == nil || c.end == 0 {
 			c.promote(frame)
 		}
 	}

@@ -172,6 +172,8 @@ func (c *classifier) snapshot(p progress, deep bool) ModelStatus {
 	m.Stands = m.Decided && p.outage == "" && !m.unusable && s.seconds(p.resumed) <= m.end
 	if !m.Stands {
 		m.State = model.Unknown
+	} else if deep && m.Target != "" {
+		m.Value = new(m.value)
 	}
 	return m
 }

@@ -61,8 +61,8 @@ func (s *Session) status(bands bool) Status {
 	}
 	if m := s.classifier.snapshot(p, true); m.Model == nil {
 		status.NoModel = m.Problem
-	} else if status.Model = &m; m.Stands && m.Target != "" {
-		m.Value = &m.value
+	} else {
+		status.Model = &m
 	}
 	status.Health, status.Cause = status.judge()
 	return status

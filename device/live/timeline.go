@@ -69,7 +69,8 @@ func (t *timeline) now() progress {
 		return p
 	}
 	sensor, silence := t.sensor(), time.Since(p.arrival)
-	if p.outage = sensor.Outage; t.lossless {
+	p.outage = sensor.Outage
+	if t.lossless {
 		silence = sensor.Down
 	} else if p.outage == "" && silence > overdue {
 		p.outage = fmt.Sprintf("no samples for %v", overdue)

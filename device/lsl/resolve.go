@@ -60,7 +60,8 @@ func queryTargets(ctx context.Context, host string) ([]netip.AddrPort, error) {
 // lookUp resolves HOST or HOST:PORT. No host is this machine, and no port is -1.
 func lookUp(ctx context.Context, hostPort string) (_ netip.Addr, port int, _ error) {
 	host, portText, hasPort := strings.Cut(hostPort, ":")
-	if port = -1; hasPort {
+	port = -1
+	if hasPort {
 		n, err := strconv.ParseUint(portText, 10, 16)
 		if err != nil {
 			return netip.Addr{}, 0, fmt.Errorf("%q is not a host name or an IPv4 address, with or without a port", hostPort)

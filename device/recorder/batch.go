@@ -99,7 +99,8 @@ func (l *lines) roomFor(line []byte) bool {
 
 func (l *lines) add(frame int64, line []byte) {
 	before := len(l.text)
-	if l.text = append(l.text, line...); line[len(line)-1] != '\n' {
+	l.text = append(l.text, line...)
+	if line[len(line)-1] != '\n' {
 		l.text = append(l.text, '\n')
 	}
 	l.marks = append(l.marks, lineMark{frame, len(l.text) - before})

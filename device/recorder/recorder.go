@@ -153,7 +153,8 @@ func (r *Recorder) Write(b *device.Block) {
 		}
 		return queued.outcome()
 	})
-	if r.dropping.Store(!fits); !fits {
+	r.dropping.Store(!fits)
+	if !fits {
 		r.update(func(s *Status) { s.Lost += int64(len(counts) / r.channels) })
 	}
 }

@@ -276,7 +276,8 @@ func (w *writer) writeLog(now float64) (lost int64) {
 }
 
 func (w *writer) closePart() {
-	if w.commit(); w.part != nil {
+	w.commit()
+	if w.part != nil {
 		w.report(0, 0, w.writeLog(math.Inf(1)))
 		w.release()
 	}

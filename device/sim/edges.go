@@ -67,7 +67,8 @@ func (l *Lines) Wait(timeout time.Duration) (ready uint, _ error) {
 			if len(q.edges) == 0 {
 				continue
 			}
-			if next = min(next, q.edges[0].Time+l.Delay); q.edges[0].Time+l.Delay <= l.Now() {
+			next = min(next, q.edges[0].Time+l.Delay)
+			if q.edges[0].Time+l.Delay <= l.Now() {
 				ready |= 1 << i
 			}
 		}

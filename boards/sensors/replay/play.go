@@ -89,7 +89,8 @@ func (p *player) next() bool {
 				p.markers = append(p.markers, marker)
 			}
 			p.taken += int64(p.block.Frames)
-			if p.unread = p.block.Samples; p.fileErr != nil && p.resampler != nil {
+			p.unread = p.block.Samples
+			if p.fileErr != nil && p.resampler != nil {
 				p.resampler.End()
 			}
 		case p.resampler != nil:

@@ -104,7 +104,8 @@ func (c *chip) commonSignal(t time.Duration) (microvolts float64) {
 	b := c.board
 	sine := func(hz float64) float64 { return math.Sin(2 * math.Pi * hz * t.Seconds()) }
 	if b.options.CommonHum != 0 {
-		if microvolts = b.options.CommonHum * sine(50); b.biasLoopClosed() {
+		microvolts = b.options.CommonHum * sine(50)
+		if b.biasLoopClosed() {
 			microvolts /= biasLoopGain
 		}
 	}

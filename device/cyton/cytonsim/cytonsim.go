@@ -99,7 +99,8 @@ func (b *Board) execute(command byte) (reply string) {
 	case command == 'c' && b.daisy:
 		b.daisy, reply = false, "daisy removed"
 	case command == '0' || command == '=':
-		if b.input, b.counter = command, 0; !b.options.Firmware2 {
+		b.input, b.counter = command, 0
+		if !b.options.Firmware2 {
 			reply = "Success: Configured internal test signal."
 		}
 	case off >= 0:

@@ -131,8 +131,8 @@ func TestSoundBoardPassesAtEverySetting(t *testing.T) {
 func TestDamagedChannelFailsTheSelfTests(t *testing.T) {
 	for input, c := range map[ads1299.Input]struct {
 		factor float32
-		check  func(*take) Check
-	}{ads1299.TestSignal: {0.9, (*take).testSignal}, ads1299.Shorted: {12, (*take).noise}} {
+		check  func(*excerpt) Check
+	}{ads1299.TestSignal: {0.9, (*excerpt).testSignal}, ads1299.Shorted: {12, (*excerpt).noise}} {
 		taken, err := capture(t.Context(), sources.Flags{Source: "sim"}, input, 1)
 		if err != nil {
 			t.Fatal(err)
@@ -167,7 +167,7 @@ func TestSizeIsJudgedOnlyIfTheGainIsKnown(t *testing.T) {
 
 // At gain 1, users report half a millivolt.
 func TestOffsetDoesNotFailTheSelfTests(t *testing.T) {
-	for input, check := range map[ads1299.Input]func(*take) Check{ads1299.TestSignal: (*take).testSignal, ads1299.Shorted: (*take).noise} {
+	for input, check := range map[ads1299.Input]func(*excerpt) Check{ads1299.TestSignal: (*excerpt).testSignal, ads1299.Shorted: (*excerpt).noise} {
 		taken, err := capture(t.Context(), sources.Flags{Source: "sim", SensorGain: 1}, input, 1)
 		if err != nil {
 			t.Fatal(err)

@@ -39,7 +39,7 @@ func Sensor(ctx context.Context, f sources.Flags) (checks []Check, samples float
 	return checks, samples, nil
 }
 
-func examine(ctx context.Context, f sources.Flags, worn *take, report func(Check)) (err error) {
+func examine(ctx context.Context, f sources.Flags, worn *excerpt, report func(Check)) (err error) {
 	if f.Sensor().Wired {
 		report(passed("ports", "all are there, and this user may open them"))
 	}
@@ -64,7 +64,7 @@ func examine(ctx context.Context, f sources.Flags, worn *take, report func(Check
 		}
 		report(shorted.noise())
 	}
-	var current *take
+	var current *excerpt
 	if sensesContact(f) && *f.SensorLeadOff {
 		if current, err = capture(ctx, f, ads1299.Impedance, 1.5); err != nil {
 			return err

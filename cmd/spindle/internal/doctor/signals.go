@@ -23,8 +23,8 @@ const (
 
 // testSignal judges the height of the square wave. Its offset may be hundreds of
 // microvolts on a good chip, and its edges are smoothed, so quartiles are used.
-func (t *take) testSignal() Check {
-	low, high, bad := t.survey(func(samples []float32) float64 {
+func (e *excerpt) testSignal() Check {
+	low, high, bad := e.survey(func(samples []float32) float64 {
 		sorted := slices.Sorted(slices.Values(samples))
 		return float64(sorted[len(sorted)*3/4] - sorted[len(sorted)/4])
 	}, func(height float64) bool {
@@ -38,10 +38,10 @@ func (t *take) testSignal() Check {
 	return check
 }
 
-func (t *take) noise() Check {
-	limit := noiseAllowance * ads1299.TypicalNoise(t.info.Channels[0].Scale, t.info.Rate)
-	checker := quality.NewChecker(t.info.Rate, len(t.channels[0]))
-	low, high, bad := t.survey(
+func (e *excerpt) noise() Check {
+	limit := noiseAllowance * ads1299.TypicalNoise(e.info.Channels[0].Scale, e.info.Rate)
+	checker := quality.NewChecker(e.info.Rate, len(e.channels[0]))
+	low, high, bad := e.survey(
 		func(samples []float32) float64 { return float64(checker.Check(samples, dataset.Rails{}).RMS) },
 		func(rms float64) bool { return rms > 0 && rms <= limit })
 	check := passed("noise", "%.2f to %.2f µV RMS with the inputs shorted, where up to %.2f is good", low, high, limit)
@@ -52,24 +52,24 @@ func (t *take) noise() Check {
 	return check
 }
 
-func (t *take) reference() Check {
-	if quality.NewReferenceChecker(t.info.Rate, len(t.channels[0]), len(t.channels)).Loose(slices.Concat(t.channels...)) {
+func (e *excerpt) reference() Check {
+	if quality.NewReferenceChecker(e.info.Rate, len(e.channels[0]), len(e.channels)).Loose(slices.Concat(e.channels...)) {
 		return passed("reference", "all channels share one large drifting signal").but(Fail, "put the reference electrode back on, and check its lead and plug")
 	}
 	return passed("reference", "it holds")
 }
 
-// contacts judges each electrode. The take with an impedance current may be nil.
-func (t *take) contacts(current *take, calibrated bool) []Check {
-	checker := quality.NewChecker(t.info.Rate, len(t.channels[0]))
+// contacts judges each electrode. The excerpt with an impedance current may be nil.
+func (e *excerpt) contacts(current *excerpt, calibrated bool) []Check {
+	checker := quality.NewChecker(e.info.Rate, len(e.channels[0]))
 	var checks []Check
-	for c, samples := range t.channels {
-		reading := checker.Check(samples, t.info.Channels[c].Scale.Rails())
+	for c, samples := range e.channels {
+		reading := checker.Check(samples, e.info.Channels[c].Scale.Rails())
 		ohms := math.NaN()
 		if current != nil {
-			ohms = ads1299.Ohms(current.channels[c], t.info.Rate)
+			ohms = ads1299.Ohms(current.channels[c], e.info.Rate)
 		}
-		checks = append(checks, contact("contact "+t.name(c), t.leadOff>>c&1 != 0, reading, ohms, calibrated))
+		checks = append(checks, contact("contact "+e.name(c), e.leadOff>>c&1 != 0, reading, ohms, calibrated))
 	}
 	if len(checks) > 1 && Failures(checks) == len(checks) {
 		for i := range checks {
