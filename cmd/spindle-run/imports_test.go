@@ -15,6 +15,7 @@ func TestReadingRecordingAndClassifyingNeedOnlySmallLibraries(t *testing.T) {
 		module, "gonum.org/v1/gonum", "periph.io/x/conn/v3", "github.com/klauspost/cpuid/v2",
 		"github.com/warthog618/go-gpiocdev", "github.com/google/renameio/v2", "golang.org/x/sys",
 		"golang.org/x/sync", // for errgroup
+		"golang.org/x/text", // for the Windows-1252 of EDF headers
 	}
 	args := []string{"list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", module + "/core/model"}
 	for _, name := range []string{"ads1299", "ads1115", "cyton", "port", "gpioline", "supervise", "recorder", "live"} {

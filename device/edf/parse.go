@@ -12,6 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/device"
 )
@@ -306,22 +308,12 @@ func (f *File) countRecords(head []byte, bytes int64) error {
 	return nil
 }
 
-// windows1252 has the characters from 0x80 to 0x9F. Any other byte is its own code point.
-// It stands here so that a program which only records links no library of encodings.
-var windows1252 = []rune("€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ")
-
 // decode reads EDF+'s UTF-8, and the Windows-1252 that older recorders put in its place.
 func decode(raw []byte) string {
-	if utf8.Valid(raw) {
-		return string(raw)
+	if !utf8.Valid(raw) {
+		raw, _ = charmap.Windows1252.NewDecoder().Bytes(raw) // no byte is refused
 	}
-	runes := make([]rune, len(raw))
-	for i, b := range raw {
-		if runes[i] = rune(b); b >= 0x80 && b <= 0x9F {
-			runes[i] = windows1252[b-0x80]
-		}
-	}
-	return string(runes)
+	return string(raw)
 }
 
 func text(field []byte) string {
