@@ -30,10 +30,6 @@ func runWith(t *testing.T, config string, flags ...string) (stdout, stderr strin
 	return out.String(), notes.String(), err
 }
 
-func withoutOrigin(lines string) string {
-	return regexp.MustCompile(`"(source|time)":"[^"]*",`).ReplaceAllString(lines, "")
-}
-
 func TestDecisionsAreThoseOfAReplay(t *testing.T) {
 	file, folder := livetest.Model(t), t.TempDir()
 	live, _, err := runWith(t, quickly+fmt.Sprintf("model = %q\nrecord = %q\nfile_duration = '8s'\nsmooth = 2\nalarm = 'closed=0.9,2s'\nsim-fault = ['stall@5s+1s']",
@@ -52,7 +48,7 @@ func TestDecisionsAreThoseOfAReplay(t *testing.T) {
 	livetest.Must(t, device.Play(t.Context(), recording, func(b *device.Block) error {
 		return stream.Write(b.Chunk(), func(d *model.Decision) error { replayed = encoder.AppendJSON(replayed, d); return nil })
 	}))
-	if withoutOrigin(live) != withoutOrigin(string(replayed)) || !strings.Contains(live, `"state":"closed"`) {
+	if livetest.WithoutOrigin(live) != livetest.WithoutOrigin(string(replayed)) || !strings.Contains(live, `"state":"closed"`) {
 		t.Errorf("live:\n%.600s\nreplayed:\n%.600s", live, replayed)
 	}
 }

@@ -25,15 +25,6 @@ var (
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
 )
 
-func readText(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
 	top, _ := filepath.Glob(treeRoot + "/*.md")
 	manual, _ := filepath.Glob(treeRoot + "/docs/*.md")
@@ -41,7 +32,7 @@ func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
 		t.Fatal("no pages found")
 	}
 	for _, path := range append(top, manual...) {
-		t.Run(filepath.Base(path), func(t *testing.T) { test(t, path, readText(t, path)) })
+		t.Run(filepath.Base(path), func(t *testing.T) { test(t, path, testenv.ReadText(t, path)) })
 	}
 }
 
@@ -125,7 +116,7 @@ func TestDocsConfigFilesParse(t *testing.T) {
 		}
 	})
 	// In the package's file a setting is behind one hash, and a remark behind two.
-	parse(t, strings.ReplaceAll(readText(t, treeRoot+"/boards/packaging/spindle.toml"), "\n# ", "\n"))
+	parse(t, strings.ReplaceAll(testenv.ReadText(t, treeRoot+"/boards/packaging/spindle.toml"), "\n# ", "\n"))
 }
 
 func TestDocsLinksLead(t *testing.T) {
@@ -134,7 +125,7 @@ func TestDocsLinksLead(t *testing.T) {
 		for _, link := range localLink.FindAllStringSubmatch(text, -1) {
 			target := text
 			if link[1] != "" {
-				target = readText(t, filepath.Join(filepath.Dir(path), link[1]))
+				target = testenv.ReadText(t, filepath.Join(filepath.Dir(path), link[1]))
 			}
 			named := func(title []string) bool {
 				return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == link[2]

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,9 +42,7 @@ func TestDeletedFolderIsSaidAndFailsTheRun(t *testing.T) {
 
 func TestBusyPortCostsNoRecording(t *testing.T) {
 	t.Parallel()
-	busy, err := net.Listen("tcp", "127.0.0.1:0")
-	livetest.Must(t, err)
-	defer busy.Close()
+	busy := livetest.Listen(t)
 	var notes strings.Builder
 	args := []string{"run", "--source", "sim", "--speed", "0", "--duration", "9s", "--record", t.TempDir(), "--listen", busy.Addr().String()}
 	command := exec.CommandContext(t.Context(), "spindle", args...)

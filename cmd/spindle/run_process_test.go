@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
@@ -61,9 +62,7 @@ func startRun(t *testing.T, wrapper []string, flags ...string) *runProcess {
 }
 
 func (p *runProcess) printed(stream string) string {
-	text, err := os.ReadFile(filepath.Join(p.files, stream))
-	livetest.Must(p.t, err)
-	return string(text)
+	return testenv.ReadText(p.t, filepath.Join(p.files, stream))
 }
 
 // says waits for standard error to match a pattern.

@@ -23,11 +23,7 @@ import (
 // runOutput returns what a command prints, less the keys that differ between a run and its replay.
 func runOutput(t *testing.T, args ...string) string {
 	t.Helper()
-	return withoutOrigin(string(testenv.Run(t, "spindle", args...)))
-}
-
-func withoutOrigin(lines string) string {
-	return regexp.MustCompile(`"(source|time)":"[^"]*",`).ReplaceAllString(lines, "")
+	return livetest.WithoutOrigin(string(testenv.Run(t, "spindle", args...)))
 }
 
 func TestKilledRunIsRepairedAndOpensElsewhere(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/spindle-eeg/spindle/core/testenv"
 )
 
 // The files in testdata/format* were made from the simulated board, and must never be
@@ -44,7 +46,7 @@ func TestStoredFilesDecideAsTheyDid(t *testing.T) {
 			if run(t.Context(), args, nil, &out, &problems) != exitDone {
 				t.Fatal(problems.String())
 			}
-			got, want := parse(t, out.String()), parse(t, readText(t, name+".jsonl"))
+			got, want := parse(t, out.String()), parse(t, testenv.ReadText(t, name+".jsonl"))
 			if len(got) != len(want) || len(want) == 0 {
 				t.Fatalf("%d decisions, want %d", len(got), len(want))
 			}

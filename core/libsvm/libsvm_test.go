@@ -216,7 +216,7 @@ func TestSparseModelsAreRefusedBeforeTheyAreMadeDense(t *testing.T) {
 	header, _, _ := strings.Cut(strings.NewReplacer("total_sv 2", "total_sv 120", "nr_sv 1 1", "nr_sv 60 60").Replace(smallModel), "SV\n")
 	file := must(Read(strings.NewReader(header + "SV\n" + strings.Repeat("1 1:1 1000000:1\n", 120))))
 	var err error
-	if took := modeltest.Allocated(func() { _, err = file.Classifier(file.Inputs) }); !strings.Contains(fmt.Sprint(err), "too sparse") || took > 1<<20 {
+	if took := testenv.Allocated(func() { _, err = file.Classifier(file.Inputs) }); !strings.Contains(fmt.Sprint(err), "too sparse") || took > 1<<20 {
 		t.Errorf("%d bytes were allocated, and the error is %v", took, err)
 	}
 }
@@ -306,7 +306,7 @@ func TestBadFilesAreRefusedByCause(t *testing.T) {
 func TestClaimsAreNotAllocated(t *testing.T) {
 	text := strings.NewReplacer("total_sv 2", "total_sv 100000000", "nr_sv 1 1", "nr_sv 1 99999999").Replace(smallModel)
 	var err error
-	took := modeltest.Allocated(func() { _, err = Read(strings.NewReader(text)) })
+	took := testenv.Allocated(func() { _, err = Read(strings.NewReader(text)) })
 	if !strings.Contains(fmt.Sprint(err), "after 2 of its 100000000") || took > 1<<20 {
 		t.Errorf("%d bytes were allocated, and the error is %v", took, err)
 	}

@@ -75,7 +75,7 @@ func TestClaimsAreNotAllocated(t *testing.T) {
 	file := changed(modeltest.Train(t, "relu", 3, 0), func(g *graph.Model) { g.Constants[2].Dims = []int64{10_000, 10_000} })
 	for _, file := range [][]byte{file, {0x3a, 0xff, 0xff, 0xff, 0x7f}} {
 		var err error
-		if took := modeltest.Allocated(func() { _, err = Import(file, Options{}) }); err == nil || took > 1<<20 {
+		if took := testenv.Allocated(func() { _, err = Import(file, Options{}) }); err == nil || took > 1<<20 {
 			t.Errorf("%d bytes were allocated, and the error is %v", took, err)
 		}
 	}

@@ -130,7 +130,7 @@ func bonnFeatures(t testing.TB) *dataset.Table {
 		}
 		for i, file := range files {
 			var samples []float32
-			for s := range strings.FieldsSeq(readText(t, testenv.Data(t, "bonn", folder, file.Name()))) {
+			for s := range strings.FieldsSeq(testenv.ReadText(t, testenv.Data(t, "bonn", folder, file.Name()))) {
 				samples = append(samples, float32(parse(t, s)))
 			}
 			for ; len(samples) >= window; samples = samples[window:] {

@@ -42,11 +42,11 @@ func againstPeer(t *testing.T, family string, train, test *dataset.Table, flags 
 		for _, solution := range regexp.MustCompile(`obj = (\S+), rho = (\S+)`).FindAllStringSubmatch(string(log), -1) {
 			a.Objectives, a.Rho = append(a.Objectives, parse(t, solution[1])), append(a.Rho, parse(t, solution[2]))
 		}
-		_, weights, _ := strings.Cut(readText(t, modelPath), "\nw\n")
+		_, weights, _ := strings.Cut(testenv.ReadText(t, modelPath), "\nw\n")
 		for field := range strings.FieldsSeq(weights) {
 			a.Weights = append(a.Weights, parse(t, field))
 		}
-		for field := range strings.FieldsSeq(readText(t, answersPath)) {
+		for field := range strings.FieldsSeq(testenv.ReadText(t, answersPath)) {
 			a.Predictions = append(a.Predictions, math.Round(1e5*parse(t, field))/1e5)
 		}
 		return a
@@ -86,14 +86,6 @@ func byClass(data *dataset.Table) *dataset.Table {
 		}
 	}
 	return sorted
-}
-
-func readText(t testing.TB, path string) string {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
 }
 
 func checkSolutions(t *testing.T, m *RBF, report Report, want peerAnswers) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -52,4 +53,23 @@ func Run(t testing.TB, program string, args ...string) []byte {
 		t.Fatalf("%s %q: %v\n%s%s", program, args, err, out, &stderr)
 	}
 	return out
+}
+
+// ReadText returns what a file holds. A failure ends the test.
+func ReadText(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// Allocated returns the bytes that the whole process allocated while work ran.
+func Allocated(work func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
 }

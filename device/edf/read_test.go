@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device"
 	"github.com/spindle-eeg/spindle/device/edf"
 	"github.com/spindle-eeg/spindle/device/sourcetest"
@@ -151,11 +151,8 @@ func TestLyingHeadersAreRefusedCheaply(t *testing.T) {
 	} {
 		data := sketch{reserved: "EDF+D", records: 2, signals: []sketchSignal{eeg("A", 2), notes("+0||;", "+1||;")}}.bytes()
 		copy(data[c.offset:], c.value)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := parse(data)
-		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), c.want) || used > 1<<18 {
+		var err error
+		if used := testenv.Allocated(func() { _, err = parse(data) }); err == nil || !strings.Contains(err.Error(), c.want) || used > 1<<18 {
 			t.Errorf("%q at %d: %v, after %d bytes; want %q", c.value, c.offset, err, used, c.want)
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // or the model, Play would never return.
 func TestStuckReadersAndDeadBrokersCostNoSample(t *testing.T) {
 	t.Parallel()
-	silent, rude := listen(t), rudeServer(t)
+	silent, rude := livetest.Listen(t), rudeServer(t)
 	unread, stdout := io.Pipe()
 	o := live.Options{Model: livetest.Model(t), Outputs: []live.Output{lines.New(stdout, lines.Options{Spare: true})}}
 	for _, broker := range []net.Listener{silent, rude} {
@@ -52,17 +52,9 @@ func TestStuckReadersAndDeadBrokersCostNoSample(t *testing.T) {
 	}
 }
 
-func listen(t *testing.T) net.Listener {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	livetest.Must(t, err)
-	t.Cleanup(func() { listener.Close() })
-	return listener
-}
-
 // rudeServer hangs up on every connection.
 func rudeServer(t *testing.T) net.Listener {
-	listener := listen(t)
+	listener := livetest.Listen(t)
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			conn.Close()

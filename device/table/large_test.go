@@ -13,6 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device/table/internal/array"
 	"github.com/spindle-eeg/spindle/device/table/internal/sheet"
 	"github.com/spindle-eeg/spindle/device/table/xlsx"
@@ -48,12 +49,10 @@ func TestLargeTableGetsJustTheRoomItNeeds(t *testing.T) {
 func TestARowCostsItsValuesAndCodes(t *testing.T) {
 	const rows = 700_000
 	path := save(t, "subject,a,b,label\n"+strings.Repeat("ann,1.5,2,left\nbob,3,4.5,right\n", rows/2))
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	m := mustOpen(t, path, Options{}).Matrix
-	runtime.ReadMemStats(&after)
+	var file *File
+	used := testenv.Allocated(func() { file = mustOpen(t, path, Options{}) })
 	// 20 bytes are kept, and the first few megabytes are outgrown.
-	if each := (after.TotalAlloc - before.TotalAlloc) / rows; each > 60 || m.Rows() != rows || cap(m.Y) != rows {
+	if m, each := file.Matrix, used/rows; each > 60 || m.Rows() != rows || cap(m.Y) != rows {
 		t.Errorf("each of %d rows took %d bytes", m.Rows(), each)
 	}
 }

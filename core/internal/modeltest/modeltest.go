@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -101,13 +100,4 @@ func Gap(a, b []float32) (gap float64) {
 		gap = max(gap, math.Abs(float64(a[i]-b[i])))
 	}
 	return gap
-}
-
-// Allocated returns the bytes that were allocated while work ran.
-func Allocated(work func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	work()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
 }

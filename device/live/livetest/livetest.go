@@ -3,7 +3,9 @@ package livetest
 
 import (
 	"context"
+	"net"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 	"testing"
@@ -47,6 +49,20 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 		}
 		time.Sleep(pause)
 	}
+}
+
+// Listen opens a free port on loopback, until the test ends.
+func Listen(t testing.TB) net.Listener {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Must(t, err)
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+// WithoutOrigin drops from JSON lines the keys that differ between a run and its replay.
+func WithoutOrigin(lines string) string {
+	return regexp.MustCompile(`"(source|time)":"[^"]*",`).ReplaceAllString(lines, "")
 }
 
 // A Source is the simulated board under supervision.

@@ -21,14 +21,6 @@ import (
 
 var must = livetest.Must
 
-func listen(t *testing.T) net.Listener {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	t.Cleanup(func() { listener.Close() })
-	return listener
-}
-
 // A broker is a real Mosquitto on loopback, and all that was published to it.
 type broker struct {
 	// open takes anyone; guarded has the settings that the test gave.
@@ -44,7 +36,7 @@ func startBroker(t *testing.T, guardedSettings string) *broker {
 		t.Skip("needs a real broker")
 	}
 	program := testenv.Program(t, "mosquitto")
-	first, second := listen(t), listen(t)
+	first, second := livetest.Listen(t), livetest.Listen(t)
 	b := &broker{open: first.Addr().String(), guarded: second.Addr().String(), messages: map[string][]string{}}
 	me, err := user.Current()
 	must(t, err)
@@ -97,7 +89,7 @@ type cable struct {
 }
 
 func layCable(t *testing.T, to string) *cable {
-	c := &cable{Listener: listen(t)}
+	c := &cable{Listener: livetest.Listen(t)}
 	t.Cleanup(func() { c.setCut(true) })
 	go func() {
 		for near, err := c.Accept(); err == nil; near, err = c.Accept() {

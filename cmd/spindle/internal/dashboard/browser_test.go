@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/browsertest"
+	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device/live"
 	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
@@ -139,7 +140,7 @@ func TestPageTakesAStudyFromStartToFinish(t *testing.T) {
 
 		p.reads("#recordings", "P07 · 0:00:11")
 		p.sees(`(fetch(q("#recordings [download]").href).then(r => r.blob()).then(b => window.got = b.size), window.got == %d)`,
-			len(readFile(t, s.Brief().Recording.File)))
+			len(testenv.ReadText(t, s.Brief().Recording.File)))
 		report, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](`document.querySelector("#recordings [target]").href`))
 		must(t, err)
 		open(report).reads("h1", "Report on")

@@ -2,22 +2,15 @@ package dashboard
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/spindle-eeg/spindle/cmd/spindle/internal/station"
+	"github.com/spindle-eeg/spindle/core/testenv"
 	"github.com/spindle-eeg/spindle/device/live/livetest"
 )
-
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	must(t, err)
-	return string(content)
-}
 
 func TestStoredFilesNeedTheTokenOnLoopbackToo(t *testing.T) {
 	s := serve(t, Flags{}, livetest.Model(t))
@@ -39,7 +32,7 @@ func TestStoredFilesNeedTheTokenOnLoopbackToo(t *testing.T) {
 	s.bearer = s.token
 	var listed []station.Recording
 	must(t, json.Unmarshal([]byte(s.expect(t, "GET", "recordings", "", 200, `"name":`, `"start":`, `"seconds":5,`, `"bytes":`)), &listed))
-	if got := s.expect(t, "GET", "recordings/"+listed[0].Name, "", 200); got != readFile(t, status.Recording.File) || int64(len(got)) != listed[0].Bytes {
+	if got := s.expect(t, "GET", "recordings/"+listed[0].Name, "", 200); got != testenv.ReadText(t, status.Recording.File) || int64(len(got)) != listed[0].Bytes {
 		t.Errorf("%d bytes came for %+v", len(got), listed)
 	}
 	s.expect(t, "GET", "recordings/"+strings.TrimSuffix(name, ".bdf")+".jsonl", "", 200, `"label":"open"`)
@@ -51,7 +44,7 @@ func TestStoredFilesNeedTheTokenOnLoopbackToo(t *testing.T) {
 
 func TestUploadsAreBoundedAndChecked(t *testing.T) {
 	s := serve(t, Flags{Token: token}, nil)
-	good := readFile(t, livetest.Model(t).Path)
+	good := testenv.ReadText(t, livetest.Model(t).Path)
 	other := livetest.Model(t)
 	spec := *other.Model.Pipeline
 	spec.Names = append([]string{"Cz"}, spec.Names[1:]...)
@@ -60,7 +53,7 @@ func TestUploadsAreBoundedAndChecked(t *testing.T) {
 
 	s.expect(t, "POST", "models", "time,O1\n0,1\n", 422, "not a Spindle model")
 	s.expect(t, "POST", "models", good[:len(good)-1]+string(good[len(good)-1]^1), 422)
-	s.expect(t, "POST", "models", readFile(t, other.Path), 422, "does not fit sim", "Cz")
+	s.expect(t, "POST", "models", testenv.ReadText(t, other.Path), 422, "does not fit sim", "Cz")
 	s.expect(t, "POST", "models", good+strings.Repeat(" ", maxModelBytes), 413, "at most 32 MB")
 	if got := s.expect(t, "GET", "models", "", 200); got != "[]\n" {
 		t.Errorf("the refused ones left %s", got)
