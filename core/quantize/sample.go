@@ -40,7 +40,7 @@ func takeSample(ctx context.Context, m *model.Model, set *dataset.Set, progress 
 			classOf = append(classOf, slices.Index(m.Classes, name))
 		}
 	}
-	units := newUnits(set)
+	units := &units{set: set, takes: eval.NewTakes(set.Recordings)}
 	err := m.Walk(ctx, set, model.Smoothing{}, func(v *model.Visit) error {
 		progress(v.Recording, len(set.Recordings))
 		if item := units.next(v); v.Truth != dataset.Unlabelled {
@@ -106,40 +106,26 @@ func (s *sample) pick(indices []int) []float32 {
 
 // units numbers the groups, recordings and trials of a set's windows as they go by.
 type units struct {
-	set    *dataset.Set
-	groups map[string]int
-	// item describes the last window, which was of this take, and of this class if any.
-	item                   eval.Item
-	recording, take, class int
-}
-
-func newUnits(set *dataset.Set) *units {
-	return &units{set: set, groups: map[string]int{}, item: eval.Item{Recording: -1}, recording: -1}
+	set   *dataset.Set
+	takes *eval.Takes
+	rows  int
+	// last describes the last window, with the class of the last that had one.
+	last eval.Item
 }
 
 func (u *units) next(v *model.Visit) eval.Item {
-	if table := u.set.Table; table != nil {
-		u.item.Recording++
-		if u.item.Group = u.item.Recording; table.Groups != nil {
-			u.item.Group = table.Groups[u.item.Recording]
-		}
-		return u.item
+	if u.set.Table != nil {
+		u.rows++
+		return eval.RowItem(u.set.Table, u.rows-1)
 	}
-	r, middle := &u.set.Recordings[v.Recording], (v.Start+v.End)/2
-	if take := r.TakeAt(middle); v.Recording != u.recording || take != u.take {
-		u.recording, u.take = v.Recording, take
-		u.item.Recording++
-		group := r.GroupAt(middle)
-		if _, known := u.groups[group]; !known || group == "" {
-			u.groups[group] = u.item.Recording
-		}
-		u.item.Group = u.groups[group]
-	}
+	item := u.takes.Window(v.Recording, v.Start, v.End)
+	item.Class, item.Trial = u.last.Class, u.last.Trial
 	// Trials that overlap stay together, or most would be lost for touching the gate's.
-	if v.Truth != dataset.Unlabelled && v.Truth != u.class && (r.Epoch == dataset.Epoch{} || v.Start >= u.item.End) {
-		u.class = v.Truth
-		u.item.Trial++
+	apart := u.set.Recordings[v.Recording].Epoch == dataset.Epoch{} || v.Start >= u.last.End
+	if v.Truth != dataset.Unlabelled && v.Truth != item.Class && apart {
+		item.Class = v.Truth
+		item.Trial++
 	}
-	u.item.Start, u.item.End = v.Start, v.End
-	return u.item
+	u.last = item
+	return item
 }

@@ -30,9 +30,9 @@ type data struct {
 	// values holds each item's target in a regression, and is nil otherwise.
 	values []float32
 	views  []*view
-	// spec and sources are nil for a table. The spec's features are those of all the views.
-	spec    *pipeline.Spec
-	sources *sources
+	// spec and takes are nil for a table. The spec's features are those of all the views.
+	spec  *pipeline.Spec
+	takes *eval.Takes
 	// covariance is set if windows have channels to repair by it, and irreparable
 	// if they have but there is none.
 	covariance  quality.Covariance

@@ -126,7 +126,7 @@ type scorer struct {
 	set   *dataset.Set
 	// classOf gives the model's number for each of the set's classes.
 	classOf  []int
-	sources  *sources
+	takes    *eval.Takes
 	progress func(stage string, done, total int)
 	// stretches holds the runs of windows of one class or of none, and lengths counts their windows.
 	stretches []eval.Item
@@ -135,7 +135,7 @@ type scorer struct {
 }
 
 func newScorer(m *model.Model, set *dataset.Set) (*scorer, error) {
-	s := &scorer{model: m, set: set, sources: newSources(set.Recordings)}
+	s := &scorer{model: m, set: set, takes: eval.NewTakes(set.Recordings)}
 	switch {
 	case m.Target != "" && set.Target == "":
 		return nil, fmt.Errorf("the model estimates %q, and the data have classes instead of values", m.Target)
@@ -178,7 +178,7 @@ func (s *scorer) visit(v *model.Visit) error {
 
 // extend adds a window to the last stretch, or begins another.
 func (s *scorer) extend(v *model.Visit) {
-	item := s.sources.window(v.Recording, v.Start, v.End)
+	item := s.takes.Window(v.Recording, v.Start, v.End)
 	item.Class = v.Truth
 	if r := &s.set.Recordings[v.Recording]; r.Epoch != (dataset.Epoch{}) {
 		item.Trial = trialAt(r, v.Start, s.model.Pipeline.Rate)
@@ -186,7 +186,7 @@ func (s *scorer) extend(v *model.Visit) {
 	last := len(s.stretches) - 1
 	if last < 0 || s.stretches[last].Recording != item.Recording {
 		if s.progress != nil {
-			s.progress("Scoring", item.Recording, len(s.sources.items))
+			s.progress("Scoring", item.Recording, s.takes.Len())
 		}
 	} else if s.stretches[last].Class == item.Class && s.stretches[last].Trial == item.Trial {
 		s.stretches[last].End = item.End
@@ -225,7 +225,7 @@ func (s *scorer) findUnits() eval.Kind {
 func (s *scorer) cutStretches() {
 	const piecesPerStretch = 100
 	for stretches := range byRecording(s.stretches) {
-		if s.set.Recordings[s.sources.holder[stretches[0].Recording]].Epoch == (dataset.Epoch{}) {
+		if s.set.Recordings[s.takes.Recording(stretches[0].Recording)].Epoch == (dataset.Epoch{}) {
 			numberTrials(stretches)
 		}
 	}
@@ -255,13 +255,13 @@ func unitNames(set *dataset.Set, items []eval.Item, units []int, kind eval.Kind)
 			inRecording[item.Recording]++
 		}
 	}
-	names, from := make([]string, len(firsts)), newSources(set.Recordings)
+	names, takes := make([]string, len(firsts)), eval.NewTakes(set.Recordings)
 	for unit, item := range firsts {
 		if set.Table != nil {
 			names[unit] = fmt.Sprintf("from row %d", item.Recording+1)
 			continue
 		}
-		r := &set.Recordings[from.holder[item.Recording]]
+		r := &set.Recordings[takes.Recording(item.Recording)]
 		switch group := r.GroupAt((item.Start + item.End) / 2); {
 		case group != "" && inGroup[item.Group] == 1:
 			names[unit] = group

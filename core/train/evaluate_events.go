@@ -50,9 +50,9 @@ func OverlapRules(m *model.Model, s model.Smoothing) eval.Rules {
 
 // An eventScorer follows the model's own states, and those of each alarm of a sweep.
 type eventScorer struct {
-	report  EventReport
-	set     *dataset.Set
-	sources *sources
+	report EventReport
+	set    *dataset.Set
+	takes  *eval.Takes
 	// stride is the most seconds that one window stands for.
 	stride   float64
 	policies []model.Policy
@@ -77,7 +77,7 @@ func newEventScorer(m *model.Model, set *dataset.Set, opts EvalOptions) (*eventS
 		return nil, errors.New("events need a model whose windows slide along the signal at a known rate")
 	}
 	window, hop := float64(m.Pipeline.Window)/m.Pipeline.Rate, float64(m.Pipeline.Hop)/m.Pipeline.Rate
-	s := &eventScorer{set: set, sources: newSources(set.Recordings), stride: max(window, hop)}
+	s := &eventScorer{set: set, takes: eval.NewTakes(set.Recordings), stride: max(window, hop)}
 	s.report = EventReport{Class: opts.EventClass, Rules: OverlapRules(m, settings), List: []eval.Outcome{}}
 	if opts.EventRules != nil {
 		s.report.Rules = *opts.EventRules
@@ -101,9 +101,9 @@ func newEventScorer(m *model.Model, set *dataset.Set, opts EvalOptions) (*eventS
 }
 
 func (s *eventScorer) visit(v *model.Visit) error {
-	window := s.sources.window(v.Recording, v.Start, v.End)
+	window := s.takes.Window(v.Recording, v.Start, v.End)
 	if s.timelines == nil || window.Recording != s.take.Recording {
-		sameStream := s.timelines != nil && s.sources.holder[s.take.Recording] == v.Recording
+		sameStream := s.timelines != nil && s.takes.Recording(s.take.Recording) == v.Recording
 		s.endTake()
 		s.timelines, s.take, s.seconds = make([]eval.Timeline, len(s.policies)+1), window, 0
 		s.take.End = window.Start
@@ -136,7 +136,7 @@ func (s *eventScorer) endTake() {
 	if s.timelines == nil {
 		return
 	}
-	recording := &s.set.Recordings[s.sources.holder[s.take.Recording]]
+	recording := &s.set.Recordings[s.takes.Recording(s.take.Recording)]
 	var references []dataset.Event
 	for _, span := range recording.Spans {
 		if s.set.Classes[span.Class] == s.report.Class && span.Start < s.take.End && span.End > s.take.Start {

@@ -12,7 +12,7 @@ import (
 func (d *data) extract(ctx context.Context, opts Options, fixed bool) error {
 	var starts []int
 	for i, item := range d.items {
-		if i == 0 || d.sources.holder[item.Recording] != d.sources.holder[d.items[i-1].Recording] {
+		if i == 0 || d.takes.Recording(item.Recording) != d.takes.Recording(d.items[i-1].Recording) {
 			starts = append(starts, i)
 		}
 	}
@@ -62,7 +62,7 @@ func (e *extraction) init(d *data, fixed bool) error {
 
 // fill writes the views' rows from next up to end, which are of one recording.
 func (e *extraction) fill(ctx context.Context, d *data, next, end int) error {
-	recording := &d.set.Recordings[d.sources.holder[d.items[next].Recording]]
+	recording := &d.set.Recordings[d.takes.Recording(d.items[next].Recording)]
 	// plain is set if the last window was measured as it came, so that the next can build on it.
 	plain := false
 	e.reset()

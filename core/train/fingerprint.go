@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 )
@@ -30,17 +31,17 @@ func fingerprints(ctx context.Context, set *dataset.Set, spec *pipeline.Spec) ([
 		return prints, nil
 	}
 	found := errors.New("found")
-	from := newSources(set.Recordings)
-	prints = make([]int32, len(from.items))
+	takes := eval.NewTakes(set.Recordings)
+	prints = make([]int32, takes.Len())
 	var p player
 	for i := range set.Recordings {
 		err := p.play(ctx, unfiltered(*spec), &set.Recordings[i], func(w *pipeline.Window) error {
-			take := from.window(i, w.Start, w.End).Recording
+			take := takes.Window(i, w.Start, w.End).Recording
 			// Flat windows are alike in recordings that are not.
 			if channel := w.Raw[:spec.Window]; prints[take] != 0 || slices.Min(channel) == slices.Max(channel) {
 				return nil
 			}
-			if prints[take] = int32(digestOf(w.Raw[:len(w.Filtered)])); take+1 < len(prints) && from.holder[take+1] == i {
+			if prints[take] = int32(digestOf(w.Raw[:len(w.Filtered)])); take+1 < len(prints) && takes.Recording(take+1) == i {
 				return nil
 			}
 			return found
@@ -50,6 +51,12 @@ func fingerprints(ctx context.Context, set *dataset.Set, spec *pipeline.Spec) ([
 		}
 	}
 	return prints, nil
+}
+
+// Seen counts the recordings or files of a set that a model is known to have trained on.
+func Seen(ctx context.Context, m *model.Model, set *dataset.Set) (int, error) {
+	prints, err := fingerprints(ctx, set, m.Pipeline)
+	return seen(m, prints), err
 }
 
 // seen counts the fingerprints of data that a model was trained on.

@@ -59,6 +59,24 @@ func byRecording(windows []eval.Item) iter.Seq[[]eval.Item] {
 	}
 }
 
+// rowItems describes every row of a table.
+func rowItems(table *dataset.Table) []eval.Item {
+	items := make([]eval.Item, table.Rows())
+	for i := range table.Y {
+		items[i] = eval.RowItem(table, i)
+	}
+	return items
+}
+
+// unitKind is what to call a split's units: a window that someone else cut is
+// a row of their file, however it is played.
+func unitKind(set *dataset.Set, kind eval.Kind) eval.Kind {
+	if kind == eval.ByRecording && len(set.Recordings) > 0 && set.Recordings[0].Precut {
+		return eval.ByRow
+	}
+	return kind
+}
+
 func labelled(items []eval.Item) []eval.Item {
 	return slices.DeleteFunc(items, func(item eval.Item) bool { return item.Class == dataset.Unlabelled })
 }

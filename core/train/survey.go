@@ -137,7 +137,7 @@ func (s *surveyor) visit(ctx context.Context, recording int) ([]soundWindow, err
 	labels := s.data.set.NewLabeller(&r, s.data.spec.Rate)
 	err := s.play(ctx, unfiltered(*s.data.spec), &r, func(w *pipeline.Window) error {
 		s.windows++
-		found := soundWindow{Item: s.data.sources.window(recording, w.Start, w.End)}
+		found := soundWindow{Item: s.data.takes.Window(recording, w.Start, w.End)}
 		found.Class, found.value = labels.Label(w.Start, w.End)
 		if s.list(&found, w) {
 			listed, places = append(listed, found), append(places, len(windows))

@@ -72,7 +72,7 @@ func (d *data) loadRecordings(ctx context.Context, opts Options, fixed bool) err
 	if err != nil {
 		return err
 	}
-	d.spec, d.sources = &spec, newSources(d.set.Recordings)
+	d.spec, d.takes = &spec, eval.NewTakes(d.set.Recordings)
 	found, err := d.survey(ctx, opts)
 	if err != nil {
 		return err
