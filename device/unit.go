@@ -16,7 +16,7 @@ func VoltExponent(unit string) (exponent int, voltage bool) {
 	switch strings.TrimSuffix(strings.ToLower(unit), "s") {
 	case "nv", "nanovolt":
 		return -3, true
-	case "uv", "µv", "μv", "microv", "microvolt", "âµv", "î¼v", "ƒêv": // the last three are UTF-8 and Shift JIS, read as Windows-1252
+	case "uv", "µv", "μv", "ƒêv", "microv", "microvolt": // the fourth is Shift JIS, read as Windows-1252
 		return 0, true
 	case "mv", "millivolt":
 		return 3, true

@@ -3,10 +3,7 @@ package edf
 import (
 	"fmt"
 	"math"
-	"strconv"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
 )
@@ -25,7 +22,6 @@ type annotationReader struct {
 	origin    float64 // the first record's start, from the header's start
 	slack     float64 // how far a record may start from its place without leaving a hole
 	damaged   int64   // records
-	escaped   string  // the last text that is not UTF-8
 	skipping  bool    // the last record was left out
 }
 
@@ -43,9 +39,6 @@ func (f *File) readAnnotations() error {
 	}
 	if r.damaged > 0 {
 		f.warn("the annotations of %d records are damaged", r.damaged)
-	}
-	if r.escaped != "" {
-		f.warn("some annotations are not the UTF-8 that EDF+ requires, so their other bytes are shown as in %.60s", r.escaped)
 	}
 	for i := range f.Annotations {
 		f.Annotations[i].Onset = math.Round((f.Annotations[i].Onset-r.origin)*1e9) / 1e9
@@ -99,13 +92,10 @@ func (r *annotationReader) add(onset, duration float64, raw []byte) {
 	}
 	text, seen := r.texts[string(raw)]
 	if !seen {
-		if text = string(raw); !utf8.Valid(raw) { // escaped, different texts stay different classes
-			text = strings.Trim(strconv.Quote(text), `"`)
-			r.escaped = text
-		}
+		text = decode(raw)
 		r.textBytes += len(text)
 		if len(r.texts) < 1<<12 {
-			r.texts[string(raw)] = text
+			r.texts[text] = text
 		}
 	}
 	r.Annotations = append(r.Annotations, dataset.Event{Onset: onset, Duration: duration, Text: text})

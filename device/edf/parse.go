@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 
@@ -307,11 +308,20 @@ func (f *File) countRecords(head []byte, bytes int64) error {
 	return nil
 }
 
-// text reads a field of the header. That should be ASCII, and recorders add the µ and ° of Windows.
+// decode reads EDF+'s UTF-8, and the Windows-1252 that older recorders put in its place.
+func decode(raw []byte) string {
+	if !utf8.Valid(raw) {
+		raw, _ = charmap.Windows1252.NewDecoder().Bytes(raw) // no byte is refused
+	}
+	return string(raw)
+}
+
 func text(field []byte) string {
-	field, _, _ = bytes.Cut(bytes.TrimLeft(field, "\x00"), []byte{0})
-	field, _ = charmap.Windows1252.NewDecoder().Bytes(field) // no byte is refused
-	return strings.TrimSpace(string(field))
+	field = bytes.TrimLeft(field, "\x00")
+	if end := slices.Index(field, 0); end >= 0 {
+		field = field[:end]
+	}
+	return strings.TrimSpace(decode(field))
 }
 
 // number parses field × 10^exponent with a single rounding. It refuses values

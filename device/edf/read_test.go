@@ -79,10 +79,10 @@ func TestAnnotations(t *testing.T) {
 		eeg("A", 1),
 		notes("-0.75|caf\xe9|;", "nonsense|x|;+1.5|after|;", ""),
 	}}.bytes())
-	expect(t, "annotations", f.Annotations, "[{-1 0 caf\\xe9} {1 0 inside} {1.25 0 after} {2.25 0 unterminated} {2.5 1.5 late} {2.5 1.5 仰卧}]")
+	expect(t, "annotations", f.Annotations, "[{-1 0 café} {1 0 inside} {1.25 0 after} {2.25 0 unterminated} {2.5 1.5 late} {2.5 1.5 仰卧}]")
 	expect(t, "start", f.Start.Format("15:04:05.00"), "10:20:30.25")
 	expect(t, "samples", outline(t, f), "0:0 1:1 2:2")
-	expect(t, "warnings", f.Warnings, `[the annotations of 1 records are damaged some annotations are not the UTF-8 that EDF+ requires, so their other bytes are shown as in caf\xe9]`)
+	expect(t, "warnings", f.Warnings, "[the annotations of 1 records are damaged]")
 
 	f = read(t, sketch{length: "0", records: 1, signals: []sketchSignal{notes("+0||;+30~60|Sleep stage W|;")}}.bytes())
 	expect(t, "annotations alone", f.Annotations, "[{30 60 Sleep stage W}]")
