@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 
 	"github.com/spindle-eeg/spindle/core/entropy"
 	"github.com/spindle-eeg/spindle/core/internal/team"
@@ -21,9 +22,9 @@ const (
 
 // workPerThread is the least number of weights times rows in a chunk that repays
 // handing some to another thread. The weights cross between cores at every step.
-// An x86 server computes far faster than a Pi, and its cores may share no cache.
+// A Pi's cores share a cache, and an x86 server's may not.
 func workPerThread() int {
-	if kernel.Name() == "avx2" {
+	if runtime.GOARCH == "amd64" {
 		return 1 << 18
 	}
 	return 1 << 16
