@@ -73,11 +73,18 @@ func (p tab) readsInTone(selector, text, tone string) {
 	p.reads(selector+"[data-tone="+tone+"]", text)
 }
 
+// click presses a control once a finger on its middle would hit it. It aims and presses
+// in one step, since a message that comes or goes in between would move the control.
 func (p tab) click(selector string) {
 	p.t.Helper()
-	// In the middle, no banner covers it.
-	p.sees(`q(%q).checkVisibility() && !q(%[1]q).disabled && !q(%[1]q).closest("[inert]") && (q(%[1]q).scrollIntoView({block: "center"}), true)`, selector)
-	p.do(chromedp.Click(selector))
+	p.sees(`(control => {
+		control.scrollIntoView({block: "center"}); // where no banner covers it
+		const {x, y, width, height} = control.getBoundingClientRect();
+		if (control.matches(":disabled") || !control.contains(document.elementFromPoint(x + width / 2, y + height / 2))) return false;
+		control.focus();
+		control.click();
+		return true;
+	})(q(%q))`, selector)
 }
 
 func (p tab) enter(selector, text string) {
