@@ -178,7 +178,7 @@ func kindsToTry(spec pipeline.Spec, trials bool) []features.Kind {
 	case spec.Rate == 0:
 		return append(kinds, features.Covariance)
 	case spec.Epoch != nil:
-		return append(kinds, features.FilterBank, features.Motor, features.Bands, features.EEG)
+		return append(kinds, features.FilterBank, features.Motor, features.Bands, features.EEG, features.Spatial)
 	}
 	return append(kinds, features.Bands, features.Pooled, features.FilterBank, features.Motor, features.EEG, features.Spatial)
 }
