@@ -90,8 +90,7 @@ func (c *Checker) Check(window []float32, rails dataset.Rails) Reading {
 	if usualStep := (s.Steps - 2*s.LargestStep) / (n - 1); s.LargestStep > glitchRatio*usualStep {
 		r.Defect = Glitch
 	}
-	atRail := rails.High > rails.Low && (s.Low <= rails.Low || s.High >= rails.High)
-	if repeats := int(n - 1 - s.Moves); atRail || repeats >= min(c.flatRun-1, int(railedShare/2*n)) {
+	if repeats := int(n - 1 - s.Moves); touchesRail(s, rails) || repeats >= min(c.flatRun-1, int(railedShare/2*n)) {
 		r.Defect = max(r.Defect, c.stuck(window, s, rails))
 	}
 	if floating(window, window[0]+s.Sum/n, r.Slope, rails) {
@@ -107,30 +106,56 @@ func deviation(s kernel.Survey, samples int) float32 {
 
 // stuck looks closely at a window that has many repeated values.
 func (c *Checker) stuck(window []float32, s kernel.Survey, rails dataset.Rails) Defect {
-	run, longestRun, atRail, onPlateau := 0, 0, 0, 0
-	smallestStep := float32(math.Inf(1))
-	for i, v := range window {
-		if i > 0 && v != window[i-1] {
-			run = 0
-			smallestStep = min(smallestStep, max(v-window[i-1], window[i-1]-v))
-		}
-		run++
-		longestRun = max(longestRun, run)
-		if rails.High > rails.Low && (v <= rails.Low || v >= rails.High) {
-			atRail++
-		}
-		if v == s.Low || v == s.High {
-			onPlateau++
-		}
-	}
 	limit := max(3, int(railedShare*float64(len(window))))
 	switch {
-	case atRail >= limit:
+	case touchesRail(s, rails) && countOutside(window, rails.Low, rails.High) >= limit:
 		return Railed
-	case longestRun >= c.flatRun:
+	case holdsOneValue(window, c.flatRun):
 		return Flat
-	case onPlateau >= max(limit, plateauSamples) && s.High-s.Low >= plateauSteps*smallestStep:
+	case countOutside(window, s.Low, s.High) >= max(limit, plateauSamples) && s.High-s.Low >= plateauSteps*smallestStep(window):
 		return Railed
 	}
 	return None
+}
+
+func touchesRail(s kernel.Survey, rails dataset.Rails) bool {
+	return rails.High > rails.Low && (s.Low <= rails.Low || s.High >= rails.High)
+}
+
+// countOutside counts the samples that are not strictly between two values.
+func countOutside(window []float32, low, high float32) (count int) {
+	for _, v := range window {
+		if v <= low || v >= high {
+			count++
+		}
+	}
+	return count
+}
+
+// holdsOneValue reports whether so many samples in a row are equal. Any such run
+// has one of the samples that it looks around.
+func holdsOneValue(window []float32, run int) bool {
+	for at := run - 1; at < len(window); at += run {
+		first, end := at, at+1
+		for first > 0 && window[first-1] == window[at] {
+			first--
+		}
+		for end < len(window) && window[end] == window[at] {
+			end++
+		}
+		if end-first >= run {
+			return true
+		}
+	}
+	return false
+}
+
+func smallestStep(window []float32) float32 {
+	smallest := float32(math.Inf(1))
+	for i, v := range window[1:] {
+		if step := max(v-window[i], window[i]-v); step > 0 {
+			smallest = min(smallest, step)
+		}
+	}
+	return smallest
 }

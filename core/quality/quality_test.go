@@ -98,3 +98,19 @@ func BenchmarkCheck(b *testing.B) {
 		checker.Check(window, dataset.Rails{})
 	}
 }
+
+func TestARunOfOneValueIsFoundWhereverItLies(t *testing.T) {
+	const length, run = 40, 9
+	for held := run - 1; held <= run; held++ {
+		for first := range length - held + 1 {
+			window := make([]float32, length)
+			for i := range window {
+				window[i] = float32(i + 1)
+			}
+			clear(window[first:][:held])
+			if got := holdsOneValue(window, run); got != (held == run) {
+				t.Errorf("%d equal samples from %d: got %t", held, first, got)
+			}
+		}
+	}
+}
