@@ -24,8 +24,6 @@ type FourierBank struct {
 	pairs []bankPair
 	// tapered has a row for each window. In the others, the windows are interleaved.
 	tapered, samples, parts, result kernel.Matrix
-	// grouped holds the bins of one pair.
-	grouped kernel.Matrix
 }
 
 type bankPair struct {
@@ -49,7 +47,7 @@ func NewFourierBank(taper []float32, size, first, end, windows int) *FourierBank
 	f := &FourierBank{
 		taper: unitary(taper, size), width: width, columns: kernel.NewMatrix(height, rows), pairs: make([]bankPair, height/2),
 		tapered: kernel.NewMatrix(windows, rows*width), samples: room(rows * width), parts: room(size),
-		grouped: kernel.NewMatrix(2*width+2, windows), result: kernel.NewMatrix(2*(end-first), windows),
+		result: kernel.NewMatrix(2*(end-first), windows),
 	}
 	for n := range rows {
 		for k := range height / 2 {
@@ -92,25 +90,28 @@ func (f *FourierBank) Load(i int, window []float32) {
 	kernel.Multiply(f.tapered.Row(i)[:len(f.taper)], window, f.taper)
 }
 
-// Transform returns a column for each of the first n windows, with each bin's real and
-// imaginary part. It can be the right operand of kernel.Mul, until the next call.
+// Transform returns a column for each of the first n windows, with the real and
+// imaginary part of each of Bins. It can be the right operand of kernel.Mul, until the next call.
 func (f *FourierBank) Transform(n int) kernel.Matrix {
 	f.samples.Fold(f.tapered.Cols(), n).Copy(f.tapered.Slice(0, n).T())
 	height, across := f.columns.Rows(), f.width*n
 	kernel.Mul(kernel.View(f.parts.Row(0)[:height*across], across), f.columns, f.samples.Fold(f.columns.Cols(), across), kernel.Matrix{})
 
-	parts, grouped := f.parts.Fold(height*f.width, n), f.grouped.Narrow(n)
-	// A bin is two rows, which are copied with their padding.
-	to, from := f.result.Values(), f.grouped.Values()
-	size := 2 * len(from) / grouped.Rows()
+	parts, result, row := f.parts.Fold(height*f.width, n), f.result.Narrow(n), 0
 	for p := range f.pairs {
-		pair := &f.pairs[p]
-		kernel.Mul(grouped.Slice(0, pair.weights.Rows()), pair.weights, parts.Slice(2*p*f.width, 2*(p+1)*f.width), kernel.Matrix{})
-		for i, bin := range pair.bins {
-			copy(to[bin*size:][:size], from[i*size:])
-		}
+		weights := f.pairs[p].weights
+		kernel.Mul(result.Slice(row, row+weights.Rows()), weights, parts.Slice(2*p*f.width, 2*(p+1)*f.width), kernel.Matrix{})
+		row += weights.Rows()
 	}
-	return f.result.Narrow(n)
+	return result
+}
+
+// Bins lists the bins in the order that Transform gives them, counting from the first.
+func (f *FourierBank) Bins() (bins []int) {
+	for _, pair := range f.pairs {
+		bins = append(bins, pair.bins...)
+	}
+	return bins
 }
 
 // unitary returns a taper with the scale of a unitary transform.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/dsp/fourier"
@@ -34,7 +35,8 @@ func TestFourierAgreesWithGonum(t *testing.T) {
 			if z := complex128(complex(got[2*i], got[2*i+1])); cmplx.Abs(z-want) > 3e-6 {
 				t.Fatalf("bin %d of %d samples in %d is %v, want %v", first+i, length, size, z, want)
 			}
-			if z := complex128(complex(banked.Row(2 * i)[lane], banked.Row(2*i + 1)[lane])); cmplx.Abs(z-want) > 3e-6 {
+			row := 2 * slices.Index(bank.Bins(), i)
+			if z := complex128(complex(banked.Row(row)[lane], banked.Row(row + 1)[lane])); cmplx.Abs(z-want) > 3e-6 {
 				t.Fatalf("in a bank of %d, bin %d of %d samples in %d is %v, want %v", windows, first+i, length, size, z, want)
 			}
 		}

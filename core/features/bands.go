@@ -119,9 +119,11 @@ func newBandPowers(s Shape) *bandPowers {
 	all := span(bins)
 	p.bank = dsp.NewFourierBank(dsp.Tukey(p.length, hann), size, all.first, all.end, columns)
 	p.sums = kernel.NewMatrix(len(bins), all.values())
-	for b, band := range bins {
-		for from, to := all.columns(band); from < to; from++ {
-			p.sums.Row(b)[from] = 1 / float32(p.length)
+	for i, bin := range p.bank.Bins() {
+		for b, band := range bins {
+			if band.first <= all.first+bin && all.first+bin < band.end {
+				p.sums.Row(b)[2*i], p.sums.Row(b)[2*i+1] = 1/float32(p.length), 1/float32(p.length)
+			}
 		}
 	}
 	p.floors = kernel.View(slices.Repeat([]float32{flatRange * flatRange}, dsp.BankWindows), dsp.BankWindows)

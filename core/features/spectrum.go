@@ -51,13 +51,20 @@ func newTransform(taper []float32, size int, bins binRange, rows int) func(dst, 
 		}
 	}
 	bank := dsp.NewFourierBank(taper, size, bins.first, bins.end, rows)
+	order, sorted := bank.Bins(), kernel.NewMatrix(bins.values(), min(rows, dsp.BankWindows))
 	return func(dst, channels kernel.Matrix) {
 		for first := 0; first < rows; first += dsp.BankWindows {
 			n := min(dsp.BankWindows, rows-first)
 			for i := range n {
 				bank.Load(i, channels.Row(first+i))
 			}
-			dst.Slice(first, first+n).Copy(bank.Transform(n).T())
+			// A bin is two rows, which are copied with their padding.
+			from, to := bank.Transform(n).Values(), sorted.Values()
+			size := len(to) / len(order)
+			for i, bin := range order {
+				copy(to[bin*size:][:size], from[i*size:])
+			}
+			dst.Slice(first, first+n).Copy(sorted.Narrow(n).T())
 		}
 	}
 }
