@@ -55,26 +55,34 @@ var ssvepKind = definition{
 		return crossNames(sets, flickerNames(s))
 	},
 	top:        flickerTop,
-	newMeasure: func(in *input) measure { return in.flickerProducts().copyTo },
-	learner: &learner{
-		supervised: true,
-		spatial:    true,
-		measured:   flickerMeasured,
-		weights:    func(s Shape) int { return slices.Max(usedFilters(s)) * s.Channels },
-		fit:        fitFlickerFilters,
-		newProject: func(s Shape, weights []float32) func(dst, measured []float32) {
-			p, filters := planFlicker(s), kernel.View(weights, s.Channels)
-			channels, components := kernel.NewMatrix(s.Channels, p.width()), kernel.NewMatrix(filters.Rows(), p.width())
-			correlator := p.newCorrelator(usedFilters(s))
-			return func(dst, measured []float32) {
-				channels.Copy(kernel.View(measured, p.width()))
-				kernel.Mul(components, filters, channels, kernel.Matrix{})
-				correlator.correlate(dst, components)
-			}
-		},
-	},
-	scaling: scaling{limit: true},
+	newMeasure: newFlickerProducts,
+	learner:    flickerLearner(func(s Shape) int { return slices.Max(usedFilters(s)) }, newSSVEPProject),
+	scaling:    scaling{limit: true},
 }
+
+func newSSVEPProject(s Shape, weights []float32) func(dst, measured []float32) {
+	p, filters := planFlicker(s), kernel.View(weights, s.Channels)
+	channels, components := kernel.NewMatrix(s.Channels, p.width()), kernel.NewMatrix(filters.Rows(), p.width())
+	correlator := p.newCorrelator(usedFilters(s))
+	return func(dst, measured []float32) {
+		channels.Copy(kernel.View(measured, p.width()))
+		kernel.Mul(components, filters, channels, kernel.Matrix{})
+		correlator.correlate(dst, components)
+	}
+}
+
+// flickerLearner keeps so many of the spatial filters that raise the response most.
+func flickerLearner(filters func(Shape) int, newProject func(Shape, []float32) func(dst, measured []float32)) *learner {
+	weights := func(s Shape) int { return filters(s) * s.Channels }
+	return &learner{
+		supervised: true, spatial: true, measured: flickerMeasured, weights: weights, newProject: newProject,
+		fit: func(s Shape, rows Rows, eigen eigenSolver) []float32 {
+			return fitFlickerFilters(s, rows, eigen)[:weights(s)]
+		},
+	}
+}
+
+func newFlickerProducts(in *input) measure { return in.flickerProducts().copyTo }
 
 func flickerMeasured(s Shape) int { return s.Channels * planFlicker(s).width() }
 

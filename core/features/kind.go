@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/spindle-eeg/spindle/core/kernel"
 )
 
 // A Kind names a set of features, or several side by side, joined by "+".
@@ -215,6 +217,4 @@ func (k Kind) ValidateLearnt(s Shape, learnt []float32) error {
 	return nil
 }
 
-func finite(values []float32) bool {
-	return !slices.ContainsFunc(values, func(v float32) bool { return v-v != 0 })
-}
+func finite(values []float32) bool { return kernel.FirstNonFinite(values) < 0 }

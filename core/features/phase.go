@@ -16,18 +16,9 @@ var phaseKind = definition{
 		return crossNames(flickerNames(s), crossNames(numberedNames("harmonic ", 1, harmonics), []string{"cosine", "sine"}))
 	},
 	top:        flickerTop,
-	newMeasure: func(in *input) measure { return in.flickerProducts().copyTo },
-	learner: &learner{
-		supervised: true,
-		spatial:    true,
-		measured:   flickerMeasured,
-		weights:    func(s Shape) int { return s.Channels },
-		fit: func(s Shape, rows Rows, eigen eigenSolver) []float32 {
-			return fitFlickerFilters(s, rows, eigen)[:s.Channels]
-		},
-		newProject: newPhaseProject,
-	},
-	scaling: scaling{shared: true, relevance: true, limit: true},
+	newMeasure: newFlickerProducts,
+	learner:    flickerLearner(func(Shape) int { return 1 }, newPhaseProject),
+	scaling:    scaling{shared: true, relevance: true, limit: true},
 }
 
 func newPhaseProject(s Shape, filter []float32) func(dst, measured []float32) {

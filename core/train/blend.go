@@ -155,11 +155,12 @@ func (s *search) scoreMembers(ctx context.Context, b *blend) error {
 	return each(ctx, s.Threads, len(b.views)*len(s.folds), func(_, task int) error {
 		v, fold := b.views[task/len(s.folds)], s.folds[task%len(s.folds)]
 		return s.pool.run(ctx, 1, footprint(LinearSVM, len(s.rows), v.width), func(threads int) error {
-			e, err := s.newEncoding([]*view{v.view}, s.trainingRows(fold))
+			rows := s.trainingRows(fold)
+			e, err := s.newEncoding([]*view{v.view}, rows)
 			if err != nil {
 				return err
 			}
-			fitted, err := s.fitMembers(ctx, b, v, e, s.trainingRows(fold), threads)
+			fitted, err := s.fitMembers(ctx, b, v, e, rows, threads)
 			tests, scores := e.inputs(pick(s.rows, fold.Test)), make([]float32, len(fold.Test)*outputs)
 			for i, planes := range fitted {
 				kernel.Pack(planes.weights, planes.bias, e.transform.Width(), outputs).Dense(scores, tests, kernel.Identity)

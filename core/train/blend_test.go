@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
-	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/pipeline"
 )
 
@@ -29,26 +28,5 @@ func TestAMembersBiasIsNotShrunk(t *testing.T) {
 	}
 	if boundary := -fitted[0].bias[0]/fitted[0].weights[0]/e.transform.Scale[0] + e.transform.Mean[0]; math.Abs(float64(boundary)-5) > 0.5 {
 		t.Errorf("the boundary is at %g", boundary)
-	}
-}
-
-func TestNoTrainingWindowIsInATestedOnesContext(t *testing.T) {
-	const context = 3
-	d := &data{set: &dataset.Set{}, spec: &pipeline.Spec{Rate: 10, Window: 10, Hop: 10, Context: context}}
-	for i := range 80 {
-		d.items, d.rows = append(d.items, eval.Item{Class: i / 10 % 2, Trial: i / 10, Start: float64(i), End: float64(i + 1)}), append(d.rows, i)
-	}
-	split, err := d.split(d.rows, 4, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, fold := range split.Folds {
-		for _, tested := range fold.Test {
-			for _, trained := range fold.Train {
-				if max(tested-trained, trained-tested) <= context {
-					t.Fatalf("window %d is trained on, and %d tested", trained, tested)
-				}
-			}
-		}
 	}
 }

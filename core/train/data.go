@@ -11,6 +11,7 @@ import (
 	"github.com/spindle-eeg/spindle/core/dataset"
 	"github.com/spindle-eeg/spindle/core/eval"
 	"github.com/spindle-eeg/spindle/core/features"
+	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/core/mlp"
 	"github.com/spindle-eeg/spindle/core/model"
 	"github.com/spindle-eeg/spindle/core/pipeline"
@@ -97,7 +98,7 @@ func (d *data) loadTable(opts Options) error {
 	if cmp.Or(opts.Recipe.Features, features.Raw) != features.Raw {
 		return fmt.Errorf("%s features need a signal, and these data are rows of features; if each row is a window of samples, give Options.Rate", opts.Recipe.Features)
 	}
-	if at := slices.IndexFunc(table.X, func(v float32) bool { return v-v != 0 }); at >= 0 {
+	if at := kernel.FirstNonFinite(table.X); at >= 0 {
 		return fmt.Errorf("feature %d of row %d is %v", at%table.Width+1, at/table.Width+1, table.X[at])
 	}
 	// The table is there already, so only what else a row costs can make it too large.

@@ -14,14 +14,14 @@ const keptModelSize = 1 << 20
 // foldModelFinder returns what finds the model, of one for each fold, that held out a
 // window. One that is no item goes with the item after it, or the recording's last.
 func (t *trainer) foldModelFinder(split *eval.Split, items []eval.Item, models []*model.Model) func(recording int, start, end float64) *model.Model {
-	foldOf, takes := make([]int32, len(items)), eval.NewTakes(t.set.Recordings)
+	foldOf := make([]int32, len(items))
 	for f, fold := range split.Folds {
 		for _, i := range fold.Test {
 			foldOf[i] = int32(f)
 		}
 	}
 	return func(recording int, start, end float64) *model.Model {
-		window := takes.Window(recording, start, end)
+		window := t.takes.Window(recording, start, end)
 		i, _ := slices.BinarySearchFunc(items, window, func(a, b eval.Item) int {
 			return cmp.Or(a.Recording-b.Recording, cmp.Compare(a.Start, b.Start))
 		})

@@ -11,7 +11,7 @@ import (
 func TestAWindowGoesToTheModelThatHeldItOut(t *testing.T) {
 	items := []eval.Item{{Start: 0}, {Start: 2}, {Start: 4}, {Recording: 2, Start: 2}}
 	split, models := &eval.Split{Folds: []eval.Fold{{Test: []int{1, 3}}, {Test: []int{0, 2}}}}, []*model.Model{{}, {}}
-	tr := &trainer{data: &data{set: &dataset.Set{Recordings: make([]dataset.Recording, 3)}}}
+	tr := &trainer{data: &data{takes: eval.NewTakes(make([]dataset.Recording, 3))}}
 	find := tr.foldModelFinder(split, items, models)
 	for _, c := range []struct {
 		recording int

@@ -232,6 +232,7 @@ func byStanding(a, b *trial) int {
 
 // round tries candidates on one fold. Those of the same views share their inputs.
 func (s *search) round(ctx context.Context, trials []*trial, fold eval.Fold) error {
+	rows := s.trainingRows(fold)
 	for left := slices.Clone(trials); len(left) > 0; {
 		views := left[0].views
 		alike := func(t *trial) bool { return slices.Equal(t.views, views) }
@@ -240,10 +241,10 @@ func (s *search) round(ctx context.Context, trials []*trial, fold eval.Fold) err
 		var set *trainingSet
 		var tests []float32
 		err := s.pool.run(ctx, 1, 0, func(int) error {
-			e, err := s.newEncoding(views, s.trainingRows(fold))
+			e, err := s.newEncoding(views, rows)
 			if err == nil {
 				stops := slices.ContainsFunc(batch, func(t *trial) bool { return t.stops() })
-				set, tests = s.newTrainingSet(e, s.trainingRows(fold), use{stops: stops}), e.inputs(pick(s.rows, fold.Test))
+				set, tests = s.newTrainingSet(e, rows, use{stops: stops}), e.inputs(pick(s.rows, fold.Test))
 			}
 			return err
 		})

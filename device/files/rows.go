@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/device/internal/input"
 	"github.com/spindle-eeg/spindle/device/table"
 )
@@ -75,7 +76,7 @@ func (l *loader) windows(it *item) ([]dataset.Recording, error) {
 	recordings, gapped := make([]dataset.Recording, 0, m.Rows()), 0
 	for row, class := range l.classifyRows(it) {
 		samples := m.X[row*m.Width:][:m.Width]
-		if slices.ContainsFunc(samples, func(v float32) bool { return v-v != 0 }) {
+		if kernel.FirstNonFinite(samples) >= 0 {
 			gapped++
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/spindle-eeg/spindle/core/dataset"
+	"github.com/spindle-eeg/spindle/core/kernel"
 	"github.com/spindle-eeg/spindle/device/table/internal/array"
 	"github.com/spindle-eeg/spindle/device/table/internal/cell"
 	"github.com/spindle-eeg/spindle/device/table/internal/schema"
@@ -33,7 +34,7 @@ func readArray(ctx context.Context, path string, opts Options) (*Matrix, error) 
 	if m.X, err = a.Floats(); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(m.X, func(v float32) bool { return v-v != 0 }); i >= 0 && !opts.KeepMissing {
+	if i := kernel.FirstNonFinite(m.X); i >= 0 && !opts.KeepMissing {
 		return nil, fmt.Errorf("%s, row %d: feature %d is NaN or infinite", path, i/m.Width+1, i%m.Width+1)
 	}
 	m.Y = slices.Repeat([]int{dataset.Unlabelled}, a.Rows)
